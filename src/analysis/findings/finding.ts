@@ -1,0 +1,44 @@
+import type { Curve } from '../curve';
+
+export type FindingKind = 'non-finite' | 'spike' | 'outlier' | 'drift' | 'ends-early' | 'missing-rank';
+
+export interface Finding {
+  kind: FindingKind;
+  group: string;
+  /** The ranks that it blames, ascending. Empty where none can be blamed. */
+  ranks: number[];
+  /** The evidence, strongest first. */
+  tags: string[];
+  /** Where it begins; null where it has no step. */
+  step: number | null;
+  /** One plain sentence with its figures. */
+  message: string;
+  /** Where to look: how the first tag shows it best, and over which steps. */
+  view: { mode: 'overlay' | 'difference'; steps?: [number, number] };
+}
+
+export interface GroupMember {
+  /** Its rank; or, in a group of plain runs, its position. */
+  rank: number;
+  /** As the sidebar shows it, such as `gpu_2`. */
+  label: string;
+}
+
+/** What the detectors may know of a group. */
+export interface GroupData {
+  name: string;
+  /** In ascending order of rank. A run in no group is checked as a group of one. */
+  members: GroupMember[];
+  /** False for runs that the user grouped, such as random seeds, whose numbers and lengths mean nothing. */
+  areRanks: boolean;
+  /** Ranks that exist but are not members: left out by the user, or with files that gave no data. */
+  otherRanks: number[];
+  tags: string[];
+  /** Values by step, without replaced stretches; undefined if the member lacks the tag. It may copy, so ask once. */
+  curve(tag: string, member: number): Curve | undefined;
+  /** The newest event of any member, and the present, in seconds since the Unix epoch. */
+  lastWallTime: number;
+  now: number;
+  /** The wall time of a member's newest event. */
+  lastWallTimeOf(member: number): number;
+}

@@ -1,0 +1,170 @@
+import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
+import { copyOf, textOf } from './bytes';
+import { decodeEvent, decodeValue, ownPluginOf, SCALARS_PLUGIN, tagOf, type ValueMessage } from './decode-value';
+import { heldBytesOf, toItem } from './items';
+import { decodeScalarTensor } from './kinds/scalar';
+import { findNumberSlots } from './number-slots';
+import { packHistograms } from './pack-histograms';
+import { addProblem, type ReadProblem } from './problems';
+import type { Event } from './proto';
+import type { RecordSink } from './records';
+import { ScalarFastPath } from './scalar-fast-path';
+import { type ColumnInfo, packRows, ScalarRows } from './scalar-rows';
+
+const MIN_BATCH_POINTS = 120_000;
+const MAX_BATCH_POINTS = 500_000;
+/** With thousands of tags, a batch must grow for each column to be worth its bookkeeping. */
+const POINTS_PER_COLUMN = 100;
+const MAX_BATCH_ITEMS = 1000;
+
+export interface BuilderOptions {
+  /** Copy images and clips, because the file cannot be read again. */
+  keepsMedia?: boolean;
+  wantsTag?: (tag: string) => boolean;
+  /** Rows to reuse. One builder at a time may hold them. */
+  rows?: ScalarRows;
+  /** False sends every record to protobufjs, which is what the fast path is checked against. */
+  fastPath?: boolean;
+}
+
+/** Decodes the records of one read into batches. */
+export class BatchBuilder implements RecordSink {
+  readonly problems: ReadProblem[] = [];
+  private readonly rows: ScalarRows;
+  private readonly fastPath: ScalarFastPath;
+  private readonly columns: (ColumnInfo & { isWanted: boolean })[] = [];
+  private readonly columnOf = new Map<string, number>();
+  private readonly firstPluginOf = new Map<string, string>();
+  private items: Item[] = [];
+  private unclassified: UnclassifiedValue[] = [];
+  private metadata: TagMetadata[] = [];
+  private byteOffset = 0;
+  private records = 0;
+  private slowPoints = 0;
+
+  constructor(private readonly options: BuilderOptions = {}) {
+    this.rows = options.rows ?? new ScalarRows();
+    this.rows.count = 0;
+    this.fastPath = new ScalarFastPath(this.rows);
+  }
+
+  get isEmpty(): boolean {
+    return this.records === 0;
+  }
+
+  get isFull(): boolean {
+    const points = Math.min(MAX_BATCH_POINTS, Math.max(MIN_BATCH_POINTS, POINTS_PER_COLUMN * this.columns.length));
+    return this.rows.count >= points || this.items.length + this.unclassified.length >= MAX_BATCH_ITEMS;
+  }
+
+  record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
+    if (this.records === 0) this.byteOffset = payloadOffset;
+    if (!this.fastPath.read(bytes, view, start, end) && !this.decode(bytes, view, start, end, payloadOffset)) {
+      return false;
+    }
+    this.records++;
+    return true;
+  }
+
+  problem(problem: ReadProblem): void {
+    addProblem(this.problems, problem);
+  }
+
+  take(): Batch {
+    const { byteOffset, records, items, unclassified, metadata } = this;
+    const fastPoints = this.rows.count - this.slowPoints;
+    if (this.options.wantsTag) this.dropUnwantedRows();
+    const { scalars, ...times } = packRows(this.rows, this.columns);
+    for (const { wallTime } of [...items, ...unclassified]) {
+      if (wallTime < times.firstWallTime) times.firstWallTime = wallTime;
+      if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
+    }
+    const histograms = items.flatMap((item) => (item.kind === 'histogram' ? [item.histogram] : []));
+    const buffers = [scalars.buffer, ...packHistograms(histograms)];
+    const heldBytes =
+      buffers.reduce((sum, buffer) => sum + buffer.byteLength, 100 * scalars.tags.length) +
+      items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
+      [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
+    this.items = [];
+    this.unclassified = [];
+    this.metadata = [];
+    this.records = this.slowPoints = 0;
+    return { byteOffset, records, fastPoints, scalars, items, unclassified, metadata, ...times, buffers, heldBytes };
+  }
+
+  private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
+    const payload = bytes.subarray(start, end);
+    const event = decodeEvent(payload);
+    if (!event) return false;
+    const { step, wallTime } = event;
+    const present = presentIn(event);
+    if (present) this.items.push({ tag: '', step, wallTime, byteOffset, kind: 'other', what: present });
+    let copy: Uint8Array | undefined;
+    const columns = (event.summary?.value ?? []).map((value, valueIndex) => {
+      const stamp = { tag: tagOf(value), step, wallTime, byteOffset };
+      const ownPlugin = this.notePlugin(stamp.tag, value);
+      const bareNumber = !ownPlugin && value.tensor ? decodeScalarTensor(value.tensor) : undefined;
+      const plugin = ownPlugin || this.firstPluginOf.get(stamp.tag);
+      const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
+      if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
+      if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
+      if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
+      else if (value.tensor) this.unclassified.push({ ...stamp, valueIndex, payload: (copy ??= copyOf(payload)) });
+      return undefined;
+    });
+    if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {
+      this.learn(bytes, view, start, payload, columns);
+    }
+    return true;
+  }
+
+  /** Returns the value's own plugin, and remembers it if it is the tag's first. */
+  private notePlugin(tag: string, value: ValueMessage): string {
+    const plugin = ownPluginOf(value);
+    if (plugin && !this.firstPluginOf.has(tag)) {
+      this.firstPluginOf.set(tag, plugin);
+      this.metadata.push({ tag, plugin, description: textOf(value.metadata?.summaryDescription) });
+    }
+    return plugin;
+  }
+
+  private addScalar({ tag, step, wallTime }: Stamp, value: number, isDeclared: boolean): number {
+    let column = this.columnOf.get(tag);
+    if (column === undefined) {
+      const isWanted = this.options.wantsTag?.(tag) ?? true;
+      column = this.columns.push({ tag, isDouble: false, isUnclassified: true, isWanted }) - 1;
+      this.columnOf.set(tag, column);
+    }
+    const info = this.columns[column];
+    if (isDeclared) info.isUnclassified = false;
+    if (!Object.is(Math.fround(value), value)) info.isDouble = true;
+    this.rows.add(column, step, wallTime, value);
+    this.slowPoints++;
+    return column;
+  }
+
+  private learn(bytes: Uint8Array, view: DataView, start: number, payload: Uint8Array, columns: number[]): void {
+    const slots = columns.length > 0 ? findNumberSlots(payload) : [];
+    if (slots.length !== columns.length) return;
+    slots.forEach((slot, index) => {
+      if (!slot) return;
+      if (slot.numberBytes === 8) this.columns[columns[index]].isDouble = true;
+      this.fastPath.templates.add(bytes, view, start, slot, columns[index]);
+    });
+  }
+
+  private dropUnwantedRows(): void {
+    const { rows } = this;
+    const count = rows.count;
+    rows.count = 0;
+    for (let row = 0; row < count; row++) {
+      const column = rows.column[row];
+      if (this.columns[column].isWanted) rows.add(column, rows.step[row], rows.wallTime[row], rows.value[row]);
+    }
+  }
+}
+
+function presentIn(event: Event): string | undefined {
+  if (event.graphDef || event.metaGraphDef) return 'graph';
+  return event.taggedRunMetadata ? 'graph_run_metadata' : undefined;
+}

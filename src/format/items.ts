@@ -1,0 +1,37 @@
+import type { Item, MediaRef, Stamp } from './batch';
+import { copyOf } from './bytes';
+import type { SummaryData } from './summary';
+
+/** What an item costs in memory beside its data, roughly. */
+const ITEM_BYTES = 300;
+
+/** Detaches a decoded value from `payload`, the buffer it was read from, leaving its media in the file if it may. */
+export function toItem(
+  stamp: Stamp,
+  data: Exclude<SummaryData, { kind: 'scalar' }>,
+  payload: Uint8Array,
+  keepsMedia: boolean,
+): Item {
+  if (data.kind !== 'image' && data.kind !== 'audio') return { ...stamp, ...data };
+  const files = data.files.map((file): MediaRef => {
+    if (file.length === 0) return { byteOffset: stamp.byteOffset, byteLength: 0 };
+    const place = { byteOffset: stamp.byteOffset + file.byteOffset - payload.byteOffset, byteLength: file.length };
+    return keepsMedia ? { ...place, blob: new Blob([copyOf(file)]) } : place;
+  });
+  return { ...stamp, ...data, files };
+}
+
+/** Leaves out a histogram's buckets, which are counted with the buffers that they are packed into. */
+export function heldBytesOf(item: Item): number {
+  switch (item.kind) {
+    case 'image':
+    case 'audio':
+      return item.files.reduce((bytes, file) => bytes + ITEM_BYTES + (file.blob ? file.byteLength : 0), ITEM_BYTES);
+    case 'text':
+      return item.cells.reduce((bytes, cell) => bytes + 24 + cell.length, ITEM_BYTES);
+    case 'pr_curve':
+      return ITEM_BYTES + 48 * item.curve.recall.length;
+    default:
+      return ITEM_BYTES;
+  }
+}

@@ -1,0 +1,17 @@
+const MIB = 2 ** 20;
+
+/** Every hard limit of the product. docs/limits.md explains each. */
+export const LIMITS = {
+  recordBytes: 512 * MIB,
+  eventFiles: 100_000,
+  folderDepth: 32,
+  series: 2_000_000,
+  memoryBytes: 3 * 1024 * MIB,
+  archiveGrowth: 200,
+  archiveGrowthFreeBytes: 256 * MIB,
+  snapshotBytes: 250e6,
+  listingRequests: 20_000,
+  parallelListingRequests: 8,
+  patternLength: 1000,
+  linkStateBytes: 64 * 1024,
+} as const;

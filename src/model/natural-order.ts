@@ -1,0 +1,40 @@
+const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+const SLASH = 47;
+
+/** Orders runs of digits by value and ignores case, the same in every locale: `gpu_2` comes before `gpu_10`. */
+export function compareNatural(a: string, b: string): number {
+  let i = 0;
+  let j = 0;
+  while (i < a.length && j < b.length) {
+    if (isDigit(a.charCodeAt(i)) && isDigit(b.charCodeAt(j))) {
+      const [endA, endB] = [digitsEnd(a, i), digitsEnd(b, j)];
+      const [digitsA, digitsB] = [a.slice(i, endA), b.slice(j, endB)];
+      // Digits after a decimal point are a fraction, which compares as text: 0.005 comes before 0.01.
+      const isFraction = a[i - 1] === '.' && isDigit(a.charCodeAt(i - 2));
+      const order = isFraction ? compareText(digitsA, digitsB) : Number(digitsA) - Number(digitsB);
+      if (order) return order;
+      [i, j] = [endA, endB];
+    } else {
+      const order = weightOf(a.charCodeAt(i++)) - weightOf(b.charCodeAt(j++));
+      if (order) return order;
+    }
+  }
+  return a.length - i - (b.length - j) || compareText(a, b);
+}
+
+/** Plain order by code unit, as TensorBoard sorts file names. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+function digitsEnd(text: string, start: number): number {
+  let end = start;
+  while (isDigit(text.charCodeAt(end))) end++;
+  return end;
+}
+
+/** A slash sorts first, so that a folder's contents stay together. */
+function weightOf(code: number): number {
+  if (code === SLASH) return -1;
+  return code >= 65 && code <= 90 ? code + 32 : code;
+}

@@ -1,0 +1,80 @@
+import { RE2JS } from 're2js';
+import { LIMITS } from '../format/limits';
+
+/** A regular expression from a user, a link or a log. It runs in time linear in the text. */
+export interface Pattern {
+  /** Whether it matches anywhere in `text`. */
+  test(text: string): boolean;
+  /** Whether it matches at the start of `text`. */
+  testStart(text: string): boolean;
+  /** The first match's groups, or the whole match if the pattern has none. */
+  captures(text: string): string[] | undefined;
+}
+
+export interface PatternProblem {
+  message: string;
+  /** Counts characters from 0. */
+  position: number;
+}
+
+export type PatternResult =
+  { pattern: Pattern; problem?: undefined } | { pattern?: undefined; problem: PatternProblem };
+
+const SPECIAL = /[\\^$.|?*+()[\]{}]/;
+
+export function compilePattern(source: string, { ignoreCase = false } = {}): PatternResult {
+  if (source.length > LIMITS.patternLength) {
+    const message = `A pattern may have at most ${LIMITS.patternLength.toLocaleString('en-US')} characters`;
+    return { problem: { message, position: LIMITS.patternLength } };
+  }
+  // Python's end-of-text anchor has another name in RE2.
+  const translated = source.replace(/\\./gs, (escape) => (escape === '\\Z' ? '\\z' : escape));
+  try {
+    return { pattern: wrap(RE2JS.compile(translated, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0), source, ignoreCase) };
+  } catch (error) {
+    return { problem: explain(translated, error) };
+  }
+}
+
+export function describePatternProblem({ message, position }: PatternProblem): string {
+  return `${message} (at character ${position + 1}).`;
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(new RegExp(SPECIAL, 'g'), '\\$&');
+}
+
+function wrap(regex: RE2JS, source: string, ignoreCase: boolean): Pattern {
+  const fold = (text: string): string => (ignoreCase ? text.toLowerCase() : text);
+  // Most filters are plain words, and are typed against thousands of tags.
+  const word = SPECIAL.test(source) ? undefined : fold(source);
+  return {
+    test: (text) => (word === undefined ? regex.test(text) : fold(text).includes(word)),
+    testStart: (text) => (word === undefined ? regex.matcher(text).lookingAt() : fold(text).startsWith(word)),
+    captures(text) {
+      const matcher = regex.matcher(text);
+      if (!matcher.find()) return undefined;
+      const count = regex.groupCount();
+      if (count === 0) return [matcher.group(0) ?? ''];
+      return Array.from({ length: count }, (_, index) => matcher.group(index + 1) ?? '');
+    },
+  };
+}
+
+function explain(source: string, error: unknown): PatternProblem {
+  const lookAround = /\(\?<?[=!]/.exec(source);
+  if (lookAround) return { message: 'Look-ahead and look-behind are not supported', position: lookAround.index };
+  const text = error instanceof Error ? error.message : String(error);
+  const [, reason = text, culprit = ''] = /^error parsing regexp: ([^`]*?)(?:: `(.*)`)?$/s.exec(text) ?? [];
+  const position = /[()]/.test(reason) ? unmatchedParenthesis(source) : source.indexOf(culprit);
+  return { message: reason.charAt(0).toUpperCase() + reason.slice(1), position: Math.max(0, position) };
+}
+
+function unmatchedParenthesis(source: string): number {
+  const open: number[] = [];
+  for (const { 0: token, index } of source.matchAll(/\\.|\[[^\]]*\]|[()]/gs)) {
+    if (token === '(') open.push(index);
+    else if (token === ')' && open.pop() === undefined) return index;
+  }
+  return open.at(-1) ?? 0;
+}

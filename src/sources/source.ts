@@ -1,0 +1,105 @@
+/** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
+export type Location =
+  | { kind: 'blob'; blob: Blob }
+  | { kind: 'disk'; path: string }
+  | { kind: 'url'; url: string; headers?: Record<string, string> };
+
+export interface FileEntry {
+  /** Decoded, with `/` between segments, relative to the logdir. */
+  path: string;
+  location: Location;
+  /** Exact, or absent. */
+  size?: number;
+  /** What a manifest or a rounded index says: good for progress, and for nothing else. */
+  sizeHint?: number;
+  modifiedMs?: number;
+  /** Changes when the content does (an ETag, a generation), where the listing gives one. */
+  version?: string;
+  /** The bytes may be gone by the time an image is shown, so media must be kept while reading. */
+  isFleeting?: boolean;
+}
+
+export interface Listing {
+  /** Event files only, with archives opened. */
+  files: FileEntry[];
+  /** Files that show data which is not drawn: profiles and embeddings. */
+  companions: { path: string; what: 'profile' | 'embeddings' }[];
+  /** Parts that could not be listed, such as one bad archive among sound files. */
+  failures: { path: string; failure: Failure }[];
+}
+
+export interface Source {
+  /** A short name for the logdir, such as its last path segment. */
+  readonly name: string;
+  /** How often `list` may be called to follow a job; undefined if the source cannot change or must not be polled. */
+  readonly pollSeconds: number | undefined;
+  /** Follow from the start, however old the files are. Like the two above, it may change with the first `list`. */
+  readonly followsByDefault?: boolean;
+  /** Throws a `SourceError` if nothing could be listed. */
+  list(signal: AbortSignal): Promise<Listing>;
+  /** A fresh way to a file whose location has gone stale, as a dropped file's does once it grows. */
+  renew?(path: string): Promise<FileEntry | undefined>;
+}
+
+export interface ByteRange {
+  start: number;
+  /** Exclusive. Absent means to the end of the file. */
+  end?: number;
+}
+
+export interface ByteStream {
+  /** Exactly the range, or less if the file ends first. A chunk is valid only until the next is asked for. */
+  chunks: AsyncIterable<Uint8Array>;
+  /** False if reading a range costs the whole file, so that media must be kept while reading. */
+  isSeekable: boolean;
+  /** The whole file's length, where the reply gave it. */
+  size?: number;
+}
+
+/** Retries what is transient and throws a `SourceError` for the rest. A range past the end gives no bytes. */
+export type OpenBytes = (location: Location, range: ByteRange, signal: AbortSignal) => Promise<ByteStream>;
+
+export type FailureKind =
+  | 'bad-address'
+  | 'cors'
+  | 'mixed-content'
+  | 'unreachable'
+  | 'not-found'
+  | 'private'
+  | 'rate-limited'
+  | 'sign-in-page'
+  | 'no-listing'
+  | 'no-event-files'
+  | 'host-error'
+  | 'file-changed'
+  | 'unreadable'
+  | 'bad-archive'
+  | 'limit';
+
+/** Why something could not be read, ready to show. It never holds a token or a URL's signature. */
+export interface Failure {
+  kind: FailureKind;
+  /** The likely cause, as a sentence. */
+  cause: string;
+  /** What to do about it, as a sentence. */
+  cure: string;
+  /** Text to paste, such as a CORS rule. */
+  snippet?: string;
+  /** Set where a token could help: the origin that it would be sent to, and what the host calls it. */
+  token?: { origin: string; label: string };
+  /** When a rate limit ends. */
+  retryAtMs?: number;
+}
+
+export class SourceError extends Error {
+  constructor(readonly failure: Failure) {
+    super(`${failure.cause} ${failure.cure}`);
+    this.name = 'SourceError';
+  }
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof SourceError) return error.failure;
+  const reason = error instanceof Error ? error.message : String(error);
+  return { kind: 'unreadable', cause: `Reading failed: ${reason.replace(/\.$/, '')}.`, cure: 'Try again.' };
+}

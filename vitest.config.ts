@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['src/**/*.test.{ts,tsx}', 'e2e/**/*.test.ts'],
+    setupFiles: ['e2e/support/seed.ts'],
+    // Generous, since no test asserts a time: this only ends a hang.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
