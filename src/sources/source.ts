@@ -2,7 +2,20 @@
 export type Location =
   | { kind: 'blob'; blob: Blob }
   | { kind: 'disk'; path: string }
-  | { kind: 'url'; url: string; headers?: Record<string, string> };
+  | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice };
+
+/** What a failure needs to know about a host in order to name its cure. */
+export interface HostAdvice {
+  /** As the subject of a sentence. Absent means the URL's host name. */
+  name?: string;
+  /** What the host calls its token, if it takes one. */
+  tokenLabel?: string;
+  /** The origin that takes the token, if it is not the URL's. */
+  tokenOrigin?: string;
+  cures?: Partial<Record<FailureKind, string>>;
+  /** The rule that lets a page read the host. `ORIGIN` stands for the page's. */
+  corsRule?: string;
+}
 
 export interface FileEntry {
   /** Decoded, with `/` between segments, relative to the logdir. */
@@ -102,4 +115,8 @@ export function failureOf(error: unknown): Failure {
   if (error instanceof SourceError) return error.failure;
   const reason = error instanceof Error ? error.message : String(error);
   return { kind: 'unreadable', cause: `Reading failed: ${reason.replace(/\.$/, '')}.`, cure: 'Try again.' };
+}
+
+export function limitError(cause: string, cure: string): SourceError {
+  return new SourceError({ kind: 'limit', cause, cure });
 }

@@ -1,0 +1,39 @@
+/** Rules that go by a file's name alone. Every path has `/` between its segments. */
+
+const ARCHIVE_ENDING = /\.(zip|tar|tgz|tar\.gz)$/i;
+/** PyTorch checkpoints are often named like tar files, and are not. */
+const CHECKPOINT_ENDING = /\.(pth|pt|ckpt)\.tar$/i;
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** What macOS leaves beside real files. */
+export function isFinderLitter(path: string): boolean {
+  return /(^|\/)(__MACOSX(\/|$)|\._[^/]*$|\.DS_Store$)/.test(path);
+}
+
+export function isEventFile(path: string): boolean {
+  return baseName(path).includes('tfevents') && !isFinderLitter(path);
+}
+
+/** A zip or tar file, or a gzipped event file. */
+export function isArchive(path: string): boolean {
+  if (isFinderLitter(path) || CHECKPOINT_ENDING.test(path)) return false;
+  return ARCHIVE_ENDING.test(path) || (isEventFile(path) && /\.gz$/i.test(path));
+}
+
+export function withoutArchiveEnding(path: string): string {
+  return path.replace(ARCHIVE_ENDING, '');
+}
+
+/** The kind of data that a file shows to exist, where it is a kind that is not drawn. */
+export function companionKind(path: string): 'profile' | 'embeddings' | undefined {
+  if (isFinderLitter(path)) return undefined;
+  if (baseName(path) === 'projector_config.pbtxt') return 'embeddings';
+  return /\.(profile-empty|xplane\.pb|pt\.trace\.json(\.gz)?)$/.test(path) ? 'profile' : undefined;
+}
+
+export function isWorthListing(path: string): boolean {
+  return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined;
+}

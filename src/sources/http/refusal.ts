@@ -1,0 +1,77 @@
+import { isPresigned, withoutSecrets } from '../address';
+import type { Failure, FailureKind } from '../source';
+import type { Target } from './request';
+
+const A_MINUTE_MS = 60_000;
+
+export function hostName({ url, advice }: Target): string {
+  return advice?.name ?? new URL(url).host;
+}
+
+/** The address without its query, which may hold a signature and never helps a reader. */
+export function shownUrl(url: string): string {
+  return withoutSecrets(url).replace(/[?#].*/s, '');
+}
+
+/** GitHub answers 403 where others answer 429. */
+export function isRateLimit({ status, headers }: Response): boolean {
+  if (status === 429) return true;
+  return status === 403 && (headers.get('x-ratelimit-remaining') === '0' || headers.has('retry-after'));
+}
+
+/** When the host says to come back, in any of the three ways that hosts say it. */
+export function retryAtMs({ headers }: Response): number | undefined {
+  const after = headers.get('retry-after') ?? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1];
+  let at = NaN;
+  if (after) at = /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
+  else if (headers.get('x-ratelimit-remaining') === '0') at = Number(headers.get('x-ratelimit-reset') ?? NaN) * 1000;
+  return Number.isFinite(at) ? at : undefined;
+}
+
+export function explainRefusal(target: Target, response: Response, body: string): Failure {
+  const { url, advice, headers } = target;
+  const { status } = response;
+  const host = hostName(target);
+  // Only the code is quoted: the rest of an error's body may echo a token or a signature.
+  const code = (response.headers.get('x-error-code') ?? /<Code>(\w+)</.exec(body)?.[1])?.match(/^[A-Za-z]{1,40}$/)?.[0];
+  const said = code ? `${status} ${code}` : `HTTP ${status}`;
+  const label = advice?.tokenLabel;
+  const token = label ? { token: { origin: advice.tokenOrigin ?? new URL(url).origin, label } } : {};
+  const failure = (kind: FailureKind, cause: string, cure: string): Failure => ({
+    kind,
+    cause,
+    cure: advice?.cures?.[kind] ?? cure,
+  });
+
+  if (isRateLimit(response)) {
+    const endsAtMs = retryAtMs(response) ?? Date.now() + A_MINUTE_MS;
+    const minutes = Math.max(1, Math.ceil((endsAtMs - Date.now()) / A_MINUTE_MS));
+    const cause = `${host} is limiting requests for about ${minutes === 1 ? 'a minute' : `${minutes} minutes`} more.`;
+    const offer = advice?.cures?.['rate-limited'] ? token : {};
+    return { ...failure('rate-limited', cause, 'Try again then.'), retryAtMs: endsAtMs, ...offer };
+  }
+  const region = response.headers.get('x-amz-bucket-region')?.match(/^[a-z\d-]{1,30}$/)?.[0];
+  if (region && (status === 301 || status === 400)) {
+    return {
+      kind: 'bad-address',
+      cause: `The bucket is in ${region}.`,
+      cure: `Use s3://BUCKET/PATH?region=${region}.`,
+    };
+  }
+  if ((status === 400 || status === 401 || status === 403) && isPresigned(url)) {
+    const cause = `${host} refused the signed URL (${said}): it has expired, or was cut or changed.`;
+    return { kind: 'private', cause, cure: 'Ask for a new one, and paste it whole.' };
+  }
+  if (status === 401 || status === 403) {
+    const cause = headers?.Authorization
+      ? `${host} refused the credentials (${said}): they are wrong, have expired, or do not cover this data.`
+      : `${host} refused access (${said}): the data is private, or does not exist.`;
+    return { ...failure('private', cause, 'Check the address, or give a token that may read it.'), ...token };
+  }
+  if (status === 404 || status === 410) {
+    const cause = `Nothing was found at ${shownUrl(url)} (${said}).`;
+    return { ...failure('not-found', cause, 'Check the address.'), ...(advice?.tokenOrigin ? token : {}) };
+  }
+  const cure = status >= 500 ? 'The fault is at the host: try again later.' : 'Check the address.';
+  return failure('host-error', `${host} answered ${said} for ${shownUrl(url)}.`, cure);
+}

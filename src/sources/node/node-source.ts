@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { cleanAddress, hasScheme } from '../address';
+import { hostedSource } from '../hosted';
+import type { ListerOptions } from '../listing';
+import type { Source } from '../source';
+import { diskSource } from './disk';
+
+/** Any LOGDIR of the command line: a directory, a file, an archive or a URL. */
+export function nodeSource(logdir: string, options?: ListerOptions): Source {
+  const path = localPath(logdir);
+  return path === undefined ? hostedSource(logdir, {}) : diskSource(path, options);
+}
+
+/** The path on disk that a LOGDIR names, or undefined if it names a host. */
+export function localPath(logdir: string): string | undefined {
+  if (existsSync(logdir)) return logdir;
+  const text = cleanAddress(logdir);
+  if (/^file:\/\/\//i.test(text)) return fileURLToPath(text);
+  // A shell leaves the tilde alone in `--logdir=~/runs`.
+  return hasScheme(text) ? undefined : text.replace(/^~(?=$|[/\\])/, homedir);
+}

@@ -1,0 +1,23 @@
+import { joinBytes, copyOf } from '../format/bytes';
+import { openBlob } from './blob-bytes';
+import { openUrl } from './http/url-bytes';
+import type { ByteRange, Location, OpenBytes } from './source';
+
+export const openBytes: OpenBytes = async (location, range, signal) => {
+  signal.throwIfAborted();
+  if (location.kind === 'blob') return openBlob(location.blob, range, signal);
+  if (location.kind === 'url') return openUrl(location, range, signal);
+  throw new Error('A file on disk can be opened only in Node');
+};
+
+/** A range that is small enough to hold whole. */
+export async function readRange(
+  open: OpenBytes,
+  location: Location,
+  range: ByteRange,
+  signal: AbortSignal,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const parts: Uint8Array[] = [];
+  for await (const chunk of (await open(location, range, signal)).chunks) parts.push(copyOf(chunk));
+  return joinBytes(parts);
+}
