@@ -83,8 +83,13 @@ export class RecordScanner {
     if (this.stoppedAt === undefined) this.hold(rest.subarray(used));
   }
 
-  /** At the end of the file: what is left unread for now, and the state from which a longer file goes on. */
-  finish(): { trailing: ReadProblem[]; state: ScanState } {
+  /** The state from which another scanner goes on, once the file is longer or a failed read is tried again. */
+  get state(): ScanState {
+    return { byteOffset: this.byteOffset, gap: this.gap, held: this.held.slice(0, this.heldLength) };
+  }
+
+  /** Call at the end of the file. Returns what is unread there for now. */
+  finish(): ReadProblem[] {
     if (this.stoppedAt === undefined) this.scanHeld(true);
     const { byteOffset, gap, heldLength } = this;
     const trailing: ReadProblem[] = [];
@@ -96,7 +101,7 @@ export class RecordScanner {
       }
       if (isRecordStart && heldLength > 0) trailing.push({ kind: 'cut-short', byteOffset, unreadBytes: heldLength });
     }
-    return { trailing, state: { byteOffset, gap, held: this.held.slice(0, heldLength) } };
+    return trailing;
   }
 
   /** Grows with the bytes received, never with a length that a header claims. */

@@ -1,0 +1,51 @@
+/** A value for reading: plain digits in the everyday range, and an exponent such as `3e-5` outside it. */
+export function formatNumber(value: number, significantDigits = 4): string {
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : value > 0 ? '∞' : '-∞';
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-3 || size >= 1e15 || (size >= 1e7 && significantDigits < 7))) {
+    return value
+      .toExponential(significantDigits - 1)
+      .replace(/\.?0*e/, 'e')
+      .replace('e+', 'e');
+  }
+  const wholeDigits = Math.floor(Math.log10(size)) + 1;
+  return String(Number(value.toPrecision(Math.max(significantDigits, wholeDigits))));
+}
+
+/** The fewest digits that name the stored value, be it 32 bits or 64. */
+export function formatExact(value: number): string {
+  if (!Number.isFinite(value)) return formatNumber(value);
+  if (Number.isSafeInteger(value)) return String(value);
+  const isNarrow = Math.fround(value) === value;
+  for (let digits = 1; digits < 17; digits++) {
+    const rounded = Number(value.toPrecision(digits));
+    if ((isNarrow ? Math.fround(rounded) : rounded) === value) return formatNumber(rounded, Math.max(digits, 7));
+  }
+  return formatNumber(value, 17);
+}
+
+const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
+
+export function formatCount(count: number): string {
+  return WHOLE.format(count);
+}
+
+/** `1 rank`, `4 ranks`. */
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function formatDuration(seconds: number): string {
+  if (!Number.isFinite(seconds)) return '';
+  if (seconds < 0) return `-${formatDuration(-seconds)}`;
+  if (seconds < 59.95) return `${formatNumber(seconds, 3)} s`;
+  const whole = Math.round(seconds);
+  const [days, hours, minutes] = [
+    Math.floor(whole / 86400),
+    Math.floor(whole / 3600) % 24,
+    Math.floor(whole / 60) % 60,
+  ];
+  const pair = (big: string, small: number, unit: string): string => (small ? `${big} ${small} ${unit}` : big);
+  if (days) return pair(`${days} d`, hours, 'h');
+  return hours ? pair(`${hours} h`, minutes, 'min') : pair(`${minutes} min`, whole % 60, 's');
+}

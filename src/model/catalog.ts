@@ -1,0 +1,106 @@
+import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/summary';
+import { hostOfFile } from './file-names';
+import { declaredMetricsOf, type Hparam, hparamsOf } from './hparams';
+import { builtInLayout, mergeLayouts } from './layouts';
+import { listAt } from './multimap';
+import { compareNatural } from './natural-order';
+import type { RankGroup } from './rank-groups';
+import { type Run, tagsOf } from './run';
+import { tagsHoldRanks } from './tag-ranks';
+
+export interface RunEntry {
+  name: string;
+  logdir: string;
+  rank?: number;
+  /** The name of its rank group. */
+  group?: string;
+  host: string;
+  hparams: Hparam[];
+  /** The scalar tags that were declared along with the hyperparameters. */
+  metrics: string[];
+}
+
+export interface TagEntry {
+  name: string;
+  kind: SeriesKind;
+  /** Indexes `Catalog.runSets`. */
+  runSet: number;
+  /** Markdown from the log. */
+  description?: string;
+  /** Set on the `main/key` tags that one `add_scalars` call wrote, which share a chart. */
+  mainTag?: string;
+}
+
+/** What is open, without any points: all that the page's thread knows. */
+export interface Catalog {
+  /** In natural order, as are the tags. */
+  runs: RunEntry[];
+  groups: RankGroup[];
+  tags: TagEntry[];
+  /** The indices of the runs that have a tag. Most tags share one list. */
+  runSets: number[][];
+  layout: LayoutCategory[];
+  /** Whether the tags name ranks, so that the user can be offered to split by them. */
+  tagsHoldRanks: boolean;
+}
+
+export const EMPTY_CATALOG: Catalog = { runs: [], groups: [], tags: [], runSets: [], layout: [], tagsHoldRanks: false };
+
+export function buildCatalog(
+  runs: readonly Run[],
+  groups: RankGroup[],
+  descriptions: ReadonlyMap<string, string>,
+): Catalog {
+  const mainTags = new Map<string, string>();
+  for (const { rawTags, mainTag } of runs.flatMap((run) => run.parts)) {
+    if (mainTag !== undefined) for (const tag of rawTags?.keys() ?? []) mainTags.set(tag, mainTag);
+  }
+  const runSets = new RunSets();
+  const tags = SERIES_KINDS.flatMap((kind) => {
+    const runsByTag = new Map<string, number[]>();
+    runs.forEach((run, index) => {
+      for (const tag of tagsOf(run, kind)) listAt(runsByTag, tag).push(index);
+    });
+    return [...runsByTag].map(([name, indices]) => {
+      const entry: TagEntry = { name, kind, runSet: runSets.indexOf(indices) };
+      if (descriptions.has(name)) entry.description = descriptions.get(name);
+      if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
+      return entry;
+    });
+  }).sort((a, b) => compareNatural(a.name, b.name));
+  const written = runs.flatMap((run) => {
+    const layout = run.parts.findLast(({ file }) => file.contents.layout)?.file.contents.layout;
+    return layout ? [layout] : [];
+  });
+  const hasScalar = (name: string): boolean => tags.some((tag) => tag.kind === 'scalar' && tag.name === name);
+  return {
+    runs: runs.map(entryOf),
+    groups,
+    tags,
+    runSets: runSets.all,
+    layout: written.length > 0 ? mergeLayouts(written) : builtInLayout(hasScalar),
+    tagsHoldRanks: tagsHoldRanks(tags.map((tag) => tag.name)),
+  };
+}
+
+function entryOf(run: Run): RunEntry {
+  const { name, logdir, rank, group, parts } = run;
+  const latest = parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0];
+  const host = hostOfFile(latest.file.path);
+  return { name, logdir, rank, group, host, hparams: hparamsOf(run), metrics: declaredMetricsOf(run) };
+}
+
+class RunSets {
+  readonly all: number[][] = [];
+  private readonly byHash = new Map<number, number[]>();
+
+  indexOf(runs: number[]): number {
+    const hash = runs.reduce((sum, run) => (Math.imul(sum, 31) + run + 1) | 0, 0);
+    const candidates = listAt(this.byHash, hash);
+    const isSame = (set: number[]): boolean => set.length === runs.length && set.every((run, i) => run === runs[i]);
+    const known = candidates.find((index) => isSame(this.all[index]));
+    if (known !== undefined) return known;
+    candidates.push(this.all.length);
+    return this.all.push(runs) - 1;
+  }
+}

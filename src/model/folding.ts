@@ -1,0 +1,30 @@
+import type { FileContents } from './file-contents';
+
+/** If `add_scalars` would write `tag` into `dir`: the run's own directory, and the key that only the path holds. */
+export function addScalarsOrigin(dir: string, tag: string): { parent: string; key: string } | undefined {
+  // tensorboardX cleans the tag but not the directory. The replacement keeps every position.
+  const clean = (text: string): string => text.replace(/[^\p{L}\p{N}_./-]/gu, (char) => '_'.repeat(char.length));
+  const path = `/${clean(dir)}`;
+  for (const prefix of [`/${clean(tag).replaceAll('/', '_')}_`, `/${clean(tag)}/`]) {
+    const at = path.lastIndexOf(prefix);
+    const key = dir.slice(at + prefix.length - 1);
+    if (at >= 0 && key) return { parent: dir.slice(0, Math.max(0, at - 1)), key };
+  }
+  return undefined;
+}
+
+/** The tag of a directory that holds one scalar tag and nothing else. */
+export function loneScalarTag(files: readonly FileContents[]): string | undefined {
+  if (files.some((file) => file.scalars.size > 1 || file.items.size > 0 || file.hparams.length > 0)) return undefined;
+  const tags = new Set(files.flatMap((file) => [...file.scalars.keys()]));
+  return tags.size === 1 ? [...tags][0] : undefined;
+}
+
+/** Whether `add_hparams` wrote the file: hyperparameters, and one point for each metric. */
+export function isHparamsFile(file: FileContents): boolean {
+  return (
+    file.items.size === 0 &&
+    file.scalarPoints === file.scalars.size &&
+    file.hparams.some(({ record }) => record.type === 'start')
+  );
+}

@@ -1,0 +1,60 @@
+import type { HparamValue } from '../format/summary';
+import type { Run } from './run';
+
+export interface Hparam {
+  name: string;
+  value: HparamValue;
+  /** What earlier start records gave, if it was something else. */
+  earlier?: HparamValue[];
+}
+
+/** The last start record counts. A run with none takes the `key=value` parts of its name. */
+export function hparamsOf(run: Run): Hparam[] {
+  const starts = run.parts
+    .flatMap(({ file }) => file.contents.hparams)
+    .sort((a, b) => a.wallTime - b.wallTime)
+    .flatMap(({ record }) => (record.type === 'start' && record.values.length > 0 ? [new Map(record.values)] : []));
+  const last = starts.at(-1);
+  if (!last) return hparamsInPath(run.name);
+  return [...last].map(([name, value]) => {
+    const earlier = [...new Set(starts.map((start) => start.get(name) ?? value))].filter(
+      (old) => !Object.is(old, value),
+    );
+    return earlier.length > 0 ? { name, value, earlier } : { name, value };
+  });
+}
+
+/** The metrics that the run declared with its hyperparameters, by the tags that the page shows. */
+export function declaredMetricsOf(run: Run): string[] {
+  const metrics = run.parts.flatMap(({ file, rawTags }) => {
+    const declared = file.contents.hparamsRecords.flatMap((record) =>
+      record.type === 'experiment' ? record.metrics : [],
+    );
+    return declared.map(({ tag }) => [...(rawTags ?? [])].find(([, raw]) => raw === tag)?.[0] ?? tag);
+  });
+  return [...new Set(metrics)];
+}
+
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/i;
+
+export function hparamsInPath(path: string): Hparam[] {
+  const values = new Map<string, HparamValue>();
+  for (const part of path.split(/[/,;\s]/)) {
+    // In `lr=0.1_batch_size=32`, a value ends at its first underscore if another key follows.
+    const [first, ...pieces] = part.split('=');
+    let name = first;
+    pieces.forEach((piece, index) => {
+      const end = index < pieces.length - 1 && piece.includes('_') ? piece.indexOf('_') : piece.length;
+      if (name) values.set(name, parseValue(piece.slice(0, end)));
+      name = piece.slice(end + 1);
+    });
+  }
+  return [...values].map(([name, value]) => ({ name, value }));
+}
+
+function parseValue(text: string): HparamValue {
+  if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  const number = NUMBER.exec(text)?.[0];
+  // Ray Tune ends a trial's name with `_` and the date.
+  return number !== undefined && /^(_\d{4}-\d\d-\d\d.*)?$/.test(text.slice(number.length)) ? Number(number) : text;
+}

@@ -1,0 +1,105 @@
+import type { Item, ScalarColumns } from '../format/batch';
+import { SERIES_KINDS, type SeriesKind } from '../format/summary';
+import type { FileContents, ItemKind, ItemOf } from './file-contents';
+
+export interface EventFile {
+  readonly id: number;
+  /** Relative to its logdir. */
+  readonly path: string;
+  readonly contents: FileContents;
+}
+
+export interface RunPart {
+  file: EventFile;
+  /** From the tag shown to the raw tag. Where it is set, the part has only these tags. */
+  rawTags?: Map<string, string>;
+  /** The main tag, if `add_scalars` wrote the file. */
+  mainTag?: string;
+}
+
+export interface Run {
+  name: string;
+  logdir: string;
+  rank?: number;
+  group?: string;
+  /** In order of path. */
+  parts: RunPart[];
+}
+
+/** One file's share of a series. */
+export interface SeriesPart {
+  file: EventFile;
+  /** In the order written. */
+  pieces: ScalarColumns[];
+}
+
+function rawTagOf(part: RunPart, tag: string): string | undefined {
+  return part.rawTags ? part.rawTags.get(tag) : tag;
+}
+
+function seriesIn({ contents }: EventFile, kind: SeriesKind): ReadonlyMap<string, unknown> | undefined {
+  return kind === 'scalar' ? contents.scalars : contents.items.get(kind);
+}
+
+export function tagsOfPart(part: RunPart, kind: SeriesKind): Iterable<string> {
+  const series = seriesIn(part.file, kind);
+  if (!part.rawTags) return series?.keys() ?? [];
+  return [...part.rawTags].filter(([, raw]) => series?.has(raw)).map(([shown]) => shown);
+}
+
+export function tagsOf(run: Run, kind: SeriesKind): string[] {
+  if (run.parts.length === 1) return [...tagsOfPart(run.parts[0], kind)];
+  return [...new Set(run.parts.flatMap((part) => [...tagsOfPart(part, kind)]))];
+}
+
+export function allTagsOfPart(part: RunPart): string[] {
+  return SERIES_KINDS.flatMap((kind) => [...tagsOfPart(part, kind)]);
+}
+
+export function hasScalar(run: Run, tag: string): boolean {
+  return run.parts.some((part) => {
+    const raw = rawTagOf(part, tag);
+    return raw !== undefined && part.file.contents.scalars.has(raw);
+  });
+}
+
+/** Every point of a scalar tag as written, file by file. */
+export function scalarPartsOf(run: Run, tag: string): SeriesPart[] {
+  const parts: SeriesPart[] = [];
+  for (const part of run.parts) {
+    const raw = rawTagOf(part, tag);
+    const pieces = raw === undefined ? [] : part.file.contents.columnsOf(raw);
+    if (pieces.length > 0) parts.push({ file: part.file, pieces });
+  }
+  return parts;
+}
+
+export interface RunItem<Kind extends ItemKind> {
+  file: EventFile;
+  item: ItemOf<Kind>;
+  /** How many earlier items have the same step. */
+  nth: number;
+}
+
+/** A tag's items by step; those that share a step stay in the order written. */
+export function itemsOf<Kind extends ItemKind>(run: Run, kind: Kind, tag: string): RunItem<Kind>[] {
+  const items = run.parts
+    .flatMap((part) => {
+      const raw = rawTagOf(part, tag);
+      const written: Item[] = (raw !== undefined && part.file.contents.items.get(kind)?.get(raw)) || [];
+      return written.map((item) => ({ file: part.file, item: item as ItemOf<Kind>, nth: 0 }));
+    })
+    .sort((a, b) => a.item.step - b.item.step);
+  for (let i = 1; i < items.length; i++)
+    if (items[i].item.step === items[i - 1].item.step) items[i].nth = items[i - 1].nth + 1;
+  return items;
+}
+
+export function wallTimesOf(parts: readonly RunPart[]): { firstWallTime: number; lastWallTime: number } {
+  let [firstWallTime, lastWallTime] = [Infinity, -Infinity];
+  for (const { file } of parts) {
+    firstWallTime = Math.min(firstWallTime, file.contents.firstWallTime);
+    lastWallTime = Math.max(lastWallTime, file.contents.lastWallTime);
+  }
+  return { firstWallTime, lastWallTime };
+}
