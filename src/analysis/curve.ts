@@ -1,19 +1,10 @@
 import type { Values } from '../format/batch';
+import { lowerBound } from '../model/columns';
 
 /** Points with `x` ascending, though not always strictly. Either array may be shared, so never write to one. */
 export interface Curve {
   readonly x: Float64Array;
   readonly y: Values;
-}
-
-/** The first index whose x is at least `x`. */
-export function lowerBound(xs: ArrayLike<number>, x: number, from = 0, to = xs.length): number {
-  while (from < to) {
-    const middle = (from + to) >>> 1;
-    if (xs[middle] < x) from = middle + 1;
-    else to = middle;
-  }
-  return from;
 }
 
 /** The index of the x nearest to `x`, or -1 if there is none. */

@@ -15,7 +15,7 @@ import { joinColumns } from './columns';
 import { listAt } from './multimap';
 
 export type ItemKind = Exclude<SeriesKind, 'scalar'>;
-export type ItemOf<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
+export type ItemOf<Kind extends Item['kind']> = Item & { kind: Kind };
 
 /** Most series are never drawn, so a chunk becomes typed arrays only on first use. */
 interface Chunk {

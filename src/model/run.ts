@@ -47,7 +47,7 @@ export function tagsOfPart(part: RunPart, kind: SeriesKind): Iterable<string> {
   return [...part.rawTags].filter(([, raw]) => series?.has(raw)).map(([shown]) => shown);
 }
 
-export function tagsOf(run: Run, kind: SeriesKind): string[] {
+export function tagsOf(run: Pick<Run, 'parts'>, kind: SeriesKind): string[] {
   if (run.parts.length === 1) return [...tagsOfPart(run.parts[0], kind)];
   return [...new Set(run.parts.flatMap((part) => [...tagsOfPart(part, kind)]))];
 }

@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { plural } from '../analysis/format-number';
+import { findInGroups } from '../engine/findings';
+import { groupRuns } from '../model/grouping';
+import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
+import { printable, UserError } from './user-error';
+
+export function addCheckCommand(program: Command): void {
+  addLoadOptions(program.command('check'))
+    .description('name the rank that misbehaves; exit 1 if there are findings')
+    .option('--json', 'print the groups and findings as JSON')
+    .addHelpText('after', '\nExample:\n  rankboard check runs/heat || scancel "$SLURM_JOB_ID"')
+    .action((logdir: string, options: LoadOptions & { json?: boolean }) =>
+      withLogdir(logdir, options, async (engine) => {
+        warnOfFileTroubles(engine);
+        const { catalog } = engine.dataset;
+        if (catalog.runs.length === 0) throw new UserError('No record could be read, so there is nothing to check.');
+        const found = (await findInGroups(engine, groupRuns(catalog, { by: 'ranks' }))) ?? [];
+        const findings = found.map(({ kind, group, ranks, tags, step, message }) => ({
+          kind,
+          group,
+          ranks,
+          tags,
+          step,
+          message,
+        }));
+        const groups = catalog.groups.map(({ name, members }) => ({ name, ranks: members.map(({ rank }) => rank) }));
+        const checked = groups.map(({ name, ranks }) => `${name} (${plural(ranks.length, 'rank')})`).join(', ');
+        const lines = findings.map(({ kind, message }) => `[${kind}] ${message}`);
+        const allClear = `No findings in ${checked || `${plural(catalog.runs.length, 'run')} without ranks`}.`;
+        console.log(
+          options.json ? JSON.stringify({ groups, findings }, null, 1) : printable(lines.join('\n') || allClear),
+        );
+        process.exitCode = findings.length > 0 ? 1 : 0;
+      }),
+    );
+}

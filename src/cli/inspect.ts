@@ -1,0 +1,85 @@
+import { createHash } from 'node:crypto';
+import type { Command } from 'commander';
+import { formatCount, formatNumber, plural } from '../analysis/format-number';
+import type { Engine } from '../engine/engine';
+import { inspect, type InspectedSeries, type Inspection } from '../engine/inspect';
+import { formatBytes } from '../format/bytes';
+import { groupBy } from '../model/multimap';
+import { addLoadOptions, fileTroubles, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
+import { printable } from './user-error';
+
+export function addInspectCommand(program: Command): void {
+  addLoadOptions(program.command('inspect'))
+    .description('list what a logdir holds and what is damaged; exit 1 if any bytes were unread')
+    .option('--json', 'print every raw directory and tag as JSON')
+    .addHelpText('after', '\nExample:\n  rankboard inspect runs/heat --json')
+    .action((logdir: string, options: LoadOptions & { json?: boolean }) =>
+      withLogdir(logdir, options, async (engine) => {
+        const inspection = await inspect(engine, options.json ? () => createHash('sha256') : undefined);
+        if (options.json) warnOfFileTroubles(engine);
+        console.log(options.json ? toJson(inspection) : printable(report(engine, inspection.series)));
+        const hasUnread = Object.keys(inspection.unreadBytes).length > 0 || engine.status()[0].firstFailed;
+        process.exitCode = hasUnread ? 1 : 0;
+      }),
+    );
+}
+
+/** JSON has a negative zero, which `JSON.stringify` alone would lose. */
+function toJson(inspection: Inspection): string {
+  const keepSign = (key: string, value: unknown): unknown =>
+    /^(min|max)$/.test(key) && Object.is(value, -0) ? '-0' : value;
+  return JSON.stringify(inspection, keepSign, 1).replace(/("(?:min|max)": )"-0"/g, '$1-0.0');
+}
+
+function report(engine: Engine, series: InspectedSeries[]): string {
+  const [{ name, files, bytes, scalarPoints }] = engine.status();
+  const { runs, groups } = engine.dataset;
+  const present = [...new Set(engine.fileRows().flatMap((row) => row.present))];
+  const troubles = fileTroubles(engine);
+  return [
+    `${name}: ${plural(files, 'file')}, ${formatBytes(bytes)}, ${plural(runs.length, 'run')}, ${plural(scalarPoints, 'scalar point')}`,
+    ...groups.map((group) => `${group.name}: ${plural(group.members.length, 'rank')}`),
+    ...(series.length > 0 ? ['', ...table(series)] : []),
+    ...(present.length > 0 ? ['', `Present, but not drawn: ${present.join(', ')}`] : []),
+    '',
+    ...(troubles.length > 0 ? troubles : ['Every record passed both checksums.']),
+  ].join('\n');
+}
+
+/** A row per tag, over all the directories that have it. */
+function table(series: InspectedSeries[]): string[] {
+  const rows = [...groupBy(series, ({ kind, tag }) => `${kind} ${tag}`).values()].map((own) => {
+    const span = (lows: (number | null | undefined)[], highs: typeof lows): string => {
+      const [low, high] = [lows, highs].map((values) => values.filter((value) => typeof value === 'number'));
+      if (low.length === 0) return '';
+      const [least, most] = [low.reduce((a, b) => Math.min(a, b)), high.reduce((a, b) => Math.max(a, b))];
+      return least === most ? formatNumber(least) : `${formatNumber(least)} to ${formatNumber(most)}`;
+    };
+    const nonFinite = own.reduce((count, row) => count + (row.nonFinite ?? 0), 0);
+    const values = span(
+      own.map((row) => row.min),
+      own.map((row) => row.max),
+    );
+    return [
+      own[0].tag.replaceAll('\n', '\\n'),
+      own[0].kind,
+      formatCount(own.length),
+      formatCount(own.reduce((count, row) => count + row.points, 0)),
+      span(
+        own.map((row) => row.minStep),
+        own.map((row) => row.maxStep),
+      ),
+      nonFinite > 0 ? `${values} (${formatCount(nonFinite)} not finite)`.trim() : values,
+    ];
+  });
+  const all = [['TAG', 'KIND', 'DIRS', 'POINTS', 'STEPS', 'VALUES'], ...rows];
+  const widths = all[0].map((_, column) =>
+    all.reduce((width, row) => Math.max(width, Math.min(60, row[column].length)), 0),
+  );
+  return all.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column]))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,42 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { SourceError } from '../sources/source';
+import { addInspectCommand } from './inspect';
+import { UserError, warn } from './user-error';
+
+const COMMANDS = [addInspectCommand];
+
+const EXAMPLES = `
+Examples:
+  rankboard runs/heat                      open the logdir in a browser
+  rankboard check runs/heat                name the rank that misbehaves
+  rankboard export runs/heat --out all.csv write every scalar point
+  rankboard inspect s3://bucket/runs/heat  list what a hosted logdir holds
+
+A LOGDIR is a directory, a file, an archive or a URL.`;
+
+/** The reader of a pipe, such as `head`, has all that it wants. */
+function endQuietly(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') warn(`Could not write the output: ${error.message}`);
+  process.exit(error.code === 'EPIPE' ? (process.exitCode ?? 0) : 2);
+}
+
+function exitStatusOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const isSystemError = error instanceof Error && 'syscall' in error;
+  if (error instanceof UserError || error instanceof SourceError || isSystemError) warn(error.message);
+  else console.error('rankboard: This is a bug in Rankboard. Please report it.\n', error);
+  return 2;
+}
+
+process.stdout.on('error', endQuietly);
+process.stderr.on('error', () => {});
+const program = new Command('rankboard').description(description).version(version).exitOverride();
+program.addHelpText('after', EXAMPLES);
+for (const addCommand of COMMANDS) addCommand(program);
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = exitStatusOf(error);
+}

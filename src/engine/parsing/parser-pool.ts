@@ -1,0 +1,58 @@
+import type { OpenBytes } from '../../sources/source';
+import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
+
+/** Many small files are bound by each read's latency, so a parser keeps several in flight. */
+const JOBS_PER_PARSER = 4;
+
+export interface Parser {
+  /** Rejects only if the parser itself dies, in which case the job's batches may have stopped anywhere. */
+  run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult>;
+  close(): void;
+}
+
+export function inThreadParser(openBytes: OpenBytes): Parser {
+  return { run: (job, onProgress, signal) => runParseJob(job, openBytes, onProgress, signal), close: () => {} };
+}
+
+/** Deals jobs to the least busy parser, in the order asked. */
+export class ParserPool {
+  private readonly running: number[];
+  private waiting: ((parser: number) => void)[] = [];
+  private nextWaiting = 0;
+
+  constructor(private readonly parsers: readonly Parser[]) {
+    this.running = parsers.map(() => 0);
+  }
+
+  get size(): number {
+    return this.parsers.length;
+  }
+
+  /** Undefined if the job was cancelled before its turn. */
+  async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult | undefined> {
+    const index = await this.acquire();
+    try {
+      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, signal);
+    } finally {
+      this.release(index);
+    }
+  }
+
+  close(): void {
+    for (const parser of this.parsers) parser.close();
+  }
+
+  private acquire(): Promise<number> {
+    const index = this.running.indexOf(Math.min(...this.running));
+    if (this.running[index] >= JOBS_PER_PARSER) return new Promise((resolve) => this.waiting.push(resolve));
+    this.running[index]++;
+    return Promise.resolve(index);
+  }
+
+  private release(index: number): void {
+    if (this.nextWaiting < this.waiting.length) return this.waiting[this.nextWaiting++](index);
+    this.waiting = [];
+    this.nextWaiting = 0;
+    this.running[index]--;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Range } from '../../analysis/scale';
+import { mediaTypeOf } from '../../format/media-type';
+import type { ItemKind } from '../../model/file-contents';
+import type { Engine } from '../engine';
+import { type MediaHandle, readMedia } from '../media-bytes';
+import type { ChartData, ChartReply, ChartWindow, TraceId } from './chart-query';
+import { drawChart } from './draw-chart';
+import { type Frame, type FrameItem, framesOf, itemsAt } from './frames';
+import { drawHistograms, type HistogramQuery, type HistogramReply } from './histogram-queries';
+import { probe, type ProbeQuery, type ProbeReply } from './probe';
+import { lineStatistics, type RunColumn, type RunSummary, type Statistics, summariseRun } from './statistics';
+import { TraceCache } from './trace-cache';
+
+/** Everything that a page can ask about the data. Arguments and replies are plain data. */
+export class Queries {
+  private readonly cache: TraceCache;
+
+  constructor(private readonly engine: Engine) {
+    this.cache = new TraceCache(engine);
+  }
+
+  /** Lets go of what was derived from data that has changed or is closed. */
+  dropStale(): void {
+    this.cache.dropStale();
+  }
+
+  chart(data: ChartData, window: ChartWindow): ChartReply {
+    return drawChart(this.engine, this.cache.tracesOf(data), window);
+  }
+
+  probe(data: ChartData, query: ProbeQuery): ProbeReply | undefined {
+    return probe(this.cache.tracesOf(data), query);
+  }
+
+  lineStatistics(data: ChartData, range: Range): (TraceId & Statistics)[] {
+    return lineStatistics(this.cache.tracesOf(data), range);
+  }
+
+  runSummaries(runs: string[], columns: RunColumn[], steps?: Range): RunSummary[] {
+    return this.engine.dataset.runsNamed(runs).map((run) => summariseRun(run, columns, steps));
+  }
+
+  histograms(query: HistogramQuery): HistogramReply {
+    const { dataset, revision } = this.engine;
+    return { revision, ...drawHistograms(dataset.runsNamed(query.runs), dataset.runsNamed(query.axisRuns), query) };
+  }
+
+  frames(kind: ItemKind, tag: string, runs: string[]): Frame[] {
+    return framesOf(this.engine.dataset.runsNamed(runs), kind, tag);
+  }
+
+  itemsAt<Kind extends ItemKind>(kind: Kind, tag: string, runs: string[], frame: Frame): FrameItem<Kind>[] {
+    return itemsAt(this.engine.dataset.runsNamed(runs), kind, tag, frame);
+  }
+
+  /** The original bytes, typed by what they begin with. */
+  async media(handle: MediaHandle): Promise<{ blob: Blob; extension: string }> {
+    const bytes = await readMedia(this.engine, handle);
+    const { mimeType, extension } = mediaTypeOf(bytes);
+    return { blob: new Blob([bytes], { type: mimeType }), extension };
+  }
+}

@@ -1,0 +1,109 @@
+import type { Curve } from '../../analysis/curve';
+import type { Range } from '../../analysis/scale';
+import { quantileInPlace } from '../../analysis/select';
+import { joinArrays, lowerBound, upperBound } from '../../model/columns';
+import { type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import { lineOf } from '../dataset';
+import type { TraceId } from './chart-query';
+import type { Traces } from './traces';
+
+/** `last` may be NaN or infinite; the rest are over the finite values, and NaN if there are none. */
+export interface Statistics {
+  count: number;
+  last: number;
+  min: number;
+  max: number;
+  mean: number;
+  xOfMin: number;
+  xOfMax: number;
+}
+
+export function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): Statistics {
+  let [count, finite, sum, last, min, max, xOfMin, xOfMax] = [0, 0, 0, NaN, Infinity, -Infinity, NaN, NaN];
+  for (const { x, y } of pieces) {
+    for (let i = lowerBound(x, from), end = upperBound(x, to); i < end; i++) {
+      count++;
+      last = y[i];
+      if (!Number.isFinite(last)) continue;
+      finite++;
+      sum += last;
+      if (last < min) [min, xOfMin] = [last, x[i]];
+      if (last > max) [max, xOfMax] = [last, x[i]];
+    }
+  }
+  return { count, last, min: finite ? min : NaN, max: finite ? max : NaN, mean: sum / finite, xOfMin, xOfMax };
+}
+
+/** A row per line of a chart, from the values as logged, not as smoothed. */
+export function lineStatistics({ lines, heatRows }: Traces, range: Range): (TraceId & Statistics)[] {
+  return [
+    ...lines
+      .filter(({ role }) => role === 'line' || role === 'center')
+      .map(({ series, run, group, label, pieces }) => {
+        const logged = pieces.map(({ x, y, raw }) => ({ x, y: raw ?? y }));
+        return { series, run, group, label, ...statisticsOf(logged, range) };
+      }),
+    ...heatRows.map(({ series, run, x, y }) => ({
+      series,
+      run,
+      ...statisticsOf([{ x: x.subarray(0, y.length), y }], range),
+    })),
+  ];
+}
+
+export interface RunColumn {
+  tag: string;
+  statistic: 'last' | 'min' | 'max' | 'mean' | 'median';
+}
+
+export interface RunSummary {
+  run: string;
+  /** Seconds since the Unix epoch. These four are NaN where the run has no such figure. */
+  firstWallTime: number;
+  lastWallTime: number;
+  lastStep: number;
+  stepsPerSecond: number;
+  /** One per column; null where the run lacks the tag, or has no point of it in the range. */
+  values: (number | null)[];
+}
+
+/** The figures of the Ranks and Runs tables. `steps` limits the columns' statistics to a range. */
+export function summariseRun(run: Run, columns: readonly RunColumn[], steps?: Range): RunSummary {
+  const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
+  const finiteOrNaN = (value: number): number => (Number.isFinite(value) ? value : NaN);
+  const values = columns.map(({ tag, statistic }) => {
+    const pieces = lineOf(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
+    const curves = pieces.map(({ step, value }) => ({ x: step, y: value }));
+    const statistics = statisticsOf(curves, steps);
+    if (statistics.count === 0) return null;
+    return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
+  });
+  return {
+    run: run.name,
+    firstWallTime: finiteOrNaN(firstWallTime),
+    lastWallTime: finiteOrNaN(lastWallTime),
+    ...paceOf(run),
+    values,
+  };
+}
+
+function medianIn(curves: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): number {
+  const inRange = joinArrays(curves.map(({ x, y }) => y.subarray(lowerBound(x, from), upperBound(x, to))));
+  const finite = Float64Array.from(inRange).filter(Number.isFinite);
+  return quantileInPlace(finite, finite.length, 0.5);
+}
+
+/** The pace is that of the longest series in its own file, which leaves out the pause before a restart. */
+function paceOf(run: Run): { lastStep: number; stepsPerSecond: number } {
+  let [lastStep, stepsPerSecond, mostSteps] = [-Infinity, NaN, 0];
+  for (const tag of tagsOf(run, 'scalar')) {
+    for (const { pieces } of scalarPartsOf(run, tag)) {
+      const [first, last] = [pieces[0], pieces[pieces.length - 1]];
+      const at = last.step.length - 1;
+      const [steps, seconds] = [last.step[at] - first.step[0], last.wallTime[at] - first.wallTime[0]];
+      lastStep = Math.max(lastStep, last.step[at]);
+      if (steps > mostSteps && seconds > 0) [mostSteps, stepsPerSecond] = [steps, steps / seconds];
+    }
+  }
+  return { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond };
+}

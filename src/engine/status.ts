@@ -1,0 +1,123 @@
+import { formatBytes } from '../format/bytes';
+import { isDamage, type ReadProblem } from '../format/problems';
+import { compareNatural } from '../model/natural-order';
+import type { Failure, Listing } from '../sources/source';
+import type { Follower } from './loading/follower';
+import type { FileState, LogFile } from './loading/log-file';
+import { type Logdir, sizeOf } from './loading/logdir';
+
+export interface LogdirStatus {
+  id: number;
+  name: string;
+  isLoading: boolean;
+  wasCancelled: boolean;
+  failure?: Failure;
+  choices?: { dir: string; bytes: number }[];
+  canFollow: boolean;
+  isFollowing: boolean;
+  syncedAtMs?: number;
+  files: number;
+  filesDone: number;
+  /** Files with damage, files that could not be read, and parts that could not be listed. */
+  troubledFiles: number;
+  /** The first of the files that could not be read or listed. */
+  firstFailed?: { path: string; failure: Failure };
+  bytes: number;
+  bytesRead: number;
+  scalarPoints: number;
+}
+
+export interface FileRow {
+  logdir: string;
+  logdirId: number;
+  path: string;
+  bytes: number;
+  records: number;
+  state: FileState;
+  problems: ReadProblem[];
+  failure?: Failure;
+  /** Data that is there but is not drawn, by plugin name. */
+  present: string[];
+}
+
+export function statusOf(logdir: Logdir, follower: Follower): LogdirStatus {
+  const { id, isLoading, wasCancelled, choices, syncedAtMs, listing } = logdir;
+  const totals = { filesDone: 0, troubledFiles: listing.failures.length, bytes: 0, bytesRead: 0, scalarPoints: 0 };
+  let firstFailed: LogdirStatus['firstFailed'] = listing.failures[0];
+  for (const file of logdir.files.values()) {
+    if (file.state !== 'reading') totals.filesDone++;
+    if (file.failure || file.problems.some(isDamage)) totals.troubledFiles++;
+    if (file.failure) firstFailed ??= { path: file.path, failure: file.failure };
+    totals.bytes += bytesIn(file);
+    totals.bytesRead += file.bytesRead;
+    totals.scalarPoints += file.contents.scalarPoints;
+  }
+  return {
+    ...{ id, isLoading, wasCancelled, choices, syncedAtMs, firstFailed, ...totals },
+    name: logdir.name || logdir.source.name,
+    failure: logdir.failure ?? emptinessOf(logdir),
+    canFollow: follower.canFollow,
+    isFollowing: follower.isFollowing,
+    files: logdir.files.size,
+  };
+}
+
+function bytesIn(file: LogFile): number {
+  return file.state === 'read' ? file.bytesRead : Math.max(file.bytesRead, sizeOf(file.entry));
+}
+
+function emptinessOf(logdir: Logdir): Failure | undefined {
+  const { name, files, listedPaths, listing, choices, syncedAtMs } = logdir;
+  if (files.size > 0 || choices || syncedAtMs === undefined || listing.companions.length > 0) return undefined;
+  if (listing.failures.length > 0) return listing.failures[0].failure;
+  const kind = 'no-event-files';
+  if (listedPaths.length > 0) {
+    return {
+      kind,
+      cause: `The run filter leaves out every file of “${name}”.`,
+      cure: 'Widen the pattern, or clear it.',
+    };
+  }
+  return {
+    kind,
+    cause: `“${name}” holds no event files. Rankboard looked in every folder, and inside .zip, .tar and .gz archives, for names that contain “tfevents”.`,
+    cure: 'Choose the folder that you would give TensorBoard as --logdir.',
+  };
+}
+
+export function fileRowsOf({ name, id, files, listing }: Logdir): FileRow[] {
+  const blank = { logdir: name, logdirId: id, bytes: 0, records: 0, problems: [], present: [] };
+  const companion = ({ path, what }: Listing['companions'][number]): FileRow => ({
+    ...blank,
+    path,
+    state: 'read',
+    present: [what],
+  });
+  return [
+    ...[...files.values()].map((file): FileRow => {
+      const { path, state, problems, failure, contents } = file;
+      const present = [...contents.present, ...(contents.hasUnclassified ? ['tensors of no known kind'] : [])];
+      if (path.endsWith('.profile-empty')) present.push('profile');
+      return { ...blank, path, state, problems, failure, bytes: bytesIn(file), records: contents.records, present };
+    }),
+    ...listing.failures.map(({ path, failure }): FileRow => ({ ...blank, path, state: 'failed', failure })),
+    ...listing.companions.map(companion),
+  ].sort((a, b) => compareNatural(a.path, b.path));
+}
+
+export function memoryLimitFailure(name: string, limitBytes: number): Failure {
+  const limit = limitBytes % 2 ** 30 === 0 ? `${limitBytes / 2 ** 30} GiB` : formatBytes(limitBytes);
+  return {
+    kind: 'limit',
+    cause: `Loading “${name}” stopped at the limit of ${limit} of data in memory.`,
+    cure: 'Load only some of it, with a run or tag filter.',
+  };
+}
+
+export function seriesLimitFailure(name: string, limit: number): Failure {
+  return {
+    kind: 'limit',
+    cause: `Loading “${name}” stopped at the limit of ${limit.toLocaleString('en-US')} series (runs times tags).`,
+    cure: 'Load only some of it, with a run or tag filter.',
+  };
+}
