@@ -1,0 +1,76 @@
+import { formatCount } from '../format-number';
+import type { Detector, Evidence, Line } from './detector';
+import type { GroupData } from './finding';
+import { fromLevel } from './scale';
+import { median, scatterOf } from './statistics';
+import { NOISY, trackOf, typicalNoise } from './track';
+import type { Windows } from './windows';
+import { blame, comparison } from './wording';
+
+const MIN_POINTS = 48;
+const MIN_GAP = Math.log(2);
+/** The others agree closely if each is within this share of the suspect's gap from their middle, and within 20%. */
+const MAX_OTHERS_SHARE = 0.15;
+const MAX_OTHERS_GAP = Math.log(1.2);
+/** More ranks than this share, all apart from the start, are a pipeline stage or another kind of machine. */
+const MAX_SHARE_APART = 1 / 16;
+/** Past this correlation a gap wanders, as that of a validation shard does; a slow device's gap is steady. */
+const MAX_CORRELATION = 0.5;
+
+/** A rank whose noisy measurement is apart from the very first step, while the others agree closely. */
+export function detectApartFromStart(group: GroupData): Detector {
+  const suspects: { member: number; evidence: Evidence }[] = [];
+  const tagCounts = group.members.map(() => 0);
+  return {
+    inspect({ tag, lines, windows }) {
+      for (const { member } of lines) tagCounts[member]++;
+      if (!group.areRanks || !windows || lines.length < 3 || windows.count * windows.pointsEach < MIN_POINTS) return;
+      for (const line of linesApart(windows)) {
+        const evidence = judge(group, tag, lines, line, windows);
+        if (evidence) suspects.push({ member: lines[line].member, evidence });
+      }
+    },
+    // A rank that logs other tags than the rest has another role, so it may well have other values.
+    conclude: () =>
+      suspects.filter(({ member }) => tagCounts[member] === median(tagCounts)).map(({ evidence }) => evidence),
+  };
+}
+
+function linesApart({ scatters }: Windows): number[] {
+  const means = scatters.map(({ mean }) => mean);
+  const middle = median(means);
+  const distances = means.map((mean) => Math.abs(mean - middle));
+  const apart = distances.flatMap((distance, line) => (distance >= MIN_GAP ? [line] : []));
+  if (apart.length === 0 || apart.length > Math.max(1, MAX_SHARE_APART * means.length)) return [];
+  const rest = distances.filter((distance) => distance < MIN_GAP).sort((a, b) => a - b);
+  const spread = rest[Math.ceil(0.9 * (rest.length - 1))];
+  return apart.filter((line) => spread <= Math.min(MAX_OTHERS_GAP, MAX_OTHERS_SHARE * distances[line]));
+}
+
+function judge(group: GroupData, tag: string, lines: Line[], line: number, windows: Windows): Evidence | undefined {
+  const { gaps, others, roughness, isConverging, windowAt } = trackOf(windows, lines, line);
+  const gap = median(gaps);
+  // A constant offset in a gauge is normal: rank 0 often holds more memory.
+  if (roughness < 2 * NOISY || isConverging || !(Math.abs(gap) >= MIN_GAP)) return undefined;
+  const isApart = (value: number): boolean => value / gap >= 0.5;
+  if (!isApart(median(gaps, 0, 3)) || gaps.filter(isApart).length < 0.85 * gaps.length) return undefined;
+  const noise = typicalNoise(windows);
+  const own = scatterOf(gaps);
+  if (Math.max(noise.correlation, own.correlation) > MAX_CORRELATION) return undefined;
+  if (Math.abs(gap) < (10 * Math.max(noise.deviation, own.deviation)) / Math.sqrt(gaps.length)) return undefined;
+  const { ranks, subject, others: whose } = blame(group, tag, lines, line);
+  const reference = median(others);
+  const how = comparison(fromLevel(reference + gap, windows.scale), fromLevel(reference, windows.scale), whose);
+  const step = Math.max(lines[line].x[0], windows.starts[windowAt[0]]);
+  return {
+    kind: 'outlier',
+    ranks,
+    tags: [tag],
+    step,
+    statement: `${subject} is ${how} from its start at step ${formatCount(step)}`,
+    view: { mode: 'overlay' },
+    strength: gap > 0 ? gap : 0.1,
+    slack: 0,
+    hasNoOnset: true,
+  };
+}

@@ -1,0 +1,149 @@
+import { formatCount } from '../format-number';
+import type { Detector, Evidence, Line } from './detector';
+import type { GroupData } from './finding';
+import { fromLevel } from './scale';
+import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
+import { median } from './statistics';
+import { crossingStep, mayHaveChanged, NOISY, standardError, trackOf, typicalNoise } from './track';
+import type { Noise, Track } from './track';
+import type { Windows } from './windows';
+import { blame, comparison } from './wording';
+
+const MIN_STANDARD_ERRORS = 7;
+const MIN_SHIFT_WINDOWS = 3;
+const MIN_SLOPE_WINDOWS = 6;
+const MIN_SHIFT = Math.log(1.35);
+/** For a shift that passes, a downward one, and one in a gauge or a converging tag: all happen in healthy jobs. */
+const MIN_DOUBTFUL_SHIFT = Math.log(1.9);
+const MIN_SHIFT_BETWEEN_RUNS = Math.log(2.5);
+const MIN_GROWTH = Math.log(1.03);
+const MIN_CONVERGING_GROWTH = Math.log(3);
+/** Ranks fan out while a loss converges, each to the floor of its own data. A fault comes after they have settled. */
+const MIN_SETTLED_POINTS = 40;
+/** How many windows on either side of an onset show whether the rank itself moved. */
+const NEAR = 5;
+
+interface Suspect extends Track {
+  group: GroupData;
+  tag: string;
+  lines: Line[];
+  line: number;
+  windows: Windows;
+  noise: Noise;
+}
+
+/** A rank that kept pace with the others and then leaves them: at once (`outlier`) or by degrees (`drift`). */
+export function detectDepartures(group: GroupData): Detector {
+  const evidence: Evidence[] = [];
+  return {
+    inspect({ tag, lines, windows }) {
+      if (!windows) return;
+      const noise = typicalNoise(windows);
+      for (let line = 0; line < lines.length; line++) {
+        if (!mayHaveChanged(windows, line, noise)) continue;
+        const suspect = { ...trackOf(windows, lines, line), group, tag, lines, line, windows, noise };
+        const shift = fitShift(suspect.gaps, MIN_SHIFT_WINDOWS);
+        const slope = fitSlope(suspect.gaps, MIN_SLOPE_WINDOWS);
+        const isSlope = slope && slope.explained > (shift?.explained ?? 0);
+        const found = (isSlope && judgeSlope(suspect, slope)) || (shift && judgeShift(suspect, shift));
+        if (found) evidence.push(found);
+      }
+    },
+    conclude: () => evidence,
+  };
+}
+
+function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined {
+  const { gaps, own, others, windows, windowAt, lines, line, group } = suspect;
+  const before = median(gaps, 0, from);
+  const after = median(gaps, from, to);
+  const direction = Math.sign(after - before);
+  const size = Math.abs(after - before);
+  const passes = to < gaps.length - 1;
+  const isGauge = suspect.roughness < NOISY;
+  const isDoubtful = passes || isGauge || suspect.isConverging || (direction < 0 && size < 8 * suspect.noise.deviation);
+  const least = !group.areRanks ? MIN_SHIFT_BETWEEN_RUNS : isDoubtful ? MIN_DOUBTFUL_SHIFT : MIN_SHIFT;
+  if (!(size >= least) || size < 2 * suspect.noise.deviation || isRecovery(before, after)) return undefined;
+  // A gauge that steps up early is an allocation while the job warms up.
+  if (isGauge && from < gaps.length / 8) return undefined;
+  const residuals = gaps.map((gap, index) => gap - (index >= from && index < to ? after : before));
+  if (size < MIN_STANDARD_ERRORS * standardError(suspect.noise, residuals, to - from, lines.length)) return undefined;
+
+  const ownBefore = median(own, from - NEAR, from);
+  const ownRise = median(own, from, Math.min(to, from + NEAR)) - ownBefore;
+  const hasMoved = direction * ownRise >= size / 2;
+  // A straggler's own waiting time may stay as it was, while that of all the others rises.
+  const waitsLeast = direction < 0 && !isGauge && lines.length > 2 && Math.abs(before) < size / 3 && group.areRanks;
+  if (!hasMoved && !waitsLeast) return undefined;
+  if (suspect.isConverging && !(hasMoved && direction > 0 && hasSettled(suspect, from))) return undefined;
+
+  const rise = hasMoved ? ownRise : direction * size;
+  // Where the rank stayed put, its own points do not show the onset, but those of any other line do.
+  const step = hasMoved
+    ? crossingStep(lines[line], windows, windowAt[from], ownBefore + rise / 2, rise)
+    : crossingStep(lines[(line + 1) % lines.length], windows, windowAt[from], ownBefore - rise / 2, -rise);
+  const { ranks, subject, others: whose } = blame(group, suspect.tag, lines, line);
+  const reference = median(others, from, to);
+  const how = comparison(fromLevel(reference + after, windows.scale), fromLevel(reference, windows.scale), whose);
+  const end = passes ? ` to about ${formatCount(windows.starts[windowAt[to]])}` : '';
+  return {
+    kind: 'outlier',
+    ranks,
+    tags: [suspect.tag],
+    step,
+    statement: `${subject} is ${how} from step ${formatCount(step)}${end}`,
+    view: { mode: 'overlay' },
+    // A cause is usually too high: what is too low, such as a wait or a throughput, follows from it.
+    strength: direction > 0 ? size : size / (1 + size) / 4,
+    slack: 2 * (windows.starts[1] - windows.starts[0]),
+    isIndirect: direction < 0,
+  };
+}
+
+function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidence | undefined {
+  const { gaps, own, others, windows, windowAt, lines, line, group } = suspect;
+  const length = gaps.length - from;
+  const direction = Math.sign(perWindow);
+  const size = Math.abs(perWindow) * length;
+  const least = suspect.isConverging
+    ? MIN_CONVERGING_GROWTH
+    : Math.min(MIN_SHIFT, Math.max(MIN_GROWTH, 4 * suspect.roughness));
+  if (!group.areRanks || size < least || isRecovery(base, base + direction * size)) return undefined;
+  if (suspect.isConverging && !(direction > 0 && hasSettled(suspect, from))) return undefined;
+  const residuals = gaps.map((gap, index) => gap - perWindow * Math.max(0, index - from + 1));
+  // A slope's mean height is half of its last.
+  const error = standardError(suspect.noise, residuals, length, lines.length);
+  if (size / 2 < MIN_STANDARD_ERRORS * error || !isSteady(gaps.subarray(from), direction * size)) return undefined;
+
+  const riseOf = (levels: Float64Array): number =>
+    median(levels, levels.length - 3) - median(levels, from - 2, Math.max(1, from + 1));
+  // Where all move a long way, as an accuracy or a counter does, a small difference in pace is natural.
+  if (direction * riseOf(own) < size / 2 || Math.abs(riseOf(others)) > 1.5 * size) return undefined;
+
+  const step = windows.starts[windowAt[from]];
+  const { ranks, subject, others: whose } = blame(group, suspect.tag, lines, line);
+  const [value, reference] = [own, others].map((levels) => fromLevel(levels[levels.length - 1], windows.scale));
+  const course = `${direction > 0 ? 'grows' : 'falls'} steadily from about step ${formatCount(step)}`;
+  return {
+    kind: 'drift',
+    ranks,
+    tags: [suspect.tag],
+    step,
+    statement: `${subject} ${course}, and ends ${comparison(value, reference, whose).replace(/^(?=\S+ against|\S+x )/, 'at ')}`,
+    view: { mode: 'difference' },
+    strength: direction > 0 ? size : size / (1 + size) / 4,
+    slack: (windows.starts[windows.count] - step) / 8,
+    isIndirect: direction < 0,
+  };
+}
+
+function hasSettled({ windows }: Suspect, from: number): boolean {
+  return from * windows.pointsEach >= MIN_SETTLED_POINTS;
+}
+
+/** Whether each quarter lies beyond the one before, which a step or two, or growth that levels off, does not. */
+function isSteady(gaps: Float64Array, rise: number): boolean {
+  const edge = (quarter: number): number => Math.round((quarter * gaps.length) / 4);
+  const quarters = [0, 1, 2, 3].map((quarter) => median(gaps, edge(quarter), edge(quarter + 1)));
+  return [1, 2, 3].every((quarter) => (quarters[quarter] - quarters[quarter - 1]) / rise >= 0.07);
+}

@@ -1,0 +1,41 @@
+import type { Curve } from '../curve';
+import type { Finding, GroupData } from './finding';
+import type { Windows } from './windows';
+
+/** One member's points of one tag. */
+export interface Line extends Curve {
+  /** Its index in the group's members. */
+  readonly member: number;
+}
+
+export interface TagData {
+  tag: string;
+  /** Of the members that have the tag; none is empty. */
+  lines: Line[];
+  /** False only if every value is finite. */
+  mayHoldNonFinite: boolean;
+  /** Absent where there are too few lines or points to compare. */
+  windows?: Windows;
+}
+
+/** A finding before it has been merged with others about the same ranks. */
+export interface Evidence extends Omit<Finding, 'group' | 'message'> {
+  /** The message, without the names of the blamed ranks before it or a full stop after it. */
+  statement: string;
+  /** Of evidence that begins together, the strongest speaks. A departure's is the logarithm of its factor. */
+  strength: number;
+  /** How many steps the true onset may be away from `step`. */
+  slack: number;
+  /** It holds from the first step, so it may be the way that the job is built. */
+  hasNoOnset?: boolean;
+  /** It may well be the effect of another rank's fault. */
+  isIndirect?: boolean;
+}
+
+/** Sees each tag of one group once, then gives its verdict. */
+export interface Detector {
+  inspect?(data: TagData): void;
+  conclude(): Evidence[];
+}
+
+export type DetectorFactory = (group: GroupData) => Detector;

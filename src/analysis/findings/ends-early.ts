@@ -1,0 +1,87 @@
+import { formatCount } from '../format-number';
+import type { Detector, Evidence } from './detector';
+import type { GroupData } from './finding';
+import { lowerMedian, spacingOf } from './statistics';
+
+/** The share of steps that must be missing, where the others end together and where they do not. */
+const MIN_SHARE = 0.04;
+const MIN_RAGGED_SHARE = 0.1;
+const MIN_POINTS_MISSING = 3;
+/** More points than any writer buffers, so enough whatever their share. */
+const CERTAIN_POINTS_MISSING = 2000;
+/** A job is live while its newest event is this young, and then a rank may lag by the grace. */
+const LIVE_SECONDS = 15 * 60;
+const GRACE_SECONDS = 5 * 60;
+
+/** Where each member's line of one tag ends. */
+interface Ending {
+  tag: string;
+  members: number[];
+  lastSteps: number[];
+  /** At least half of the lines get this far. */
+  end: number;
+  start: number;
+  spacing: number;
+  points: number;
+}
+
+/** A log that stops well before the others. */
+export function detectEarlyEnds(group: GroupData): Detector {
+  const endings: Ending[] = [];
+  return {
+    inspect({ tag, lines }) {
+      if (!group.areRanks || lines.length < 2) return;
+      const lastSteps = lines.map(({ x }) => x[x.length - 1]);
+      const end = -lowerMedian(lastSteps.map((step) => -step));
+      const { x } = lines.find((_, line) => lastSteps[line] >= end) ?? lines[0];
+      const members = lines.map(({ member }) => member);
+      endings.push({ tag, members, lastSteps, end, start: x[0], spacing: spacingOf(x), points: x.length });
+    },
+    conclude() {
+      const [main] = endings
+        .filter(({ start, end }) => end > start)
+        .sort((a, b) => b.members.length - a.members.length || b.points - a.points || b.end - a.end);
+      return main ? judge(group, main, endings) : [];
+    },
+  };
+}
+
+function judge(group: GroupData, main: Ending, endings: Ending[]): Evidence[] {
+  const { end, spacing } = main;
+  const span = end - main.start;
+  // A tag that stops is not a log that stops. Tags that go much further count something other than steps.
+  const reached = group.members.map(() => -Infinity);
+  for (const { members, lastSteps } of endings.filter((one) => one.end <= end + 0.1 * span)) {
+    members.forEach((member, line) => (reached[member] = Math.max(reached[member], lastSteps[line])));
+  }
+  const raggedness = lowerMedian(main.lastSteps.map((step) => Math.abs(step - end)));
+  const furthest = main.lastSteps.reduce((most, step) => Math.max(most, step));
+  const endTogether = main.members.length > 2 && raggedness <= spacing;
+  const least = endTogether
+    ? Math.min(MIN_SHARE * span, CERTAIN_POINTS_MISSING * spacing)
+    : Math.max(MIN_RAGGED_SHARE * span, 5 * Math.max(raggedness, (furthest - end) / 2));
+  const isLive = group.now - group.lastWallTime < LIVE_SECONDS;
+  const typicalWallTime = -lowerMedian(main.members.map((member) => -group.lastWallTimeOf(member)));
+  const wallTimeSpread = lowerMedian(main.members.map((one) => Math.abs(group.lastWallTimeOf(one) - typicalWallTime)));
+  return main.members.flatMap((member): Evidence[] => {
+    const step = reached[member];
+    if (end - step < Math.max(least, MIN_POINTS_MISSING * spacing)) return [];
+    const silence = typicalWallTime - group.lastWallTimeOf(member);
+    if (isLive && silence < GRACE_SECONDS) return [];
+    // Workers that go at their own pace stop at the same time, however many steps each has made.
+    if (!endTogether && main.members.length > 2 && silence <= 5 * wallTimeSpread) return [];
+    const others = main.members.length === 2 ? 'the other goes' : 'the others go';
+    return [
+      {
+        kind: 'ends-early',
+        ranks: [group.members[member].rank],
+        tags: [main.tag],
+        step,
+        statement: `the log ends at step ${formatCount(step)}, while ${others} on to step ${formatCount(end)}`,
+        view: { mode: 'overlay' },
+        strength: (end - step) / span,
+        slack: spacing,
+      },
+    ];
+  });
+}

@@ -1,0 +1,71 @@
+import { detectApartFromStart } from './apart';
+import { detectDepartures } from './departure';
+import type { DetectorFactory, Line, TagData } from './detector';
+import { detectDisagreement } from './disagreement';
+import { detectEarlyEnds } from './ends-early';
+import type { Finding, GroupData } from './finding';
+import { mergeEvidence } from './merge';
+import { detectMissingRanks } from './missing-rank';
+import { detectNonFinite } from './non-finite';
+import { detectSpikes } from './spike';
+import { cutIntoWindows, isAllFinite } from './windows';
+
+const DETECTORS: DetectorFactory[] = [
+  detectNonFinite,
+  detectSpikes,
+  detectDepartures,
+  detectDisagreement,
+  detectApartFromStart,
+  detectEarlyEnds,
+  detectMissingRanks,
+];
+
+/** Work is counted in points read. A slice is a few milliseconds of it. */
+const SLICE_POINTS = 100_000;
+const POINTS_PER_LINE = 200;
+
+/** The likeliest root cause comes first. Yields between slices of work, so that the caller can do other things. */
+export function* findFindings(groups: Iterable<GroupData>): Generator<void, Finding[]> {
+  const compared: Finding[] = [];
+  const solitary: Finding[] = [];
+  let work = 0;
+  for (const group of groups) {
+    const search = searchGroup(group);
+    let progress = search.next();
+    for (; !progress.done; progress = search.next()) {
+      work += progress.value + POINTS_PER_LINE;
+      if (work < SLICE_POINTS) continue;
+      work = 0;
+      yield;
+    }
+    (group.members.length > 1 ? compared : solitary).push(...progress.value);
+  }
+  return [...compared, ...solitary];
+}
+
+function* searchGroup(group: GroupData): Generator<number, Finding[]> {
+  const detectors = DETECTORS.map((create) => create(group));
+  for (const tag of group.tags) {
+    const data = yield* readTag(group, tag);
+    for (const detector of detectors) detector.inspect?.(data);
+  }
+  return mergeEvidence(
+    group,
+    detectors.flatMap((detector) => detector.conclude()),
+  );
+}
+
+function* readTag(group: GroupData, tag: string): Generator<number, TagData> {
+  const lines: Line[] = [];
+  let points = 0;
+  for (let member = 0; member < group.members.length; member++) {
+    const curve = group.curve(tag, member);
+    if (!curve || curve.x.length === 0) continue;
+    lines.push({ x: curve.x, y: curve.y, member });
+    points += curve.x.length;
+  }
+  const cut = lines.length > 1 ? yield* cutIntoWindows(lines) : undefined;
+  if (cut) return { tag, lines, ...cut };
+  yield points;
+  return { tag, lines, mayHoldNonFinite: !lines.every(({ y }) => isAllFinite(y)) };
+}

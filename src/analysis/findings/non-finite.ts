@@ -1,0 +1,137 @@
+import { lowerBound } from '../curve';
+import { formatCount } from '../format-number';
+import type { Detector, Evidence, Line } from './detector';
+import type { GroupData } from './finding';
+import { spacingOf } from './statistics';
+
+/** A failure has spread from another if it begins within this many points of it. */
+const SPREAD_POINTS = 3;
+const MAX_FINDINGS = 8;
+
+/** The stretches of a line that are not finite. */
+interface History {
+  line: Line;
+  /** How many stretches begin after a finite value and end before another, and the longest of them. */
+  lapses: number;
+  longestLapse: number;
+  firstLapseAt: number;
+  /** Where the stretch that lasts to the end begins: the length of the line if there is none. */
+  finalAt: number;
+}
+
+interface Failure {
+  tag: string;
+  lines: Line[];
+  line: Line;
+  index: number;
+  step: number;
+  lasts: boolean;
+}
+
+/** The first NaN or infinity, and the rank that had it before the others, if one did. */
+export function detectNonFinite(group: GroupData): Detector {
+  let failures: Failure[] = [];
+  return {
+    inspect({ tag, lines, mayHoldNonFinite }) {
+      if (!mayHoldNonFinite) return;
+      for (const [line, index, lasts] of failuresIn(lines.map(historyOf))) {
+        failures.push({ tag, lines, line, index, step: line.x[index], lasts });
+      }
+    },
+    conclude() {
+      const evidence: Evidence[] = [];
+      failures.sort((a, b) => a.step - b.step);
+      while (failures.length > 0 && evidence.length < MAX_FINDINGS) {
+        const { step } = failures[0];
+        const isNear = (one: Failure): boolean => one.step <= step + SPREAD_POINTS * spacingOf(one.line.x);
+        const outbreak = failures.filter(isNear);
+        evidence.push(describe(group, outbreak));
+        const lost = new Set(outbreak.filter(({ lasts }) => lasts).map(({ line }) => line.member));
+        failures = failures.filter((one) => !isNear(one) && !lost.has(one.line.member));
+      }
+      return evidence;
+    },
+  };
+}
+
+function historyOf(line: Line): History {
+  const history = { line, lapses: 0, longestLapse: 0, firstLapseAt: -1, finalAt: 0 };
+  for (let index = 0; index < line.y.length; index++) {
+    if (!Number.isFinite(line.y[index])) continue;
+    if (index > history.finalAt && history.finalAt > 0) {
+      if (history.lapses++ === 0) history.firstLapseAt = history.finalAt;
+      history.longestLapse = Math.max(history.longestLapse, index - history.finalAt);
+    }
+    history.finalAt = index + 1;
+  }
+  return history;
+}
+
+/** Tells failures from a metric that is undefined at first, throughout, or now and then. */
+function failuresIn(histories: History[]): [line: Line, index: number, lasts: boolean][] {
+  const lapsing = histories.filter(({ lapses }) => lapses > 0);
+  const isOneEvent = lapsing.every(({ line, lapses, firstLapseAt }) => {
+    const distance = Math.abs(line.x[firstLapseAt] - lapsing[0].line.x[lapsing[0].firstLapseAt]);
+    // An infinity on all ranks that passes is how mixed precision finds its loss scale.
+    return lapses === 1 && Number.isNaN(line.y[firstLapseAt]) && distance <= SPREAD_POINTS * spacingOf(line.x);
+  });
+  const isHabit = !isOneEvent && !(lapsing.length === 1 && histories.length > 1);
+  const usualLapse = isHabit ? lapsing.reduce((most, { longestLapse }) => Math.max(most, longestLapse), 1) : 0;
+  const diverged = histories.filter(({ line, finalAt }) => finalAt > 0 && line.y.length - finalAt > 3 * usualLapse);
+  const neverFinite = histories.filter(({ finalAt }) => finalAt === 0);
+  const isOddOneOut = neverFinite.length === 1 && histories.length > 2 && !isHabit;
+  const spreadAtOnce = diverged.some(({ finalAt }) => finalAt <= SPREAD_POINTS);
+  return [
+    ...[...diverged, ...(isOddOneOut || spreadAtOnce ? neverFinite : [])].map(
+      ({ line, finalAt }): [Line, number, boolean] => [line, finalAt, true],
+    ),
+    ...(isHabit ? [] : lapsing).map(({ line, firstLapseAt }): [Line, number, boolean] => [line, firstLapseAt, false]),
+  ];
+}
+
+function describe(group: GroupData, outbreak: Failure[]): Evidence {
+  const { step } = outbreak[0];
+  const firstByTag = new Map<string, Failure[]>();
+  for (const failure of outbreak.filter((one) => one.step === step)) {
+    if (!firstByTag.get(failure.tag)?.push(failure)) firstByTag.set(failure.tag, [failure]);
+  }
+  const firsts = [...firstByTag.values()];
+  const telling = firsts.filter(isStrictlyFirst).sort((a, b) => a.length - b.length)[0];
+  const failed = telling ?? firsts[0];
+  const { tag, line, lines, index, lasts } = failed[0];
+  const isAlone = group.members.length === 1;
+  const ranks = telling || isAlone ? failed.map((one) => group.members[one.line.member].rank) : [];
+  const followers = outbreak.filter((one) => one.tag === tag && one.step > step && one.line !== line);
+  const noun = group.areRanks ? 'rank' : 'run';
+  const counted = (count: number, kind: string): string => `${count} ${kind}${noun}${count === 1 ? '' : 's'}`;
+  const onWhom =
+    failed.length === 1
+      ? group.members[line.member].label
+      : `${failed.length === lines.length ? 'all ' : ''}${counted(failed.length, '')}`;
+  const what = `${tag} ${lasts ? 'becomes' : 'is'} ${Number.isNaN(line.y[index]) ? 'NaN' : 'infinite'}`;
+  const after =
+    followers.length > 0
+      ? `, and on ${counted(followers.length, 'other ')} from step ${formatCount(followers[0].step)}`
+      : lasts
+        ? ''
+        : ', then recovers';
+  return {
+    kind: 'non-finite',
+    ranks: ranks.sort((a, b) => a - b),
+    tags: [...new Set([tag, ...outbreak.map((one) => one.tag)])],
+    step,
+    statement: `${what}${ranks.length > 0 ? '' : ` on ${onWhom}`} at step ${formatCount(step)}${after}`,
+    view: {
+      mode: 'overlay',
+      steps: [line.x[Math.max(0, index - 30)], line.x[Math.min(line.x.length - 1, index + 10)]],
+    },
+    strength: Infinity,
+    slack: spacingOf(line.x),
+  };
+}
+
+/** Whether at least as many lines are known to be still finite at that step, or at their next. */
+function isStrictlyFirst(failed: Failure[]): boolean {
+  const { lines, step } = failed[0];
+  return lines.filter(({ x, y }) => Number.isFinite(y[lowerBound(x, step)])).length >= failed.length;
+}
