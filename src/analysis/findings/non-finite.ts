@@ -1,4 +1,4 @@
-import { lowerBound } from '../curve';
+import { lowerBound } from '../../model/columns';
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';

@@ -1,5 +1,6 @@
 import type { Values } from '../../format/batch';
-import { lowerBound, type Curve } from '../curve';
+import { lowerBound } from '../../model/columns';
+import type { Curve } from '../curve';
 import { chooseScale, toLevel, type Scale } from './scale';
 import { lowerMedian, median, medianOfThree, scatterOf, type Scatter } from './statistics';
 
