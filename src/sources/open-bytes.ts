@@ -1,7 +1,7 @@
 import { joinBytes, copyOf } from '../format/bytes';
 import { openBlob } from './blob-bytes';
 import { openUrl } from './http/url-bytes';
-import type { ByteRange, Location, OpenBytes } from './source';
+import type { ByteRange, ByteStream, Location, OpenBytes } from './source';
 
 export const openBytes: OpenBytes = async (location, range, signal) => {
   signal.throwIfAborted();
@@ -17,7 +17,11 @@ export async function readRange(
   range: ByteRange,
   signal: AbortSignal,
 ): Promise<Uint8Array<ArrayBuffer>> {
+  return readAll(await open(location, range, signal));
+}
+
+export async function readAll({ chunks }: ByteStream): Promise<Uint8Array<ArrayBuffer>> {
   const parts: Uint8Array[] = [];
-  for await (const chunk of (await open(location, range, signal)).chunks) parts.push(copyOf(chunk));
+  for await (const chunk of chunks) parts.push(copyOf(chunk));
   return joinBytes(parts);
 }

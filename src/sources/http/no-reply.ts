@@ -44,7 +44,8 @@ export async function explainNoReply(target: Target, error: unknown, signal: Abo
   }
   const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
   const cause = `${host} could not be reached${typeof code === 'string' ? ` (${code})` : ''}.`;
-  return { kind: 'unreachable', cause, cure: 'Check the address, and that the host and any tunnel to it are up.' };
+  const cure = target.advice?.cures?.unreachable ?? 'Check the address, and that the host and any tunnel to it are up.';
+  return { kind: 'unreachable', cause, cure };
 }
 
 function corsFailure(target: Target, pageOrigin: string): Failure {

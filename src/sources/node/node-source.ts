@@ -6,11 +6,14 @@ import { hostedSource } from '../hosted';
 import type { ListerOptions } from '../listing';
 import type { Source } from '../source';
 import { diskSource } from './disk';
+import { hostOptionsFrom } from './environment';
 
 /** Any LOGDIR of the command line: a directory, a file, an archive or a URL. */
 export function nodeSource(logdir: string, options?: ListerOptions): Source {
   const path = localPath(logdir);
-  return path === undefined ? hostedSource(logdir, {}) : diskSource(path, options);
+  return path === undefined
+    ? hostedSource(logdir, { ...hostOptionsFrom(process.env, logdir), ...options })
+    : diskSource(path, options);
 }
 
 /** The path on disk that a LOGDIR names, or undefined if it names a host. */

@@ -1,0 +1,38 @@
+import { formatBytes } from '../../format/bytes';
+import { LIMITS } from '../../format/limits';
+import { limitError } from '../source';
+
+/** What one archive may grow to, the archives inside it included. */
+export class Budget {
+  private readBytes = 0;
+  private madeBytes = 0;
+  private keptBytes = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly size = Infinity,
+  ) {}
+
+  /** Zip members may share their bytes, so reading them again earns nothing past the archive's size. */
+  read(bytes: number): void {
+    this.readBytes = Math.min(this.size, this.readBytes + bytes);
+  }
+
+  made(bytes: number): void {
+    this.madeBytes += bytes;
+    if (this.madeBytes <= Math.max(LIMITS.archiveGrowthFreeBytes, LIMITS.archiveGrowth * this.readBytes)) return;
+    throw limitError(
+      `${this.name} is past the limit on an archive's growth: it unpacks to over ${LIMITS.archiveGrowth} times its size.`,
+      'If you trust it, unpack it and open the folder.',
+    );
+  }
+
+  kept(bytes: number): void {
+    this.keptBytes += bytes;
+    if (this.keptBytes <= LIMITS.memoryBytes) return;
+    throw limitError(
+      `${this.name} unpacks to more than the limit on data held in memory, ${formatBytes(LIMITS.memoryBytes)}.`,
+      'Unpack it and open the folder.',
+    );
+  }
+}

@@ -1,0 +1,57 @@
+import { decodePath } from '../address';
+import type { Found } from '../listing';
+import { SourceError, type HostAdvice, type Location } from '../source';
+import type { Survey } from './survey';
+
+/** Where each service is. Mirrors, emulators and tests change them. */
+export interface Endpoints {
+  gcs: string;
+  huggingFace: string;
+  githubApi: string;
+  githubRaw: string;
+  githubMedia: string;
+  /** For an `s3://` address that names no endpoint, or no region. */
+  s3?: string;
+  s3Region?: string;
+}
+
+export const ENDPOINTS: Endpoints = {
+  gcs: 'https://storage.googleapis.com',
+  huggingFace: 'https://huggingface.co',
+  githubApi: 'https://api.github.com',
+  githubRaw: 'https://raw.githubusercontent.com',
+  githubMedia: 'https://media.githubusercontent.com',
+};
+
+export interface HostContext {
+  endpoints: Endpoints;
+  /** The only way to a request, and the only place where a token meets a URL. */
+  target(url: string, advice: HostAdvice, headers?: Record<string, string>): UrlLocation;
+}
+
+export type UrlLocation = Extract<Location, { kind: 'url' }>;
+
+/** What a listing may reveal about the logdir. */
+export interface Traits {
+  name: string;
+  pollSeconds: number | undefined;
+  followsByDefault: boolean;
+}
+
+export type HostFound = Found & { traits?: Partial<Traits> };
+
+export interface HostedLogdir extends Omit<Traits, 'followsByDefault'> {
+  find(survey: Survey): Promise<HostFound>;
+}
+
+/** Undefined if the address is another host's. `url` is absent unless the address is http or https. */
+export type Host = (address: { text: string; url?: URL }, context: HostContext) => HostedLogdir | undefined;
+
+export function badAddress(cause: string, cure: string): SourceError {
+  return new SourceError({ kind: 'bad-address', cause, cure });
+}
+
+/** A URL's path as decoded segments. An encoded slash stays inside its segment. */
+export function segmentsOf(url: URL): string[] {
+  return url.pathname.split('/').filter(Boolean).map(decodePath);
+}

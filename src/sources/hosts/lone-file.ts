@@ -1,0 +1,30 @@
+import { isArchive, isEventFile } from '../event-files';
+import type { Found } from '../listing';
+import type { UrlLocation } from './host';
+import { isWebPage, signInError, type Page, type Survey } from './survey';
+
+export function isNamedAsFile(path: string): boolean {
+  return isEventFile(path) || isArchive(path);
+}
+
+/** A logdir that is one hosted file. Asking for its first bytes shows at once whether it can be read. */
+export async function findLoneFile(name: string, location: UrlLocation, survey: Survey): Promise<Found> {
+  return loneFile(name, location, await survey.peek(location));
+}
+
+export function loneFile(name: string, location: UrlLocation, page: Page): Found {
+  if (isWebPage(page)) throw signInError(location);
+  const { status, headers } = page;
+  const size = sizeIn(/\/(\d+)$/.exec(headers.get('content-range') ?? '')?.[1]);
+  const sizeHint = status === 200 ? sizeIn(headers.get('content-length')) : undefined;
+  const modifiedMs = timeIn(headers.get('last-modified'));
+  return { files: [{ path: name, location, size, sizeHint, modifiedMs }], failures: [], arePicked: true };
+}
+
+export function sizeIn(text: string | null | undefined): number | undefined {
+  return text && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+}
+
+export function timeIn(text: string | null | undefined): number | undefined {
+  return Date.parse(text ?? '') || undefined;
+}

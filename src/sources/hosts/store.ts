@@ -1,0 +1,70 @@
+import { isInside } from '../address';
+import { baseName, isWorthListing } from '../event-files';
+import { checkFileCount } from '../listing-limits';
+import { foundInManifest, MANIFEST_NAME, parseManifest } from '../manifest';
+import { failureOf, SourceError, type FailureKind, type FileEntry } from '../source';
+import type { HostFound, UrlLocation } from './host';
+import { findLoneFile, isNamedAsFile } from './lone-file';
+import type { Survey } from './survey';
+
+export type StoredObject = Omit<FileEntry, 'path' | 'location'> & { key: string };
+
+/** A host that lists whole keys by their prefix: a bucket or a repository. */
+export interface Store {
+  /** How a message names a key, such as `gs://bucket/key`. */
+  show(key: string): string;
+  locate(key: string, version?: string): UrlLocation;
+  /** `prefix` is empty or ends in a slash. */
+  list(prefix: string, survey: Survey, take: (object: StoredObject) => void): Promise<void>;
+}
+
+/** The logdir that a key names, given that it may end in a slash or in the manifest's name. */
+export function rootKey(key: string): string {
+  return (baseName(key) === MANIFEST_NAME ? key.slice(0, -MANIFEST_NAME.length) : key).replace(/(?<!\/)\/+$/, '');
+}
+
+/** `root` may be a folder or a file. Where listing is forbidden but reading is not, a manifest stands in. */
+export async function findInStore(store: Store, root: string, survey: Survey): Promise<HostFound> {
+  const prefix = root === '' ? '' : `${root}/`;
+  const asFile = (): Promise<HostFound> => findLoneFile(baseName(root), store.locate(root), survey);
+  const asManifest = async (): Promise<HostFound | undefined> => {
+    const manifest = parseManifest((await survey.get(store.locate(prefix + MANIFEST_NAME))).text);
+    return manifest && foundInManifest(manifest, (path) => store.locate(prefix + path));
+  };
+
+  const file = isNamedAsFile(root) ? await asFile().catch(unless('not-found', 'private')) : undefined;
+  if (file) return file;
+  try {
+    return await asFolder(store, prefix, survey);
+  } catch (error) {
+    const { kind } = failureOf(error);
+    const missing = unless('not-found', 'private', 'cors', 'host-error');
+    let found = kind === 'private' ? await asManifest().catch(missing) : undefined;
+    if ((kind === 'private' || kind === 'not-found') && root !== '') found ??= await asFile().catch(missing);
+    if (found) return found;
+    throw error;
+  }
+}
+
+async function asFolder(store: Store, prefix: string, survey: Survey): Promise<HostFound> {
+  const files: FileEntry[] = [];
+  let exists = prefix === '';
+  await store.list(prefix, survey, ({ key, ...facts }) => {
+    exists = true;
+    if (!key.startsWith(prefix) || key.endsWith('_$folder$') || !isWorthListing(key)) return;
+    // Joining paths carelessly leaves doubled slashes in keys.
+    const path = key.slice(prefix.length).split('/').filter(Boolean).join('/');
+    if (isInside(path)) checkFileCount(files.push({ path, location: store.locate(key, facts.version), ...facts }));
+  });
+  if (exists) return { files, failures: [] };
+  const cause = `Nothing is stored under ${store.show(prefix)}.`;
+  throw new SourceError({ kind: 'not-found', cause, cure: 'Check the path: capitals count.' });
+}
+
+/** For `catch`: these failures mean "try the next way", and the rest are passed on. */
+export function unless(...kinds: FailureKind[]): (error: unknown) => undefined {
+  return (error) => {
+    if (error instanceof SourceError && kinds.includes(error.failure.kind)) return undefined;
+    throw error;
+  };
+}
