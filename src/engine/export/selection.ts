@@ -1,0 +1,25 @@
+import type { ScalarColumns } from '../../format/batch';
+import { resolveLine } from '../../model/line';
+import { compareNatural } from '../../model/natural-order';
+import { type Run, scalarPartsOf, tagsOf } from '../../model/run';
+
+export interface SelectedRun {
+  run: Run;
+  /** Not empty, and in natural order. */
+  tags: string[];
+}
+
+/** Leaves out the runs that have none of the wanted scalar tags. */
+export function selectScalars(runs: readonly Run[], wantsTag: (tag: string) => boolean): SelectedRun[] {
+  return runs
+    .map((run) => ({ run, tags: tagsOf(run, 'scalar').filter(wantsTag).sort(compareNatural) }))
+    .filter(({ tags }) => tags.length > 0);
+}
+
+/** A series in the order written; or, without what a restart wrote over, in the order drawn. */
+export function pointsOf(run: Run, tag: string, latestOnly: boolean): ScalarColumns[] {
+  const parts = scalarPartsOf(run, tag);
+  if (latestOnly) return resolveLine(parts).solid.flatMap(({ pieces }) => pieces);
+  parts.sort((a, b) => a.file.contents.firstWallTime - b.file.contents.firstWallTime || 0);
+  return parts.flatMap(({ pieces }) => pieces);
+}

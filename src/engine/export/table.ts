@@ -1,0 +1,60 @@
+import type { Engine } from '../engine';
+import { CsvEncoder } from './csv';
+import { longTable } from './long';
+import type { Table } from './rows';
+import { selectScalars } from './selection';
+import { wideTable } from './wide';
+
+export interface TableOptions {
+  format: 'csv' | 'parquet';
+  shape: 'long' | 'wide';
+  /** Exact names, as the page shows them. Absent means all. */
+  runs?: string[];
+  tags?: string[];
+  /** Leaves out the points that a restart wrote over. */
+  latestOnly: boolean;
+}
+
+/** How long an export may keep its thread from answering a query or hearing a cancellation. */
+const LONGEST_TURN_MS = 40;
+
+/** The file's bytes, in chunks that the caller may keep or transfer. Throws the signal's reason once it aborts. */
+export function exportTable(
+  engine: Engine,
+  options: TableOptions,
+  onProgress?: (share: number) => void,
+  signal?: AbortSignal,
+): AsyncIterable<Uint8Array> {
+  const [runs, tags] = [options.runs, options.tags].map((names) => names && new Set(names));
+  const selection = selectScalars(
+    engine.dataset.runs.filter(({ name }) => runs?.has(name) ?? true),
+    (tag) => tags?.has(tag) ?? true,
+  );
+  const table = (options.shape === 'wide' ? wideTable : longTable)(selection, options.latestOnly);
+  return encodeTable(table, options.format, onProgress, signal);
+}
+
+export async function* encodeTable(
+  { columns, blocks }: Table,
+  format: TableOptions['format'],
+  onProgress?: (share: number) => void,
+  signal?: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const encoder = format === 'csv' ? new CsvEncoder(columns) : new (await import('./parquet')).ParquetEncoder(columns);
+  let pausedAt = performance.now();
+  for (const block of blocks) {
+    signal?.throwIfAborted();
+    const chunk = encoder.add(block);
+    if (chunk) {
+      onProgress?.(block.share);
+      yield chunk;
+    }
+    if (performance.now() - pausedAt > LONGEST_TURN_MS) {
+      await new Promise((resolve) => setTimeout(resolve));
+      pausedAt = performance.now();
+    }
+  }
+  signal?.throwIfAborted();
+  yield encoder.finish();
+  onProgress?.(1);
+}
