@@ -35,12 +35,15 @@ export class FileContents {
   readonly hparams: ItemOf<'hparams'>[] = [];
   /** Data that is there but is not drawn, by plugin name. */
   readonly present = new Set<string>();
+  /** Counts the tags that a filter left out too. */
+  hasSeveralTags = false;
   records = 0;
   scalarPoints = 0;
   fastPoints = 0;
   heldBytes = 0;
   firstWallTime = Infinity;
   lastWallTime = -Infinity;
+  private firstTag: string | undefined;
   private lastLayout: ItemOf<'layout'> | undefined;
   private readonly bareScalars = new Map<string, Chunk[]>();
   private bareValues: UnclassifiedValue[] = [];
@@ -67,6 +70,7 @@ export class FileContents {
     this.heldBytes += batch.heldBytes;
     this.firstWallTime = Math.min(this.firstWallTime, batch.firstWallTime);
     this.lastWallTime = Math.max(this.lastWallTime, batch.lastWallTime);
+    this.hasSeveralTags ||= batch.metadata.some(({ tag }) => tag !== (this.firstTag ??= tag));
     scalars.tags.forEach((tag, index) => {
       const row = index * COLUMN_FIELDS;
       const chunk = { byteOffset, count: scalars.table[row + COLUMN.count], data: scalars, index };

@@ -15,7 +15,7 @@ export function addScalarsOrigin(dir: string, tag: string): { parent: string; ke
 
 /** The tag of a directory that holds one scalar tag and nothing else. */
 export function loneScalarTag(files: readonly FileContents[]): string | undefined {
-  if (files.some((file) => file.scalars.size > 1 || file.items.size > 0 || file.hparams.length > 0)) return undefined;
+  if (files.some((file) => file.hasSeveralTags || file.items.size > 0 || file.hparams.length > 0)) return undefined;
   const tags = new Set(files.flatMap((file) => [...file.scalars.keys()]));
   return tags.size === 1 ? [...tags][0] : undefined;
 }
