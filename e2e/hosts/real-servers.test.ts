@@ -97,7 +97,7 @@ for (const { name, program, start, hasSizes } of SERVERS) {
 
     it('reads ranges, and what is appended', async () => {
       const source = open('growing');
-      const [{ location }] = (await source.list(NEVER)).files;
+      const [{ location, version }] = (await source.list(NEVER)).files;
       const bytes = ONE[`run/${EVENTS}`];
       const read = async (start: number, end?: number) =>
         Buffer.from(await readRange(openBytes, location, { start, end }, NEVER));
@@ -106,7 +106,9 @@ for (const { name, program, start, hasSizes } of SERVERS) {
       expect(await read(bytes.length + 5)).toHaveLength(0);
       appendFileSync(path.join(root, 'growing/run', EVENTS), 'more');
       expect(`${await read(bytes.length)}`).toBe('more');
-      expect((await source.list(NEVER)).files[0].size).toBe(hasSizes ? bytes.length + 4 : undefined);
+      const [grown] = (await source.list(NEVER)).files;
+      expect(grown.size).toBe(hasSizes ? bytes.length + 4 : undefined);
+      if (version !== undefined) expect(grown.version).not.toBe(version);
     });
 
     it('opens one file, whatever its name', async () => {

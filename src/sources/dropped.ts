@@ -29,7 +29,7 @@ export function droppedSource(drop: Drop): Source {
     const { size, lastModified } = file;
     const isFleeting = !canRenew && Date.now() - lastModified < AN_HOUR_MS;
     const location = { kind: 'blob', blob: file } as const;
-    return { path, location, size, modifiedMs: lastModified, version: String(lastModified), isFleeting };
+    return { path, location, size, modifiedMs: lastModified, version: `${size}-${lastModified}`, isFleeting };
   }
 
   async function list(signal: AbortSignal): Promise<Listing> {

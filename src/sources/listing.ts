@@ -26,8 +26,8 @@ export interface Found {
 }
 
 export interface ListerOptions {
-  /** Leave gzipped event files as they are, to be passed on and not read. */
-  keepsGzip?: boolean;
+  /** For files that are passed on and not read: list gzipped event files, or all archives, as they are. */
+  leavesPacked?: 'gzip' | 'all';
 }
 
 export interface Lister {
@@ -39,7 +39,7 @@ export interface Lister {
 type Opened = Map<string, { stamp: string; expansion: Expansion }>;
 
 /** Applies the rules that all sources share. It remembers each archive's contents until the archive changes. */
-export function createLister(open: OpenBytes, { keepsGzip = false }: ListerOptions = {}): Lister {
+export function createLister(open: OpenBytes, { leavesPacked }: ListerOptions = {}): Lister {
   let opened: Opened = new Map();
   let name: string | undefined;
 
@@ -49,7 +49,10 @@ export function createLister(open: OpenBytes, { keepsGzip = false }: ListerOptio
     signal: AbortSignal,
   ): Promise<'events' | 'packed' | 'other'> {
     const { path } = file;
-    if (isArchive(path)) return keepsGzip && withoutArchiveEnding(path) === path ? 'events' : 'packed';
+    if (isArchive(path)) {
+      const isLeft = leavesPacked === 'all' || (leavesPacked === 'gzip' && withoutArchiveEnding(path) === path);
+      return isLeft ? 'events' : 'packed';
+    }
     if (isEventFile(path) || file.isEventFile) return 'events';
     if (!isPicked || isFinderLitter(path)) return 'other';
     const head = await readRange(open, file.location, { start: 0, end: SNIFF_BYTES }, signal);

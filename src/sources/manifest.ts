@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { isInside } from './address';
-import { isEventFile } from './event-files';
+import { isArchive, isEventFile } from './event-files';
+import { parseJson } from './json';
 import type { Found } from './listing';
 import { SourceError, type Listing, type Location } from './source';
 
@@ -29,6 +30,8 @@ const ManifestSchema = v.object({
       isEventFile: lenient(v.boolean()),
     }),
   ),
+  /** Paths of profiles and embeddings. They are only named, and need not be there. */
+  companions: lenient(v.array(v.string())),
   /** What the writer could not list. */
   failures: lenient(v.array(v.object({ path: v.string(), cause: v.string(), cure: v.string() }))),
 });
@@ -37,12 +40,7 @@ export type Manifest = v.InferOutput<typeof ManifestSchema>;
 
 /** Undefined if the text is not JSON of a manifest's rough shape. Throws if it is, but cannot be used. */
 export function parseManifest(text: string): Manifest | undefined {
-  let json: unknown;
-  try {
-    json = JSON.parse(text.replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
+  const json = parseJson(text);
   if (!v.is(v.object({ version: v.number() }), json)) return undefined;
   if (json.version > VERSION) {
     const cause = `${MANIFEST_NAME} has version ${json.version}, which a newer Rankboard wrote.`;
@@ -62,12 +60,16 @@ export function badManifestError(reason: string): SourceError {
   return new SourceError({ kind: 'no-listing', cause: `${MANIFEST_NAME} cannot be used: ${reason}.`, cure });
 }
 
-export function foundInManifest({ files, live, failures = [] }: Manifest, locate: (path: string) => Location): Found {
+export function foundInManifest(
+  { files, live, companions = [], failures = [] }: Manifest,
+  locate: (path: string) => Location,
+): Found {
   const found: Found = {
     files: [],
     failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
   };
-  for (const { path: given, size, modifiedMs, version, isEventFile } of files) {
+  const named: Manifest['files'] = companions.map((path) => ({ path }));
+  for (const { path: given, size, modifiedMs, version, isEventFile } of [...files, ...named]) {
     const path = given.replace(/^\.\//, '');
     if (isInside(path)) {
       const facts = live ? { size, modifiedMs, version } : { sizeHint: size };
@@ -80,15 +82,25 @@ export function foundInManifest({ files, live, failures = [] }: Manifest, locate
   return found;
 }
 
+export function manifestText(manifest: Manifest): string {
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
 export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'name' | 'live'>): Manifest {
   const files: Manifest['files'] = listing.files.map(({ path, size, sizeHint, modifiedMs, version }) => ({
     path,
     size: live ? size : (size ?? sizeHint),
     ...(live && { modifiedMs, version }),
-    ...(!isEventFile(path) && { isEventFile: true }),
+    ...(!isEventFile(path) && !isArchive(path) && { isEventFile: true }),
   }));
-  // Only a companion's name is ever used.
-  for (const { path } of listing.companions) if (!isEventFile(path)) files.push({ path });
+  const companions = listing.companions.map(({ path }) => path).filter((path) => !isEventFile(path));
   const failures = listing.failures.map(({ path, failure: { cause, cure } }) => ({ path, cause, cure }));
-  return { version: VERSION, name, live, files, ...(live && failures.length > 0 && { failures }) };
+  return {
+    version: VERSION,
+    name,
+    live,
+    files,
+    ...(companions.length > 0 && { companions }),
+    ...(live && failures.length > 0 && { failures }),
+  };
 }

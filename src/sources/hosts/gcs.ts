@@ -1,11 +1,11 @@
 import * as v from 'valibot';
 import { decodePath, encodeSegment } from '../address';
 import { baseName } from '../event-files';
+import { parseJson } from '../json';
 import type { HostAdvice } from '../source';
 import { badAddress, type Host } from './host';
 import { sizeIn, timeIn } from './lone-file';
 import { findInStore, rootKey, type Store } from './store';
-import { parseJson } from './survey';
 
 const ADVICE: HostAdvice = {
   name: 'Google Cloud Storage',

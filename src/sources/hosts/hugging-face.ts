@@ -1,10 +1,11 @@
 import * as v from 'valibot';
 import { decodePath, encodePath, encodeSegment, parseUrl } from '../address';
 import { baseName } from '../event-files';
+import { parseJson } from '../json';
 import { SourceError, type HostAdvice } from '../source';
 import { badAddress, segmentsOf, type Host } from './host';
 import { findInStore, rootKey, type Store } from './store';
-import { parseJson, type Page } from './survey';
+import type { Page } from './survey';
 
 const ADVICE: HostAdvice = {
   name: 'Hugging Face',

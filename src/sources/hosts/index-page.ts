@@ -1,9 +1,9 @@
 import { Parser } from 'htmlparser2';
 import * as v from 'valibot';
 import { decodePath, encodeSegment, isInside, parseUrl } from '../address';
+import { parseJson } from '../json';
 import type { FileEntry } from '../source';
 import { timeIn } from './lone-file';
-import { parseJson } from './survey';
 
 export interface Child extends Omit<FileEntry, 'path' | 'location'> {
   name: string;
@@ -48,7 +48,10 @@ export function parseIndexPage(text: string, folderUrl: string): IndexPage {
     const url = folderUrl + encodeSegment(name) + (isFolder ? '/' : '');
     const time = row.mtime ?? row.mod_time;
     // Caddy may describe a link and not its target.
-    const facts = row.is_symlink ? { sizeHint: row.size } : { size: row.size, modifiedMs: timeIn(time), version: time };
+    const facts =
+      row.is_symlink || row.size === undefined
+        ? { sizeHint: row.size }
+        : { size: row.size, modifiedMs: timeIn(time), version: `${row.size} ${time}` };
     return [{ name, url, isFolder, ...facts }];
   });
   return { style: 'index', children };
@@ -100,7 +103,8 @@ function childAt(href: string, folderUrl: string): Child | undefined {
 /** Reads the text after a link: nginx's time and exact size, or a rounded size such as Apache's. */
 function factsIn(text: string): Partial<Child> {
   const [, time, size] = NGINX_FACTS.exec(text) ?? [];
-  if (time) return { size: Number(size), version: time, modifiedMs: timeIn(`${time.replaceAll('-', ' ')} GMT`) };
+  if (time)
+    return { size: Number(size), version: `${size} ${time}`, modifiedMs: timeIn(`${time.replaceAll('-', ' ')} GMT`) };
   const [, amount, unit] = ROUNDED_SIZE.exec(text) ?? [];
   return amount ? { sizeHint: Math.round(Number(amount) * 1024 ** ' KMGT'.indexOf(unit || ' ')) } : {};
 }

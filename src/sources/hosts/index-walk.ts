@@ -90,8 +90,7 @@ function namesIn({ children }: IndexPage): string {
 }
 
 function factsIn(headers: Headers | undefined): Partial<FileEntry> {
-  const time = headers?.get('last-modified') ?? undefined;
-  return { size: sizeIn(headers?.get('content-length')), modifiedMs: timeIn(time), version: time };
+  return { size: sizeIn(headers?.get('content-length')), modifiedMs: timeIn(headers?.get('last-modified')) };
 }
 
 function hiddenByPageError(): SourceError {

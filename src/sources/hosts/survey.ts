@@ -130,11 +130,3 @@ export function signInError(target: Target): SourceError {
     ...(label && { token: { origin: new URL(target.url).origin, label } }),
   });
 }
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

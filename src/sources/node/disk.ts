@@ -85,5 +85,5 @@ async function walk(root: string, signal: AbortSignal): Promise<Found> {
 
 function entryOf(relative: string, absolute: string, { size, mtimeMs, ino }: Stats): FileEntry {
   const location = { kind: 'disk', path: absolute } as const;
-  return { path: relative, location, size, modifiedMs: mtimeMs, version: `${ino}-${mtimeMs}` };
+  return { path: relative, location, size, modifiedMs: mtimeMs, version: `${size}-${ino}-${mtimeMs}` };
 }

@@ -1,0 +1,125 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { zipSync } from 'fflate';
+import { afterAll, afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
+import { PAGE_FILES, runCommand, snapshotBlocks } from '../../e2e/hosts/commands';
+import {
+  awkwardLogdir,
+  below,
+  EVENTS,
+  readFolder,
+  readSource,
+  removeTempFolders,
+  tempFolder,
+  type Files,
+} from '../../e2e/hosts/logdirs';
+import { keepToLoopback } from '../../e2e/hosts/loopback-only';
+import { ranged, startStandIn } from '../../e2e/hosts/stand-in';
+import { droppedSource } from '../sources/dropped';
+import { hostedSource } from '../sources/hosted';
+import { readSnapshot } from '../sources/snapshot';
+
+vi.mock('./page-files', () => ({ pageDirectory: () => PAGE }));
+
+const PAGE = tempFolder(PAGE_FILES);
+const LOGDIR = awkwardLogdir();
+const newJob = (more: Files = {}) =>
+  path.join(tempFolder(below('job', { ...LOGDIR, 'notes.txt': Buffer.from('x'), ...more })), 'job');
+
+beforeEach(() => {
+  vi.spyOn(console, 'log').mockImplementation(() => {});
+  vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  return keepToLoopback();
+});
+afterEach(() => void vi.restoreAllMocks());
+afterAll(removeTempFolders);
+
+/** A host that lists nothing, as GitHub Pages does. */
+async function hostStatically(root: string) {
+  const files = readFolder(root);
+  const host = await startStandIn((asked) =>
+    ranged(asked, files[asked.path.slice(1).replace(/(^|\/)$/, '$1index.html')]),
+  );
+  onTestFinished(host.stop);
+  return host;
+}
+
+it('publishes a folder whose page opens the logdir', async () => {
+  const out = tempFolder();
+  await runCommand('publish', newJob(), '--out', out);
+  const site = readFolder(out);
+  const expected = [
+    '.nojekyll',
+    'index.html',
+    'snapshot.html',
+    'assets/page.js',
+    'logs/rankboard.json',
+    ...Object.keys(below('logs', LOGDIR)),
+  ];
+  expect(Object.keys(site).sort()).toEqual(expected.sort());
+  expect(`${site['index.html']}`).toMatch(/<meta name="rankboard-logdir" content="logs\/rankboard.json">\s*<\/head>/);
+  const { url } = await hostStatically(out);
+  for (const address of ['logs/rankboard.json', 'logs', './']) {
+    const source = hostedSource(address, { baseUrl: url });
+    expect(await readSource(source)).toEqual(LOGDIR);
+    expect(source.name).toBe('job');
+  }
+});
+
+it('writes over a folder only with --force, and then removes only its own stale runs', async () => {
+  const job = newJob({ 'site/CNAME': Buffer.from('mine') });
+  const out = path.join(job, 'site');
+  await expect(runCommand('publish', job, '--out', out)).rejects.toThrow('--force');
+  await runCommand('publish', job, '--out', out, '--force');
+  await runCommand('publish', job, '--out', out, '--force', '--runs', '^lr=');
+  expect(Object.keys(readFolder(path.join(out, 'logs'))).sort()).toEqual([`lr=0.1,bs 32/${EVENTS}`, 'rankboard.json']);
+  expect(existsSync(path.join(out, 'CNAME'))).toBe(true);
+});
+
+it('never writes over the logdir itself', async () => {
+  const root = tempFolder(below('logs', LOGDIR));
+  await expect(runCommand('publish', path.join(root, 'logs'), '--out', root, '--force')).rejects.toThrow(
+    'another --out',
+  );
+  expect(readFolder(root)).toEqual(below('logs', LOGDIR));
+});
+
+it('writes nothing where there is nothing to publish', async () => {
+  const out = tempFolder();
+  await expect(runCommand('publish', tempFolder(), '--out', out)).rejects.toThrow('no event files');
+  await expect(runCommand('publish', newJob(), '--out', out, '--runs', 'nothing')).rejects.toThrow('No run is left');
+  expect(readdirSync(out)).toEqual([]);
+});
+
+it('publishes one HTML file with the view of a link', async () => {
+  const out = path.join(tempFolder(), 'new', 'report.html');
+  await runCommand('publish', newJob(), '--out', out, '--view', 'http://a.test/?logdir=x&token=secret#v=1');
+  const { logdirs, view } = (await readSnapshot(snapshotBlocks(readFileSync(out, 'utf8'))))!;
+  expect([view, logdirs[0].name]).toEqual(['#v=1', 'job']);
+  expect(await readSource(droppedSource({ name: '', areLoose: false, list: async () => logdirs[0].files }))).toEqual(
+    LOGDIR,
+  );
+  await expect(runCommand('publish', newJob(), '--out', out)).rejects.toThrow('--force');
+});
+
+it('writes a manifest that opens the logdir on such a host, archives included', async () => {
+  const job = newJob({ 'old.zip': Buffer.from(zipSync(LOGDIR)) });
+  await runCommand('manifest', job);
+  const { files } = JSON.parse(readFileSync(path.join(job, 'rankboard.json'), 'utf8'));
+  expect(files).toContainEqual({ path: EVENTS, size: LOGDIR[EVENTS].length });
+  expect(await readSource(hostedSource((await hostStatically(job)).url))).toEqual({
+    ...LOGDIR,
+    ...below('old', LOGDIR),
+  });
+});
+
+it('publishes the rest of a hosted logdir when one file fails, and says so', async () => {
+  const job = newJob();
+  await runCommand('manifest', job);
+  const host = await hostStatically(job);
+  host.interfere = ({ path }) => (path === `/${EVENTS}` ? { status: 404 } : undefined);
+  const out = tempFolder();
+  await expect(runCommand('publish', host.url, '--out', out)).rejects.toThrow('1 file could not be read');
+  const { [EVENTS]: lost, ...rest } = LOGDIR;
+  expect(await readSource(hostedSource((await hostStatically(out)).url))).toEqual(rest);
+});

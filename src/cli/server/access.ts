@@ -1,0 +1,79 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isIP } from 'node:net';
+import { parseUrl } from '../../sources/address';
+import { redirect, sendText } from './replies';
+
+export interface AccessRules {
+  /** Names that the `Host` header may hold, besides those of loopback. */
+  hostNames: string[];
+  /** Origins whose pages may read from this server. `*` is any. */
+  corsOrigins: string[];
+  /** Set when the server can be reached from other machines. */
+  token?: string;
+}
+
+/** The name in a `Host` header or a flag, without its port or brackets. */
+export function hostNameOf(host: string): string | undefined {
+  const url = parseUrl(host.includes('://') ? host : `http://${isIP(host) === 6 ? `[${host}]` : host}`);
+  return url?.hostname.replace(/^\[|\]$|\.$/g, '');
+}
+
+export function isLoopback(name: string): boolean {
+  return /^(localhost|.+\.localhost|::1|(::ffff:)?127(\.\d+){3})$/.test(name);
+}
+
+/** True if the request may go on. Otherwise it has been answered. */
+export function admit(request: IncomingMessage, response: ServerResponse, url: URL, rules: AccessRules): boolean {
+  const { hostNames, corsOrigins, token } = rules;
+  // A site can point its own name at this machine, and then read from it as its own origin. A port proves nothing,
+  // and a tunnel changes it.
+  const name = hostNameOf(request.headers.host ?? '') ?? '';
+  if (!isLoopback(name) && !hostNames.includes(name) && !(token && isIP(name))) {
+    sendText(response, 403, `This server does not answer to that name. If it is yours, add --allow-host ${name}`);
+    return false;
+  }
+
+  const origin = corsOrigins.find((allowed) => allowed === '*' || allowed === request.headers.origin);
+  if (corsOrigins.length > 0) response.setHeader('Vary', 'Origin');
+  if (origin) {
+    response.setHeader('Access-Control-Allow-Origin', origin);
+    response.setHeader('Access-Control-Expose-Headers', 'Content-Range');
+  }
+  if (origin && request.method === 'OPTIONS') {
+    response.writeHead(204, { 'Access-Control-Allow-Headers': 'Authorization, Range', 'Access-Control-Max-Age': 600 });
+    response.end();
+    return false;
+  }
+  if (request.method !== 'GET' && request.method !== 'HEAD') {
+    response.setHeader('Allow', 'GET, HEAD');
+    sendText(response, 405, 'This server only reads.');
+    return false;
+  }
+  return token === undefined || admitByToken(request, response, url, token);
+}
+
+function admitByToken(request: IncomingMessage, response: ServerResponse, url: URL, token: string): boolean {
+  const matches = (given: string | null | undefined): boolean => timingSafeEqual(digest(given ?? ''), digest(token));
+  // Cookies ignore ports, so two servers on one machine need two names.
+  const cookie = `rankboard-${request.socket.localPort}`;
+  if (matches(url.searchParams.get('token'))) {
+    response.setHeader('Set-Cookie', `${cookie}=${token}; HttpOnly; SameSite=Lax`);
+    const rest = url.search
+      .slice(1)
+      .split('&')
+      .filter((part) => !part.startsWith('token='));
+    redirect(response, `./${url.pathname.split('/').at(-1)}${rest.length > 0 ? '?' : ''}${rest.join('&')}`);
+    return false;
+  }
+  const offered = (request.headers.cookie ?? '').split(/;\s*/).filter((part) => part.startsWith(`${cookie}=`));
+  if (offered.some((part) => matches(part.slice(cookie.length + 1)))) return true;
+  if (matches(/^Bearer (.+)$/i.exec(request.headers.authorization ?? '')?.[1])) return true;
+  response.setHeader('WWW-Authenticate', 'Bearer');
+  sendText(response, 401, 'This server needs its token. Open the whole URL that "rankboard serve" printed.');
+  return false;
+}
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}
