@@ -3,9 +3,12 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { SourceError } from '../sources/source';
 import { addInspectCommand } from './inspect';
+import { addManifestCommand } from './manifest';
+import { addPublishCommand } from './publish';
+import { addServeCommand } from './serve';
 import { UserError, warn } from './user-error';
 
-const COMMANDS = [addInspectCommand];
+const COMMANDS = [addServeCommand, addInspectCommand, addPublishCommand, addManifestCommand];
 
 const EXAMPLES = `
 Examples:
