@@ -3,7 +3,7 @@ import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
 import { fromLevel } from './scale';
 import { median, scatterOf } from './statistics';
-import { NOISY, trackOf, typicalNoise } from './track';
+import { NOISY, trackOf } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
@@ -48,13 +48,13 @@ function linesApart({ scatters }: Windows): number[] {
 }
 
 function judge(group: GroupData, tag: string, lines: Line[], line: number, windows: Windows): Evidence | undefined {
-  const { gaps, others, roughness, isConverging, windowAt } = trackOf(windows, lines, line);
+  const { gaps, others, noise, roughness, isConverging, windowAt } = trackOf(windows, lines, line);
   const gap = median(gaps);
   // A constant offset in a gauge is normal: rank 0 often holds more memory.
   if (roughness < 2 * NOISY || isConverging || !(Math.abs(gap) >= MIN_GAP)) return undefined;
   const isApart = (value: number): boolean => value / gap >= 0.5;
   if (!isApart(median(gaps, 0, 3)) || gaps.filter(isApart).length < 0.85 * gaps.length) return undefined;
-  const noise = typicalNoise(windows);
+
   const own = scatterOf(gaps);
   if (Math.max(noise.correlation, own.correlation) > MAX_CORRELATION) return undefined;
   if (Math.abs(gap) < (10 * Math.max(noise.deviation, own.deviation)) / Math.sqrt(gaps.length)) return undefined;

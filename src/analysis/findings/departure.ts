@@ -5,13 +5,18 @@ import { fromLevel } from './scale';
 import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
 import { median } from './statistics';
 import { crossingStep, mayHaveChanged, NOISY, standardError, trackOf, typicalNoise } from './track';
-import type { Noise, Track } from './track';
+import type { Track } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
-const MIN_STANDARD_ERRORS = 7;
+const MIN_STANDARD_ERRORS = 7.5;
+/** For a lasting rise to double or more. */
+const MIN_LARGE_STANDARD_ERRORS = 5.75;
+/** For a shift that passes, since noise comes in bursts, and for a downward one, since waits have a long low tail. */
+const MIN_DOUBTFUL_STANDARD_ERRORS = 10;
+const MIN_LASTING_POINTS = 30;
 const MIN_SHIFT_WINDOWS = 3;
-const MIN_SLOPE_WINDOWS = 6;
+const MIN_SLOPE_WINDOWS = 4;
 const MIN_SHIFT = Math.log(1.35);
 /** For a shift that passes, a downward one, and one in a gauge or a converging tag: all happen in healthy jobs. */
 const MIN_DOUBTFUL_SHIFT = Math.log(1.9);
@@ -29,7 +34,6 @@ interface Suspect extends Track {
   lines: Line[];
   line: number;
   windows: Windows;
-  noise: Noise;
 }
 
 /** A rank that kept pace with the others and then leaves them: at once (`outlier`) or by degrees (`drift`). */
@@ -41,7 +45,7 @@ export function detectDepartures(group: GroupData): Detector {
       const noise = typicalNoise(windows);
       for (let line = 0; line < lines.length; line++) {
         if (!mayHaveChanged(windows, line, noise)) continue;
-        const suspect = { ...trackOf(windows, lines, line), group, tag, lines, line, windows, noise };
+        const suspect = { ...trackOf(windows, lines, line), group, tag, lines, line, windows };
         const shift = fitShift(suspect.gaps, MIN_SHIFT_WINDOWS);
         const slope = fitSlope(suspect.gaps, MIN_SLOPE_WINDOWS);
         const isSlope = slope && slope.explained > (shift?.explained ?? 0);
@@ -61,13 +65,20 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   const size = Math.abs(after - before);
   const passes = to < gaps.length - 1;
   const isGauge = suspect.roughness < NOISY;
-  const isDoubtful = passes || isGauge || suspect.isConverging || (direction < 0 && size < 8 * suspect.noise.deviation);
+  const isBrief = (to - from) * windows.pointsEach < MIN_LASTING_POINTS;
+  const isDoubtful =
+    passes || isBrief || isGauge || suspect.isConverging || (direction < 0 && size < 8 * suspect.noise.deviation);
   const least = !group.areRanks ? MIN_SHIFT_BETWEEN_RUNS : isDoubtful ? MIN_DOUBTFUL_SHIFT : MIN_SHIFT;
   if (!(size >= least) || size < 2 * suspect.noise.deviation || isRecovery(before, after)) return undefined;
+  if ((passes || direction < 0) && isBrief) return undefined;
   // A gauge that steps up early is an allocation while the job warms up.
   if (isGauge && from < gaps.length / 8) return undefined;
   const residuals = gaps.map((gap, index) => gap - (index >= from && index < to ? after : before));
-  if (size < MIN_STANDARD_ERRORS * standardError(suspect.noise, residuals, to - from, lines.length)) return undefined;
+  const errors = size / standardError(suspect.noise, residuals, to - from, lines.length);
+  const lasting = size >= MIN_DOUBTFUL_SHIFT && !suspect.isConverging ? MIN_LARGE_STANDARD_ERRORS : MIN_STANDARD_ERRORS;
+  const needed = passes || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : lasting;
+  // The more lines there are, the more chances noise has.
+  if (!(errors >= needed + Math.max(0, Math.log10((group.members.length * group.tags.length) / 100)))) return undefined;
 
   const ownBefore = median(own, from - NEAR, from);
   const ownRise = median(own, from, Math.min(to, from + NEAR)) - ownBefore;
@@ -113,23 +124,29 @@ function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidenc
   const residuals = gaps.map((gap, index) => gap - perWindow * Math.max(0, index - from + 1));
   // A slope's mean height is half of its last.
   const error = standardError(suspect.noise, residuals, length, lines.length);
-  if (size / 2 < MIN_STANDARD_ERRORS * error || !isSteady(gaps.subarray(from), direction * size)) return undefined;
+  if (!(size / 2 >= MIN_STANDARD_ERRORS * error) || !isSteady(gaps.subarray(from), direction * size)) return undefined;
 
   const riseOf = (levels: Float64Array): number =>
-    median(levels, levels.length - 3) - median(levels, from - 2, Math.max(1, from + 1));
+    median(levels, levels.length - (length > 8 ? 3 : 1)) - median(levels, from - 2, Math.max(1, from + 1));
   // Where all move a long way, as an accuracy or a counter does, a small difference in pace is natural.
   if (direction * riseOf(own) < size / 2 || Math.abs(riseOf(others)) > 1.5 * size) return undefined;
 
+  const valueAt = (levels: Float64Array, index: number): number => fromLevel(levels[index], windows.scale);
+  const [value, reference] = [own, others].map((levels) => valueAt(levels, levels.length - 1));
+  // The same growth on two unlike sizes changes their ratio, but not their difference.
+  const widening = value - reference - (valueAt(own, from) - valueAt(others, from));
+  if (direction * widening < (size / 4) * Math.min(Math.abs(value), Math.abs(valueAt(own, from)))) return undefined;
+
   const step = windows.starts[windowAt[from]];
   const { ranks, subject, others: whose } = blame(group, suspect.tag, lines, line);
-  const [value, reference] = [own, others].map((levels) => fromLevel(levels[levels.length - 1], windows.scale));
+
   const course = `${direction > 0 ? 'grows' : 'falls'} steadily from about step ${formatCount(step)}`;
   return {
     kind: 'drift',
     ranks,
     tags: [suspect.tag],
     step,
-    statement: `${subject} ${course}, and ends ${comparison(value, reference, whose).replace(/^(?=\S+ against|\S+x )/, 'at ')}`,
+    statement: `${subject} ${course}, and in the end is ${comparison(value, reference, whose)}`,
     view: { mode: 'difference' },
     strength: direction > 0 ? size : size / (1 + size) / 4,
     slack: (windows.starts[windows.count] - step) / 8,

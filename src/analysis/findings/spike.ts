@@ -2,134 +2,91 @@ import { lowerBound } from '../../model/columns';
 import { formatCount, formatNumber } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
+import { tallPeaksOf, topOf, type TallPeak } from './peaks';
 import { fromLevel } from './scale';
-import { lowerMedian, median, spacingOf } from './statistics';
-import { pointsIn, type Windows } from './windows';
+import { median, spacingOf } from './statistics';
+import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
 const MIN_POINTS = 30;
-/** More than this many in one tag are its habit, such as pauses for garbage collection. */
-const MAX_SPIKES = 3;
-/** How many of the next highest peaks show how heavy the tag's tail is. */
-const TAIL_PEAKS = 12;
-/** `lead` is a peak's factor over the tallest ordinary one; `surprise` is minus the log of the chance of that lead. */
-const ALONE = { lead: 2.5, surprise: 9 };
-const SECONDED = { lead: 2, surprise: 5 };
-const SECONDING_LEAD = 1.25;
-const MAX_PAUSE_CHECKS = 8;
+const MIN_SURPRISE = 8;
+const MIN_LEAD = 3.5;
+const MIN_SECONDED_LEAD = 2.5;
+/** With no other tag to second it, for one of several spikes in a tag, or for one while the job warms up. */
+const MIN_DOUBTFUL_LEAD = 15;
+const WARM_UP_POINTS = 30;
+/** What it adds to the surprise that another tag has one of its tallest peaks on the same rank and step. */
+const SECONDING_SURPRISE = 2.5;
+/** Among more tags than this, many move together and one will always second another. */
+const MAX_SECONDING_TAGS = 200;
+const MAX_CANDIDATES = 8;
 
-interface Peak {
-  line: number;
-  window: number;
-  /** Its factor over the usual peak of that window. */
-  height: number;
-}
-
-interface Spike {
+interface Sighting extends TallPeak {
+  tag: string;
   member: number;
   peakStep: number;
+  isEarly: boolean;
   /** Over the other ranks' level, in the tag's units. */
   excess: number;
-  lead: number;
-  surprise: number;
-  /** Whether the tag has spikes on other steps too. */
-  hasCompany: boolean;
-  evidence: Evidence;
+  /** Absent where the peak can only second another. */
+  evidence?: Evidence;
 }
 
 /** A brief leap on one rank, far beyond what the tail of the tag's own noise makes likely. */
 export function detectSpikes(group: GroupData): Detector {
-  const spikes: Spike[] = [];
-  let tagsSeen = 0;
+  const sightings: Sighting[] = [];
+  const maySecond = group.tags.length <= MAX_SECONDING_TAGS;
   return {
     inspect({ tag, lines, windows }) {
       if (!windows || windows.count * windows.pointsEach < MIN_POINTS) return;
-      tagsSeen++;
-      const peaks = tallestPeaks(windows, lines.length);
-      if (peaks.length < MAX_SPIKES + 5) return;
-      let count = 1;
-      const leadAt = (index: number): number => peaks[index - 1].height / peaks[index].height;
-      for (let more = 2; more <= MAX_SPIKES; more++) if (leadAt(more) >= ALONE.lead) count = more;
-      if (leadAt(count) < SECONDING_LEAD) return;
-      // Hill's estimator: the mean log ratio of the tail's peaks to its lowest.
-      const tail = peaks.slice(count).map(({ height }) => Math.log(height));
-      const heaviness =
-        tail.slice(0, -1).reduce((sum, log) => sum + log - tail[tail.length - 1], 0) / (tail.length - 1);
-      for (const peak of peaks.slice(0, count)) {
-        const lead = peak.height / peaks[count].height;
-        const surprise = Math.log(lead) / Math.max(heaviness, 0.02);
-        spikes.push({ ...locate(group, tag, lines, windows, peak, lead), lead, surprise, hasCompany: count > 1 });
+      for (const peak of tallPeaksOf(windows, lines)) {
+        if (maySecond || peak.lead >= MIN_LEAD) sightings.push(sight(group, tag, lines, windows, peak));
       }
     },
     conclude() {
       // The more tags, the more chances for noise to surprise.
-      const caution = Math.max(0, Math.log(tagsSeen / 10)) + (group.areRanks ? 0 : 6);
+      const caution = !group.areRanks ? 6 : group.members.length === 2 ? 2 : 0;
+      const needed = MIN_SURPRISE + Math.max(0, Math.log(group.tags.length / 15)) + caution;
       const found: Evidence[] = [];
-      const left = new Set(spikes.sort((a, b) => b.lead - a.lead));
-      let checks = 0;
+      const left = new Set(sightings.sort((a, b) => b.lead - a.lead));
+      let candidates = 0;
       for (const spike of left) {
-        if (spike.lead < SECONDED.lead || checks === MAX_PAUSE_CHECKS) break;
-        const together = [...left].filter((one) => one.member === spike.member && one.peakStep === spike.peakStep);
-        // The same pause in two timings is no second opinion.
-        const isSeconded = together.some(({ excess }) => Math.abs(excess / spike.excess - 1) > 0.2);
-        const { lead, surprise } = isSeconded && tagsSeen <= 200 ? SECONDED : ALONE;
-        const company = spike.hasCompany && !isSeconded ? 4 : 1;
-        if (spike.lead < lead * company || spike.surprise < surprise + caution) continue;
+        if (!spike.evidence || candidates === MAX_CANDIDATES) break;
+        const together = sightings.filter((one) => one.member === spike.member && one.peakStep === spike.peakStep);
         for (const one of together) left.delete(one);
-        checks++;
-        if (!isPause(group, spike)) found.push(...together.map(({ evidence }) => evidence));
+        // The same pause in two timings is no second opinion.
+        const second = together.find(({ excess }) => maySecond && Math.abs(excess / spike.excess - 1) > 0.05);
+        const isDoubtful = spike.isEarly ? !second?.evidence : spike.hasCompany && !second;
+        const lead = isDoubtful ? MIN_DOUBTFUL_LEAD : second ? MIN_SECONDED_LEAD : MIN_LEAD;
+        const surprise = spike.surprise + (second ? second.surprise + SECONDING_SURPRISE : 0);
+        if (spike.lead < lead || surprise < needed) continue;
+        candidates++;
+        if (!isPause(group, spike))
+          found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))] });
       }
       return found;
     },
   };
 }
 
-/** Tallest first, and one for a leap that spans neighbouring windows. The first window is warm-up. */
-function tallestPeaks({ peaks, count, scale, scatters }: Windows, lineCount: number): Peak[] {
-  const typical = Array.from({ length: count }, (_, window) => lowerMedian(peaks, window, peaks.length, count));
-  const usual = typical.map((peak, window) =>
-    Math.max(peak, lowerMedian(typical, window - 2, window + 3), scale.floor),
-  );
-  const tallest: Peak[] = [];
-  let lowest = 0;
-  for (let line = 0; line < lineCount; line++) {
-    const offset = Math.exp(Math.max(0, scatters[line].mean || 0));
-    let before = 0;
-    let height = peaks[line * count + 1] / usual[1];
-    for (let window = 1; window < count; window++) {
-      const after = window + 1 < count ? peaks[line * count + window + 1] / usual[window + 1] : 0;
-      if (height / offset > lowest && !(before >= height) && !(after > height)) {
-        let index = Math.min(tallest.length, MAX_SPIKES + TAIL_PEAKS - 1);
-        for (; index > 0 && tallest[index - 1].height < height / offset; index--) tallest[index] = tallest[index - 1];
-        tallest[index] = { line, window, height: height / offset };
-        if (tallest.length === MAX_SPIKES + TAIL_PEAKS) lowest = tallest[tallest.length - 1].height;
-      }
-      before = height;
-      height = after;
-    }
-  }
-  return tallest;
-}
-
-function locate(
-  group: GroupData,
-  tag: string,
-  lines: Line[],
-  windows: Windows,
-  { line, window }: Peak,
-  lead: number,
-): Pick<Spike, 'member' | 'peakStep' | 'excess' | 'evidence'> {
-  const { x, y, member } = lines[line];
-  const [from, to] = pointsIn(lines[line], windows, window, window + 1);
-  let top = from;
-  for (let index = from; index < to; index++) if (Math.abs(y[index]) > Math.abs(y[top])) top = index;
+function sight(group: GroupData, tag: string, lines: Line[], windows: Windows, peak: TallPeak): Sighting {
+  const { x, y, member } = lines[peak.line];
+  const top = topOf(lines[peak.line], windows, peak.window);
+  const usual = fromLevel(median(windows.centre, peak.window - 2, peak.window + 3), windows.scale);
+  const sighting = {
+    ...peak,
+    tag,
+    member,
+    peakStep: x[top],
+    isEarly: top < Math.min(WARM_UP_POINTS, x.length / 8),
+    excess: y[top] - usual,
+  };
+  if (peak.lead < MIN_SECONDED_LEAD) return sighting;
   let first = top;
-  while (first > 0 && Math.abs(y[first - 1]) > Math.abs(y[top]) / Math.min(lead, 4)) first--;
-  const usual = fromLevel(median(windows.centre, window - 2, window + 3), windows.scale);
-  const { ranks, subject, others } = blame(group, tag, lines, line);
-  const slack = spacingOf(x);
-  const size =
-    y[top] > 0 && usual > 0 && y[top] < 1e6 * usual ? `, ${comparison(y[top], usual, others)} usual value` : '';
+  while (first > 0 && Math.abs(y[first - 1]) > Math.abs(y[top]) / Math.sqrt(peak.lead)) first--;
+  const { ranks, subject, others } = blame(group, tag, lines, peak.line);
+  const factor = y[top] / usual;
+  const size = usual > 0 && factor >= 2 && factor < 1e6 ? `, ${comparison(y[top], usual, others)} usual value` : '';
   const evidence: Evidence = {
     kind: 'spike',
     ranks,
@@ -137,25 +94,28 @@ function locate(
     step: x[first],
     statement: `${subject} spikes to ${formatNumber(y[top], 3)} at step ${formatCount(x[first])}${size}`,
     view: { mode: 'overlay', steps: [x[Math.max(0, first - 30)], x[Math.min(x.length - 1, top + 30)]] },
-    strength: Math.log(lead),
-    slack,
+    strength: Math.log(peak.lead),
+    slack: spacingOf(x),
   };
-  return { member, peakStep: x[top], excess: y[top] - usual, evidence };
+  return { ...sighting, evidence };
 }
 
 /**
  * In a synchronous job, the others wait out one rank's pause. So the same excess shows on them at the same step, in
  * another tag, which marks the spike as a hiccup in a timing. That tag is not one that all ranks compute alike.
  */
-function isPause(group: GroupData, { member, peakStep, excess, evidence }: Spike): boolean {
-  const witness = (member + 1) % group.members.length;
+function isPause(group: GroupData, { tag: spiking, member, peakStep, excess }: Sighting): boolean {
+  const lastWallTimes = group.members.map((_, other) => (other === member ? -Infinity : group.lastWallTimeOf(other)));
+  const witness = lastWallTimes.reduce((best, time, other) => (time > lastWallTimes[best] ? other : best), member);
   return group.tags.some((tag) => {
-    const curve = tag === evidence.tags[0] ? undefined : group.curve(tag, witness);
+    const curve = tag === spiking ? undefined : group.curve(tag, witness);
     const at = curve ? lowerBound(curve.x, peakStep) : 0;
     if (!curve || curve.x[at] !== peakStep) return false;
-    const usual = median(curve.y, at - 8, at + 9);
+    const around = Float64Array.from(curve.y.subarray(Math.max(0, at - 10), at + 11));
+    const usual = median(around);
     const wait = curve.y[at] - usual;
-    if (!(wait > usual && wait / excess > 0.6 && wait / excess < 1.4)) return false;
+    if (!(usual > 0 && wait > usual && wait / excess > 0.6 && wait / excess < 1.4)) return false;
+    if (wait < 8 * median(around.map((value) => Math.abs(value - usual)))) return false;
     const own = group.curve(tag, member);
     return own?.y[lowerBound(own.x, peakStep)] !== curve.y[at];
   });

@@ -12,7 +12,7 @@ export function median(values: ArrayLike<number>, from = 0, to = values.length, 
 export function lowerMedian(values: ArrayLike<number>, from = 0, to = values.length, stride = 1): number {
   const count = gather(values, from, to, stride);
   if (count < 2) return count === 0 ? NaN : scratch[0];
-  if (count > 8) return quantileInPlace(scratch, count, ((count - 1) >> 1) / (count - 1));
+  if (count > 12) return quantileInPlace(scratch, count, ((count - 1) >> 1) / (count - 1));
   for (let i = 1; i < count; i++) {
     const value = scratch[i];
     let j = i;
@@ -41,6 +41,7 @@ export function spacingOf(x: Float64Array): number {
 }
 
 export interface Scatter {
+  count: number;
   mean: number;
   deviation: number;
   /** Between neighbours: 0 for white noise, near 1 for a line that wanders. */
@@ -65,5 +66,5 @@ export function scatterOf(values: Float64Array, from = 0, to = values.length): S
   const mean = sum / count;
   const variance = Math.max(0, squares - sum * mean) / (count - 1);
   const correlation = variance > 0 ? Math.max(0, 1 - jumps / (count - 1) / (2 * variance)) : 0;
-  return { mean, deviation: Math.sqrt(variance), correlation };
+  return { count, mean, deviation: Math.sqrt(variance), correlation };
 }

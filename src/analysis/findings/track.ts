@@ -8,7 +8,10 @@ export const NOISY = 0.01;
 /** A tag that falls this far from its first window is converging, like a loss. */
 const CONVERGING_FALL = Math.log(4);
 
-export type Noise = Omit<Scatter, 'mean'>;
+export type Noise = Pick<Scatter, 'deviation' | 'correlation'>;
+
+/** How many of the other lines a suspect is set against. */
+const MAX_PEERS = 9;
 
 /** One line beside the others, over the windows in which both have data. */
 export interface Track {
@@ -17,12 +20,15 @@ export interface Track {
   own: Float64Array;
   others: Float64Array;
   gaps: Float64Array;
+  /** Of a healthy line's level, judged without this one. */
+  noise: Noise;
   roughness: number;
   isConverging: boolean;
 }
 
 export function trackOf(windows: Windows, lines: readonly Line[], line: number): Track {
   const row = line * windows.count;
+  const peers = peersOf(line, lines.length);
   const windowAt: number[] = [];
   for (let window = 0; window < windows.count; window++) {
     if (!Number.isNaN(windows.gaps[row + window])) windowAt.push(window);
@@ -32,25 +38,72 @@ export function trackOf(windows: Windows, lines: readonly Line[], line: number):
   const [own, others, gaps] = [0, 1, 2].map((part) => memory.subarray(part * count, (part + 1) * count));
   windowAt.forEach((window, index) => {
     own[index] = windows.levels[row + window];
-    gaps[index] = windows.gaps[row + window];
-    others[index] = own[index] - gaps[index];
+    others[index] = own[index] - windows.gaps[row + window];
   });
+  if (peers.length > 1) refineOthers(others, windows, windowAt, peers);
+  for (let index = 0; index < count; index++) gaps[index] = own[index] - others[index];
   const isConverging = Math.abs(others[0]) - Math.abs(median(others, count >> 1)) >= CONVERGING_FALL;
   // A stalled rank is often smoother than a healthy one, so a neighbour is asked too.
   const neighbour = lines[(line + 1) % lines.length];
   const roughness = Math.max(roughnessOf(lines[line], windows.scale), roughnessOf(neighbour, windows.scale) || 0);
-  return { windowAt, own, others, gaps, roughness, isConverging };
+  const noise = peers.length > 1 ? noiseAmong(windows, peers) : typicalNoise(windows);
+  return { windowAt, own, others, gaps, noise, roughness, isConverging };
 }
 
-/** How much the gap of a healthy line varies. Two lines have one gap between them, so only its jumps can tell. */
+/** Spread evenly, since neighbouring ranks share a machine and its faults. */
+function peersOf(line: number, lineCount: number): number[] {
+  const count = Math.min(MAX_PEERS, lineCount - 1);
+  return Array.from(
+    { length: count },
+    (_, peer) => (line + 1 + Math.floor((peer * (lineCount - 1)) / count)) % lineCount,
+  );
+}
+
+/** Among a few lines the suspect pulls the centre along, so the centre is taken again without it. */
+function refineOthers(others: Float64Array, windows: Windows, windowAt: number[], peers: number[]): void {
+  const { levels, count, scatters } = windows;
+  if (scatters.length > MAX_PEERS + 1) return;
+  const typicalOffset = median(peers.map((peer) => scatters[peer].mean));
+  const column = new Float64Array(peers.length);
+  windowAt.forEach((window, index) => {
+    for (let peer = 0; peer < peers.length; peer++) {
+      column[peer] = levels[peers[peer] * count + window] - scatters[peers[peer]].mean;
+    }
+    others[index] = median(column) + typicalOffset;
+  });
+}
+
+/** From the differences between pairs of peers, which neither the suspect nor anything common to all can touch. */
+function noiseAmong({ levels, count }: Windows, peers: number[]): Noise {
+  const differences = new Float64Array(count);
+  const pairs = peers.map((peer, index) => {
+    const other = peers[(index + 1) % peers.length];
+    for (let window = 0; window < count; window++) {
+      differences[window] = levels[peer * count + window] - levels[other * count + window];
+    }
+    return scatterOf(differences);
+  });
+  const longest = Math.max(...pairs.map((pair) => pair.count));
+  const scatters = pairs.filter((pair) => pair.count >= 0.75 * longest);
+  // A second faulty line spoils two of three pairs.
+  const quietest = Math.min(...scatters.map(({ deviation }) => deviation || 0));
+  const clean = scatters.filter(({ deviation }) => peers.length > 3 || !(deviation > 2 * quietest));
+  const correlation = lowerMedian(clean.map((scatter) => scatter.correlation));
+  return {
+    deviation: lowerMedian(clean.map(({ deviation }) => deviation)) / Math.SQRT2,
+    // So little could be chance.
+    correlation: correlation < Math.min(0.4, 1.5 / Math.sqrt(count)) ? 0 : correlation,
+  };
+}
+
+/** Roughly how much a healthy line's gap varies. Two lines have one gap between them, so only its jumps can tell. */
 export function typicalNoise({ scatters }: Windows): Noise {
   if (scatters.length === 2) {
     return { deviation: scatters[0].deviation * Math.sqrt(1 - scatters[0].correlation), correlation: 0 };
   }
-  // Of three lines, one is the centre in each window, which hides part of its noise.
-  const hidden = scatters.length === 3 ? 1.3 : 1;
+
   return {
-    deviation: hidden * lowerMedian(scatters.map(({ deviation }) => deviation)),
+    deviation: lowerMedian(scatters.map(({ deviation }) => deviation)),
     correlation: lowerMedian(scatters.map(({ correlation }) => correlation)),
   };
 }
@@ -64,7 +117,7 @@ export function mayHaveChanged({ gaps, count, scatters }: Windows, line: number,
     if (Number.isNaN(gaps[cell])) continue;
     above = Math.max(0, above + gaps[cell] - mean - allowance);
     below = Math.max(0, below - gaps[cell] + mean - allowance);
-    if (Math.max(above, below) > 5 * noise.deviation) return true;
+    if (Math.max(above, below) > 4 * noise.deviation) return true;
   }
   return false;
 }

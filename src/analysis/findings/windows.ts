@@ -91,12 +91,19 @@ function summarise({ x, y }: Curve, row: number, windows: Windows): boolean {
     let to = Math.floor((window + 1) * pointsEach + 1e-6);
     if (to >= x.length || x[to] < next || x[to - 1] >= next) to = lowerBound(x, next, from);
     const peak = peakOf(y, from, to);
-    const isSound = peak < Infinity;
-    isFinite &&= isSound;
-    peaks[row + window] = isSound && to > from ? peak : NaN;
     // Part of a window would differ from the whole wherever the tag has a slope.
     const isCovered = to > from && ((from > 0 && to < x.length) || to - from >= 0.7 * pointsEach);
-    levels[row + window] = isSound && isCovered ? toLevel(ninther(y, from, to - from, window), scale) : NaN;
+    if (peak < Infinity) {
+      peaks[row + window] = to > from ? peak : NaN;
+      levels[row + window] = isCovered ? toLevel(ninther(y, from, to - from, window), scale) : NaN;
+    } else {
+      isFinite = false;
+      let kept = 0;
+      const finite = new Float64Array(to - from);
+      for (let index = from; index < to; index++) if (Number.isFinite(y[index])) finite[kept++] = y[index];
+      peaks[row + window] = kept > 0 ? peakOf(finite, 0, kept) : NaN;
+      levels[row + window] = isCovered && 2 * kept > to - from ? toLevel(median(finite, 0, kept), scale) : NaN;
+    }
     from = to;
   }
   return isFinite && isAllFinite(y, from);
