@@ -2,6 +2,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig, type UserConfig } from 'vite';
 import { viteSingleFile } from 'vite-plugin-singlefile';
 import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
+import { declarations } from './scripts/declarations.ts';
 
 const page: UserConfig = {
   base: './',
@@ -21,6 +22,7 @@ const snapshot: UserConfig = {
 
 /** The command and the library, with every dependency bundled in. */
 const node: UserConfig = {
+  plugins: [declarations('node')],
   publicDir: false,
   ssr: { noExternal: true },
   build: {
@@ -29,10 +31,27 @@ const node: UserConfig = {
     outDir: 'lib',
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
-      input: { cli: 'src/cli/main.ts', 'node-parser.worker': 'src/workers/node-parser.worker.ts' },
+      input: {
+        cli: 'src/cli/main.ts',
+        library: 'src/library/node.ts',
+        'node-parser.worker': 'src/workers/node-parser.worker.ts',
+      },
+      // No sub-folder: a chunk looks for the worker's entry beside itself.
       output: { chunkFileNames: '[name]-[hash].js' },
     },
   },
 };
 
-export default defineConfig(({ mode }) => ({ snapshot, node })[mode] ?? page);
+/** The reader for other people's bundlers, which minify it themselves. */
+const browser: UserConfig = {
+  publicDir: false,
+  build: {
+    outDir: 'lib/browser',
+    minify: false,
+    lib: { entry: { library: 'src/library/browser.ts' }, formats: ['es'] },
+    // The parser loads its pattern engine lazily for the sake of workers, and here there are none.
+    rolldownOptions: { checks: { ineffectiveDynamicImport: false } },
+  },
+};
+
+export default defineConfig(({ mode }) => ({ snapshot, node, browser })[mode] ?? page);

@@ -1,4 +1,4 @@
 import { build } from 'vite';
 
-// The snapshot's build adds to the page's folder, so it comes second.
-for (const mode of ['production', 'snapshot', 'node']) await build({ mode, logLevel: 'warn' });
+// The snapshot adds to the page's folder, and the browser's library to Node's, so each comes second.
+for (const mode of ['production', 'snapshot', 'node', 'browser']) await build({ mode, logLevel: 'warn' });

@@ -2,13 +2,23 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { SourceError } from '../sources/source';
+import { addCheckCommand } from './check';
+import { addExportCommand } from './export';
 import { addInspectCommand } from './inspect';
 import { addManifestCommand } from './manifest';
+import { refuseMistypedCommand } from './mistyped-command';
 import { addPublishCommand } from './publish';
 import { addServeCommand } from './serve';
 import { UserError, warn } from './user-error';
 
-const COMMANDS = [addServeCommand, addInspectCommand, addPublishCommand, addManifestCommand];
+const COMMANDS = [
+  addServeCommand,
+  addCheckCommand,
+  addInspectCommand,
+  addExportCommand,
+  addPublishCommand,
+  addManifestCommand,
+];
 
 const EXAMPLES = `
 Examples:
@@ -39,6 +49,7 @@ const program = new Command('rankboard').description(description).version(versio
 program.addHelpText('after', EXAMPLES);
 for (const addCommand of COMMANDS) addCommand(program);
 try {
+  refuseMistypedCommand(program, process.argv[2]);
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitStatusOf(error);

@@ -44,7 +44,7 @@ export function describeProblem(problem: ReadProblem): string {
 }
 
 /** False for what a healthy job that is still writing leaves behind. */
-export function isDamage(problem: ReadProblem): boolean {
+export function isDamage(problem: Pick<ReadProblem, 'kind'>): boolean {
   return problem.kind !== 'cut-short' && problem.kind !== 'empty-file';
 }
 

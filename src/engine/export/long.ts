@@ -8,6 +8,15 @@ export function longTable(selection: readonly SelectedRun[], latestOnly: boolean
   return { columns: [run, rank, wallTime, name, step, value], blocks: longBlocks(selection, latestOnly) };
 }
 
+/** The long table without its first two columns, for a file whose name says which rank it holds. */
+export function rankTable(selected: SelectedRun, latestOnly: boolean): Table {
+  const { columns, blocks } = longTable([selected], latestOnly);
+  function* narrowed(): Generator<Block> {
+    for (const block of blocks) yield { ...block, cells: block.cells.slice(2) };
+  }
+  return { columns: columns.slice(2), blocks: narrowed() };
+}
+
 function* longBlocks(selection: readonly SelectedRun[], latestOnly: boolean): Generator<Block> {
   const series = selection.reduce((count, { tags }) => count + tags.length, 0);
   let seriesDone = 0;

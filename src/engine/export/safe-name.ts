@@ -9,3 +9,16 @@ export function safeFileName(text: string): string {
   const name = plain.slice(0, read).replace(/^[._=+-]+|[._]+$/g, '') || 'unnamed';
   return WINDOWS_DEVICE.test(name) ? `_${name}` : name;
 }
+
+/** Gives safe names that differ from each other, even on a file system that ignores case. */
+export function distinctNamer(): (text: string) => string {
+  const copies = new Map<string, number>();
+  return (text) => {
+    const name = safeFileName(text);
+    const key = name.toUpperCase().toLowerCase();
+    const copy = (copies.get(key) ?? 0) + 1;
+    copies.set(key, copy);
+    // No safe name holds a tilde.
+    return copy === 1 ? name : `${name}~${copy}`;
+  };
+}

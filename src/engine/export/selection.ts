@@ -1,4 +1,5 @@
 import type { ScalarColumns } from '../../format/batch';
+import type { SeriesKind } from '../../format/summary';
 import { resolveLine } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type Run, scalarPartsOf, tagsOf } from '../../model/run';
@@ -9,10 +10,14 @@ export interface SelectedRun {
   tags: string[];
 }
 
-/** Leaves out the runs that have none of the wanted scalar tags. */
-export function selectScalars(runs: readonly Run[], wantsTag: (tag: string) => boolean): SelectedRun[] {
+/** Leaves out the runs that have none of the wanted tags of that kind. */
+export function selectSeries(
+  runs: readonly Run[],
+  kind: SeriesKind,
+  wantsTag: (tag: string) => boolean,
+): SelectedRun[] {
   return runs
-    .map((run) => ({ run, tags: tagsOf(run, 'scalar').filter(wantsTag).sort(compareNatural) }))
+    .map((run) => ({ run, tags: tagsOf(run, kind).filter(wantsTag).sort(compareNatural) }))
     .filter(({ tags }) => tags.length > 0);
 }
 
@@ -22,4 +27,9 @@ export function pointsOf(run: Run, tag: string, latestOnly: boolean): ScalarColu
   if (latestOnly) return resolveLine(parts).solid.flatMap(({ pieces }) => pieces);
   parts.sort((a, b) => a.file.contents.firstWallTime - b.file.contents.firstWallTime || 0);
   return parts.flatMap(({ pieces }) => pieces);
+}
+
+/** A final metric gets its prefix `hparams/` only after loading, so a pattern that asks for one must wait until then. */
+export function tagPatternToLoad(pattern: string | undefined): string | undefined {
+  return pattern?.includes('hparams') ? undefined : pattern;
 }

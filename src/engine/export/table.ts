@@ -2,7 +2,7 @@ import type { Engine } from '../engine';
 import { CsvEncoder } from './csv';
 import { longTable } from './long';
 import type { Table } from './rows';
-import { selectScalars } from './selection';
+import { selectSeries } from './selection';
 import { wideTable } from './wide';
 
 export interface TableOptions {
@@ -26,8 +26,9 @@ export function exportTable(
   signal?: AbortSignal,
 ): AsyncIterable<Uint8Array> {
   const [runs, tags] = [options.runs, options.tags].map((names) => names && new Set(names));
-  const selection = selectScalars(
+  const selection = selectSeries(
     engine.dataset.runs.filter(({ name }) => runs?.has(name) ?? true),
+    'scalar',
     (tag) => tags?.has(tag) ?? true,
   );
   const table = (options.shape === 'wide' ? wideTable : longTable)(selection, options.latestOnly);

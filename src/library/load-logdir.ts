@@ -1,0 +1,86 @@
+import { Engine } from '../engine/engine';
+import { runsAsUnfiltered } from '../engine/export/named-runs';
+import { pointsOf, tagPatternToLoad } from '../engine/export/selection';
+import { findInGroups } from '../engine/findings';
+import type { Values } from '../format/batch';
+import { groupRuns } from '../model/grouping';
+import { compareNatural } from '../model/natural-order';
+import { type Run, tagsOf } from '../model/run';
+import { SourceError } from '../sources/source';
+import { type CompiledFilter, compileFilter } from './name-filter';
+import { type Platform, sourceOf } from './platform';
+import { unreadableFile, unreadStretch } from './problems';
+import type { Finding, LoadedLogdir, LoadedRun, LoadOptions, LogdirInput } from './types';
+
+export async function loadLogdirOn(
+  platform: Platform,
+  input: LogdirInput,
+  options: LoadOptions = {},
+): Promise<LoadedLogdir> {
+  const [runFilter, tagFilter] = [compileFilter('runs', options.runs), compileFilter('tags', options.tags)];
+  const { signal, maxMemoryBytes } = options;
+  signal?.throwIfAborted();
+  const source = sourceOf(platform, input);
+  const pool = platform.pool();
+  const engine = new Engine({ pool, openBytes: platform.openBytes, maxMemoryBytes });
+  const cancel = (): void => engine.cancel();
+  signal?.addEventListener('abort', cancel);
+  await engine.open(source, { filter: { runs: runFilter.pattern, tags: tagPatternToLoad(tagFilter.pattern) } }).loaded;
+  signal?.removeEventListener('abort', cancel);
+  pool.close();
+  signal?.throwIfAborted();
+  const [{ failure }] = engine.status();
+  if (failure) throw new SourceError(failure);
+
+  const runs = runsAsUnfiltered(engine).filter(({ name }) => runFilter.test(name));
+  return {
+    runs: runs.map((run) => loadedRun(run, tagFilter)),
+    problems: engine
+      .fileRows()
+      .flatMap(({ path, problems, failure: ofFile }) => [
+        ...problems.map((problem) => unreadStretch(path, problem)),
+        ...(ofFile ? [unreadableFile(path, engine.logdirs[0].files.get(path)?.bytesRead ?? 0, ofFile)] : []),
+      ]),
+    findings: () => findingsOf(engine, runs, tagFilter),
+  };
+}
+
+function loadedRun(run: Run, tagFilter: CompiledFilter): LoadedRun {
+  return {
+    name: run.name,
+    rank: run.rank ?? null,
+    group: run.group ?? null,
+    tags: tagsOf(run, 'scalar').filter(tagFilter.test).sort(compareNatural),
+    scalars(tag, { latest = false } = {}) {
+      const pieces = tagFilter.test(tag) ? pointsOf(run, tag, latest) : [];
+      const [step, wallTime, value] = (['step', 'wallTime', 'value'] as const).map((column) =>
+        copyAsDoubles(pieces.map((piece) => piece[column])),
+      );
+      return { step, wallTime, value };
+    },
+  };
+}
+
+/** Always a copy, since the loader shares its columns between series. */
+function copyAsDoubles(arrays: readonly Values[]): Float64Array {
+  const joined = new Float64Array(arrays.reduce((length, array) => length + array.length, 0));
+  let at = 0;
+  for (const array of arrays) {
+    joined.set(array, at);
+    at += array.length;
+  }
+  return joined;
+}
+
+/** Loading can take in more than the filters name, and no finding may rest on that alone. */
+async function findingsOf(engine: Engine, runs: readonly Run[], tagFilter: CompiledFilter): Promise<Finding[]> {
+  const names = new Set(runs.map(({ name }) => name));
+  const groups = new Set(runs.map(({ name, group }) => group ?? name));
+  const found = (await findInGroups(engine, groupRuns(engine.dataset.catalog, { by: 'ranks' }))) ?? [];
+  return found
+    .filter(({ runs: blamed, group }) =>
+      blamed.length > 0 ? blamed.some((name) => names.has(name)) : groups.has(group),
+    )
+    .filter(({ tags }) => tags.length === 0 || tags.some(tagFilter.test))
+    .map(({ kind, group, ranks, tags, step, message }) => ({ kind, group, ranks, tags, step, message }));
+}
