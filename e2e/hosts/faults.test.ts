@@ -94,6 +94,14 @@ describe('listing a web server', () => {
     );
   });
 
+  it('spends no request on listing a lone file again', async () => {
+    const { url, log } = await serve((asked) => ranged(asked, BYTES));
+    const source = hostedSource(`${url}/${EVENTS}`);
+    expect((await source.list(NEVER)).files[0].size).toBe(BYTES.length);
+    expect((await source.list(NEVER)).files).toMatchObject([{ path: EVENTS, size: undefined }]);
+    expect(log).toHaveLength(1);
+  });
+
   it('keeps the other folders when one fails', async () => {
     const { url } = await serve(({ path }) =>
       path === '/' ? index('good/', 'bad/') : path === '/good/' ? index(EVENTS) : { status: 403 },

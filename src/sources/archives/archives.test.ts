@@ -155,6 +155,14 @@ describe('damage', () => {
     expect((await source.list(NEVER)).failures).toMatchObject([{ path: name, failure: { kind: 'bad-archive' } }]);
   });
 
+  it('is not hidden by a whole zip inside a cut one', async () => {
+    const whole = zipOf(
+      { ...ONE, 'model.pt': zipOf({ 'data.pkl': Buffer.from('weights') }), 'z.txt': Buffer.alloc(999) },
+      0,
+    );
+    expect(await readSource(drop({ 'a.zip': whole.subarray(0, -900) }), { allowFailures: true })).toEqual(ONE);
+  });
+
   it('in one archive leaves the files beside it', async () => {
     const listing = await drop(
       { ...ONE, 'a.zip': Buffer.from('version https://git-lfs.github.com/spec/v1') },

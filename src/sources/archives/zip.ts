@@ -57,8 +57,10 @@ export async function readZip(file: ZipFile, contents: Contents, signal: AbortSi
   try {
     const options = { strictness: 'tolerant', filenameValidation: 'tolerant', decodeText: utf8 } as const;
     const entries = await new ZipReader(reader, options).getEntries().catch(passOnUnlessDamage);
-    if (!entries) return await salvage(file, contents);
-    for (const entry of entries.sort((a, b) => a.offset - b.offset)) {
+    entries?.sort((a, b) => a.offset - b.offset);
+    // In a cut zip, the last directory to be found may be that of a zip inside it, such as a PyTorch checkpoint.
+    if (!entries || entries[0]?.offset > LOCAL_HEADER_BYTES) return await salvage(file, contents);
+    for (const entry of entries) {
       const name = withSlashes(entry.filename);
       if (entry.directory || entry.symlink || name.endsWith('/')) continue;
       const path = contents.meet(name);
@@ -95,6 +97,7 @@ export async function readZip(file: ZipFile, contents: Contents, signal: AbortSi
 
 /** A zip that was cut short has lost its directory, but each member still follows a header of its own. */
 async function salvage(file: ZipFile, contents: Contents): Promise<void> {
+  contents.noteDamage();
   let member: MemberWriter | undefined;
   let limit: unknown;
   const unzip = new Unzip((entry) => {

@@ -21,6 +21,21 @@ export function loneFile(name: string, location: UrlLocation, page: Page): Found
   return { files: [{ path: name, location, size, sizeHint, modifiedMs }], failures: [], arePicked: true };
 }
 
+/** A poll reads the end of a lone event file anyway, so only an archive is looked at more than once. */
+export function lookingOnce<T extends Found | undefined>(
+  find: (survey: Survey) => Promise<T>,
+): (survey: Survey) => Promise<T | Found> {
+  let known: Found | undefined;
+  return async (survey) => {
+    if (known) return known;
+    const found = await find(survey);
+    const file = found?.files[0];
+    if (file && isEventFile(file.path) && !isArchive(file.path))
+      known = { ...found, files: [{ ...file, size: undefined }] };
+    return found;
+  };
+}
+
 export function sizeIn(text: string | null | undefined): number | undefined {
   return text && /^\d{1,15}$/.test(text) ? Number(text) : undefined;
 }

@@ -8,7 +8,7 @@ import { SIGNED_GCS_ADVICE } from './gcs';
 import { segmentsOf, type Host, type HostContext, type HostedLogdir, type HostFound } from './host';
 import { parseIndexPage, type IndexPage } from './index-page';
 import { ACCEPT_INDEX, walkIndexes, type Locate } from './index-walk';
-import { findLoneFile, isNamedAsFile, loneFile, timeIn } from './lone-file';
+import { findLoneFile, isNamedAsFile, loneFile, lookingOnce, timeIn } from './lone-file';
 import { bucketLogdir, S3_ADVICE } from './s3';
 import { isBinary, isWebPage, signInError, type Page, type Survey } from './survey';
 
@@ -44,7 +44,11 @@ export const presigned: Host = ({ url }, context) => {
     advice: isGoogle ? SIGNED_GCS_ADVICE : isS3 ? S3_ADVICE : ADVICE,
   } as const;
   if (url.pathname.endsWith('/') || nameOf(url) === MANIFEST_NAME) return new WebLogdir(url, context);
-  return { name: nameOf(url), pollSeconds: 5, find: (survey) => findLoneFile(nameOf(url), location, survey) };
+  return {
+    name: nameOf(url),
+    pollSeconds: 5,
+    find: lookingOnce((survey) => findLoneFile(nameOf(url), location, survey)),
+  };
 };
 
 /** Any other http or https address: a directory index, a manifest, a file, or a bucket on an S3-compatible store. */
@@ -99,11 +103,11 @@ class WebLogdir implements HostedLogdir {
 
   private *ways(): Generator<Way> {
     const { url, context } = this;
-    const asFile: Way = async (survey) => {
+    const asFile: Way = lookingOnce(async (survey) => {
       const reply = await survey.peek(this.locate(url.href));
       const isFile = isNamedAsFile(nameOf(url)) ? !reply.url.endsWith('/') : isBinary(reply.bytes);
       return isFile ? loneFile(nameOf(url), this.locate(url.href), reply) : undefined;
-    };
+    });
     if (nameOf(url) === MANIFEST_NAME) return yield (survey) => this.asManifest(url.href, survey);
     const mayBeFile = !url.pathname.endsWith('/');
     if (mayBeFile && isNamedAsFile(nameOf(url))) yield asFile;
