@@ -1,0 +1,23 @@
+import { proxy, type Remote, wrap } from 'comlink';
+import type { Queries } from '../engine/queries/queries';
+import type { EngineApi, PageApi } from '../workers/engine-api';
+import { startEngine } from '../workers/start-engine';
+import { drops } from './drops';
+import { notify, useStore } from './store';
+
+const page: PageApi = {
+  update: (update) => useStore.setState(update),
+  listDrop: async (dropId) => (await drops.get(dropId)?.list()) ?? [],
+  renewDrop: async (dropId, path) => drops.get(dropId)?.renew?.(path),
+};
+
+// Started with the page, so that the threads are ready by the time of the first drop.
+const worker = startEngine();
+worker.onerror = (event) => {
+  const reason = event.message || 'its script did not load';
+  notify('warning', `Rankboard’s engine failed (${reason}). Reload the page, and open the logs again.`);
+};
+
+export const engine = wrap<EngineApi>(worker);
+export const queries = engine.queries as unknown as Remote<Queries>;
+void engine.connect(proxy(page));

@@ -1,0 +1,110 @@
+import type { Catalog } from '../model/catalog';
+import { groupBy } from '../model/multimap';
+import { memoLast } from './memo';
+import { absentPanel, customPanel, layoutPanel, type Panel, type ScalarTags, tagPanels } from './panels';
+import { filterTest, selectVisibleRuns } from './run-selectors';
+import type { State } from './store';
+import type { CustomChart, View } from './view';
+
+export interface Section {
+  id: string;
+  title: string;
+  /** Set on a tag group: what its tags begin with, before the slash. */
+  prefix?: string;
+  isOpen: boolean;
+  panels: Panel[];
+}
+
+export const DASHBOARD = 'dashboard';
+
+const scalarsOf = memoLast(
+  ({ tags }: Catalog): ScalarTags => new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
+);
+
+export const selectScalarTags = ({ catalog }: State): ScalarTags => scalarsOf(catalog);
+
+/** Layouts, then tag groups. Scalars in no group share a section; any other kind fills a row anyway, and has its own. */
+const ownSectionsOf = memoLast((catalog: Catalog): Section[] => {
+  const layouts = catalog.layout.map(({ title, closed, charts }) => ({
+    id: `layout:${title}`,
+    title,
+    isOpen: !closed,
+    panels: charts.map((chart, index) => {
+      const copies = charts.slice(0, index).filter((other) => other.title === chart.title).length;
+      return layoutPanel(`layout:${title}${copies || ''}\n${chart.title}`, chart, scalarsOf(catalog));
+    }),
+  }));
+  const panels = tagPanels(catalog);
+  const prefixOf = ({ title }: Panel): string => /^\/*[^/]*/.exec(title)?.[0] ?? '';
+  const prefixes = new Set(panels.filter((panel) => prefixOf(panel) !== panel.title).map(prefixOf));
+  const isLoose = (panel: Panel): boolean => panel.kind === 'scalar' && !prefixes.has(prefixOf(panel));
+  const groups = [...groupBy(panels, (panel) => (isLoose(panel) ? undefined : prefixOf(panel)))].map(
+    ([prefix, own]): Section =>
+      prefix === undefined
+        ? { id: 'ungrouped', title: 'Ungrouped', isOpen: true, panels: own }
+        : { id: `group:${prefix}`, title: prefix, prefix, isOpen: true, panels: own },
+  );
+  const place = ({ prefix, panels }: Section): number =>
+    prefix === undefined ? 1 : panels.some(({ kind }) => kind === 'scalar') ? 0 : 2;
+  return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
+});
+
+const ownPanelsOf = memoLast(
+  (sections: Section[]) => new Map(sections.flatMap(({ panels }) => panels.map((panel) => [panel.id, panel]))),
+);
+
+const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
+  const panels = [...new Set(pins)].map((id) => {
+    const custom = customCharts.find((chart) => chart.id === id);
+    return custom ? customPanel(custom, scalarsOf(catalog)) : (ownPanelsOf(ownSectionsOf(catalog)).get(id) ?? absentPanel(id));
+  });
+  return { id: DASHBOARD, title: 'Dashboard', isOpen: true, panels };
+});
+
+const selectDashboard = ({ catalog, view }: State): Section => dashboardOf(catalog, view.pins, view.customCharts);
+
+export function selectPanel(state: State, id: string | undefined): Panel | undefined {
+  if (id === undefined) return undefined;
+  return ownPanelsOf(ownSectionsOf(state.catalog)).get(id) ?? selectDashboard(state).panels.find((panel) => panel.id === id);
+}
+
+const matcherOf = memoLast(filterTest);
+
+const shownOf = memoLast(
+  (catalog: Catalog, dashboard: Section, visible: ReadonlySet<string>, filter: string, kind: View['kind']): Section[] => {
+    const matches = matcherOf(filter);
+    const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].name)));
+    const isShown = (panel: Panel): boolean =>
+      (kind === 'all' || panel.kind === kind) &&
+      (panel.tags.length === 0 || panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
+      (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
+    return [dashboard, ...ownSectionsOf(catalog)]
+      .map((section) => ({ ...section, isOpen: section.isOpen || filter !== '', panels: section.panels.filter(isShown) }))
+      .filter(({ panels }) => panels.length > 0);
+  },
+);
+
+const toggledOf = memoLast((sections: Section[], openSections: View['openSections']) =>
+  sections.map((section) => ({ ...section, isOpen: openSections[section.id] ?? section.isOpen })),
+);
+
+/** The sections and panels that pass the filters, and that a visible run has. */
+export function selectSections(state: State): Section[] {
+  const { catalog, view } = state;
+  return toggledOf(shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind), view.openSections);
+}
+
+const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {
+  const lists = new Map<string, string[]>();
+  return ({ tags }: Panel): string[] => {
+    const sets = [...new Set(tags.map(({ runSet }) => runSet))];
+    const key = sets.join();
+    const indices = (): number[] => [...new Set(sets.flatMap((set) => catalog.runSets[set] ?? []))].sort((a, b) => a - b);
+    const list = lists.get(key) ?? indices().map((index) => catalog.runs[index].name).filter((run) => visible.has(run));
+    lists.set(key, list);
+    return list;
+  };
+});
+
+/** Gives the visible runs that have any of a panel's tags, as the same array each time. */
+export const selectRunsOf = (state: State): ((panel: Panel) => string[]) => runListsOf(state.catalog, selectVisibleRuns(state));

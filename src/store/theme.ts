@@ -1,0 +1,26 @@
+import * as v from 'valibot';
+import { create } from 'zustand';
+import { stored } from './browser-storage';
+
+export type Theme = 'light' | 'dark';
+
+const chosen = stored<Theme | null>('theme', v.nullable(v.picklist(['light', 'dark'])), null);
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+const systemTheme = (): Theme => (prefersDark.matches ? 'dark' : 'light');
+
+export const useTheme = create<Theme>(() => chosen.read() ?? systemTheme());
+
+function apply(theme: Theme): void {
+  document.documentElement.dataset.theme = theme;
+  useTheme.setState(theme, true);
+}
+
+/** Going back to the system's theme follows the system again. */
+export function toggleTheme(): void {
+  const theme = useTheme.getState() === 'dark' ? 'light' : 'dark';
+  chosen.write(theme === systemTheme() ? null : theme);
+  apply(theme);
+}
+
+apply(useTheme.getState());
+prefersDark.addEventListener('change', () => apply(chosen.read() ?? systemTheme()));

@@ -1,0 +1,27 @@
+import * as v from 'valibot';
+import { DEFAULT_VIEW, type View, viewSchema } from './view';
+
+type StoredView = Record<string, unknown>;
+
+/** UPGRADES[n] turns version n + 1 into n + 2. Links and saved views depend on the order, so entries only append. */
+const UPGRADES: ((old: StoredView) => StoredView)[] = [];
+export const VIEW_VERSION = UPGRADES.length + 1;
+
+export type ViewProblem = 'garbled' | 'newer' | 'too-long';
+export type Restored = { view: View; problem?: undefined } | { view?: undefined; problem: ViewProblem };
+
+/** Only what differs from the default, so a change of default is a change of version. */
+export function storeView(view: View): StoredView {
+  const differs = ([key, value]: [string, unknown]): boolean =>
+    JSON.stringify(value) !== JSON.stringify(DEFAULT_VIEW[key as keyof View]);
+  return Object.fromEntries(Object.entries(view).filter(differs));
+}
+
+export function restoreView(version: unknown, stored: unknown): Restored {
+  if (typeof version !== 'number' || !Number.isInteger(version) || version < 1) return { problem: 'garbled' };
+  if (version > VIEW_VERSION) return { problem: 'newer' };
+  if (typeof stored !== 'object' || stored === null || Array.isArray(stored)) return { problem: 'garbled' };
+  const upgraded = UPGRADES.slice(version - 1).reduce((view, upgrade) => upgrade(view), stored as StoredView);
+  const parsed = v.safeParse(viewSchema, upgraded);
+  return parsed.success ? { view: parsed.output } : { problem: 'garbled' };
+}

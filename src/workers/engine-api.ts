@@ -1,0 +1,102 @@
+import { Engine } from '../engine/engine';
+import { findInGroups, type RunFinding } from '../engine/findings';
+import type { FollowSettings } from '../engine/loading/follower';
+import type { LogdirOptions } from '../engine/loading/logdir';
+import type { ParserPool } from '../engine/parsing/parser-pool';
+import { Queries } from '../engine/queries/queries';
+import type { FileRow } from '../engine/status';
+import type { RunGroup } from '../model/grouping';
+import { type DroppedFile, droppedSource } from '../sources/dropped';
+import type { HostedOptions } from '../sources/hosted';
+import { openBytes } from '../sources/open-bytes';
+import type { Source } from '../sources/source';
+import { type Update, Updates } from './updates';
+
+/** What the engine asks of the page, which alone can hold dropped entries. */
+export interface PageApi {
+  update(update: Update): void;
+  listDrop(dropId: number): Promise<DroppedFile[]>;
+  renewDrop(dropId: number, path: string): Promise<File | undefined>;
+}
+
+export type Origin =
+  | { kind: 'drop'; dropId: number; name: string; areLoose: boolean; canRenew: boolean }
+  | ({ kind: 'hosted'; address: string } & HostedOptions);
+
+/** The engine as the page sees it, across a thread boundary. */
+export class EngineApi {
+  readonly queries: Queries;
+  private readonly engine: Engine;
+  private readonly updates: Updates;
+  private page: PageApi | undefined;
+  private search: AbortController | undefined;
+
+  constructor(pool: ParserPool) {
+    this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
+    this.queries = new Queries(this.engine);
+    this.updates = new Updates(this.engine, (update) => {
+      this.queries.dropStale();
+      this.page?.update(update);
+    });
+  }
+
+  connect(page: PageApi): void {
+    this.page = page;
+  }
+
+  /** Returns the logdir's id, once an update that lists it is on its way. */
+  async open(origin: Origin, options: LogdirOptions): Promise<number> {
+    const { id } = this.engine.open(await this.sourceOf(origin), options);
+    this.updates.flush();
+    return id;
+  }
+
+  async reload(id: number, { origin, chosen }: { origin?: Origin; chosen?: string[] } = {}): Promise<void> {
+    void this.engine.reload(id, { source: origin && (await this.sourceOf(origin)), chosen });
+    this.updates.flush();
+  }
+
+  cancel(): void {
+    this.engine.cancel();
+  }
+
+  remove(id: number): void {
+    this.search?.abort();
+    this.engine.remove(id);
+    this.updates.flush();
+  }
+
+  setFollowing(settings: FollowSettings): void {
+    this.engine.setFollowing(settings);
+  }
+
+  setRanksFromTags(isOn: boolean): void {
+    this.engine.setRanksFromTags(isOn);
+  }
+
+  fileRows(): FileRow[] {
+    return this.engine.fileRows();
+  }
+
+  /** A newer search ends an older one, which then gives undefined. */
+  findings(groups: RunGroup[]): Promise<RunFinding[] | undefined> {
+    this.search?.abort();
+    this.search = new AbortController();
+    return findInGroups(this.engine, groups, this.search.signal);
+  }
+
+  private async sourceOf(origin: Origin): Promise<Source> {
+    if (origin.kind === 'drop') {
+      const { dropId, name, areLoose, canRenew } = origin;
+      const list = async (): Promise<DroppedFile[]> => (await this.page?.listDrop(dropId)) ?? [];
+      const renew = async (path: string): Promise<File | undefined> => this.page?.renewDrop(dropId, path);
+      return droppedSource({ name, areLoose, list, renew: canRenew ? renew : undefined });
+    }
+    try {
+      return (await import('../sources/hosted')).hostedSource(origin.address, origin);
+    } catch (error) {
+      // An address that makes no sense fails as a listing does, so that one path reports both.
+      return { name: 'that address', pollSeconds: undefined, list: () => Promise.reject(error) };
+    }
+  }
+}

@@ -1,0 +1,3 @@
+export function startEngine(): Worker {
+  return new Worker(new URL('./engine.worker.ts', import.meta.url), { type: 'module' });
+}
