@@ -1,5 +1,6 @@
 import { bytesOf } from '../../format/bytes';
 import { csvNumber, csvText } from './csv-cell';
+import { writeNumber } from './number-bytes';
 import { areNumbers, type Block, type Column, type Encoder, type Numbers } from './rows';
 
 const CHUNK_BYTES = 2 ** 18;
@@ -30,9 +31,7 @@ export class CsvEncoder implements Encoder {
         for (let i = 0; i < fixed.length; i++) buffer[at++] = fixed[i];
         if (column === columns.length) break;
         const { values, present } = columns[column];
-        if (present?.[row] === 0) continue;
-        const text = csvNumber(values[row]);
-        for (let i = 0; i < text.length; i++) buffer[at++] = text.charCodeAt(i);
+        if (present?.[row] !== 0) at = writeNumber(buffer, at, values[row]);
       }
     }
     this.length = at;
