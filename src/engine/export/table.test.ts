@@ -1,0 +1,95 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { joinBytes, textOf } from '../../format/bytes';
+import { scalarValue, summaryRecord } from '../../format/encode';
+import { droppedSource } from '../../sources/dropped';
+import { openBytes } from '../../sources/open-bytes';
+import { Engine } from '../engine';
+import { inThreadParser, ParserPool } from '../parsing/parser-pool';
+import { exportTable } from './table';
+
+/** Each point is [wall time, tag, step, value]. */
+async function load(files) {
+  const engine = new Engine({ pool: new ParserPool([inThreadParser(openBytes)]), openBytes });
+  const list = async () =>
+    Object.entries(files).map(([path, points]) => {
+      const records = points.map(([time, tag, step, value]) => summaryRecord(time, step, [scalarValue(tag, value)]));
+      return { path, file: new File([joinBytes(records)], path) };
+    });
+  await engine.open(droppedSource({ name: 'logs', areLoose: false, list })).loaded;
+  return engine;
+}
+
+async function csv(engine, options = {}, ...rest) {
+  const chunks = [];
+  const all = { format: 'csv', shape: 'long', latestOnly: false, ...options };
+  for await (const chunk of exportTable(engine, all, ...rest)) chunks.push(chunk);
+  return textOf(joinBytes(chunks)).trimEnd().split('\n');
+}
+
+// prettier-ignore
+const RESTARTED = {
+  'gpu_0/tfevents.1': [[1, 'loss', 0, 4], [2, 'loss', 1, 3], [2.5, 'step', 1, NaN]],
+  'gpu_0/tfevents.2': [[5, 'loss', 1, -2], [6, 'loss', 2, 1]],
+  'eval/tfevents.1': [[7, 'loss', 2, 0.5]],
+};
+
+describe('exportTable', () => {
+  it('gives every point a row, with an empty rank where there is none', async () => {
+    expect(await csv(await load(RESTARTED))).toEqual([
+      'run,rank,wall_time,name,step,value',
+      'eval,,7,loss,2,0.5',
+      'gpu_0,0,1,loss,0,4',
+      'gpu_0,0,2,loss,1,3',
+      'gpu_0,0,5,loss,1,-2',
+      'gpu_0,0,6,loss,2,1',
+      'gpu_0,0,2.5,step,1,NaN',
+    ]);
+  });
+
+  it('selects by exact names, and can leave out what a restart wrote over', async () => {
+    const rows = await csv(await load(RESTARTED), { runs: ['gpu_0', 'eva'], tags: ['loss'], latestOnly: true });
+    expect(rows.slice(1)).toEqual(['gpu_0,0,1,loss,0,4', 'gpu_0,0,5,loss,1,-2', 'gpu_0,0,6,loss,2,1']);
+  });
+
+  it('gives a repeated step a second wide row, and tells no point from NaN', async () => {
+    expect(await csv(await load(RESTARTED), { shape: 'wide' })).toEqual([
+      'run,rank,wall_time,step,loss,step_tag',
+      'eval,,7,2,0.5,',
+      'gpu_0,0,1,0,4,',
+      'gpu_0,0,2,1,3,NaN',
+      'gpu_0,0,5,1,-2,',
+      'gpu_0,0,6,2,1,',
+    ]);
+  });
+
+  it('has the same points wide as long, in whatever order the steps come', async () => {
+    const points = fc.array(fc.tuple(fc.nat(9), fc.constantFrom('a', 'b', 'c'), fc.nat(5), fc.nat(99)));
+    await fc.assert(
+      fc.asyncProperty(points, points, fc.boolean(), async (first, second, latestOnly) => {
+        const engine = await load({ 'tfevents.1': first, 'tfevents.2': second });
+        const cells = async (shape) => (await csv(engine, { shape, latestOnly })).map((row) => row.split(','));
+        const [[, ...long], [header, ...wide]] = [await cells('long'), await cells('wide')];
+        const melted = wide.flatMap((row) =>
+          row.flatMap((cell, at) => (at > 3 && cell ? `${header[at]} ${row[3]} ${cell}` : [])),
+        );
+        expect(melted.sort()).toEqual(long.map((row) => row.slice(3).join(' ')).sort());
+        if (!latestOnly) expect(long).toHaveLength(first.length + second.length);
+      }),
+    );
+  });
+
+  it.each(['long', 'wide'])('streams a %s table with progress, and stops when cancelled', async (shape) => {
+    const engine = await load({
+      tfevents: Array.from({ length: 50_000 }, (_, step) => [step, 'loss', step, step / 4]),
+    });
+    const shares = [];
+    const rows = await csv(engine, { shape }, (share) => shares.push(share));
+    expect(rows.slice(1).every((row, step) => row.endsWith(`,${step},${step / 4}`))).toBe(true);
+    expect(rows).toHaveLength(50_001);
+    expect(shares.length).toBeGreaterThan(3);
+    expect(shares).toEqual([...shares.slice(0, -1).sort(), 1]);
+    const stop = new AbortController();
+    await expect(csv(engine, { shape }, () => stop.abort(), stop.signal)).rejects.toThrow(/abort/);
+  });
+});
