@@ -3,7 +3,7 @@ import type { OpenBytes, Source } from '../sources/source';
 import { Dataset } from './dataset';
 import { Follower, type FollowSettings } from './loading/follower';
 import type { LogFile } from './loading/log-file';
-import { type Change, Logdir, type LogdirOptions } from './loading/logdir';
+import { type Change, type ChosenDirs, Logdir, type LogdirOptions } from './loading/logdir';
 import type { ParserPool } from './parsing/parser-pool';
 import {
   type FileRow,
@@ -77,7 +77,7 @@ export class Engine {
   }
 
   /** Reads what is new, failed or cancelled; through another source, or only some directories, if given. */
-  async reload(id: number, { source, chosen }: { source?: Source; chosen?: string[] } = {}): Promise<void> {
+  async reload(id: number, { source, chosen }: { source?: Source; chosen?: ChosenDirs } = {}): Promise<void> {
     const logdir = this.logdirs.find((each) => each.id === id);
     if (!logdir) return;
     if (source) logdir.source = source;

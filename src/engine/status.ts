@@ -17,6 +17,8 @@ export interface LogdirStatus {
   isFollowing: boolean;
   syncedAtMs?: number;
   files: number;
+  /** Files of profiles and embeddings, which are listed but not read. */
+  companions: number;
   filesDone: number;
   /** Files with damage, files that could not be read, and parts that could not be listed. */
   troubledFiles: number;
@@ -59,6 +61,7 @@ export function statusOf(logdir: Logdir, follower: Follower): LogdirStatus {
     canFollow: follower.canFollow,
     isFollowing: follower.isFollowing,
     files: logdir.files.size,
+    companions: listing.companions.length,
   };
 }
 

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { ChosenDirs } from '../engine/loading/logdir';
 import type { LoadFilter } from '../model/load-filter';
 import { cleanAddress, isPresigned } from '../sources/address';
 import type { Origin } from '../workers/engine-api';
@@ -65,11 +66,11 @@ async function start(entry: Opened): Promise<void> {
 }
 
 /** Reads whatever is new, failed or cancelled. */
-export async function reload(id: number | undefined, chosen?: string[]): Promise<void> {
+export async function reload(id: number | undefined, chosen?: ChosenDirs): Promise<void> {
   if (id !== undefined) await engine.reload(id, { chosen });
 }
 
-export function chooseDirs(id: number, dirs: string[]): void {
+export function chooseDirs(id: number, dirs: ChosenDirs): void {
   const logdir = hostedPlaceOf(useStore.getState().opened.find((each) => each.id === id)?.key ?? -1);
   updateView(({ chosenDirs }) => ({ chosenDirs: [...chosenDirs.filter((old) => old.logdir !== logdir), { logdir, dirs }] }));
   markOpen();
@@ -114,4 +115,18 @@ export function setFilter(filter: LoadFilter): void {
 export function rememberAddress(address: string): void {
   if (isPresigned(address) || !address.includes('://')) return;
   recentAddresses.write([address, ...recentAddresses.read().filter((old) => old !== address)].slice(0, MAX_RECENT));
+}
+
+export function reloadDrop(key: number): void {
+  void reload(useStore.getState().opened.find((each) => each.key === key)?.id);
+}
+
+/** What gave nothing but an error makes way for the user's next try. */
+export function closeFailed(): void {
+  const { opened, logdirs } = useStore.getState();
+  for (const entry of opened) {
+    const status = logdirs.find(({ id }) => id === entry.id);
+    const isWaiting = status?.isLoading || status?.isFollowing || status?.choices;
+    if (status && !isWaiting && status.files + status.companions === 0) close(entry, { keepsView: true });
+  }
 }

@@ -108,7 +108,7 @@ export const viewSchema = v.object({
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
   /** The directories that the user chose of a large hosted logdir, by its place among the open ones. */
-  chosenDirs: v.optional(v.array(v.object({ logdir: v.number(), dirs: names })), []),
+  chosenDirs: v.optional(v.array(v.object({ logdir: v.number(), dirs: v.union([v.literal('all'), names]) })), []),
 });
 
 export type View = v.InferOutput<typeof viewSchema>;

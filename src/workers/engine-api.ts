@@ -1,7 +1,7 @@
 import { Engine } from '../engine/engine';
 import { findInGroups, type RunFinding } from '../engine/findings';
 import type { FollowSettings } from '../engine/loading/follower';
-import type { LogdirOptions } from '../engine/loading/logdir';
+import type { ChosenDirs, LogdirOptions } from '../engine/loading/logdir';
 import type { ParserPool } from '../engine/parsing/parser-pool';
 import { Queries } from '../engine/queries/queries';
 import type { FileRow } from '../engine/status';
@@ -51,7 +51,7 @@ export class EngineApi {
     return id;
   }
 
-  async reload(id: number, { origin, chosen }: { origin?: Origin; chosen?: string[] } = {}): Promise<void> {
+  async reload(id: number, { origin, chosen }: { origin?: Origin; chosen?: ChosenDirs } = {}): Promise<void> {
     void this.engine.reload(id, { source: origin && (await this.sourceOf(origin)), chosen });
     this.updates.flush();
   }

@@ -11,14 +11,16 @@ import { LogFile, type ReadContext } from './log-file';
 /** `shape` is a change in which runs and tags there are, `data` in their points, and `progress` in neither. */
 export type Change = 'shape' | 'data' | 'progress';
 
+/** The only directories to read. `all` takes those that appear later too. */
+export type ChosenDirs = string[] | 'all';
+
 export interface LogdirOptions {
   /** Replaces the source's own name. */
   name?: string;
   filter?: LoadFilter;
-  /** With more bytes than this, wait for `choose` before reading any. */
+  /** With more bytes than this, wait for a choice before reading any. */
   asksAboveBytes?: number;
-  /** The only directories to read. */
-  chosen?: string[];
+  chosen?: ChosenDirs;
 }
 
 export interface LogdirOwner {
@@ -122,7 +124,7 @@ export class Logdir {
   private chooseAmong(entries: FileEntry[]): FileEntry[] {
     const { filter = {}, chosen, asksAboveBytes = Infinity } = this.options;
     const passes = fileTest(filter, this.name, this.owner.hasOthers());
-    const chosenDirs = chosen && new Set(chosen);
+    const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
     const wanted = entries
       .filter(({ path }) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true))
       .sort((a, b) => compareNatural(a.path, b.path));
