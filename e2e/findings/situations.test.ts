@@ -76,6 +76,15 @@ describe('slow ranks', () => {
   });
 });
 
+it('seldom takes lines that wander, each its own way, for a fault', () => {
+  const random = new Random(1);
+  const flagged = Array.from({ length: 300 }).filter(() => {
+    const positions = [0, 0, 0];
+    return findingsOf(jobOf(3, { reward: (rank) => (positions[rank] += random.normal()) })).length > 0;
+  });
+  expect(flagged.length).toBeLessThanOrEqual(2);
+});
+
 describe('memory', () => {
   it.each([
     ['is higher on rank 0', (rank) => (rank === 0 ? 900.5 : 280.5)],

@@ -4,7 +4,7 @@ import type { GroupData } from './finding';
 import { fromLevel } from './scale';
 import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
 import { median } from './statistics';
-import { crossingStep, mayHaveChanged, NOISY, standardError, trackOf, typicalNoise } from './track';
+import { crossingStep, mayHaveChanged, NOISY, standardError, strayingOf, trackOf, typicalNoise } from './track';
 import type { Track } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
@@ -69,7 +69,12 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   const isDoubtful =
     passes || isBrief || isGauge || suspect.isConverging || (direction < 0 && size < 8 * suspect.noise.deviation);
   const least = !group.areRanks ? MIN_SHIFT_BETWEEN_RUNS : isDoubtful ? MIN_DOUBTFUL_SHIFT : MIN_SHIFT;
-  if (!(size >= least) || size < 2 * suspect.noise.deviation || isRecovery(before, after)) return undefined;
+  if (
+    !(size >= Math.max(least, strayingOf(suspect))) ||
+    size < 2 * suspect.noise.deviation ||
+    isRecovery(before, after)
+  )
+    return undefined;
   if ((passes || direction < 0) && isBrief) return undefined;
   // A gauge that steps up early is an allocation while the job warms up.
   if (isGauge && from < gaps.length / 8) return undefined;
@@ -77,8 +82,7 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   const errors = size / standardError(suspect.noise, residuals, to - from, lines.length);
   const lasting = size >= MIN_DOUBTFUL_SHIFT && !suspect.isConverging ? MIN_LARGE_STANDARD_ERRORS : MIN_STANDARD_ERRORS;
   const needed = passes || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : lasting;
-  // The more lines there are, the more chances noise has.
-  if (!(errors >= needed + Math.max(0, Math.log10((group.members.length * group.tags.length) / 100)))) return undefined;
+  if (!(errors >= needed + cautionFor(group))) return undefined;
 
   const ownBefore = median(own, from - NEAR, from);
   const ownRise = median(own, from, Math.min(to, from + NEAR)) - ownBefore;
@@ -95,14 +99,16 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
     : crossingStep(lines[(line + 1) % lines.length], windows, windowAt[from], ownBefore - rise / 2, -rise);
   const { ranks, subject, others: whose } = blame(group, suspect.tag, lines, line);
   const reference = median(others, from, to);
-  const how = comparison(fromLevel(reference + after, windows.scale), fromLevel(reference, windows.scale), whose);
+  const describe = (gap: number, against: string): string =>
+    comparison(fromLevel(reference + gap, windows.scale), fromLevel(reference, windows.scale), against);
+  const earlier = Math.abs(before) > size / 3 ? `, and was ${describe(before, 'their level')} before` : '';
   const end = passes ? ` to about ${formatCount(windows.starts[windowAt[to]])}` : '';
   return {
     kind: 'outlier',
     ranks,
     tags: [suspect.tag],
     step,
-    statement: `${subject} is ${how} from step ${formatCount(step)}${end}`,
+    statement: `${subject} is ${describe(after, whose)} from step ${formatCount(step)}${end}${earlier}`,
     view: { mode: 'overlay' },
     // A cause is usually too high: what is too low, such as a wait or a throughput, follows from it.
     strength: direction > 0 ? size : size / (1 + size) / 4,
@@ -119,12 +125,17 @@ function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidenc
   const least = suspect.isConverging
     ? MIN_CONVERGING_GROWTH
     : Math.min(MIN_SHIFT, Math.max(MIN_GROWTH, 4 * suspect.roughness));
-  if (!group.areRanks || size < least || isRecovery(base, base + direction * size)) return undefined;
+  if (!group.areRanks || size < Math.max(least, strayingOf(suspect)) || isRecovery(base, base + direction * size))
+    return undefined;
   if (suspect.isConverging && !(direction > 0 && hasSettled(suspect, from))) return undefined;
   const residuals = gaps.map((gap, index) => gap - perWindow * Math.max(0, index - from + 1));
   // A slope's mean height is half of its last.
   const error = standardError(suspect.noise, residuals, length, lines.length);
-  if (!(size / 2 >= MIN_STANDARD_ERRORS * error) || !isSteady(gaps.subarray(from), direction * size)) return undefined;
+  if (
+    !(size / 2 >= (MIN_STANDARD_ERRORS + cautionFor(group)) * error) ||
+    !isSteady(gaps.subarray(from), direction * size)
+  )
+    return undefined;
 
   const riseOf = (levels: Float64Array): number =>
     median(levels, levels.length - (length > 8 ? 3 : 1)) - median(levels, from - 2, Math.max(1, from + 1));
@@ -152,6 +163,11 @@ function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidenc
     slack: (windows.starts[windows.count] - step) / 8,
     isIndirect: direction < 0,
   };
+}
+
+/** In standard errors. The more lines there are, the more chances noise has. */
+function cautionFor({ members, tags }: GroupData): number {
+  return Math.max(0, Math.log10((members.length * tags.length) / 100));
 }
 
 function hasSettled({ windows }: Suspect, from: number): boolean {

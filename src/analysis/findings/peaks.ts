@@ -31,8 +31,9 @@ export interface TallPeak extends Peak {
   hasCompany: boolean;
 }
 
-/** The few tallest peaks of a tag, each measured against the tail of the rest. */
-export function tallPeaksOf(windows: Windows, lines: readonly Curve[]): TallPeak[] {
+/** The few tallest peaks of a tag, each measured against the tail of the rest; none if all are below `minHeight`. */
+export function tallPeaksOf(windows: Windows, lines: readonly Curve[], minHeight: number): TallPeak[] {
+  if (!mayReach(windows, minHeight)) return [];
   const tailCount = Math.max(MIN_TAIL_PEAKS, Math.min(TAIL_PEAKS, Math.floor(TAIL_SHARE * windows.peaks.length)));
   const peaks = tallest(windows, lines, MAX_SPIKES + tailCount);
   if (peaks.length < MAX_SPIKES + tailCount) return [];
@@ -64,6 +65,15 @@ export function topOf(line: Curve, windows: Windows, window: number): number {
     top = index;
   }
   return top;
+}
+
+/** A cheap screen. The lowest of three peaks of one line is seldom above the usual peak there. */
+function mayReach({ peaks, count }: Windows, height: number): boolean {
+  for (let window = 1; window < count; window++) {
+    const low = Math.min(peaks[window - 1], peaks[window], peaks[Math.min(count - 1, window + 1)]);
+    for (let cell = window; cell < peaks.length; cell += count) if (!(peaks[cell] < height * low)) return true;
+  }
+  return false;
 }
 
 /** Tallest first. The first window is warm-up, and is left out. */

@@ -39,7 +39,7 @@ export function detectSpikes(group: GroupData): Detector {
   return {
     inspect({ tag, lines, windows }) {
       if (!windows || windows.count * windows.pointsEach < MIN_POINTS) return;
-      for (const peak of tallPeaksOf(windows, lines)) {
+      for (const peak of tallPeaksOf(windows, lines, maySecond ? 0 : MIN_LEAD)) {
         if (maySecond || peak.lead >= MIN_LEAD) sightings.push(sight(group, tag, lines, windows, peak));
       }
     },

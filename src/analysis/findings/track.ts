@@ -10,6 +10,7 @@ const CONVERGING_FALL = Math.log(4);
 
 export type Noise = Pick<Scatter, 'deviation' | 'correlation'>;
 
+const WANDERING = 0.6;
 /** How many of the other lines a suspect is set against. */
 const MAX_PEERS = 9;
 
@@ -88,9 +89,12 @@ function noiseAmong({ levels, count }: Windows, peers: number[]): Noise {
   // A second faulty line spoils two of three pairs.
   const quietest = Math.min(...scatters.map(({ deviation }) => deviation || 0));
   const clean = scatters.filter(({ deviation }) => peers.length > 3 || !(deviation > 2 * quietest));
-  const correlation = lowerMedian(clean.map((scatter) => scatter.correlation));
+  const cleanCorrelation = lowerMedian(clean.map((scatter) => scatter.correlation));
+  // Unless the quiet pair wanders too, and is only close by luck.
+  const judged = cleanCorrelation > 0.4 && clean.length < scatters.length ? scatters : clean;
+  const correlation = lowerMedian(judged.map((scatter) => scatter.correlation));
   return {
-    deviation: lowerMedian(clean.map(({ deviation }) => deviation)) / Math.SQRT2,
+    deviation: lowerMedian(judged.map(({ deviation }) => deviation)) / Math.SQRT2,
     // So little could be chance.
     correlation: correlation < Math.min(0.4, 1.5 / Math.sqrt(count)) ? 0 : correlation,
   };
@@ -135,6 +139,15 @@ export function standardError(noise: Noise, residuals: Float64Array, inside: num
   };
   // A faulty line's own gap may wander, which is held against it only where no others can vouch for the noise.
   return lineCount === 2 ? 1.5 * errorOf(own) : Math.max(errorOf(noise), errorOf({ ...own, correlation: 0 }));
+}
+
+/**
+ * How far apart healthy lines may stray by chance, if they wander like rewards or queue lengths; 0 if they do not.
+ * A few such lines may stay close by luck, so this goes by the size of their moves, as for a random walk.
+ */
+export function strayingOf({ noise: { deviation, correlation }, gaps }: Track): number {
+  if (correlation < WANDERING) return 0;
+  return deviation * Math.min(20, 5 * Math.sqrt(2 * (1 - correlation) * gaps.length));
 }
 
 /** The step at which a line's points cross `threshold` for good, in the windows around the start of `window`. */
