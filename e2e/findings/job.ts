@@ -28,6 +28,7 @@ export function groupOf(job: Job, overrides: Partial<GroupData> = {}): GroupData
     lastWallTime: Math.max(...lastWallTimes),
     now: 1e9,
     lastWallTimeOf: (member) => lastWallTimes[member],
+    recordCountOf: (member) => Object.values(job[members[member].rank]).reduce((sum, { x }) => sum + x.length, 1),
     ...overrides,
   };
 }

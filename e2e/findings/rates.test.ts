@@ -10,7 +10,7 @@ it.each(['recorded', 'generated'])(
     expect(healthy.length).toBeLessThanOrEqual(1);
     for (const [fault, missed] of Object.entries(clear)) expect(missed.length / JOBS, fault).toBeLessThan(0.1);
     // Some of these lie within the noise, or on a rank with a role of its own.
-    expect(spike.length / JOBS).toBeLessThan(0.25);
+    expect(spike.length / JOBS).toBeLessThan(0.17);
     expect(slowFromStart.length / JOBS).toBeLessThan(0.4);
   },
 );

@@ -1,27 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { DEMO, fixture } from '../support/corpus';
 import { isFound } from './faults';
 import { findingsOf, keepPoints, readJob } from './job';
+import { EXPECTED_FAULTS } from './recorded';
 
-const EXPECTED = {
-  'slow-data': { kind: 'outlier', tolerance: 20 },
-  nan: { kind: 'non-finite', tolerance: 0 },
-  spike: { kind: 'spike', tolerance: 0 },
-  drift: { kind: 'drift', tolerance: 10 },
-  leak: { kind: 'drift', tolerance: 120 },
-  'ends-early': { kind: 'ends-early', tolerance: 1 },
-};
-
-const FAULTY = readFileSync(fixture('ranks/truth.tsv'), 'utf8')
-  .trim()
-  .split('\n')
-  .slice(1)
-  .map((row) => row.split('\t'))
-  .filter(([, fault]) => fault !== 'none')
-  .map(([name, fault, rank, step]) => ({ name, ...EXPECTED[fault], rank: Number(rank), step: Number(step) }));
-
-describe.each(FAULTY)('the job $name', (truth) => {
+describe.each(EXPECTED_FAULTS)('the job $name', (truth) => {
   const job = readJob(fixture(`ranks/${truth.name}`));
 
   it('has one finding, which blames the right rank', () => {

@@ -70,6 +70,12 @@ describe('slow ranks', () => {
     ]);
   });
 
+  it('are not a rank 0 that holds more of a jittery gauge, or a rank with harder data', () => {
+    expect(verdicts(jobOf(4, { memory: (rank, step, noise) => (rank === 0 ? 3 : 1) * noise ** 0.15 }))).toEqual([]);
+    const loss = (rank, step, noise) => (rank === 2 ? 3 : 1) * Math.exp(-step / 280) * noise;
+    expect(verdicts(jobOf(4, { loss }))).toEqual([]);
+  });
+
   it('are not blamed in a pair', () => {
     const job = jobOf(2, { time: slowWhen((rank, step) => rank === 1 && step >= 200) });
     expect(findingsOf(job)).toMatchObject([{ ranks: [], message: expect.stringMatching(/^The two ranks differ/) }]);
@@ -83,6 +89,13 @@ it('seldom takes lines that wander, each its own way, for a fault', () => {
     return findingsOf(jobOf(3, { reward: (rank) => (positions[rank] += random.normal()) })).length > 0;
   });
   expect(flagged.length).toBeLessThanOrEqual(2);
+});
+
+it('finds a loss that turns upward while the others fall, but not one that levels off', () => {
+  const lossWith = (slope) => (rank, step, noise) =>
+    noise * Math.exp(rank === 2 && step > 200 ? -2 + slope * (step - 200) : -step / 100);
+  expect(findingsOf(jobOf(4, { loss: lossWith(0.005) }))).toMatchObject([{ kind: 'drift', ranks: [2] }]);
+  expect(verdicts(jobOf(4, { loss: lossWith(0) }))).toEqual([]);
 });
 
 describe('memory', () => {
@@ -108,6 +121,11 @@ describe('values that replicas compute alike', () => {
     expect(verdicts(jobOf(ranks, { norm: drifting }))).toEqual([['drift', [], 150]]);
   });
 
+  it('may be constant, until one rank leaves them for good', () => {
+    const leaving = (rank, step) => 12.5 + (rank === 2 && step >= 150 ? (step - 149) * 5e-5 : 0);
+    expect(verdicts(jobOf(4, { norm: leaving }))).toEqual([['drift', [2], 150]]);
+  });
+
   it('may differ by rounding', () => {
     expect(verdicts(jobOf(4, { norm: (rank, step) => norm(step) * (1 + (rank === 2 ? 2e-7 : 0)) }))).toEqual([]);
   });
@@ -123,6 +141,18 @@ describe('a spike', () => {
   it('is found when the other ranks follow it', () => {
     const loss = (rank, step, noise) => noise * (rank === 1 && step === 220 ? 100 : step > 220 && step < 224 ? 25 : 1);
     expect(verdicts(jobOf(4, { loss }))).toEqual([['spike', [1], 220]]);
+  });
+
+  it('is not a checkpoint that one rank saves twice, or at the end', () => {
+    const rising = (rank, step) => norm(step);
+    for (const at of [[199, 399], [160, 320], [399]]) {
+      expect(verdicts(jobOf(4, { time: spiking(at, 250), rising }))).toEqual([]);
+    }
+    expect(verdicts(jobOf(4, { time: spiking([160], 250), rising }))).toEqual([['spike', [1], 160]]);
+  });
+
+  it('is not the only pause of a short log', () => {
+    expect(verdicts(jobOf(3, { time: spiking([61], 30) }, 100))).toEqual([]);
   });
 
   it('is no finding if all ranks share it, if it is a habit, or if the others waited for it', () => {
@@ -173,6 +203,17 @@ describe('an early end', () => {
   it('is stated as a fact about the log', () => {
     expect(messages(job)).toEqual(['gpu_3: the log ends at step 309, while the others go on to step 399.']);
     expect(verdicts(job.slice(2))).toEqual([['ends-early', [1], 309]]);
+  });
+
+  it('may come before the first scalar, unless most ranks write none', () => {
+    const whole = jobOf(4, { time: steady });
+    const without = (...ranks) => whole.map((tags, rank) => (ranks.includes(rank) ? {} : tags));
+    expect(messages(without(2))).toEqual([
+      'gpu_2: the log ends before any scalar, while the others go on to step 399.',
+    ]);
+    expect(verdicts(without(2), { recordCountOf: () => 400 })).toEqual([]);
+    expect(verdicts(without(2), { now: 420, lastWallTimeOf: () => 300 })).toEqual([]);
+    for (const silent of [[0], [1, 2], [1, 2, 3]]) expect(verdicts(without(...silent))).toEqual([]);
   });
 
   it('has minutes of grace while the job is live', () => {

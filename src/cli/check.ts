@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
 import { findInGroups } from '../engine/findings';
 import { groupRuns } from '../model/grouping';
+import { tagsOf } from '../model/run';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
 import { printable, UserError } from './user-error';
 
@@ -15,6 +16,11 @@ export function addCheckCommand(program: Command): void {
         warnOfFileTroubles(engine);
         const { catalog } = engine.dataset;
         if (catalog.runs.length === 0) throw new UserError('No record could be read, so there is nothing to check.');
+        const hasScalars = engine.dataset.runs.some((run) => tagsOf(run, 'scalar').length > 0);
+        // A mistyped filter must not pass for a healthy job.
+        if (!hasScalars && (options.tags || options.excludeTags)) {
+          throw new UserError('The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.');
+        }
         const found = (await findInGroups(engine, groupRuns(catalog, { by: 'ranks' }))) ?? [];
         const findings = found.map(({ kind, group, ranks, tags, step, message }) => ({
           kind,

@@ -76,6 +76,7 @@ function dataOf(engine: Engine, { name, areRanks }: RunGroup, runs: Run[]): Grou
     curve: (tag, member) => curveOf(members[member].run, tag),
     lastWallTime: lastWallTimes.reduce((a, b) => Math.max(a, b), -Infinity),
     lastWallTimeOf: (member) => lastWallTimes[member],
+    recordCountOf: (member) => members[member].run.parts.reduce((sum, { file }) => sum + file.contents.records, 0),
     now: Date.now() / 1000,
   };
 }

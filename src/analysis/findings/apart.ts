@@ -3,7 +3,7 @@ import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
 import { fromLevel } from './scale';
 import { median, scatterOf } from './statistics';
-import { NOISY, trackOf } from './track';
+import { isFalling, trackOf } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
@@ -14,6 +14,9 @@ const MAX_OTHERS_SHARE = 0.15;
 const MAX_OTHERS_GAP = Math.log(1.2);
 /** More ranks than this share, all apart from the start, are a pipeline stage or another kind of machine. */
 const MAX_SHARE_APART = 1 / 16;
+/** A constant offset in a gauge is normal. Rank 0 often holds more memory, so there a jittery gauge passes too. */
+const MIN_ROUGHNESS = 0.02;
+const MIN_ROUGHNESS_ON_RANK_0 = 0.06;
 /** Past this correlation a gap wanders, as that of a validation shard does; a slow device's gap is steady. */
 const MAX_CORRELATION = 0.5;
 
@@ -48,10 +51,11 @@ function linesApart({ scatters }: Windows): number[] {
 }
 
 function judge(group: GroupData, tag: string, lines: Line[], line: number, windows: Windows): Evidence | undefined {
-  const { gaps, others, noise, roughness, isConverging, windowAt } = trackOf(windows, lines, line);
+  const { gaps, others, noise, roughness, windowAt } = trackOf(windows, lines, line);
   const gap = median(gaps);
-  // A constant offset in a gauge is normal: rank 0 often holds more memory.
-  if (roughness < 2 * NOISY || isConverging || !(Math.abs(gap) >= MIN_GAP)) return undefined;
+  const leastRoughness = group.members[lines[line].member].rank === 0 ? MIN_ROUGHNESS_ON_RANK_0 : MIN_ROUGHNESS;
+  // A loss differs with each rank's share of the data.
+  if (roughness < leastRoughness || isFalling(windows) || !(Math.abs(gap) >= MIN_GAP)) return undefined;
   const isApart = (value: number): boolean => value / gap >= 0.5;
   if (!isApart(median(gaps, 0, 3)) || gaps.filter(isApart).length < 0.85 * gaps.length) return undefined;
 

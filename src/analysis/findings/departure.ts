@@ -15,6 +15,8 @@ const MIN_LARGE_STANDARD_ERRORS = 5.75;
 /** For a shift that passes, since noise comes in bursts, and for a downward one, since waits have a long low tail. */
 const MIN_DOUBTFUL_STANDARD_ERRORS = 10;
 const MIN_LASTING_POINTS = 30;
+/** Of the log, for a fall that passes: whichever rank is slowest for a moment waits least. */
+const MIN_DIP_SHARE = 0.05;
 const MIN_SHIFT_WINDOWS = 3;
 const MIN_SLOPE_WINDOWS = 4;
 const MIN_SHIFT = Math.log(1.35);
@@ -23,6 +25,8 @@ const MIN_DOUBTFUL_SHIFT = Math.log(1.9);
 const MIN_SHIFT_BETWEEN_RUNS = Math.log(2.5);
 const MIN_GROWTH = Math.log(1.03);
 const MIN_CONVERGING_GROWTH = Math.log(3);
+/** While the others go on falling, this much of a rise shows that the rank has turned, and not merely levelled off. */
+const MIN_CONVERGING_RISE = Math.log(1.5);
 /** Ranks fan out while a loss converges, each to the floor of its own data. A fault comes after they have settled. */
 const MIN_SETTLED_POINTS = 40;
 /** How many windows on either side of an onset show whether the rank itself moved. */
@@ -76,12 +80,12 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   )
     return undefined;
   if ((passes || direction < 0) && isBrief) return undefined;
+  if (passes && direction < 0 && to - from < MIN_DIP_SHARE * gaps.length) return undefined;
   // A gauge that steps up early is an allocation while the job warms up.
   if (isGauge && from < gaps.length / 8) return undefined;
   const residuals = gaps.map((gap, index) => gap - (index >= from && index < to ? after : before));
   const errors = size / standardError(suspect.noise, residuals, to - from, lines.length);
-  const lasting = size >= MIN_DOUBTFUL_SHIFT && !suspect.isConverging ? MIN_LARGE_STANDARD_ERRORS : MIN_STANDARD_ERRORS;
-  const needed = passes || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : lasting;
+  const needed = passes || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : errorsForRise(suspect, size);
   if (!(errors >= needed + cautionFor(group))) return undefined;
 
   const ownBefore = median(own, from - NEAR, from);
@@ -131,16 +135,14 @@ function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidenc
   const residuals = gaps.map((gap, index) => gap - perWindow * Math.max(0, index - from + 1));
   // A slope's mean height is half of its last.
   const error = standardError(suspect.noise, residuals, length, lines.length);
-  if (
-    !(size / 2 >= (MIN_STANDARD_ERRORS + cautionFor(group)) * error) ||
-    !isSteady(gaps.subarray(from), direction * size)
-  )
-    return undefined;
+  const needed = (direction > 0 ? errorsForRise(suspect, size) : MIN_STANDARD_ERRORS) + cautionFor(group);
+  if (!(size / 2 >= needed * error) || !isSteady(gaps.subarray(from), direction * size)) return undefined;
 
   const riseOf = (levels: Float64Array): number =>
     median(levels, levels.length - (length > 8 ? 3 : 1)) - median(levels, from - 2, Math.max(1, from + 1));
   // Where all move a long way, as an accuracy or a counter does, a small difference in pace is natural.
-  if (direction * riseOf(own) < size / 2 || Math.abs(riseOf(others)) > 1.5 * size) return undefined;
+  const hasMoved = direction * riseOf(own) >= Math.min(size / 2, suspect.isConverging ? MIN_CONVERGING_RISE : Infinity);
+  if (!hasMoved || Math.abs(riseOf(others)) > 1.5 * size) return undefined;
 
   const valueAt = (levels: Float64Array, index: number): number => fromLevel(levels[index], windows.scale);
   const [value, reference] = [own, others].map((levels) => valueAt(levels, levels.length - 1));
@@ -163,6 +165,10 @@ function judgeSlope(suspect: Suspect, { from, base, perWindow }: Slope): Evidenc
     slack: (windows.starts[windows.count] - step) / 8,
     isIndirect: direction < 0,
   };
+}
+
+function errorsForRise({ isConverging }: Suspect, size: number): number {
+  return size >= MIN_DOUBTFUL_SHIFT && !isConverging ? MIN_LARGE_STANDARD_ERRORS : MIN_STANDARD_ERRORS;
 }
 
 /** In standard errors. The more lines there are, the more chances noise has. */

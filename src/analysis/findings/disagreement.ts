@@ -1,3 +1,5 @@
+import type { Values } from '../../format/batch';
+import { lowerBound } from '../../model/columns';
 import type { Curve } from '../curve';
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
@@ -37,11 +39,12 @@ export function detectDisagreement(group: GroupData): Detector {
       if (!misses) return;
       const loyal = lines.filter((_, line) => misses[line] <= 1).sort((a, b) => b.x.length - a.x.length);
       const hasMajority = lines.length > 2 && loyal.length > lines.length / 2;
-      if (!keepsChanging(loyal[0] ?? lines[0])) return;
-      if (!hasMajority) return void evidence.push(...judgeAll(tag, lines));
+      const isComputed = keepsChanging((loyal[0] ?? lines[0]).y);
+      if (!hasMajority) return void (isComputed && evidence.push(...judgeAll(tag, lines)));
       lines.forEach((suspect, line) => {
         const parting = misses[line] > 0 && suspect !== loyal[0] ? findParting(suspect, loyal[0]) : undefined;
         if (!parting || (parting.pointsBefore === 0 && !(parting.varies && loyal.length >= 3))) return;
+        if (!isComputed && !leavesRest(suspect, parting)) return;
         const { ranks, others } = blame(group, tag, lines, line);
         const opening = parting.pointsBefore > 0 ? `stops matching ${others} at` : `differs from ${others} from`;
         const gap = `by up to ${percentage(parting.largestGap)}`;
@@ -76,13 +79,18 @@ function countMisses({ levels, count }: Windows, lineCount: number): number[] | 
 }
 
 /** Gauges that rest, such as memory or a full queue, are equal on all ranks by chance rather than by computation. */
-function keepsChanging({ y }: Curve): boolean {
+function keepsChanging(y: Values): boolean {
   let changes = 0;
   for (let sample = 0; sample < 32; sample++) {
     const index = Math.floor((sample * (y.length - 1)) / 32);
     if (y[index] !== y[index + 1]) changes++;
   }
   return changes >= 24;
+}
+
+/** Where the others rest, a line has drifted only if it rested with them for long, and then never does again. */
+function leavesRest({ x, y }: Curve, { step, pointsBefore }: Parting): boolean {
+  return pointsBefore >= MIN_UNWITNESSED_POINTS && keepsChanging(y.subarray(lowerBound(x, step)));
 }
 
 /** With two ranks, or where the agreement ends on most at once, nobody can be blamed. */

@@ -13,6 +13,11 @@ const CERTAIN_POINTS_MISSING = 2000;
 const LIVE_SECONDS = 15 * 60;
 const GRACE_SECONDS = 5 * 60;
 
+/** More ranks than this share without any scalar are the way that the job logs. */
+const MAX_SILENT_SHARE = 1 / 3;
+/** A version, a graph, a layout and the like. A log with more holds other kinds, or tags that a filter left out. */
+const MAX_OPENING_RECORDS = 10;
+
 /** Where each member's line of one tag ends. */
 interface Ending {
   tag: string;
@@ -28,8 +33,10 @@ interface Ending {
 /** A log that stops well before the others. */
 export function detectEarlyEnds(group: GroupData): Detector {
   const endings: Ending[] = [];
+  const silent = new Set(group.members.keys());
   return {
     inspect({ tag, lines }) {
+      for (const { member } of lines) silent.delete(member);
       if (!group.areRanks || lines.length < 2) return;
       const lastSteps = lines.map(({ x }) => x[x.length - 1]);
       const end = -lowerMedian(lastSteps.map((step) => -step));
@@ -41,9 +48,33 @@ export function detectEarlyEnds(group: GroupData): Detector {
       const [main] = endings
         .filter(({ start, end }) => end > start)
         .sort((a, b) => b.members.length - a.members.length || b.points - a.points || b.end - a.end);
-      return main ? judge(group, main, endings) : [];
+      return main ? [...judge(group, main, endings), ...judgeSilent(group, main, [...silent])] : [];
     },
   };
+}
+
+/** A rank that opened its log and wrote no scalar. Rank 0 is spared, since it may only coordinate. */
+function judgeSilent(group: GroupData, main: Ending, silent: number[]): Evidence[] {
+  if (silent.length > MAX_SILENT_SHARE * group.members.length || main.points < MIN_POINTS_MISSING) return [];
+  const mayBeBuffering = (member: number): boolean =>
+    isLive(group) && group.lastWallTime - group.lastWallTimeOf(member) < GRACE_SECONDS;
+  return silent
+    .filter((member) => group.members[member].rank > 0 && !mayBeBuffering(member))
+    .filter((member) => group.recordCountOf(member) <= Math.min(MAX_OPENING_RECORDS, main.points))
+    .map((member) => ({
+      kind: 'ends-early',
+      ranks: [group.members[member].rank],
+      tags: [main.tag],
+      step: main.start,
+      statement: `the log ends before any scalar, while the others go on to step ${formatCount(main.end)}`,
+      view: { mode: 'overlay' },
+      strength: 1,
+      slack: 0,
+    }));
+}
+
+function isLive({ now, lastWallTime }: GroupData): boolean {
+  return now - lastWallTime < LIVE_SECONDS;
 }
 
 function judge(group: GroupData, main: Ending, endings: Ending[]): Evidence[] {
@@ -60,14 +91,13 @@ function judge(group: GroupData, main: Ending, endings: Ending[]): Evidence[] {
   const least = endTogether
     ? Math.min(MIN_SHARE * span, CERTAIN_POINTS_MISSING * spacing)
     : Math.max(MIN_RAGGED_SHARE * span, 5 * Math.max(raggedness, (furthest - end) / 2));
-  const isLive = group.now - group.lastWallTime < LIVE_SECONDS;
   const typicalWallTime = -lowerMedian(main.members.map((member) => -group.lastWallTimeOf(member)));
   const wallTimeSpread = lowerMedian(main.members.map((one) => Math.abs(group.lastWallTimeOf(one) - typicalWallTime)));
   return main.members.flatMap((member): Evidence[] => {
     const step = reached[member];
     if (end - step < Math.max(least, MIN_POINTS_MISSING * spacing)) return [];
     const silence = typicalWallTime - group.lastWallTimeOf(member);
-    if (isLive && silence < GRACE_SECONDS) return [];
+    if (isLive(group) && silence < GRACE_SECONDS) return [];
     // Workers that go at their own pace stop at the same time, however many steps each has made.
     if (!endTogether && main.members.length > 2 && silence <= 5 * wallTimeSpread) return [];
     const others = main.members.length === 2 ? 'the other goes' : 'the others go';

@@ -41,4 +41,6 @@ export interface GroupData {
   now: number;
   /** The wall time of a member's newest event. */
   lastWallTimeOf(member: number): number;
+  /** Of any kind, those that a filter left out included. */
+  recordCountOf(member: number): number;
 }

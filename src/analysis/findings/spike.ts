@@ -3,8 +3,9 @@ import { formatCount, formatNumber } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
 import { tallPeaksOf, topOf, type TallPeak } from './peaks';
-import { fromLevel } from './scale';
+import { fromLevel, roughnessOf } from './scale';
 import { median, spacingOf } from './statistics';
+import { isFalling } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
@@ -17,15 +18,27 @@ const MIN_DOUBTFUL_LEAD = 15;
 const WARM_UP_POINTS = 30;
 /** What it adds to the surprise that another tag has one of its tallest peaks on the same rank and step. */
 const SECONDING_SURPRISE = 2.5;
+/** A smooth tag has its tallest peaks too, and they say nothing. */
+const MIN_SECONDING_HEIGHT = 1.5;
 /** Among more tags than this, many move together and one will always second another. */
 const MAX_SECONDING_TAGS = 200;
 const MAX_CANDIDATES = 8;
+/** A loss has no pauses, so there a leap of this factor, and of this many times its own noise, needs no surprise. */
+const MIN_LOSS_FACTOR = 40;
+const MIN_LOSS_DEVIATIONS = 5.2;
+/** In fewer points than this a timing may show only one of its pauses, which reach this factor. */
+const FEW_POINTS = 1000;
+const PAUSE_FACTOR = 40;
+/** Leaps on one rank that are within this share of each other are a chore of that rank, such as a checkpoint. */
+const CHORE_TOLERANCE = 0.35;
 
 interface Sighting extends TallPeak {
   tag: string;
   member: number;
   peakStep: number;
   isEarly: boolean;
+  /** What its size and the shape of its tag make of it. */
+  looksLike?: 'loss spike' | 'pause' | 'timing';
   /** Over the other ranks' level, in the tag's units. */
   excess: number;
   /** Absent where the peak can only second another. */
@@ -39,8 +52,9 @@ export function detectSpikes(group: GroupData): Detector {
   return {
     inspect({ tag, lines, windows }) {
       if (!windows || windows.count * windows.pointsEach < MIN_POINTS) return;
-      for (const peak of tallPeaksOf(windows, lines, maySecond ? 0 : MIN_LEAD)) {
-        if (maySecond || peak.lead >= MIN_LEAD) sightings.push(sight(group, tag, lines, windows, peak));
+      for (const peak of tallPeaksOf(windows, lines, maySecond ? MIN_SECONDING_HEIGHT : MIN_LEAD)) {
+        const counts = maySecond ? peak.height >= MIN_SECONDING_HEIGHT : peak.lead >= MIN_LEAD;
+        if (counts) sightings.push(sight(group, tag, lines, windows, peak));
       }
     },
     conclude() {
@@ -59,10 +73,12 @@ export function detectSpikes(group: GroupData): Detector {
         const isDoubtful = spike.isEarly ? !second?.evidence : spike.hasCompany && !second;
         const lead = isDoubtful ? MIN_DOUBTFUL_LEAD : second ? MIN_SECONDED_LEAD : MIN_LEAD;
         const surprise = spike.surprise + (second ? second.surprise + SECONDING_SURPRISE : 0);
-        if (spike.lead < lead || surprise < needed) continue;
+        const isLossSpike = spike.looksLike === 'loss spike' && !isDoubtful && maySecond && caution === 0;
+        if (!isLossSpike && (spike.lead < lead || surprise < needed)) continue;
+        if (!second && (spike.looksLike === 'pause' || isChore(spike, sightings))) continue;
         candidates++;
-        if (!isPause(group, spike))
-          found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))] });
+        if (!(isLossSpike && second?.evidence) && isPause(group, spike)) continue;
+        found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))] });
       }
       return found;
     },
@@ -97,7 +113,26 @@ function sight(group: GroupData, tag: string, lines: Line[], windows: Windows, p
     strength: Math.log(peak.lead),
     slack: spacingOf(x),
   };
-  return { ...sighting, evidence };
+  return { ...sighting, evidence, looksLike: looksOf(windows, lines, peak.line, top, factor) };
+}
+
+function looksOf(windows: Windows, lines: Line[], line: number, top: number, factor: number): Sighting['looksLike'] {
+  if (!isFalling(windows)) {
+    const isShort = lines.length * windows.count * windows.pointsEach < FEW_POINTS;
+    // The last step often saves a checkpoint.
+    const isLast = top === lines[line].x.length - 1;
+    return isLast || (isShort && factor > 0 && factor < PAUSE_FACTOR) ? 'pause' : 'timing';
+  }
+  // For normal noise, roughness is within 5% of the standard deviation.
+  const noise = median([0, 1, 2, 3, 4].map((next) => roughnessOf(lines[(line + next) % lines.length], windows.scale)));
+  const deviations = Math.log(factor) / noise;
+  return factor >= MIN_LOSS_FACTOR && deviations >= MIN_LOSS_DEVIATIONS ? 'loss spike' : undefined;
+}
+
+function isChore(spike: Sighting, sightings: Sighting[]): boolean {
+  const isAlike = (one: Sighting): boolean =>
+    one.tag === spike.tag && one.member === spike.member && Math.abs(one.excess / spike.excess - 1) <= CHORE_TOLERANCE;
+  return spike.looksLike === 'timing' && sightings.some((one) => one !== spike && isAlike(one));
 }
 
 /**

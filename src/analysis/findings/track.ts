@@ -8,11 +8,14 @@ export const NOISY = 0.01;
 /** A tag that falls this far from its first window is converging, like a loss. */
 const CONVERGING_FALL = Math.log(4);
 
-export type Noise = Pick<Scatter, 'deviation' | 'correlation'>;
-
+/** One that falls this far is at least no timing. */
+const LEAST_FALL = Math.log(2);
+/** From this correlation between windows on, a tag wanders. */
 const WANDERING = 0.6;
 /** How many of the other lines a suspect is set against. */
 const MAX_PEERS = 9;
+
+export type Noise = Pick<Scatter, 'deviation' | 'correlation'>;
 
 /** One line beside the others, over the windows in which both have data. */
 export interface Track {
@@ -43,12 +46,21 @@ export function trackOf(windows: Windows, lines: readonly Line[], line: number):
   });
   if (peers.length > 1) refineOthers(others, windows, windowAt, peers);
   for (let index = 0; index < count; index++) gaps[index] = own[index] - others[index];
-  const isConverging = Math.abs(others[0]) - Math.abs(median(others, count >> 1)) >= CONVERGING_FALL;
+  const isConverging = fallOf(others) >= CONVERGING_FALL;
   // A stalled rank is often smoother than a healthy one, so a neighbour is asked too.
   const neighbour = lines[(line + 1) % lines.length];
   const roughness = Math.max(roughnessOf(lines[line], windows.scale), roughnessOf(neighbour, windows.scale) || 0);
   const noise = peers.length > 1 ? noiseAmong(windows, peers) : typicalNoise(windows);
   return { windowAt, own, others, gaps, noise, roughness, isConverging };
+}
+
+export function isFalling({ centre }: Windows): boolean {
+  return fallOf(centre) >= LEAST_FALL;
+}
+
+/** From the first window to the second half. */
+function fallOf(levels: Float64Array): number {
+  return Math.abs(levels[0]) - Math.abs(median(levels, levels.length >> 1));
 }
 
 /** Spread evenly, since neighbouring ranks share a machine and its faults. */
