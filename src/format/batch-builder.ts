@@ -16,6 +16,8 @@ const MAX_BATCH_POINTS = 500_000;
 /** With thousands of tags, a batch must grow for each column to be worth its bookkeeping. */
 const POINTS_PER_COLUMN = 100;
 const MAX_BATCH_ITEMS = 1000;
+/** What a column costs in memory beside its points and its tag, roughly. */
+const COLUMN_BYTES = 100;
 
 export interface BuilderOptions {
   /** Copy images and clips, because the file cannot be read again. */
@@ -82,7 +84,9 @@ export class BatchBuilder implements RecordSink {
     const histograms = items.flatMap((item) => (item.kind === 'histogram' ? [item.histogram] : []));
     const buffers = [scalars.buffer, ...packHistograms(histograms)];
     const heldBytes =
-      buffers.reduce((sum, buffer) => sum + buffer.byteLength, 100 * scalars.tags.length) +
+      buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
+      scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
+      metadata.reduce((sum, { description }) => sum + description.length, 0) +
       items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
       [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
     this.items = [];

@@ -31,6 +31,9 @@ export function heldBytesOf(item: Item): number {
       return item.cells.reduce((bytes, cell) => bytes + 24 + cell.length, ITEM_BYTES);
     case 'pr_curve':
       return ITEM_BYTES + 48 * item.curve.recall.length;
+    case 'layout':
+    case 'hparams':
+      return ITEM_BYTES + JSON.stringify(item).length;
     default:
       return ITEM_BYTES;
   }

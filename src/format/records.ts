@@ -17,6 +17,8 @@ const LENGTH_CRCS = Int32Array.from({ length: 1024 }, (_, length) => {
 /** Checksum work that failed records may cost, so that a file of nothing but long false headers cannot hang a read. */
 const FREE_WASTE_BYTES = 2 * LIMITS.recordBytes;
 const WASTE_PER_BYTE = 4;
+/** A record this short is checked whatever has been wasted, so that false headers never cost a sound scalar. */
+const CHEAP_RECORD_BYTES = 1024;
 
 export interface RecordSink {
   /** Takes the payload `bytes[start, end)`, which is valid only during the call. False if it is not an event. */
@@ -144,7 +146,7 @@ export class RecordScanner {
       const lengthCrc = length < LENGTH_CRCS.length ? LENGTH_CRCS[length] : maskedCrc(view, at, at + 8);
       if (
         lengthCrc !== view.getInt32(at + 8, true) ||
-        (this.gap !== undefined && this.isTooCostly(length, base + at))
+        (length > CHEAP_RECORD_BYTES && this.isTooCostly(length, base + at))
       ) {
         this.openGap('bad-length-checksum', base + at++);
         continue;
@@ -158,7 +160,7 @@ export class RecordScanner {
         continue;
       }
       if (maskedCrc(view, at + HEADER_BYTES, end) !== view.getInt32(end, true)) {
-        this.wastedBytes += length;
+        if (length > CHEAP_RECORD_BYTES) this.wastedBytes += length;
         this.openGap('bad-payload-checksum', base + at++);
         continue;
       }

@@ -5,6 +5,7 @@ export const TEMPLATE = { length: 0, column: 1, numberAt: 2, isDouble: 3, follow
 /** The first row is no value's template; it stands for "none", and has a follower like any other. */
 export const NO_TEMPLATE = 0;
 
+const TAG_KEY = 0x0a;
 const MAX_VALUE_BYTES = 1024;
 /** A tag whose values keep changing shape stays on the general path. */
 const MAX_SAME_HASH = 4;
@@ -72,8 +73,9 @@ export class ValueTemplates {
   }
 }
 
-/** Hashes the value's length and its first field, which writers make the tag. */
+/** Hashes the value's length and its tag, where that comes first. Hashing the number would make a template per point. */
 function hashOf(bytes: Uint8Array, start: number, length: number): number {
+  if (bytes[start] !== TAG_KEY) return length;
   const size = bytes[start + 1];
   const tagBytes = size < 0x80 ? size + 2 : (size & 0x7f) + 128 * bytes[start + 2] + 3;
   const end = start + Math.min(length, tagBytes);
