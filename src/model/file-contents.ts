@@ -88,6 +88,7 @@ export class FileContents {
     for (const [tag, chunks] of this.bareScalars) {
       const plugin = pluginOf(tag);
       if (plugin === SCALARS_PLUGIN) for (const chunk of chunks) this.addChunk(tag, chunk);
+      else if (plugin !== undefined) this.present.add(`${plugin} in an unknown form`);
       if (plugin !== undefined) this.bareScalars.delete(tag);
     }
     this.bareValues = this.bareValues.filter(({ payload, valueIndex, ...stamp }) => {

@@ -86,7 +86,10 @@ function combine(parts: readonly SeriesPart[], stretches: Stretch[][]): Stretch[
   const ownSteps = all.map(({ pieces }) => joinColumns(pieces).step).map((steps) => countShared(steps, steps));
   const shared = ownSteps.reduce((sum, count) => sum + count, 0) - countShared(step, step);
   if (shared < Math.max(1, SHARED_STEPS * ownSteps.reduce((a, b) => Math.min(a, b)))) return [merged];
-  return stretches.flatMap((own, index) => own.map((each) => ({ ...each, label: baseNameOf(parts[index].file.path) })));
+  return stretches.flatMap((own, index) => {
+    const name = baseNameOf(parts[index].file.path);
+    return own.map((each, pass) => ({ ...each, label: own.length > 1 ? `${name}, pass ${pass + 1}` : name }));
+  });
 }
 
 function mergeByStep(stretches: readonly Stretch[]): Stretch {

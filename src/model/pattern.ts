@@ -20,6 +20,9 @@ export interface PatternProblem {
 export type PatternResult =
   { pattern: Pattern; problem?: undefined } | { pattern?: undefined; problem: PatternProblem };
 
+/** Time is linear in the text, but also in the compiled size, which counted repeats multiply by up to 1,000. */
+const MAX_INSTRUCTIONS = 3 * LIMITS.patternLength;
+
 const SPECIAL = /[\\^$.|?*+()[\]{}]/;
 
 export function compilePattern(source: string, { ignoreCase = false } = {}): PatternResult {
@@ -30,7 +33,9 @@ export function compilePattern(source: string, { ignoreCase = false } = {}): Pat
   // Python's end-of-text anchor has another name in RE2.
   const translated = source.replace(/\\./gs, (escape) => (escape === '\\Z' ? '\\z' : escape));
   try {
-    return { pattern: wrap(RE2JS.compile(translated, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0), source, ignoreCase) };
+    const regex = RE2JS.compile(translated, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+    if (regex.programSize() <= MAX_INSTRUCTIONS) return { pattern: wrap(regex, source, ignoreCase) };
+    return { problem: { message: 'The pattern repeats too much', position: Math.max(0, source.indexOf('{')) } };
   } catch (error) {
     return { problem: explain(translated, error) };
   }

@@ -1,5 +1,6 @@
-import type { Item, ScalarColumns } from '../format/batch';
+import type { ScalarColumns } from '../format/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/summary';
+import { withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
 
 export interface EventFile {
@@ -63,7 +64,7 @@ export function hasScalar(run: Run, tag: string): boolean {
   });
 }
 
-/** Every point of a scalar tag as written, file by file. */
+/** Every point of a scalar tag as written, file by file. A copy of a file adds none. */
 export function scalarPartsOf(run: Run, tag: string): SeriesPart[] {
   const parts: SeriesPart[] = [];
   for (const part of run.parts) {
@@ -71,7 +72,7 @@ export function scalarPartsOf(run: Run, tag: string): SeriesPart[] {
     const pieces = raw === undefined ? [] : part.file.contents.columnsOf(raw);
     if (pieces.length > 0) parts.push({ file: part.file, pieces });
   }
-  return parts;
+  return withoutCopiedPoints(parts);
 }
 
 export interface RunItem<Kind extends ItemKind> {
@@ -83,12 +84,13 @@ export interface RunItem<Kind extends ItemKind> {
 
 /** A tag's items by step; those that share a step stay in the order written. */
 export function itemsOf<Kind extends ItemKind>(run: Run, kind: Kind, tag: string): RunItem<Kind>[] {
-  const items = run.parts
-    .flatMap((part) => {
-      const raw = rawTagOf(part, tag);
-      const written: Item[] = (raw !== undefined && part.file.contents.items.get(kind)?.get(raw)) || [];
-      return written.map((item) => ({ file: part.file, item: item as ItemOf<Kind>, nth: 0 }));
-    })
+  const parts = run.parts.flatMap((part) => {
+    const raw = rawTagOf(part, tag);
+    const written = raw === undefined ? undefined : part.file.contents.items.get(kind)?.get(raw);
+    return written ? [{ file: part.file, items: written }] : [];
+  });
+  const items = withoutCopiedItems(parts)
+    .flatMap((part) => part.items.map((item) => ({ file: part.file, item: item as ItemOf<Kind>, nth: 0 })))
     .sort((a, b) => a.item.step - b.item.step);
   for (let i = 1; i < items.length; i++)
     if (items[i].item.step === items[i - 1].item.step) items[i].nth = items[i - 1].nth + 1;

@@ -1,0 +1,55 @@
+import type { Item, ScalarColumns } from '../format/batch';
+import { countPoints, joinColumns } from './columns';
+import { baseNameOf } from './file-names';
+import { groupBy } from './multimap';
+
+// A second download, a backup or a sync program's temporary file lies beside the original, whole or in part. It has
+// no points of its own, and must not pass for a second writer.
+
+/** Leaves out each file's share of a scalar series that is, in every step, time and value, the start of another's. */
+export function withoutCopiedPoints<Part extends { pieces: ScalarColumns[] }>(parts: Part[]): Part[] {
+  return withoutCopies(
+    parts,
+    ({ pieces }) => `${pieces[0].wallTime[0]} ${pieces[0].value[0]}`,
+    ({ pieces }) => countPoints(pieces),
+    (copy, original) => {
+      const [a, b] = [joinColumns(copy.pieces), joinColumns(original.pieces)];
+      return (['wallTime', 'value', 'step'] as const).every((column) =>
+        a[column].every((number, at) => Object.is(number, b[column][at])),
+      );
+    },
+  );
+}
+
+/** An image's bytes are not at hand to compare, so here the files' names must be akin as well. */
+export function withoutCopiedItems<Part extends { file: { path: string }; items: Item[] }>(parts: Part[]): Part[] {
+  const stemOf = ({ file }: Part): string => baseNameOf(file.path).replace(/ \(\d+\)/, '');
+  const isSame = (a: Item, b: Item): boolean =>
+    a.byteOffset === b.byteOffset && a.step === b.step && a.wallTime === b.wallTime;
+  return withoutCopies(
+    parts,
+    ({ items }) => items[0].wallTime,
+    ({ items }) => items.length,
+    (copy, original) =>
+      (stemOf(copy).includes(stemOf(original)) || stemOf(original).includes(stemOf(copy))) &&
+      copy.items.every((item, index) => isSame(item, original.items[index])),
+  );
+}
+
+function withoutCopies<Part>(
+  parts: Part[],
+  startOf: (part: Part) => unknown,
+  lengthOf: (part: Part) => number,
+  isStartOf: (copy: Part, original: Part) => boolean,
+): Part[] {
+  if (parts.length < 2) return parts;
+  const originals = [...groupBy(parts, startOf).values()].flatMap((alike) => {
+    const kept: Part[] = [];
+    for (const part of alike.sort((a, b) => lengthOf(b) - lengthOf(a))) {
+      if (!kept.some((original) => isStartOf(part, original))) kept.push(part);
+    }
+    return kept;
+  });
+  const isOriginal = new Set(originals);
+  return parts.filter((part) => isOriginal.has(part));
+}
