@@ -14,6 +14,8 @@ export interface Aligned {
 
 /** Curves line up step for step if each has at least this share of all the steps within its own range. */
 const SHARED_GRID = 0.8;
+/** A curve this many times sparser than the typical one would take all detail from the others, so it sets no grid. */
+const MAX_SPARSENESS = 20;
 const MAX_SPACING_SAMPLES = 1001;
 
 export function align(curves: readonly Curve[]): Aligned {
@@ -59,9 +61,10 @@ function mergeDistinct(a: Float64Array, b: Float64Array): Float64Array {
 /** The points of the curve that logs least often, continued at the same spacing wherever others go further. */
 function coarsestGrid(curves: readonly Curve[]): Float64Array {
   const spaced = curves.map(({ x }) => ({ x, spacing: medianSpacing(x) })).sort((a, b) => b.spacing - a.spacing);
-  const { spacing } = spaced[0];
-  let grid = mergeDistinct(new Float64Array(0), spaced[0].x);
-  for (const { x } of spaced.slice(1)) {
+  const typical = spaced[(spaced.length - 1) >> 1].spacing || Infinity;
+  const { x: coarsest, spacing } = spaced.find((each) => each.spacing <= MAX_SPARSENESS * typical) ?? spaced[0];
+  let grid = mergeDistinct(new Float64Array(0), coarsest);
+  for (const { x } of spaced) {
     const added: number[] = [];
     for (let i = 0, next = 0; i < x.length; i++) {
       while (next < grid.length && grid[next] < x[i]) next++;
@@ -84,6 +87,34 @@ function medianSpacing(x: Float64Array): number {
   return gaps.length > 0 ? quantileInPlace(Float64Array.from(gaps), gaps.length, 0.5) : 0;
 }
 
+/**
+ * A curve's row for a heatmap, where an odd step must survive. Of the points that share a grid point, the one that
+ * lies furthest outside the course of `median` around there stands for them; a mere trend lies within that course.
+ */
+export function oddestRow({ x, y }: Curve, grid: Float64Array, nearest: Values, median: Float64Array): Float64Array {
+  const row = Float64Array.from(nearest);
+  const oddness = (value: number, cell: number): number => {
+    const here = median[cell];
+    const toBefore = median[cell - 1] - here;
+    const toAfter = median[cell + 1] - here;
+    // At an end of the grid, the course is taken to go on as it came.
+    const [before, after] = [
+      Number.isNaN(toBefore) ? -toAfter || 0 : toBefore,
+      Number.isNaN(toAfter) ? -toBefore || 0 : toAfter,
+    ];
+    return Math.max(0, value - here - Math.max(0, before, after), here - value + Math.min(0, before, after));
+  };
+  for (let i = 0, cell = 0; i < x.length; i++) {
+    while (isNearerToNext(grid, cell, x[i])) cell++;
+    if (y[i] !== row[cell] && Number.isFinite(y[i]) && oddness(y[i], cell) > oddness(row[cell], cell)) row[cell] = y[i];
+  }
+  return row;
+}
+
+function isNearerToNext(grid: Float64Array, cell: number, x: number): boolean {
+  return cell + 1 < grid.length && grid[cell + 1] - x < x - grid[cell];
+}
+
 /** Each point belongs to its nearest grid point, and of a curve's points there the nearest stands for it. */
 function onGrid(curves: readonly Curve[], grid: Float64Array): Aligned {
   const low = new Float64Array(grid.length).fill(Infinity);
@@ -92,7 +123,7 @@ function onGrid(curves: readonly Curve[], grid: Float64Array): Aligned {
     const row = new Float64Array(grid.length).fill(NaN);
     let nearest = Infinity;
     for (let i = 0, cell = 0; i < x.length; i++) {
-      for (; cell + 1 < grid.length && grid[cell + 1] - x[i] < x[i] - grid[cell]; cell++) nearest = Infinity;
+      for (; isNearerToNext(grid, cell, x[i]); cell++) nearest = Infinity;
       const distance = Math.abs(x[i] - grid[cell]);
       if (distance <= nearest) [row[cell], nearest] = [y[i], distance];
       if (y[i] < low[cell] && y[i] > -Infinity) low[cell] = y[i];

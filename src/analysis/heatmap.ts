@@ -1,5 +1,6 @@
 import type { Values } from '../format/batch';
 import { lowerBound, upperBound } from '../model/columns';
+import { nearestIndex } from './curve';
 import { type PixelAxis, pixelOn } from './reduce';
 import type { Range } from './scale';
 import { quantileInPlace } from './select';
@@ -30,7 +31,7 @@ export interface HeatCells {
 
 /** A ratio weighs early and late steps alike, but exists only for positive values. */
 export function allPositive(rows: readonly HeatRow[]): boolean {
-  return rows.every(({ y }) => !y.some((value) => value <= 0));
+  return rows.every(({ y }) => !y.some((value) => value <= 0 && value > -Infinity));
 }
 
 export function deviationOf(value: number, median: number, isRatio: boolean): number {
@@ -77,7 +78,7 @@ export function poolHeatmap(
       const deviation = deviationOf(y[i], median[i], isRatio);
       if (deviation - deviation === 0) paint(i, Math.abs(deviation), showsValues ? y[i] : deviation);
     }
-    for (const at of nonFiniteXs) paint(Math.min(x.length - 1, lowerBound(x, at)), Infinity, Infinity);
+    for (const at of nonFiniteXs) paint(nearestIndex(x, at), Infinity, Infinity);
   });
   return { rows, columns, values, runOfCell, xOfCell, colorRange: colorRangeOf(values, showsValues), isRatio };
 }

@@ -5,14 +5,14 @@ export interface Scale {
   isLog: boolean;
 }
 
-/** Maps a value to its share of the way from `min` to `max`. */
+/** Maps a value to its share of the way from `min` to `max`; to 0 if rounding leaves no way between them. */
 export function fractionOn({ range: [min, max], isLog }: Scale): (value: number) => number {
   if (isLog) {
-    const [start, span] = [Math.log(min), Math.log(max) - Math.log(min)];
+    const [start, span] = [Math.log(min), Math.log(max) - Math.log(min) || 1];
     return (value) => (Math.log(value) - start) / span;
   }
   // Halved, so that the span of the widest range of doubles is finite.
-  const span = max / 2 - min / 2;
+  const span = max / 2 - min / 2 || 1;
   return (value) => (value / 2 - min / 2) / span;
 }
 
@@ -25,9 +25,9 @@ export function valueOn({ range: [min, max], isLog }: Scale, fraction: number): 
 export function drawableRange([min, max]: Range, isLog: boolean): Range {
   if (!(min <= max) || !Number.isFinite(min) || !Number.isFinite(max)) return isLog ? [1, 10] : [0, 1];
   if (min < max) return [min, max];
-  if (isLog) return [min / 2, max * 2];
+  if (isLog) return [min / 2 || min, Math.min(Number.MAX_VALUE, max * 2)];
   const margin = Math.abs(min) / 10 || 1;
-  return [min - margin, max + margin];
+  return [Math.max(-Number.MAX_VALUE, min - margin), Math.min(Number.MAX_VALUE, max + margin)];
 }
 
 export const EMPTY_RANGE: Range = [Infinity, -Infinity];

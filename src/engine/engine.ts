@@ -133,8 +133,9 @@ export class Engine {
 
   private freeName(wanted: string): string {
     const taken = new Set(this.logdirs.map((logdir) => logdir.name));
-    let name = wanted || 'logs';
-    for (let copy = 2; taken.has(name); copy++) name = `${wanted} (${copy})`;
+    const stem = wanted || 'logs';
+    let name = stem;
+    for (let copy = 2; taken.has(name); copy++) name = `${stem} (${copy})`;
     return name;
   }
 
@@ -143,7 +144,7 @@ export class Engine {
     this.heldBytesAtMost += addedBytes;
     if (this.heldBytesAtMost > maxMemoryBytes) this.heldBytesAtMost = this.heldBytes;
     if (this.heldBytesAtMost > maxMemoryBytes) growing.stop(memoryLimitFailure(growing.name, maxMemoryBytes));
-    const series = this.logdirs.reduce((count, logdir) => count + logdir.plugins.series, 0);
+    const series = this.logdirs.reduce((count, logdir) => count + logdir.series.total, 0);
     if (series > maxSeries) growing.stop(seriesLimitFailure(growing.name, maxSeries));
   }
 }

@@ -4,8 +4,6 @@ import type { EventFile } from '../../model/run';
 
 /** The first kind that each tag had in each directory, which decides what a tensor without metadata is. */
 export class FirstPlugins {
-  /** The number of distinct tags over all directories. */
-  series = 0;
   private readonly byDirectory = new Map<string, { plugins: Map<string, string>; waiting: Set<EventFile> }>();
 
   /** Call after adding a batch to `file`. Returns whether classifying brought a new series. */
@@ -16,7 +14,6 @@ export class FirstPlugins {
     const { plugins, waiting } = known;
     const before = plugins.size;
     for (const { tag, plugin } of metadata) if (!plugins.has(tag)) plugins.set(tag, plugin);
-    this.series += plugins.size - before;
     if (file.contents.hasUnclassified) waiting.add(file);
     let grew = false;
     for (const each of plugins.size > before ? waiting : waiting.has(file) ? [file] : []) {

@@ -7,6 +7,7 @@ import { type Failure, failureOf, type FileEntry, type Listing, type Source } fr
 import type { ParserPool } from '../parsing/parser-pool';
 import { FirstPlugins } from './first-plugins';
 import { LogFile, type ReadContext } from './log-file';
+import { SeriesCount } from './series-count';
 
 /** `shape` is a change in which runs and tags there are, `data` in their points, and `progress` in neither. */
 export type Change = 'shape' | 'data' | 'progress';
@@ -37,13 +38,22 @@ const MIN_RANGE_BYTES = 16 * 2 ** 20;
 
 export const sizeOf = (entry: FileEntry): number => entry.size ?? entry.sizeHint ?? 0;
 
+/** A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it. */
+function listUntilAborted(source: Source, signal: AbortSignal): Promise<Listing> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+    source.list(signal).then(resolve, reject);
+  });
+}
+
 /** One source and its files. `sync` brings them up to date, the first time as every later time. */
 export class Logdir {
   /** Empty until the first listing, since a source may learn its name from that. */
   name = '';
   readonly files = new Map<string, LogFile>();
   readonly descriptions = new Map<string, string>();
-  readonly plugins = new FirstPlugins();
+  readonly series = new SeriesCount();
   listing: Omit<Listing, 'files'> = { companions: [], failures: [] };
   /** Event files that the listing had, before any filter. */
   listedPaths: string[] = [];
@@ -55,6 +65,7 @@ export class Logdir {
   isLoading = false;
   wasCancelled = false;
   syncedAtMs: number | undefined;
+  private readonly plugins = new FirstPlugins();
   private controller: AbortController | undefined;
   private current: Promise<void> = Promise.resolve();
 
@@ -74,7 +85,7 @@ export class Logdir {
     this.owner.onChange('progress');
     return (this.current = this.current.then(async () => {
       try {
-        await this.readListed(await this.source.list(controller.signal), controller.signal);
+        await this.readListed(await listUntilAborted(this.source, controller.signal), controller.signal);
       } catch (error) {
         if (!controller.signal.aborted) this.failure = failureOf(error);
       }
@@ -94,7 +105,7 @@ export class Logdir {
   stop(failure?: Failure): void {
     if (!this.controller) return;
     this.controller.abort();
-    [this.wasCancelled, this.failure] = [true, failure];
+    [this.wasCancelled, this.failure] = [true, failure ?? this.failure];
   }
 
   private async readListed({ files, ...listing }: Listing, signal: AbortSignal): Promise<void> {
@@ -156,6 +167,7 @@ export class Logdir {
 
   private addBatch(file: LogFile, batch: Batch): void {
     const grew = file.contents.add(batch);
+    this.series.add(file.path, batch);
     const classified = this.plugins.update(file, batch.metadata);
     for (const { tag, description } of batch.metadata) if (description) this.descriptions.set(tag, description);
     this.owner.onChange(grew || classified ? 'shape' : 'data', batch.heldBytes);

@@ -82,7 +82,7 @@ export async function runParseJob(
     outcome = signal.aborted ? 'cancelled' : 'failed';
     if (!signal.aborted) failure = failureOf(error);
   }
-  const result = { ...read.finish(outcome, have === 0), outcome, failure };
+  const result = { ...read.finish(outcome, have === 0), failure };
   spareRows.push(rows);
   return result;
 }
@@ -134,7 +134,7 @@ class JobRead {
     return expected.length > 0 ? 'shorter' : 'ended';
   }
 
-  finish(outcome: ParseResult['outcome'], isFromStart: boolean): Omit<ParseResult, 'outcome'> {
+  finish(outcome: ParseResult['outcome'], isFromStart: boolean): ParseResult {
     const { scanner, builder, overlap, isSeekable } = this;
     let trailing = outcome === 'ended' ? scanner.finish() : [];
     this.report();
@@ -143,11 +143,14 @@ class JobRead {
     const kind =
       outcome === 'ended' && isFromStart && firstRecordAt === undefined ? diagnoseHead(this.head) : undefined;
     if (kind) trailing = [{ kind, byteOffset: 0, unreadBytes: bytesReceivedAt(position) }];
-    return { position, problems: builder.problems, trailing, firstRecordAt, stoppedAt, isSeekable };
+    // Behind a false header that claims the rest of the file, the next job's first record is met only at the end.
+    if (stoppedAt !== undefined) outcome = 'stopped';
+    return { outcome, position, problems: builder.problems, trailing, firstRecordAt, stoppedAt, isSeekable };
   }
 
   private push(chunk: Uint8Array): void {
-    if (this.head.length < HEAD_BYTES) this.head = joinBytes([this.head, chunk.subarray(0, HEAD_BYTES)]);
+    if (this.head.length < HEAD_BYTES)
+      this.head = joinBytes([this.head, chunk.subarray(0, HEAD_BYTES - this.head.length)]);
     const last = chunk.length < OVERLAP_BYTES ? joinBytes([this.overlap, chunk]) : chunk;
     this.overlap = copyOf(last.subarray(-OVERLAP_BYTES));
     this.scanner.push(chunk);

@@ -29,10 +29,13 @@ export class ThreadParser implements Parser {
 
   /** Starts the thread ahead of its first job. */
   start(): ParserThread {
-    return (this.thread ??= this.startThread(
+    if (this.thread) return this.thread;
+    const thread: ParserThread = this.startThread(
       (message) => this.receive(message),
-      (reason) => this.stop(`the parser stopped (${reason})`),
-    ));
+      // A dying thread can report several errors, and the later ones must not stop its successor.
+      (reason) => this.thread === thread && this.stop(`the parser stopped (${reason})`),
+    );
+    return (this.thread = thread);
   }
 
   async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult> {

@@ -1,4 +1,4 @@
-import { align, type Aligned } from '../../analysis/align';
+import { align, type Aligned, oddestRow } from '../../analysis/align';
 import { bandOf, medianOf } from '../../analysis/band';
 import type { Curve } from '../../analysis/curve';
 import type { Values } from '../../format/batch';
@@ -6,13 +6,14 @@ import { pick } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import type { Run } from '../../model/run';
 import type { ChartData, Comparison } from './chart-query';
-import { addOwnTraces, comparedCurveOf, emptyTraces, type RunLine, runLinesOf, type Traces } from './traces';
+import { asLogged, joinCurves, type Points } from './run-points';
+import { addOwnTraces, comparedPointsOf, emptyTraces, type RunLine, runLinesOf, type Traces } from './traces';
 
 /** One series over the runs of one group that have it. */
 interface Compared {
   series: number;
   group: string;
-  members: (RunLine & { curve: Curve })[];
+  members: (RunLine & { pieces: Points[]; curve: Curve })[];
   aligned: Aligned;
 }
 
@@ -36,8 +37,8 @@ export function buildTraces(data: ChartData, runs: readonly Run[]): Traces {
         continue;
       }
       const members = own.flatMap((runLine) => {
-        const curve = comparedCurveOf(runLine, data);
-        return curve ? [{ ...runLine, curve }] : [];
+        const pieces = comparedPointsOf(runLine, data);
+        return pieces.length > 0 ? [{ ...runLine, pieces, curve: joinCurves(pieces) }] : [];
       });
       if (members.length === 0) continue;
       const compared = { series, group: group ?? '', members, aligned: align(members.map(({ curve }) => curve)) };
@@ -78,10 +79,12 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
   members.forEach(({ run, curve }, index) => {
     const row = aligned.rows[index];
     const y = new Float64Array(Math.min(row.length, baseline.length));
+    const unmarked = new Set(nonFiniteXsOf(curve));
     const shared: number[] = [];
     for (let i = 0; i < y.length; i++) {
       y[i] = operation === 'minus' ? row[i] - baseline[i] : row[i] / baseline[i];
-      if (Number.isFinite(y[i])) shared.push(i);
+      // The line passes over a step that either side lacks, but breaks at one where the run's own value failed.
+      if (Number.isFinite(y[i]) || unmarked.delete(aligned.x[i])) shared.push(i);
     }
     const id = { series, run: run.name };
     const isWhole = shared.length === y.length;
@@ -89,16 +92,17 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
       ? { x: aligned.x.subarray(0, y.length), y }
       : { x: pick(aligned.x, shared), y: pick(y, shared) };
     if (shared.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [piece] });
-    const xs = [...nonFiniteXsOf(curve)];
-    if (xs.length > 0) traces.marks.push({ ...id, kind: 'non-finite', xs });
+    if (unmarked.size > 0) traces.marks.push({ ...id, kind: 'non-finite', xs: [...unmarked] });
   });
 }
 
 function addHeatRows({ series, members, aligned }: Compared, traces: Traces): void {
   const median = medianOf(aligned);
-  members.forEach(({ run, curve }, index) => {
-    const nonFiniteXs = nonFiniteXsOf(curve);
-    traces.heatRows.push({ series, run: run.name, x: aligned.x, y: aligned.rows[index], median, nonFiniteXs });
+  const { x, rows, envelope } = aligned;
+  members.forEach(({ run, pieces, curve }, index) => {
+    const y = envelope ? oddestRow(curve, x, rows[index], median) : rows[index];
+    const logged = pieces.map(asLogged);
+    traces.heatRows.push({ series, run: run.name, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
   });
 }
 

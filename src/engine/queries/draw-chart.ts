@@ -13,7 +13,9 @@ import type { Traces } from './traces';
 
 /** Reduces a chart's traces to what its pixels can show. */
 export function drawChart(engine: Engine, traces: Traces, window: ChartWindow): ChartReply {
-  const { isLogX, isLogY, widthPx } = window;
+  const { isLogX, isLogY } = window;
+  // A measured element can be a fraction of a pixel wide, or not laid out yet.
+  const widthPx = Math.max(1, Math.round(window.widthPx) || 0);
   const allX = [...traces.lines.flatMap(({ pieces }) => pieces), ...traces.areas, ...traces.heatRows].map(({ x }) => x);
   const xExtent = unionOf(allX.map((x) => extentOf(x, isLogX)));
   const asked = window.xRange;
@@ -123,7 +125,10 @@ function drawHeatmaps(
       const deviations = new Map(rows.map((row) => [row, Math.abs(meanDeviationOf(row, axis.range, isRatio))]));
       rows.sort((a, b) => (deviations.get(b) ?? 0) - (deviations.get(a) ?? 0));
     }
-    const cells = poolHeatmap(rows, axis, options.rows, { showsValues: options.showsValues, isRatio });
+    const cells = poolHeatmap(rows, axis, Math.max(1, Math.floor(options.rows)), {
+      showsValues: options.showsValues,
+      isRatio,
+    });
     return { series, runs: rows.map(({ run }) => run), ...cells };
   });
 }

@@ -117,7 +117,8 @@ function stepFrom(lines: readonly Trace[], x: number, stride: number): Target | 
   for (let moves = Math.abs(stride); moves > 0; moves--) {
     const from = at;
     const next = pieces.flatMap(({ x: xs }) => xs[stride > 0 ? upperBound(xs, from) : lowerBound(xs, from) - 1] ?? []);
-    if (next.length > 0) at = next.reduce((a, b) => (stride > 0 ? Math.min(a, b) : Math.max(a, b)));
+    if (next.length === 0) break;
+    at = next.reduce((a, b) => (stride > 0 ? Math.min(a, b) : Math.max(a, b)));
   }
   return pieces.length > 0 ? { x: at } : undefined;
 }

@@ -114,6 +114,10 @@ function sortedByX(pieces: Points[]): Points[] {
     : [];
 }
 
+export function asLogged({ x, y, raw }: Points): Curve {
+  return { x, y: raw ?? y };
+}
+
 export function joinCurves(pieces: readonly Curve[]): Curve {
   return { x: joinArrays(pieces.map(({ x }) => x)), y: joinArrays(pieces.map(({ y }) => y)) };
 }

@@ -5,6 +5,7 @@ import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import { lineOf } from '../dataset';
 import type { TraceId } from './chart-query';
+import { asLogged } from './run-points';
 import type { Traces } from './traces';
 
 /** `last` may be NaN or infinite; the rest are over the finite values, and NaN if there are none. */
@@ -39,15 +40,14 @@ export function lineStatistics({ lines, heatRows }: Traces, range: Range): (Trac
   return [
     ...lines
       .filter(({ role }) => role === 'line' || role === 'center')
-      .map(({ series, run, group, label, pieces }) => {
-        const logged = pieces.map(({ x, y, raw }) => ({ x, y: raw ?? y }));
-        return { series, run, group, label, ...statisticsOf(logged, range) };
-      }),
-    ...heatRows.map(({ series, run, x, y }) => ({
-      series,
-      run,
-      ...statisticsOf([{ x: x.subarray(0, y.length), y }], range),
-    })),
+      .map(({ series, run, group, label, pieces }) => ({
+        series,
+        run,
+        group,
+        label,
+        ...statisticsOf(pieces.map(asLogged), range),
+      })),
+    ...heatRows.map(({ series, run, logged }) => ({ series, run, ...statisticsOf(logged, range) })),
   ];
 }
 

@@ -3,11 +3,12 @@ import type { Curve } from '../../analysis/curve';
 import { plural } from '../../analysis/format-number';
 import type { HeatRow } from '../../analysis/heatmap';
 import type { Area } from '../../analysis/reduce-area';
-import { lowerBound } from '../../model/columns';
-import { type Line, mainStretchOf } from '../../model/line';
+import { lowerBound, sliceColumns } from '../../model/columns';
+import { type Line, mainStretchOf, type Stretch } from '../../model/line';
 import type { Run } from '../../model/run';
 import type { ChartData, DrawnMarks, SeriesSpec, TraceId, TraceRole } from './chart-query';
 import {
+  asLogged,
   byIndex,
   joinCurves,
   lineOfSeries,
@@ -30,7 +31,7 @@ export interface Traces {
   lines: Trace[];
   areas: (TraceId & Area)[];
   marks: DrawnMarks[];
-  heatRows: (HeatRow & { series: number; run: string })[];
+  heatRows: (HeatRow & { series: number; run: string; logged: Curve[] })[];
   isOrdinal: boolean;
   notes: Set<string>;
 }
@@ -74,29 +75,37 @@ export function runLinesOf({ series, x }: ChartData, runs: readonly Run[], trace
 export function addOwnTraces(runLine: RunLine, data: ChartData, traces: Traces, { withRaw = true } = {}): void {
   const { series, run, line, xOf } = runLine;
   const id = { series, run: run.name };
-  for (const stretch of line.replaced) traces.lines.push({ ...id, role: 'replaced', pieces: pointsOf(stretch, xOf) });
+  const main = mainStretchOf(line)?.pieces ?? [];
+  for (const stretch of line.replaced) {
+    // Where x counts points, a replaced stretch goes on from the points that came before it.
+    const earlier = main.reduce((count, { step }) => count + lowerBound(step, stretch.pieces[0].step[0]), 0);
+    const pieces = pointsOf(stretch, (piece, before) => xOf(piece, earlier + before));
+    traces.lines.push({ ...id, role: 'replaced', pieces });
+  }
   for (const stretch of line.solid) {
     const pieces = pointsOf(stretch, xOf, data.smoothing);
     const { label } = stretch;
     if (withRaw && pieces[0]?.raw) {
-      traces.lines.push({ ...id, label, role: 'raw', pieces: pieces.map(({ x, y, raw }) => ({ x, y: raw ?? y })) });
+      traces.lines.push({ ...id, label, role: 'raw', pieces: pieces.map(asLogged) });
     }
     traces.lines.push({ ...id, label, role: 'line', pieces });
-    const xs = line.restarts.flatMap((step) => xAtStep(pieces, step) ?? []);
+    const xs = line.restarts.flatMap((step) => xAtStep(stretch, xOf, step) ?? []);
     if (xs.length > 0) traces.marks.push({ ...id, kind: 'restart', xs });
   }
   addMargin(runLine, data.series[series], data, traces);
 }
 
-function xAtStep(pieces: readonly Points[], wanted: number): number | undefined {
-  for (const { x, step } of pieces) {
-    const index = step?.indexOf(wanted) ?? -1;
-    if (index >= 0) return x[index];
+function xAtStep({ pieces }: Stretch, xOf: XOf, wanted: number): number | undefined {
+  let before = 0;
+  for (const piece of pieces) {
+    const index = lowerBound(piece.step, wanted);
+    if (piece.step[index] === wanted) return xOf(sliceColumns(piece, index, index + 1), before + index)[0];
+    before += piece.step.length;
   }
   return undefined;
 }
 
-/** The shading of a margin chart lies at the steps that both its bounds have. */
+/** The shading of a margin chart lies at the steps that both its bounds have. A repeated step pairs in order. */
 function addMargin({ series, run, xOf }: RunLine, spec: SeriesSpec, data: ChartData, traces: Traces): void {
   if (!('tag' in spec) || !spec.margin) return;
   const [lower, upper] = [spec.margin.lower, spec.margin.upper].map((tag) => mainColumnsOf(run, tag));
@@ -104,8 +113,8 @@ function addMargin({ series, run, xOf }: RunLine, spec: SeriesSpec, data: ChartD
     traces.notes.add(`No margin for ${run.name}: it lacks ${lower ? spec.margin.upper : spec.margin.lower}.`);
     return;
   }
-  const upperValues = lower.step.map((step) => {
-    const index = lowerBound(upper.step, step);
+  const upperValues = lower.step.map((step, at) => {
+    const index = lowerBound(upper.step, step) + at - lowerBound(lower.step, step);
     return upper.step[index] === step ? upper.value[index] : NaN;
   });
   const [low, high] = [lower.value, upperValues].map((value) =>
@@ -114,9 +123,8 @@ function addMargin({ series, run, xOf }: RunLine, spec: SeriesSpec, data: ChartD
   traces.areas.push({ series, run: run.name, x: low.x, low: low.y, high: high.y });
 }
 
-/** The one curve that stands for a run where runs are compared. */
-export function comparedCurveOf({ line, xOf }: RunLine, data: ChartData): Curve | undefined {
+/** The points that stand for a run where runs are compared. */
+export function comparedPointsOf({ line, xOf }: RunLine, data: ChartData): Points[] {
   const stretch = mainStretchOf(line);
-  const pieces = stretch ? pointsOf(stretch, xOf, data.smoothing) : [];
-  return pieces.length > 0 ? joinCurves(pieces) : undefined;
+  return stretch ? pointsOf(stretch, xOf, data.smoothing) : [];
 }

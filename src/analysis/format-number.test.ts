@@ -1,0 +1,30 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { formatDuration, formatExact, formatNumber } from './format-number';
+
+it('writes numbers for reading', () => {
+  expect([0, 0.12345, 3e-5, 1234567, 1.5e10, -Infinity, NaN].map((value) => formatNumber(value))).toEqual([
+    '0',
+    '0.1235',
+    '3e-5',
+    '1234567',
+    '1.5e10',
+    '-∞',
+    'NaN',
+  ]);
+});
+
+it('writes a stored value in digits that give it back', () => {
+  expect([Math.fround(0.1), 1_000_000.1, 1_000_000.4].map(formatExact)).toEqual(['0.1', '1000000.1', '1000000.4']);
+  const finite = { noNaN: true, noDefaultInfinity: true };
+  fc.assert(
+    fc.property(fc.oneof(fc.float(finite), fc.double(finite)), (value) => {
+      const read = Number(formatExact(value));
+      return read === value || Math.fround(read) === value;
+    }),
+  );
+});
+
+it('writes a duration in its two largest units', () => {
+  expect([0.5, 59.99, 61, 3600, 90_000].map(formatDuration)).toEqual(['0.5 s', '1 min', '1 min 1 s', '1 h', '1 d 1 h']);
+});

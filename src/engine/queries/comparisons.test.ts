@@ -1,0 +1,139 @@
+import { describe, expect, it } from 'vitest';
+import { scalarLog, span, START_TIME } from '../../format/testing/write-log';
+import { asRanks, chartsOf, drawn } from '../testing/charts';
+
+const ranksWith = (...rows) =>
+  chartsOf(asRanks(rows.map((row) => scalarLog(span(0, row.length), { loss: (step) => row[step] }))));
+const band = (drawnOver = []) => ({ comparison: { mode: 'band', center: 'median', spread: 'min-max', drawnOver } });
+const difference = (operation, reference) => ({ comparison: { mode: 'difference', operation, reference } });
+
+describe('a band', async () => {
+  const { chart, queries, data } = await ranksWith([1, 1, 1], [2, NaN, 3], [9, 5]);
+
+  it('is over the ranks that have a value at each step', () => {
+    const reply = chart(band());
+    expect(drawn(reply, 'center')).toEqual([
+      [
+        [0, 2],
+        [1, 3],
+        [2, 2],
+      ],
+    ]);
+    expect([...reply.areas[0].spans]).toEqual([0, 1, 9, 1, 1, 5, 2, 1, 3]);
+    expect(reply.marks).toMatchObject([{ kind: 'non-finite', xs: [1] }]);
+  });
+
+  it('says at the cursor how many contribute, and names the extremes', () => {
+    expect(queries.probe(data(band()), { x: 1, reach: [0.9, 1.1] }).readings[0].band).toMatchObject({
+      ...{ runs: 2, of: 3 },
+      lowest: { run: 'gpu_0', value: 1 },
+      highest: { run: 'gpu_2', value: 5 },
+    });
+  });
+
+  it('has chosen ranks, and runs in no group, drawn over it', () => {
+    const groups = [{ name: 'pair', runs: ['gpu_0', 'gpu_1'] }];
+    expect(chart({ ...band(['gpu_1']), groups }).lines.map(({ run, group }) => run ?? group)).toEqual([
+      'pair',
+      'gpu_1',
+      'gpu_2',
+    ]);
+  });
+
+  it('reaches a spike between the steps of a slower logger', async () => {
+    const logs = [1, 10].map((stride) => scalarLog(span(0, 101, stride), { loss: (step) => (step === 43 ? 99 : 1) }));
+    expect((await chartsOf(asRanks(logs))).chart(band()).yRanges[0]).toEqual([1, 99]);
+  });
+});
+
+describe('a difference', async () => {
+  const { chart } = await ranksWith([1, 2, 3], [2, 4, 6], [4, 8]);
+  const ysOf = (reply) => drawn(reply).map((line) => line.map(([, y]) => y));
+
+  it('is from the median of the ranks that are there, or from one rank', () => {
+    expect(ysOf(chart(difference('minus')))).toEqual([
+      [-1, -2, -1.5],
+      [0, 0, 1.5],
+      [2, 4],
+    ]);
+    expect(ysOf(chart(difference('over', 'gpu_2')))).toEqual([
+      [0.25, 0.25],
+      [0.5, 0.5],
+      [1, 1],
+    ]);
+  });
+
+  it('says so if that rank is not shown', () => {
+    expect(chart(difference('minus', 'gpu_9'))).toMatchObject({
+      lines: [],
+      notes: ['gpu_9 is hidden, or lacks this tag.'],
+    });
+  });
+
+  it('has a gap and one mark where the rank logged a NaN', async () => {
+    const reply = (await ranksWith([1, 1, 1], [2, NaN, 2])).chart(difference('minus', 'gpu_0'));
+    expect(drawn(reply)[1]).toEqual([[0, 1], NaN, [2, 1]]);
+    expect(reply.marks).toMatchObject([{ run: 'gpu_1', kind: 'non-finite', xs: [1] }]);
+  });
+});
+
+describe('a heatmap', () => {
+  const HEATMAP = { comparison: { mode: 'heatmap' } };
+  const heatmapOf = ({ chart }, { x = 'step', widthPx = 10, xRange, ...options } = {}) =>
+    chart({ ...HEATMAP, x }, { widthPx, xRange, heatmap: { rows: 4, showsValues: true, sort: 'rank', ...options } })
+      .heatmaps[0];
+  const cellsWith = ({ values, runs, runOfCell, xOfCell }, wanted) =>
+    [...values.keys()].filter((cell) => values[cell] === wanted).map((cell) => [runs[runOfCell[cell]], xOfCell[cell]]);
+
+  it.each([3, 0.125, NaN])('keeps one rank’s one step of %d where thousands share its pixel', async (odd) => {
+    const rows = span(0, 40).map((rank) => span(0, 500).map((step) => (rank === 17 && step === 321 ? odd : 1)));
+    const heatmap = heatmapOf(await ranksWith(...rows));
+    expect([heatmap.rows, heatmap.columns]).toEqual([4, 10]);
+    expect(cellsWith(heatmap, Number.isNaN(odd) ? Infinity : odd)).toEqual([['gpu_17', 321]]);
+  });
+
+  it.each(['step', 'clock'])('keeps an odd step where the ranks do not line up by %s', async (x) => {
+    const loss = (step) => (step === 43 ? 99 : 1);
+    const slow = scalarLog(span(0, 101, 10), { loss });
+    const stalled = [0, 1].map((rank) =>
+      scalarLog(
+        span(0, 101).filter((step) => step !== 43),
+        { loss },
+        START_TIME + rank / 7,
+      ),
+    );
+    const logs = x === 'step' ? [slow, slow] : stalled;
+    const [early, late] = [scalarLog(span(0, 43), { loss }), scalarLog(span(43, 101), { loss }, START_TIME + 42.3)];
+    const heatmap = heatmapOf(await chartsOf(asRanks([...logs, Buffer.concat([early, late])])), { x });
+    expect(cellsWith(heatmap, 99).map(([run]) => run)).toEqual(['gpu_2']);
+  });
+
+  it('shows no deviation among equal ranks that log at different rates', async () => {
+    const logs = [1, 10, 10].map((stride) => scalarLog(span(0, 104, stride), { loss: (step) => 500 - step }));
+    expect(new Set(heatmapOf(await chartsOf(asRanks(logs)), { showsValues: false }).values)).toEqual(new Set([0]));
+  });
+
+  it('ends a row where its log ends, and sorts by deviation', async () => {
+    const charts = await ranksWith(Array(10).fill(2), Array(5).fill(8), Array(10).fill(2));
+    const { runs, values, isRatio } = heatmapOf(charts, { sort: 'deviation', showsValues: false, xRange: [-0.5, 9.5] });
+    expect([runs[0], isRatio]).toEqual(['gpu_1', true]);
+    expect([...values.subarray(0, 10)]).toEqual([...Array(5).fill(Math.log(4)), ...Array(5).fill(NaN)]);
+  });
+
+  it.each([
+    [10.4, 10],
+    [0, 1],
+  ])('is whole at a width of %d', async (widthPx, columns) => {
+    const heatmap = heatmapOf(await ranksWith([1, 1], [1, 1]), { widthPx });
+    expect([heatmap.columns, [...heatmap.values]]).toEqual([columns, Array(2 * columns).fill(1)]);
+  });
+
+  it('has the statistics of each rank’s own points', async () => {
+    const { queries, data } = await chartsOf(asRanks([scalarLog(span(0, 11)), scalarLog([0, 5])]));
+    const smoothing = { kind: 'exponential', weight: 0.9 };
+    expect(queries.lineStatistics(data({ ...HEATMAP, smoothing }), [0, 10])).toMatchObject([
+      { count: 11, last: 10, mean: 5 },
+      { count: 2, last: 5, mean: 2.5 },
+    ]);
+  });
+});
