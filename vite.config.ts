@@ -4,10 +4,13 @@ import { viteSingleFile } from 'vite-plugin-singlefile';
 import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
 import { declarations } from './scripts/declarations.ts';
 
+/** The parser loads its pattern engine lazily, which gains nothing in a bundle that also holds the engine. */
+const SHARED_LAZY_IMPORT = { checks: { ineffectiveDynamicImport: false } };
+
 const page: UserConfig = {
   base: './',
   plugins: [react(), contentSecurityPolicy(false)],
-  worker: { format: 'es' },
+  worker: { format: 'es', rolldownOptions: SHARED_LAZY_IMPORT },
   build: { license: { fileName: 'licenses.md' }, chunkSizeWarningLimit: 800 },
 };
 
@@ -16,7 +19,7 @@ const snapshot: UserConfig = {
   plugins: [react(), viteSingleFile(), contentSecurityPolicy(true)],
   publicDir: false,
   resolve: { alias: { '../workers/start-engine': '../workers/start-inline-engine' } },
-  worker: { format: 'iife' },
+  worker: { format: 'iife', rolldownOptions: SHARED_LAZY_IMPORT },
   build: { emptyOutDir: false },
 };
 
@@ -49,8 +52,7 @@ const browser: UserConfig = {
     outDir: 'lib/browser',
     minify: false,
     lib: { entry: { library: 'src/library/browser.ts' }, formats: ['es'] },
-    // The parser loads its pattern engine lazily for the sake of workers, and here there are none.
-    rolldownOptions: { checks: { ineffectiveDynamicImport: false } },
+    rolldownOptions: SHARED_LAZY_IMPORT,
   },
 };
 

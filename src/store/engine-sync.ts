@@ -9,7 +9,8 @@ const SEARCH_SHARE = 0.2;
 
 /** Tells the engine what the view asks of it, and marks the end of each load. */
 export function syncWithEngine(): void {
-  const follow = (): void => void engine.setFollowing({ isOn: useStore.getState().view.isLive, isPageHidden: document.hidden });
+  const follow = (): void =>
+    void engine.setFollowing({ isOn: useStore.getState().view.isLive, isPageHidden: document.hidden });
   document.addEventListener('visibilitychange', follow);
   let giveUp: (() => void) | undefined;
   useStore.subscribe((state, before) => {
@@ -36,7 +37,8 @@ function finishLoad({ logdirs, opened }: State): void {
     performance.mark('rankboard:loaded', { detail: { scalarPoints } });
   }
   for (const { id, address } of opened) {
-    if (address !== undefined && logdirs.some((logdir) => logdir.id === id && logdir.files > 0)) rememberAddress(address);
+    if (address !== undefined && logdirs.some((logdir) => logdir.id === id && logdir.files > 0))
+      rememberAddress(address);
   }
   void search();
 }

@@ -22,7 +22,9 @@ export function setHighlight(highlight: Highlight | undefined): void {
 }
 
 /** Props for anything that stands for a run, a group or a tag. */
-export function highlighting(highlight: Highlight): Record<'onPointerEnter' | 'onPointerLeave' | 'onFocus' | 'onBlur', () => void> {
+export function highlighting(
+  highlight: Highlight,
+): Record<'onPointerEnter' | 'onPointerLeave' | 'onFocus' | 'onBlur', () => void> {
   const [enter, leave] = [(): void => setHighlight(highlight), (): void => setHighlight(undefined)];
   return { onPointerEnter: enter, onPointerLeave: leave, onFocus: enter, onBlur: leave };
 }

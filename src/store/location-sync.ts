@@ -23,6 +23,13 @@ export interface PageDefaults {
   filter?: LoadFilter;
 }
 
+/** From the end of a link: its query, then its fragment. */
+export function pageDefaultsOf(tail: string): PageDefaults {
+  const { searchParams, hash } = new URL(tail, 'file:///');
+  const filter = Object.entries(FILTER_PARAMETERS).map(([field, name]) => [field, searchParams.get(name) ?? undefined]);
+  return { fragment: hash, filter: Object.fromEntries(filter) };
+}
+
 let defaults: PageDefaults = {};
 let isReading = false;
 let pendingWrite: ReturnType<typeof setTimeout> | undefined;
@@ -55,7 +62,9 @@ function readLocation(): void {
     if (entry.address !== undefined && !addresses.includes(entry.address)) close(entry, { keepsView: true });
   }
   const fields = Object.entries(FILTER_PARAMETERS) as [keyof LoadFilter, string][];
-  const filter = Object.fromEntries(fields.map(([field, name]) => [field, parameters.get(name) ?? defaults.filter?.[field]]));
+  const filter = Object.fromEntries(
+    fields.map(([field, name]) => [field, parameters.get(name) ?? defaults.filter?.[field]]),
+  );
   if (fields.some(([field]) => (filter[field] ?? '') !== (useStore.getState().filter[field] ?? ''))) setFilter(filter);
   const missing = addresses.filter((address) => !useStore.getState().opened.some((each) => each.address === address));
   if (missing.length > 0) markOpen();
@@ -90,7 +99,8 @@ function writeLocation(method: 'pushState' | 'replaceState'): void {
   clearTimeout(pendingWrite);
   pendingWrite = undefined;
   const { url, isWhole } = linkOf(useStore.getState());
-  if (!isWhole) return notify('info', 'This view is over the limit of 64 KiB for a link. Save it under Views to keep it.');
+  if (!isWhole)
+    return notify('info', 'This view is over the limit of 64 KiB for a link. Save it under Views to keep it.');
   try {
     if (url !== location.href) history[method](null, '', url);
   } catch {

@@ -61,7 +61,8 @@ async function start(entry: Opened): Promise<void> {
   const asksAboveBytes = entry.address === undefined ? undefined : ASK_ABOVE_BYTES;
   const id = await engine.open(originOf(entry), { filter, chosen, asksAboveBytes });
   const { opened } = useStore.getState();
-  if (opened.includes(entry)) useStore.setState({ opened: opened.map((each) => (each === entry ? { ...entry, id } : each)) });
+  if (opened.includes(entry))
+    useStore.setState({ opened: opened.map((each) => (each === entry ? { ...entry, id } : each)) });
   else void engine.remove(id);
 }
 
@@ -72,7 +73,9 @@ export async function reload(id: number | undefined, chosen?: ChosenDirs): Promi
 
 export function chooseDirs(id: number, dirs: ChosenDirs): void {
   const logdir = hostedPlaceOf(useStore.getState().opened.find((each) => each.id === id)?.key ?? -1);
-  updateView(({ chosenDirs }) => ({ chosenDirs: [...chosenDirs.filter((old) => old.logdir !== logdir), { logdir, dirs }] }));
+  updateView(({ chosenDirs }) => ({
+    chosenDirs: [...chosenDirs.filter((old) => old.logdir !== logdir), { logdir, dirs }],
+  }));
   markOpen();
   void reload(id, dirs);
 }

@@ -48,8 +48,15 @@ export function layoutPanel(id: string, chart: LayoutChart, scalars: ScalarTags)
     return chartPanel(id, chart.title, series, [], scalars);
   }
   const { tags, problems } = matchLayoutTags(chart.patterns, [...scalars.keys()]);
-  if (tags.length + problems.length === 0) problems.push(`No tag matches ${chart.patterns.join(' or ') || 'this chart'}.`);
-  return chartPanel(id, chart.title, tags.map((tag) => ({ tag })), problems, scalars);
+  if (tags.length + problems.length === 0)
+    problems.push(`No tag matches ${chart.patterns.join(' or ') || 'this chart'}.`);
+  return chartPanel(
+    id,
+    chart.title,
+    tags.map((tag) => ({ tag })),
+    problems,
+    scalars,
+  );
 }
 
 export function customPanel({ id, tags, pattern: source, formulas }: CustomChart, scalars: ScalarTags): Panel {
@@ -57,7 +64,10 @@ export function customPanel({ id, tags, pattern: source, formulas }: CustomChart
   const matched = source && pattern ? [...scalars.keys()].filter((tag) => pattern.test(tag)) : [];
   const problems = problem ? [`The pattern is left out. ${describePatternProblem(problem)}`] : [];
   if (source && pattern && matched.length === 0) problems.push(`No tag matches ${source}.`);
-  const series = [...[...new Set([...tags, ...matched])].map((tag) => ({ tag })), ...formulas.map((formula) => ({ formula }))];
+  const series = [
+    ...[...new Set([...tags, ...matched])].map((tag) => ({ tag })),
+    ...formulas.map((formula) => ({ formula })),
+  ];
   const title = [...tags, ...(source ? [source] : []), ...formulas].join(', ') || 'New chart';
   return chartPanel(id, title, series, problems, scalars);
 }
@@ -73,7 +83,14 @@ function chartPanel(id: string, title: string, all: SeriesSpec[], problems: stri
   });
   const absent = [...new Set(named)].filter((tag) => !scalars.has(tag));
   if (absent.length > 0) problems.push(absenceOf(absent));
-  return { id, kind: 'scalar', title, series, problems, tags: [...new Set(named)].flatMap((tag) => scalars.get(tag) ?? []) };
+  return {
+    id,
+    kind: 'scalar',
+    title,
+    series,
+    problems,
+    tags: [...new Set(named)].flatMap((tag) => scalars.get(tag) ?? []),
+  };
 }
 
 const absenceOf = (tags: string[]): string => `Absent from these logs: ${tags.join(', ')}.`;

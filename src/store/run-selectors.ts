@@ -55,7 +55,8 @@ const comparedOf = memoLast((groups: RunGroup[], visible: ReadonlySet<string>): 
 });
 
 /** The visible runs in the groups that the rank modes compare. With no groups, all runs are one. */
-export const selectComparedGroups = (state: State): RunGroup[] => comparedOf(selectGroups(state), selectVisibleRuns(state));
+export const selectComparedGroups = (state: State): RunGroup[] =>
+  comparedOf(selectGroups(state), selectVisibleRuns(state));
 
 export function selectMode(state: State): RankMode {
   if (state.view.settings.mode) return state.view.settings.mode;
@@ -70,13 +71,17 @@ export function findingId({ kind, group, ranks }: RunFinding): string {
 }
 
 const activeOf = memoLast(
-  (findings: RunFinding[] | undefined, dismissed: string[]) => findings?.filter((each) => !dismissed.includes(findingId(each))) ?? [],
+  (findings: RunFinding[] | undefined, dismissed: string[], isExcerpt: boolean) =>
+    findings?.filter((each) => !dismissed.includes(findingId(each)) && !(isExcerpt && each.kind === 'missing-rank')) ??
+    [],
 );
 
-export const selectActiveFindings = ({ findings, view }: State): RunFinding[] => activeOf(findings, view.dismissedFindings);
+export const selectActiveFindings = ({ findings, view }: State): RunFinding[] =>
+  activeOf(findings, view.dismissedFindings, view.isExcerpt);
 
 const flaggedOf = memoLast(
-  (findings: RunFinding[]) => new Map(findings.toReversed().flatMap(({ runs, message }) => runs.map((run) => [run, message]))),
+  (findings: RunFinding[]) =>
+    new Map(findings.toReversed().flatMap(({ runs, message }) => runs.map((run) => [run, message]))),
 );
 
 /** Each blamed run, with the first finding's sentence. */
@@ -86,4 +91,5 @@ const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
   ...new Set([...spotlight, ...findings.flatMap(({ runs }) => runs).slice(0, MAX_FLAGGED_OVER_BAND)]),
 ]);
 
-export const selectDrawnOver = (state: State): string[] => drawnOverOf(state.view.spotlight, selectActiveFindings(state));
+export const selectDrawnOver = (state: State): string[] =>
+  drawnOverOf(state.view.spotlight, selectActiveFindings(state));

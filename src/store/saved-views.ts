@@ -20,7 +20,11 @@ export function openSavedView({ name, version, view }: SavedView): { view: View 
   const restored = restoreView(version, view);
   if (restored.view) return { view: restored.view };
   const isNewer = restored.problem === 'newer';
-  return { problem: isNewer ? `“${name}” was saved by a newer Rankboard. Update to open it.` : `“${name}” is damaged. Export it again.` };
+  return {
+    problem: isNewer
+      ? `“${name}” was saved by a newer Rankboard. Update to open it.`
+      : `“${name}” is damaged. Export it again.`,
+  };
 }
 
 export function parseViewFile(fileName: string, text: string): { saved: SavedView } | { problem: string } {

@@ -18,7 +18,8 @@ export interface Section {
 export const DASHBOARD = 'dashboard';
 
 const scalarsOf = memoLast(
-  ({ tags }: Catalog): ScalarTags => new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
+  ({ tags }: Catalog): ScalarTags =>
+    new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
 );
 
 export const selectScalarTags = ({ catalog }: State): ScalarTags => scalarsOf(catalog);
@@ -56,7 +57,9 @@ const ownPanelsOf = memoLast(
 const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
   const panels = [...new Set(pins)].map((id) => {
     const custom = customCharts.find((chart) => chart.id === id);
-    return custom ? customPanel(custom, scalarsOf(catalog)) : (ownPanelsOf(ownSectionsOf(catalog)).get(id) ?? absentPanel(id));
+    return custom
+      ? customPanel(custom, scalarsOf(catalog))
+      : (ownPanelsOf(ownSectionsOf(catalog)).get(id) ?? absentPanel(id));
   });
   return { id: DASHBOARD, title: 'Dashboard', isOpen: true, panels };
 });
@@ -65,13 +68,21 @@ const selectDashboard = ({ catalog, view }: State): Section => dashboardOf(catal
 
 export function selectPanel(state: State, id: string | undefined): Panel | undefined {
   if (id === undefined) return undefined;
-  return ownPanelsOf(ownSectionsOf(state.catalog)).get(id) ?? selectDashboard(state).panels.find((panel) => panel.id === id);
+  return (
+    ownPanelsOf(ownSectionsOf(state.catalog)).get(id) ?? selectDashboard(state).panels.find((panel) => panel.id === id)
+  );
 }
 
 const matcherOf = memoLast(filterTest);
 
 const shownOf = memoLast(
-  (catalog: Catalog, dashboard: Section, visible: ReadonlySet<string>, filter: string, kind: View['kind']): Section[] => {
+  (
+    catalog: Catalog,
+    dashboard: Section,
+    visible: ReadonlySet<string>,
+    filter: string,
+    kind: View['kind'],
+  ): Section[] => {
     const matches = matcherOf(filter);
     const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].name)));
     const isShown = (panel: Panel): boolean =>
@@ -79,7 +90,11 @@ const shownOf = memoLast(
       (panel.tags.length === 0 || panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
       (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
     return [dashboard, ...ownSectionsOf(catalog)]
-      .map((section) => ({ ...section, isOpen: section.isOpen || filter !== '', panels: section.panels.filter(isShown) }))
+      .map((section) => ({
+        ...section,
+        isOpen: section.isOpen || filter !== '',
+        panels: section.panels.filter(isShown),
+      }))
       .filter(({ panels }) => panels.length > 0);
   },
 );
@@ -91,7 +106,10 @@ const toggledOf = memoLast((sections: Section[], openSections: View['openSection
 /** The sections and panels that pass the filters, and that a visible run has. */
 export function selectSections(state: State): Section[] {
   const { catalog, view } = state;
-  return toggledOf(shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind), view.openSections);
+  return toggledOf(
+    shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind),
+    view.openSections,
+  );
 }
 
 const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {
@@ -99,12 +117,18 @@ const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => 
   return ({ tags }: Panel): string[] => {
     const sets = [...new Set(tags.map(({ runSet }) => runSet))];
     const key = sets.join();
-    const indices = (): number[] => [...new Set(sets.flatMap((set) => catalog.runSets[set] ?? []))].sort((a, b) => a - b);
-    const list = lists.get(key) ?? indices().map((index) => catalog.runs[index].name).filter((run) => visible.has(run));
+    const indices = (): number[] =>
+      [...new Set(sets.flatMap((set) => catalog.runSets[set] ?? []))].sort((a, b) => a - b);
+    const list =
+      lists.get(key) ??
+      indices()
+        .map((index) => catalog.runs[index].name)
+        .filter((run) => visible.has(run));
     lists.set(key, list);
     return list;
   };
 });
 
 /** Gives the visible runs that have any of a panel's tags, as the same array each time. */
-export const selectRunsOf = (state: State): ((panel: Panel) => string[]) => runListsOf(state.catalog, selectVisibleRuns(state));
+export const selectRunsOf = (state: State): ((panel: Panel) => string[]) =>
+  runListsOf(state.catalog, selectVisibleRuns(state));

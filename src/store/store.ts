@@ -51,7 +51,10 @@ export const useStore = create<State>(() => ({
 }));
 
 export function updateView(change: Partial<View> | ((view: View) => Partial<View>), gesture?: string): void {
-  useStore.setState(({ view }) => ({ gesture, view: { ...view, ...(typeof change === 'function' ? change(view) : change) } }));
+  useStore.setState(({ view }) => ({
+    gesture,
+    view: { ...view, ...(typeof change === 'function' ? change(view) : change) },
+  }));
 }
 
 /** True from the user's handing something over until the engine has read it. */
@@ -65,7 +68,9 @@ let nextNotice = 0;
 /** Information goes by itself; a warning stays until it is dismissed. */
 export function notify(tone: Notice['tone'], text: string): void {
   const id = nextNotice++;
-  useStore.setState(({ notices }) => ({ notices: [...notices.filter((old) => old.text !== text), { id, tone, text }] }));
+  useStore.setState(({ notices }) => ({
+    notices: [...notices.filter((old) => old.text !== text), { id, tone, text }],
+  }));
   if (tone === 'info') setTimeout(() => dismissNotice(id), INFO_MS);
 }
 

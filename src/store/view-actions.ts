@@ -62,8 +62,8 @@ export function undoZoom(): void {
 }
 
 /** Every slider goes to the pinned step. */
-export function pinStep(pinnedStep: number | undefined): void {
-  updateView(({ panels }) => ({ pinnedStep, panels: withEveryPanel(panels, () => ({ frame: undefined })) }));
+export function pinStep(pinnedStep: number | undefined, gesture?: string): void {
+  updateView(({ panels }) => ({ pinnedStep, panels: withEveryPanel(panels, () => ({ frame: undefined })) }), gesture);
 }
 
 export function setRunsShown(runs: readonly string[], isShown: boolean): void {
@@ -94,8 +94,13 @@ export function isolateRuns(runs: string[]): void {
 
 export function setRunStyle(run: string, change: { label?: string; color?: string }): void {
   updateView(({ runStyles }) => {
-    const style = merged(runStyles.find((each) => each.run === run), { run, ...change });
-    return { runStyles: [...runStyles.filter((each) => each.run !== run), ...(style.label || style.color ? [style] : [])] };
+    const style = merged(
+      runStyles.find((each) => each.run === run),
+      { run, ...change },
+    );
+    return {
+      runStyles: [...runStyles.filter((each) => each.run !== run), ...(style.label || style.color ? [style] : [])],
+    };
   }, `style ${run}`);
 }
 
@@ -121,13 +126,19 @@ export function addCustomChart(chart: Omit<CustomChart, 'id'>, title?: string): 
   let number = 1;
   while (pins.includes(`custom:${number}`)) number++;
   const id = `custom:${number}`;
-  updateView({ customCharts: [...customCharts, { id, ...chart }], pins: [id, ...pins], panels: withPanel(panels, id, { title }) });
+  updateView({
+    customCharts: [...customCharts, { id, ...chart }],
+    pins: [id, ...pins],
+    panels: withPanel(panels, id, { title }),
+  });
   return id;
 }
 
 export function editCustomChart(id: string, change: Partial<CustomChart>): void {
   updateView(
-    ({ customCharts }) => ({ customCharts: customCharts.map((chart) => (chart.id === id ? { ...chart, ...change } : chart)) }),
+    ({ customCharts }) => ({
+      customCharts: customCharts.map((chart) => (chart.id === id ? { ...chart, ...change } : chart)),
+    }),
     `edit ${id}`,
   );
 }
@@ -147,7 +158,10 @@ export function showFinding({ tags, runs, group, view: where }: RunFinding): voi
     tagFilter: pattern.length <= LIMITS.patternLength ? pattern : tags[0],
     selection: hidesAny ? { mode: 'except', runs: [] } : selection,
     settings: merged(settings, { mode: undefined, x: undefined, reference: undefined, ignoresOutliers: undefined }),
-    panels: evidence.reduce((all, tag) => withPanel(all, `scalar:${tag}`, { mode: undefined, isUnlinked: undefined }), panels),
+    panels: evidence.reduce(
+      (all, tag) => withPanel(all, `scalar:${tag}`, { mode: undefined, isUnlinked: undefined }),
+      panels,
+    ),
     zoom: where.steps && where.steps[0] < where.steps[1] ? { axis: 'step', range: where.steps } : undefined,
   };
   const mode = where.mode === 'difference' ? 'difference' : selectMode({ ...state, view });

@@ -87,7 +87,9 @@ export const viewSchema = v.object({
   /** The hyperparameter that colours the runs; empty for none. */
   colorBy: text,
   runStyles: v.optional(
-    v.array(v.object({ run: v.string(), label: v.optional(v.string()), color: v.optional(v.pipe(v.string(), v.hexColor())) })),
+    v.array(
+      v.object({ run: v.string(), label: v.optional(v.string()), color: v.optional(v.pipe(v.string(), v.hexColor())) }),
+    ),
     [],
   ),
   settings: v.optional(chartSettings, {}),
@@ -104,7 +106,14 @@ export const viewSchema = v.object({
   columns: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8)), 0),
   fullScreen: v.optional(v.string()),
   dismissedFindings: nameList,
-  ranksTab: v.optional(v.partial(v.object({ runs: names, tags: names, sort })), {}),
+  /** Set in a snapshot of some runs, where a rank that was left out is no fault of the job. */
+  isExcerpt: flag,
+  ranksTab: v.optional(
+    v.partial(
+      v.object({ runs: names, tags: names, sort, statistic: v.picklist(['median', 'mean', 'last', 'min', 'max']) }),
+    ),
+    {},
+  ),
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
   /** The directories that the user chose of a large hosted logdir, by its place among the open ones. */

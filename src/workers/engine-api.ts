@@ -1,4 +1,5 @@
 import { Engine } from '../engine/engine';
+import type { TableOptions } from '../engine/export/table';
 import { findInGroups, type RunFinding } from '../engine/findings';
 import type { FollowSettings } from '../engine/loading/follower';
 import type { ChosenDirs, LogdirOptions } from '../engine/loading/logdir';
@@ -6,10 +7,11 @@ import type { ParserPool } from '../engine/parsing/parser-pool';
 import { Queries } from '../engine/queries/queries';
 import type { FileRow } from '../engine/status';
 import type { RunGroup } from '../model/grouping';
+import { BlobBuilder } from '../sources/archives/blob-builder';
 import { type DroppedFile, droppedSource } from '../sources/dropped';
 import type { HostedOptions } from '../sources/hosted';
 import { openBytes } from '../sources/open-bytes';
-import type { Source } from '../sources/source';
+import { failureOf, type Source } from '../sources/source';
 import { type Update, Updates } from './updates';
 
 /** What the engine asks of the page, which alone can hold dropped entries. */
@@ -23,6 +25,12 @@ export type Origin =
   | { kind: 'drop'; dropId: number; name: string; areLoose: boolean; canRenew: boolean }
   | ({ kind: 'hosted'; address: string } & HostedOptions);
 
+/** Neither is set if it was cancelled. */
+export interface Saved {
+  blob?: Blob;
+  failure?: string;
+}
+
 /** The engine as the page sees it, across a thread boundary. */
 export class EngineApi {
   readonly queries: Queries;
@@ -30,6 +38,7 @@ export class EngineApi {
   private readonly updates: Updates;
   private page: PageApi | undefined;
   private search: AbortController | undefined;
+  private saving: AbortController | undefined;
 
   constructor(pool: ParserPool) {
     this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
@@ -83,6 +92,59 @@ export class EngineApi {
     this.search?.abort();
     this.search = new AbortController();
     return findInGroups(this.engine, groups, this.search.signal);
+  }
+
+  table(options: TableOptions, onProgress: (share: number) => void): Promise<Saved> {
+    let reported = 0;
+    const report = (share: number): void => void (share - reported >= 0.01 && onProgress((reported = share)));
+    const type = options.format === 'csv' ? 'text/csv' : 'application/vnd.apache.parquet';
+    return this.save(type, async (signal) =>
+      (await import('../engine/export/table')).exportTable(this.engine, options, report, signal),
+    );
+  }
+
+  /** The one-file page, with the event files of some runs. */
+  snapshot(template: string, runs: string[], view: string): Promise<Saved> {
+    const wanted = new Set(
+      this.engine.dataset.runsNamed(runs).flatMap(({ parts }) => parts.map(({ file }) => file.id)),
+    );
+    return this.save('text/html', async (signal) => {
+      const logdirs = this.engine.logdirs.map(async ({ name, files, source }) => {
+        const own = [...files.values()].filter(({ id }) => wanted.has(id));
+        // A dropped file that has grown since it was read can no longer be opened.
+        return {
+          name,
+          files: await Promise.all(own.map(async ({ path, entry }) => (await source.renew?.(path)) ?? entry)),
+        };
+      });
+      return (await import('../sources/snapshot')).writeSnapshot(
+        template,
+        await Promise.all(logdirs),
+        view,
+        openBytes,
+        signal,
+      );
+    });
+  }
+
+  cancelSaving(): void {
+    this.saving?.abort();
+  }
+
+  private async save(
+    type: string,
+    chunksOf: (signal: AbortSignal) => Promise<AsyncIterable<Uint8Array>>,
+  ): Promise<Saved> {
+    this.cancelSaving();
+    const { signal } = (this.saving = new AbortController());
+    const builder = new BlobBuilder();
+    try {
+      for await (const chunk of await chunksOf(signal)) builder.add(chunk);
+      return { blob: new Blob([builder.build()], { type }) };
+    } catch (error) {
+      const { cause, cure } = failureOf(error);
+      return signal.aborted ? {} : { failure: `${cause} ${cure}` };
+    }
   }
 
   private async sourceOf(origin: Origin): Promise<Source> {

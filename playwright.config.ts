@@ -1,0 +1,15 @@
+import { defineConfig } from '@playwright/test';
+import { LAUNCH_OPTIONS } from './e2e/support/browser';
+
+export default defineConfig({
+  testDir: 'e2e/stories',
+  testMatch: '*.story.ts',
+  fullyParallel: true,
+  forbidOnly: process.env.CI === 'true',
+  workers: 2,
+  reporter: 'dot',
+  // Generous, since no story asserts a time: these only end a hang.
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  use: { launchOptions: LAUNCH_OPTIONS, viewport: { width: 1440, height: 900 }, actionTimeout: 20_000 },
+});

@@ -1,0 +1,33 @@
+import { type ComponentType, type ReactElement, useEffect, useState } from 'react';
+import { notify, useStore } from '../store/store';
+import { ErrorBoundary } from './controls/ErrorBoundary';
+import { Notices } from './controls/Notices';
+import { useUnfinished } from './hooks/use-unfinished';
+import { DropTarget } from './open/DropTarget';
+import { FileInputs } from './open/FileInputs';
+import { StartPage } from './open/StartPage';
+
+/** Fetched as soon as the start page stands, so that it is there by the first drop. */
+function useWorkspace(): ComponentType | undefined {
+  const [workspace, setWorkspace] = useState<{ Workspace: ComponentType }>();
+  useEffect(() => {
+    import('./shell/Workspace').then(setWorkspace, () =>
+      notify('warning', 'Part of Rankboard did not load. Check the connection, and reload.'),
+    );
+  }, []);
+  return workspace?.Workspace;
+}
+
+export function App(): ReactElement {
+  const hasFiles = useStore(({ logdirs }) => logdirs.some(({ files, companions }) => files + companions > 0));
+  const Workspace = useWorkspace();
+  useUnfinished(hasFiles && !Workspace);
+  return (
+    <>
+      <ErrorBoundary what="The page">{hasFiles && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
+      <FileInputs />
+      <DropTarget />
+      <Notices />
+    </>
+  );
+}

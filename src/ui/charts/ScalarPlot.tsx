@@ -1,0 +1,115 @@
+import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { formatNumber, plural } from '../../analysis/format-number';
+import type { ChartReply } from '../../engine/queries/chart-query';
+import { queries } from '../../store/engine-client';
+import { useTheme } from '../../store/theme';
+import { useQuery } from '../hooks/use-query';
+import { useSize } from '../hooks/use-size';
+import type { PanelProps } from '../panels/panel-kind';
+import type { FigureSource } from '../plot/figure-source';
+import { Legend } from '../plot/Legend';
+import { Plot } from '../plot/Plot';
+import { Rules } from '../plot/Rules';
+import { useChartLook } from './chart-look';
+import { chartWindowOf, useChartData, useChartLink } from './chart-request';
+import { notesOn, scalarScene } from './scalar-scene';
+import { StatisticsTable } from './StatisticsTable';
+import { useGestures } from './use-gestures';
+import { type ShownChart, useProbe } from './use-probe';
+import { formatX } from './x-axis';
+
+interface ScalarPlotProps extends PanelProps {
+  /** Set on one of several plots side by side, which take their axes from it and leave the legend to the panel. */
+  shared?: Pick<ChartReply, 'xRange' | 'yRanges'>;
+}
+
+export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotProps): ReactElement {
+  const [plot, dot, span] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const size = useSize(plot);
+  const [isOrdinal, setIsOrdinal] = useState(false);
+  const data = useChartData(panel, runs, settings);
+  const link = useChartLink(panel, settings, isOrdinal);
+  const xRange = shared?.xRange ?? link.range;
+  const request = size && { data, window: chartWindowOf(data, settings, xRange, size) };
+  const { args, reply, error } = useQuery(request, ({ data, window }) => queries.chart(data, window));
+  if (reply && reply.isOrdinal !== isOrdinal) setIsOrdinal(reply.isOrdinal);
+
+  // A reply is drawn with the series and settings that it answers, and so only once for each change of them.
+  const [drawnAs, setDrawnAs] = useState({ reply, panel, settings });
+  const isAnswered = useMemo(() => JSON.stringify(args?.data) === JSON.stringify(data), [args, data]);
+  const isStale =
+    drawnAs.reply !== reply || (isAnswered && (drawnAs.panel.series !== panel.series || drawnAs.settings !== settings));
+  if (isStale)
+    setDrawnAs({
+      reply,
+      settings,
+      panel: { ...panel, series: isAnswered ? panel.series : (args?.data.series ?? panel.series) },
+    });
+  const look = useChartLook(drawnAs.panel, drawnAs.settings, useTheme());
+  const figureLook = useChartLook(panel, settings, 'light');
+  const yRanges = shared?.yRanges;
+  const drawn = useMemo(
+    () => (args && reply && size && !isStale ? scalarScene(reply, args.window, look, size, yRanges) : undefined),
+    [args, reply, look, size, yRanges, isStale],
+  );
+  const frame = drawn?.scene.frame;
+  const chart = useMemo(
+    () => args && reply && frame && { ...args, reply, frame, look, link },
+    [args, reply, frame, look, link],
+  );
+  const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
+
+  useLayoutEffect(() => {
+    const [yMin, yMax] =
+      (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.frame.y.scale.range) ?? [];
+    if (yMin === undefined) return;
+    for (let figure = plot.current?.closest('figure'); figure; figure = figure.parentElement?.closest('figure')) {
+      Object.assign(figure.dataset, { yMin, yMax });
+    }
+  }, [plot, chart]);
+
+  const figure: FigureSource = {
+    caption: shared && look.labelOf(runs[0]),
+    async draw(size) {
+      const window = chartWindowOf(data, settings, xRange, size);
+      return scalarScene(await queries.chart(data, window), window, figureLook, size, yRanges);
+    },
+  };
+  const notes = reply && !shared ? notesOn(reply).join(' ') : '';
+  return (
+    <>
+      <Plot
+        ref={plot}
+        scene={drawn?.scene}
+        error={error}
+        figure={figure}
+        description={chart ? describe(chart) : 'A chart, loading'}
+        {...gestures}
+      >
+        {frame && <Rules frame={frame} axis={link.axis} />}
+        <div ref={span} className="plot-span" />
+        <div ref={dot} className="plot-point" />
+      </Plot>
+      {!shared && <Legend items={drawn?.legend ?? []} width={size?.width ?? 0} />}
+      {notes && (
+        <p className="panel-note" title={notes}>
+          {notes}
+        </p>
+      )}
+      {place === 'full' && !shared && chart && (
+        <StatisticsTable data={chart.data} range={chart.reply.xRange} axis={link.axis} look={look} />
+      )}
+    </>
+  );
+}
+
+function describe({ data, reply, frame, look, link }: ShownChart): string {
+  const [from, to] = reply.xRange.map((x) => formatX(link.axis, x));
+  const [low, high] = reply.yRanges[0];
+  const values = low <= high ? `, with values from ${formatNumber(low)} to ${formatNumber(high)}` : '';
+  const kind = { overlay: 'Line chart', band: 'Band chart', difference: 'Difference chart', heatmap: 'Heatmap' }[
+    data.comparison.mode
+  ];
+  const subject = look.names.length > 4 ? plural(look.names.length, 'tag') : look.names.join(', ');
+  return `${kind} of ${subject} for ${plural(data.runs.length, 'run')}, over ${frame.x.title.toLowerCase()} ${from} to ${to}${values}. Arrow keys read the points.`;
+}

@@ -1,0 +1,54 @@
+import { type ReactElement, useMemo, useState } from 'react';
+import { queries } from '../../store/engine-client';
+import { useTheme } from '../../store/theme';
+import { useQuery } from '../hooks/use-query';
+import type { PanelProps, TileSize } from '../panels/panel-kind';
+import { Pager, Tiles, useTilePage } from '../panels/Tiles';
+import { Legend } from '../plot/Legend';
+import { dashOf, useChartLook } from './chart-look';
+import { chartWindowOf, useChartData, useChartLink } from './chart-request';
+import { notesOn } from './scalar-scene';
+import { ScalarPlot } from './ScalarPlot';
+import { StatisticsTable } from './StatisticsTable';
+
+export const SIDE_BY_SIDE_TILE: TileSize = { width: 210, height: 150, maxRows: 3 };
+const NO_PIXELS = { width: 0, height: 0 };
+
+/** A small chart per run, on axes that reach every run: also those on other pages. */
+export function SideBySide(props: PanelProps): ReactElement {
+  const { panel, runs, place } = props;
+  const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);
+  const page = useTilePage(props, SIDE_BY_SIDE_TILE);
+  const [isOrdinal, setIsOrdinal] = useState(false);
+  const data = useChartData(panel, runs, settings);
+  const link = useChartLink(panel, settings, isOrdinal);
+  const { reply, error } = useQuery(
+    { data, window: chartWindowOf(data, settings, link.range, NO_PIXELS) },
+    ({ data, window }) => queries.chart(data, window),
+  );
+  if (reply && reply.isOrdinal !== isOrdinal) setIsOrdinal(reply.isOrdinal);
+  const look = useChartLook(panel, settings, useTheme());
+  const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
+  if (error) throw new Error(error);
+  const legend = look.names.map((name, series) => ({
+    label: name,
+    stands: { series: name },
+    ...(look.isHueTag ? { color: look.colorOf({ series }) } : { color: 'currentColor', dash: dashOf(series) }),
+  }));
+  const notes = reply ? notesOn(reply).join(' ') : '';
+  return (
+    <>
+      <Tiles page={page}>
+        {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
+      </Tiles>
+      <div className="panel-controls row">
+        {legend.length > 1 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
+        <p className="panel-note grow" title={notes}>
+          {notes}
+        </p>
+        <Pager page={page} />
+      </div>
+      {place === 'full' && reply && <StatisticsTable data={data} range={reply.xRange} axis={link.axis} look={look} />}
+    </>
+  );
+}

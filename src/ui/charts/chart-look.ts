@@ -1,0 +1,51 @@
+import { useMemo } from 'react';
+import type { TraceId } from '../../engine/queries/chart-query';
+import { type Panel, seriesName } from '../../store/panels';
+import { selectActiveFindings, selectLabelOf } from '../../store/run-selectors';
+import { useStore } from '../../store/store';
+import type { Theme } from '../../store/theme';
+import type { Settings } from '../../store/view';
+import { paletteColor, selectColors } from '../plot/colors';
+import type { LegendEntry } from '../plot/figure-source';
+
+const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
+
+export const dashOf = (index: number): LegendEntry['dash'] => DASHES[index % DASHES.length];
+
+/** How a chart's traces are coloured and named. */
+export interface ChartLook {
+  theme: Theme;
+  settings: Settings;
+  names: string[];
+  isHueTag: boolean;
+  spotlight: readonly string[];
+  colorOf(trace: TraceId): string;
+  labelOf(run: string): string;
+  /** Whether a finding names this run on this tag. */
+  isBlamed(trace: TraceId): boolean;
+}
+
+export function useChartLook(panel: Panel, settings: Settings, theme: Theme): ChartLook {
+  const colors = useStore((state) => selectColors(state, theme));
+  const labelOf = useStore(selectLabelOf);
+  const findings = useStore(selectActiveFindings);
+  const spotlight = useStore(({ view }) => view.spotlight);
+  return useMemo(() => {
+    const names = panel.series.map(seriesName);
+    const isHueTag = names.length > 1 && settings.hue === 'tag';
+    return {
+      ...{ theme, settings, names, isHueTag, spotlight, labelOf },
+      colorOf: ({ series, run, group }) =>
+        isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
+      isBlamed: ({ series, run }) =>
+        findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
+    };
+  }, [panel.series, settings, theme, colors, labelOf, findings, spotlight]);
+}
+
+/** The run or group, and the tag where there are several. */
+export function nameOfTrace({ names, labelOf }: ChartLook, { series, run, group, label }: TraceId): string {
+  return [run === undefined ? group : labelOf(run), names.length > 1 && names[series], label]
+    .filter(Boolean)
+    .join(' · ');
+}

@@ -1,0 +1,112 @@
+import { plural } from '../../analysis/format-number';
+import { drawableRange, type Range, type Scale } from '../../analysis/scale';
+import type { ChartReply, ChartWindow, TraceId } from '../../engine/queries/chart-query';
+import type { Size } from '../hooks/use-size';
+import type { LegendItem } from '../plot/Legend';
+import { type Axis, frameOf, padded, type Scene, xTickCount, yTickCount } from '../plot/scene';
+import { ticksOn } from '../plot/ticks';
+import { type ChartLook, dashOf } from './chart-look';
+import { heatmapScene } from './heatmap-scene';
+import { traceShapes } from './trace-shapes';
+import { describeXAxis } from './x-axis';
+
+export interface ScalarScene {
+  scene: Scene;
+  legend: LegendItem[];
+}
+
+/** `yRanges` stands in for the reply's own where several plots share their axes. */
+export function scalarScene(
+  reply: ChartReply,
+  window: ChartWindow,
+  look: ChartLook,
+  size: Size,
+  yRanges = reply.yRanges,
+): ScalarScene {
+  const { title, unit } = describeXAxis(reply.isOrdinal ? 'index' : look.settings.x);
+  const xScale = { range: reply.xRange, isLog: window.isLogX };
+  const x = { title, scale: xScale, ticks: ticksOn(xScale, xTickCount(size), unit) };
+  if (window.heatmap) return heatmapScene(reply, window.heatmap.showsValues, look, size, x);
+
+  const isRight = (series: number): boolean => window.rightSeries.includes(series);
+  const axisOf = (scale: Scale, onRight: boolean): Axis => ({
+    scale,
+    ticks: ticksOn(scale, yTickCount(size)),
+    title: yTitleOf(
+      look,
+      look.names.filter((_, series) => isRight(series) === onRight),
+    ),
+  });
+  const { yMin, yMax } = look.settings;
+  const y = axisOf(yScaleOf(yRanges[0], window.isLogY, yMin, yMax), false);
+  const right = window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogY), true) : undefined;
+  const frame = frameOf(size, { x, y, right });
+  const groups = [...new Set(reply.lines.flatMap(({ group }) => group ?? []))];
+  const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
+    dashOf(look.isHueTag ? Math.max(0, groups.indexOf(group ?? '')) : series);
+  const shapes = traceShapes(reply, frame, look, (series) => (isRight(series) && right) || y, dashOfTrace);
+  return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, isRight) };
+}
+
+/** A typed end is kept exactly, and the other makes way if the two cross. */
+export function yScaleOf(data: Range, isLog: boolean, typedMin?: number, typedMax?: number): Scale {
+  const [low, high] = [typedMin, typedMax].map((end) => (isLog && end !== undefined && end <= 0 ? undefined : end));
+  const [autoMin, autoMax] = padded({ range: drawableRange(data, isLog), isLog }).range;
+  const [min, max] = [low ?? autoMin, high ?? autoMax];
+  if (min < max) return { range: [min, max], isLog };
+  if (low !== undefined && high !== undefined) return { range: drawableRange([max, min], isLog), isLog };
+  const around = drawableRange([low ?? max, low ?? max], isLog);
+  return { range: low === undefined ? [around[0], max] : [min, around[1]], isLog };
+}
+
+function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
+  const name = names.length <= 2 ? names.join(', ') : 'Value';
+  if (settings.mode !== 'difference') return name;
+  return `${name} ${settings.difference === 'minus' ? '−' : '/'} ${settings.reference ? labelOf(settings.reference) : 'median'}`;
+}
+
+const SPREAD_WORDS = {
+  'min-max': 'min to max',
+  'p5-p95': '5th to 95th percentile',
+  'p25-p75': 'quartiles',
+  std: '± 1 standard deviation',
+};
+
+function legendOf(
+  { lines }: ChartReply,
+  look: ChartLook,
+  groups: string[],
+  isRight: (series: number) => boolean,
+): LegendItem[] {
+  const { names, isHueTag, colorOf, labelOf, settings } = look;
+  const neutral = 'currentColor';
+  const tags = names.map((name, series) => ({
+    label: isRight(series) ? `${name} (right)` : name,
+    stands: { series: name },
+    ...(isHueTag ? { color: colorOf({ series }) } : { color: neutral, dash: dashOf(series) }),
+  }));
+  const bandWords = groups.length === 1 ? `: ${settings.bandCenter}, ${SPREAD_WORDS[settings.bandSpread]}` : '';
+  const bands = groups.map((group, index) => ({
+    label: group + bandWords,
+    stands: { group },
+    ...(isHueTag ? { color: neutral, dash: dashOf(index) } : { color: colorOf({ series: 0, group }) }),
+  }));
+  const runs = [...new Set(lines.flatMap(({ run }) => run ?? []))].map((run) => ({
+    label: labelOf(run),
+    color: colorOf({ series: 0, run }),
+    stands: { run },
+  }));
+  return [...(names.length > 1 ? tags : []), ...bands, ...(isHueTag ? [] : runs)];
+}
+
+export function notesOn(reply: ChartReply): string[] {
+  const has = (kind: string): boolean => reply.marks.some((marks) => marks.kind === kind && marks.xs.length > 0);
+  const isOutside = reply.xExtent[0] > reply.xRange[1] || reply.xExtent[1] < reply.xRange[0];
+  return [
+    ...reply.notes,
+    reply.omitted > 0 && `The log axis leaves out ${plural(reply.omitted, 'value')} at or below zero.`,
+    has('non-finite') && '× marks NaN or infinity.',
+    has('restart') && 'A dashed rule marks a restart; what it replaced is faint.',
+    isOutside && reply.xExtent[0] <= reply.xExtent[1] && 'No points in this range. Double-click to see all.',
+  ].filter((note) => note !== false);
+}

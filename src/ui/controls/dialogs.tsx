@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react';
+import { create } from 'zustand';
+
+type Render = (close: () => void) => ReactNode;
+
+const useDialog = create<{ render?: Render }>(() => ({}));
+const close = (): void => useDialog.setState({ render: undefined });
+
+/** Opens a dialog that outlives the menu or the scrolled-away card that asked for it. */
+export function showDialog(render: Render): void {
+  // A closing menu first gives the focus back to its button, to which the dialog will return it.
+  setTimeout(() => useDialog.setState({ render }));
+}
+
+export function DialogOutlet(): ReactNode {
+  return useDialog().render?.(close);
+}

@@ -1,0 +1,77 @@
+import { X } from 'lucide-react';
+import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
+import { type ReactElement, type ReactNode, useState } from 'react';
+import { IconButton } from './Button';
+
+interface PopoverProps {
+  label: string;
+  trigger: ReactElement;
+  /** Rendered only while open. */
+  children(close: () => void): ReactNode;
+}
+
+export function Popover({ label, trigger, children }: PopoverProps): ReactElement {
+  const [isOpen, setIsOpen] = useState(false);
+  return (
+    <RadixPopover.Root open={isOpen} onOpenChange={setIsOpen}>
+      <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>
+      {isOpen && (
+        <RadixPopover.Portal>
+          <RadixPopover.Content
+            className="popover form"
+            aria-label={label}
+            align="end"
+            sideOffset={4}
+            collisionPadding={8}
+          >
+            {children(() => setIsOpen(false))}
+          </RadixPopover.Content>
+        </RadixPopover.Portal>
+      )}
+    </RadixPopover.Root>
+  );
+}
+
+interface DialogProps {
+  title: string;
+  size?: 'plain' | 'wide' | 'full';
+  /** Controls beside the title. */
+  actions?: ReactNode;
+  /** For content that has a heading of its own. */
+  hidesTitle?: boolean;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. It gives the focus back to where it came from. */
+export function Dialog({ title, size = 'plain', actions, hidesTitle, onClose, children }: DialogProps): ReactElement {
+  const [opener] = useState(() => document.activeElement);
+  return (
+    <RadixDialog.Root open onOpenChange={onClose}>
+      <RadixDialog.Portal>
+        <RadixDialog.Overlay className="backdrop" />
+        <RadixDialog.Content
+          className={`dialog ${size}`}
+          aria-describedby={undefined}
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            const content = event.currentTarget as HTMLElement;
+            (content.querySelector<HTMLElement>('[data-autofocus]') ?? content).focus();
+          }}
+          // Escape first closes a list of completions.
+          onEscapeKeyDown={(event) =>
+            document.activeElement?.matches('[role=combobox][aria-expanded=true]') && event.preventDefault()
+          }
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+        >
+          <div className={hidesTitle ? 'dialog-corner' : 'row'}>
+            <RadixDialog.Title className={hidesTitle ? 'unseen' : 'dialog-title grow clip'}>{title}</RadixDialog.Title>
+            {actions}
+            <IconButton icon={X} label="Close" onClick={onClose} />
+          </div>
+          {children}
+        </RadixDialog.Content>
+      </RadixDialog.Portal>
+    </RadixDialog.Root>
+  );
+}

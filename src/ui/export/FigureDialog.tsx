@@ -1,0 +1,111 @@
+import { Copy, Download } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import { safeFileName } from '../../engine/export/safe-name';
+import { notify } from '../../store/store';
+import { Button } from '../controls/Button';
+import { download } from '../controls/download';
+import { Field, NumberInput } from '../controls/fields';
+import { Dialog } from '../controls/overlays';
+import { useQuery } from '../hooks/use-query';
+import type { Size } from '../hooks/use-size';
+import type { FigureSource } from '../plot/figure-source';
+import { figureSvg } from './figure-svg';
+import './export.css';
+
+/** 288 dots to the inch. */
+const PNG_SCALE = 3;
+const isAllowed = (pixels: number): boolean => Number.isInteger(pixels) && pixels >= 200 && pixels <= 4000;
+const urlOf = (svg: string): string => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
+
+async function pngOf(svg: string, { width, height }: Size): Promise<Blob> {
+  const image = Object.assign(new Image(), { src: urlOf(svg) });
+  await image.decode();
+  const canvas = Object.assign(document.createElement('canvas'), {
+    width: width * PNG_SCALE,
+    height: height * PNG_SCALE,
+  });
+  canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return new Promise((resolve, reject) =>
+    canvas.toBlob((blob) => (blob ? resolve(blob) : reject(new Error('The figure is too large')))),
+  );
+}
+
+export function FigureDialog({
+  title: firstTitle,
+  sources,
+  onClose,
+}: {
+  title: string;
+  sources: FigureSource[];
+  onClose(): void;
+}): ReactElement {
+  const [title, setTitle] = useState(firstTitle);
+  const [size, setSize] = useState(sources.length > 1 ? { width: 840, height: 520 } : { width: 640, height: 400 });
+  const { args, reply: svg, error } = useQuery({ title, size }, (args) => figureSvg(args.title, sources, args.size));
+  const isReady =
+    svg !== undefined && args?.title === title && args.size.width === size.width && args.size.height === size.height;
+  const fileName = safeFileName(title || firstTitle);
+  const savePng = (): Promise<void> =>
+    pngOf(svg ?? '', size).then(
+      (png) => download(png, `${fileName}.png`),
+      () =>
+        notify('warning', 'The browser could not make a PNG of this size. Choose a smaller one, or save it as SVG.'),
+    );
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.write([new ClipboardItem({ 'image/png': pngOf(svg ?? '', size) })]);
+      notify('info', 'The figure is on the clipboard.');
+    } catch {
+      notify('warning', 'The browser does not let this page copy an image. Save it as PNG instead.');
+    }
+  };
+  return (
+    <Dialog title="Save as a figure" size="wide" onClose={onClose}>
+      <div className="row wrap figure-fields">
+        <Field label="Title">
+          <input type="text" value={title} onChange={({ target }) => setTitle(target.value)} />
+        </Field>
+        <div className="field" role="group" aria-label="Size">
+          <span>Size</span>
+          <NumberInput
+            label="Width"
+            value={size.width}
+            isAllowed={isAllowed}
+            onChange={(width) => width && setSize({ ...size, width })}
+          />
+          ×
+          <NumberInput
+            label="Height"
+            value={size.height}
+            isAllowed={isAllowed}
+            onChange={(height) => height && setSize({ ...size, height })}
+          />
+        </div>
+      </div>
+      <div className="figure-preview">
+        {error ? (
+          <p className="message">The figure could not be drawn: {error}</p>
+        ) : (
+          svg && <img src={urlOf(svg)} alt="The figure as it will be saved" />
+        )}
+      </div>
+      <div className="row wrap end">
+        <span className="grow small muted">The PNG has {PNG_SCALE} times as many pixels each way.</span>
+        <Button icon={Copy} disabled={!isReady} onClick={() => void copy()}>
+          Copy
+        </Button>
+        <Button icon={Download} disabled={!isReady} onClick={() => void savePng()}>
+          PNG
+        </Button>
+        <Button
+          look="primary"
+          icon={Download}
+          disabled={!isReady}
+          onClick={() => download(new Blob([svg ?? ''], { type: 'image/svg+xml' }), `${fileName}.svg`)}
+        >
+          SVG
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,46 @@
+import { useEffect, useState } from 'react';
+import { safeFileName } from '../../engine/export/safe-name';
+import type { MediaHandle } from '../../engine/media-bytes';
+import { queries } from '../../store/engine-client';
+import { download } from '../controls/download';
+import { newestOnly } from '../hooks/use-query';
+import { useUnfinished } from '../hooks/use-unfinished';
+
+export interface Media {
+  blob: Blob;
+  extension: string;
+  /** Good for as long as the component shows it. */
+  url: string;
+}
+
+/** Reads an image or a clip when it is shown. The last one stays until the next has come. */
+export function useMedia(handle: MediaHandle): { media?: Media; error?: string } {
+  const key = `${handle.fileId} ${handle.byteOffset} ${handle.byteLength}`;
+  // A handle is a new object in every reply, also where it names the same bytes.
+  const [wanted, setWanted] = useState({ key, handle });
+  if (wanted.key !== key) setWanted({ key, handle });
+  const [read, setRead] = useState<{ key?: string; file?: Omit<Media, 'url'>; error?: string }>({});
+  const [media, setMedia] = useState<Media>();
+  const [run] = useState(newestOnly);
+  useEffect(() => {
+    const { key, handle } = wanted;
+    run(() =>
+      queries.media(handle).then(
+        (file) => setRead({ key, file }),
+        (error: unknown) => setRead({ key, error: error instanceof Error ? error.message : String(error) }),
+      ),
+    );
+  }, [wanted, run]);
+  useEffect(() => {
+    if (!read.file) return;
+    const url = URL.createObjectURL(read.file.blob);
+    setMedia({ ...read.file, url });
+    return () => URL.revokeObjectURL(url);
+  }, [read]);
+  useUnfinished(read.key !== key);
+  return read.error === undefined ? { media } : { error: read.error };
+}
+
+export function downloadMedia({ blob, extension }: Media, name: string): void {
+  download(blob, `${safeFileName(name)}.${extension}`);
+}

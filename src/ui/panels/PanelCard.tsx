@@ -1,0 +1,90 @@
+import { Maximize2, Pin } from 'lucide-react';
+import { type ComponentProps, memo, type ReactElement, useRef } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import type { Panel } from '../../store/panels';
+import { selectSettings } from '../../store/settings';
+import { updateView, useStore } from '../../store/store';
+import { movePin, togglePin } from '../../store/view-actions';
+import { IconButton } from '../controls/Button';
+import { ErrorBoundary } from '../controls/ErrorBoundary';
+import { PathText } from '../controls/PathText';
+import { useTurn } from '../hooks/turns';
+import { PANEL_KINDS } from './kinds';
+import type { Place } from './panel-kind';
+import { PanelMenu } from './PanelMenu';
+
+interface PanelCardProps {
+  panel: Panel;
+  runs: string[];
+  place: Place;
+  isOnDashboard?: boolean;
+}
+
+const DRAGGED_PANEL = 'application/x-rankboard-panel';
+
+function dropProps(id: string): ComponentProps<'figure'> {
+  return {
+    onDragOver: (event) => event.dataTransfer.types.includes(DRAGGED_PANEL) && event.preventDefault(),
+    onDrop(event) {
+      const dragged = event.dataTransfer.getData(DRAGGED_PANEL);
+      if (dragged) movePin(dragged, useStore.getState().view.pins.indexOf(id));
+    },
+  };
+}
+
+export const PanelCard = memo(function PanelCard({
+  panel,
+  runs,
+  place,
+  isOnDashboard = false,
+}: PanelCardProps): ReactElement {
+  const figure = useRef<HTMLElement>(null);
+  const settings = useStore(useShallow((state) => selectSettings(state, panel.id)));
+  const isPinned = useStore(({ view }) => view.pins.includes(panel.id));
+  const hasTurn = useTurn();
+  const { Body } = PANEL_KINDS[panel.kind];
+  const title = settings.title || panel.title || '(no name)';
+  const props = { panel, runs, settings, place };
+  const problems = panel.problems.join(' ');
+  return (
+    <figure ref={figure} className={`panel ${place}`} aria-label={title} {...(isOnDashboard && dropProps(panel.id))}>
+      <div
+        className="panel-head row"
+        draggable={isOnDashboard}
+        onDragStart={(event) => event.dataTransfer.setData(DRAGGED_PANEL, panel.id)}
+      >
+        <h3 className="row grow">
+          <PathText text={title} />
+        </h3>
+        {hasTurn && (
+          <div className="panel-actions">
+            {!panel.id.startsWith('custom:') && (
+              <IconButton
+                icon={Pin}
+                label={isPinned ? 'Unpin from the dashboard' : 'Pin to the dashboard'}
+                aria-pressed={isPinned}
+                onClick={() => togglePin(panel.id)}
+              />
+            )}
+            {place !== 'full' && (
+              <IconButton icon={Maximize2} label="Full screen" onClick={() => updateView({ fullScreen: panel.id })} />
+            )}
+            <PanelMenu {...props} title={title} figure={figure} isOnDashboard={isOnDashboard} />
+          </div>
+        )}
+      </div>
+      {panel.tags.length === 0 ? (
+        <p className="message">{problems || 'Add a tag, a pattern or a formula.'}</p>
+      ) : (
+        <>
+          <ErrorBoundary what="This panel">{hasTurn && <Body {...props} />}</ErrorBoundary>
+          {problems && (
+            <p className="panel-note warning" title={problems}>
+              {problems}
+            </p>
+          )}
+        </>
+      )}
+    </figure>
+  );
+});

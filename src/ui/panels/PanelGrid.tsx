@@ -1,0 +1,96 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { DASHBOARD, selectRunsOf, selectSections } from '../../store/sections';
+import { selectPageSettings } from '../../store/settings';
+import { useStore } from '../../store/store';
+import { useSize } from '../hooks/use-size';
+import { useUnfinished } from '../hooks/use-unfinished';
+import { showTooltip } from '../plot/Tooltip';
+import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
+import { PANEL_KINDS } from './kinds';
+import { NoPanels } from './NoPanels';
+import { PanelCard } from './PanelCard';
+import type { TileSize } from './panel-kind';
+import { useReveal } from './reveal';
+import { SectionHeading } from './SectionHeading';
+import './panels.css';
+
+const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
+
+/** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
+export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactElement {
+  const scroller = useRef<HTMLDivElement>(null);
+  const room = (useSize(scroller)?.width ?? 0) - 2 * GAP;
+  const sections = useStore(selectSections);
+  const runsOf = useStore(selectRunsOf);
+  const pageSettings = useStore(selectPageSettings);
+  const ownSettings = useStore((state) => state.view.panels);
+  const chosenColumns = useStore((state) => state.view.columns);
+  const width = matrixRuns ? Math.max(room, matrixRuns.length * MATRIX_TILE.width + CARD_CHROME.width) : room;
+
+  const rows = useMemo(() => {
+    if (room <= 0) return [];
+    if (matrixRuns) return gridRows(sections, width, 1, () => ({ size: MATRIX_TILE, count: 1 }));
+    return gridRows(sections, width, columnsFor(width, chosenColumns), (panel) => {
+      const own = ownSettings[panel.id];
+      const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings);
+      return size && { size, count: runsOf(panel).length };
+    });
+  }, [sections, room, width, chosenColumns, matrixRuns, ownSettings, pageSettings, runsOf]);
+
+  const virtualizer = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => rows[index].height,
+    overscan: 1,
+    useFlushSync: false,
+  });
+  useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);
+
+  const filter = useStore(({ view }) => `${view.kind} ${view.tagFilter}`);
+  useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [filter]);
+  const { panelId: wanted } = useReveal();
+  useEffect(() => {
+    if (wanted === undefined || rows.length === 0) return;
+    const index = rows.findIndex(({ cells }) => cells.some(({ panel }) => panel.id === wanted));
+    const withHeading = rows[index - 1]?.cells.length === 0 ? index - 1 : index;
+    if (index >= 0)
+      scroller.current?.scrollTo(
+        0,
+        rows.slice(0, withHeading).reduce((top, row) => top + row.height, 0),
+      );
+    useReveal.setState({ panelId: undefined });
+  }, [wanted, rows]);
+
+  const items = virtualizer.getVirtualItems();
+  useUnfinished(sections.length > 0 && items.length === 0 && room > 0);
+  return (
+    <div ref={scroller} className="grid-scroll" onScroll={() => showTooltip(undefined)}>
+      {sections.length === 0 ? (
+        <NoPanels />
+      ) : (
+        <div className="grid" style={{ width, height: virtualizer.getTotalSize() }}>
+          {items.flatMap(({ index, start: top }): ReactNode[] => {
+            const { section, height, cells } = rows[index];
+            if (cells.length === 0)
+              return [<SectionHeading key={section.id} section={section} top={top} height={height} />];
+            return cells.map(({ panel, left, width }) => (
+              <div
+                key={`${section.id}\n${panel.id}`}
+                className="grid-cell"
+                style={{ top, left, width, height: height - GAP }}
+              >
+                <PanelCard
+                  panel={panel}
+                  runs={matrixRuns ?? runsOf(panel)}
+                  place={matrixRuns ? 'matrix' : 'card'}
+                  isOnDashboard={section.id === DASHBOARD}
+                />
+              </div>
+            ));
+          })}
+        </div>
+      )}
+    </div>
+  );
+}

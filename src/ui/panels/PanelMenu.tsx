@@ -1,0 +1,83 @@
+import { ArrowLeft, ArrowRight, Ellipsis, ImageDown, Pencil, Plus, RotateCcw, Table2, Trash2 } from 'lucide-react';
+import type { ReactElement, ReactNode, RefObject } from 'react';
+import { updateView, useStore } from '../../store/store';
+import { movePin, setPanelSettings, togglePin } from '../../store/view-actions';
+import { editChart, newChart } from '../charts/ChartEditor';
+import { Button, IconButton } from '../controls/Button';
+import { showDialog } from '../controls/dialogs';
+import { Field } from '../controls/fields';
+import { Popover } from '../controls/overlays';
+import { FigureDialog } from '../export/FigureDialog';
+import { TableDialog } from '../export/TableDialog';
+import { figureSourcesIn } from '../plot/figure-source';
+import { PANEL_KINDS } from './kinds';
+import type { PanelProps } from './panel-kind';
+
+interface PanelMenuProps extends PanelProps {
+  title: string;
+  figure: RefObject<HTMLElement | null>;
+  isOnDashboard: boolean;
+}
+
+export function PanelMenu(props: PanelMenuProps): ReactElement {
+  const label = `Options for ${props.title}`;
+  return (
+    <Popover label={label} trigger={<IconButton icon={Ellipsis} label="Options" />}>
+      {(close) => <MenuContent {...props} close={close} />}
+    </Popover>
+  );
+}
+
+function MenuContent({
+  title,
+  figure,
+  isOnDashboard,
+  close,
+  ...props
+}: PanelMenuProps & { close(): void }): ReactElement {
+  const { panel, settings } = props;
+  const { id, kind } = panel;
+  const { Fields, hasFigure } = PANEL_KINDS[kind];
+  const { pins, panels, customCharts } = useStore((state) => state.view);
+  const isCustom = customCharts.some((chart) => chart.id === id);
+  const [tags, position] = [panel.tags.map(({ name }) => name), pins.indexOf(id)];
+  const item = (icon: typeof Plus, label: string, act: () => void): ReactNode => (
+    <Button look="quiet" icon={icon} onClick={() => (close(), act())}>
+      {label}
+    </Button>
+  );
+  const saveFigure = (): void => {
+    const sources = figure.current ? figureSourcesIn(figure.current) : [];
+    showDialog((onClose) => <FigureDialog title={title} sources={sources} onClose={onClose} />);
+  };
+  const reset = (): void =>
+    updateView({ panels: Object.fromEntries(Object.entries(panels).filter(([key]) => key !== id)) });
+  return (
+    <>
+      <div className="menu">
+        {hasFigure && tags.length > 0 && item(ImageDown, 'Save as a figure…', saveFigure)}
+        {kind === 'scalar' &&
+          tags.length > 0 &&
+          item(Table2, 'Export the data…', () =>
+            showDialog((onClose) => <TableDialog chart={{ title, tags }} onClose={onClose} />),
+          )}
+        {isCustom && item(Pencil, 'Edit tags and formulas…', () => editChart(id))}
+        {kind === 'scalar' && !isCustom && item(Plus, 'Add tags or a formula…', () => newChart(tags))}
+        {isOnDashboard && position > 0 && item(ArrowLeft, 'Move earlier', () => movePin(id, position - 1))}
+        {isOnDashboard && position < pins.length - 1 && item(ArrowRight, 'Move later', () => movePin(id, position + 1))}
+        {isCustom && item(Trash2, 'Delete this chart', () => togglePin(id))}
+        {panels[id] && item(RotateCcw, 'Use the page’s settings', reset)}
+      </div>
+      <hr />
+      <Field label="Title">
+        <input
+          type="text"
+          placeholder={panel.title}
+          value={settings.title ?? ''}
+          onChange={({ target }) => setPanelSettings(id, { title: target.value || undefined }, `title ${id}`)}
+        />
+      </Field>
+      {Fields && <Fields {...props} />}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { formatCount } from '../../analysis/format-number';
+import { escapePattern } from '../../model/pattern';
+import type { Section } from '../../store/sections';
+import { updateView } from '../../store/store';
+import { addCustomChart } from '../../store/view-actions';
+import { revealPanel } from './reveal';
+
+export function SectionHeading({
+  section,
+  top,
+  height,
+}: {
+  section: Section;
+  top: number;
+  height: number;
+}): ReactElement {
+  const { id, title, prefix, isOpen, panels } = section;
+  const Chevron = isOpen ? ChevronDown : ChevronRight;
+  const canMerge = prefix !== undefined && panels.filter(({ kind }) => kind === 'scalar').length > 1;
+  const toggle = (): void => updateView(({ openSections }) => ({ openSections: { ...openSections, [id]: !isOpen } }));
+  const merge = (): void =>
+    revealPanel(
+      addCustomChart({ tags: [], formulas: [], pattern: `^${escapePattern(prefix ?? '')}(/|$)` }, `${title}/*`),
+    );
+  return (
+    <div className="section-heading row" style={{ top, height }}>
+      <h2>
+        <button type="button" className="row" aria-expanded={isOpen} onClick={toggle}>
+          <Chevron aria-hidden />
+          <span className="clip">{title || '(no name)'}</span>
+        </button>
+      </h2>
+      <span className="muted small">{formatCount(panels.length)}</span>
+      {canMerge && (
+        <button type="button" className="link small" aria-label={`Merge into one chart: ${title}`} onClick={merge}>
+          Merge into one chart
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,70 @@
+import type { Panel } from '../../store/panels';
+import type { Section } from '../../store/sections';
+import type { TileSize } from './panel-kind';
+
+export interface GridCell {
+  panel: Panel;
+  left: number;
+  width: number;
+}
+
+/** A section's heading, if it has no cells. */
+export interface GridRow {
+  section: Section;
+  height: number;
+  cells: GridCell[];
+}
+
+export const GAP = 12;
+/** What a card takes besides its tiles. */
+export const CARD_CHROME = { width: 18, height: 78 };
+const HEADING_HEIGHT = 36;
+const MIN_CARD_WIDTH = 380;
+const WIDE_CARD_WIDTH = 560;
+const MIN_CHOSEN_WIDTH = 200;
+
+/** `chosen` is the user's count, or 0. Past three columns cards grow, so that a large screen shows more detail too. */
+export function columnsFor(width: number, chosen: number): number {
+  const fitting = (cardWidth: number): number => Math.max(1, Math.floor((width + GAP) / (cardWidth + GAP)));
+  if (chosen > 0) return Math.min(chosen, fitting(MIN_CHOSEN_WIDTH));
+  return Math.max(Math.min(3, fitting(MIN_CARD_WIDTH)), fitting(WIDE_CARD_WIDTH));
+}
+
+export const tileColumns = (width: number, count: number, size: TileSize): number =>
+  Math.max(1, Math.min(count, Math.floor(width / size.width)));
+
+/** Every size is known without drawing anything, so scrolling never jumps. */
+export function gridRows(
+  sections: readonly Section[],
+  width: number,
+  columns: number,
+  tilesOf: (panel: Panel) => { size: TileSize; count: number } | undefined,
+): GridRow[] {
+  const pitch = (width + GAP) / columns;
+  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * pitch)));
+  const rows: GridRow[] = [];
+  for (const section of sections) {
+    rows.push({ section, height: HEADING_HEIGHT, cells: [] });
+    let used = columns;
+    for (const panel of section.isOpen ? section.panels : []) {
+      const tiles = tilesOf(panel);
+      const wanted = tiles ? Math.ceil((tiles.count * tiles.size.width + CARD_CHROME.width + GAP) / pitch) : 1;
+      const span = Math.max(1, Math.min(columns, wanted));
+      if (used + span > columns) {
+        rows.push({ section, height: 0, cells: [] });
+        used = 0;
+      }
+      const row = rows[rows.length - 1];
+      const left = Math.round(used * pitch);
+      const cell = { panel, left, width: Math.round((used += span) * pitch - GAP) - left };
+      row.cells.push(cell);
+      row.height = Math.max(row.height, GAP + (tiles ? tiledHeight(cell.width, tiles.count, tiles.size) : chartHeight));
+    }
+  }
+  return rows;
+}
+
+function tiledHeight(cardWidth: number, count: number, size: TileSize): number {
+  const needed = Math.ceil(count / tileColumns(cardWidth - CARD_CHROME.width, count, size));
+  return CARD_CHROME.height + size.height * Math.max(1, Math.min(size.maxRows, needed));
+}

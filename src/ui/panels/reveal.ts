@@ -1,0 +1,19 @@
+import { create } from 'zustand';
+import { selectSections } from '../../store/sections';
+import { updateView, useStore } from '../../store/store';
+
+/** The panel that the grid should scroll to. The grid clears it once it has. */
+export const useReveal = create<{ panelId?: string }>(() => ({}));
+
+/** Brings a panel on screen, undoing whatever filter or closed section hides it. */
+export function revealPanel(panelId: string): void {
+  const sectionOf = (): { id: string; isOpen: boolean } | undefined =>
+    selectSections(useStore.getState()).find(({ panels }) => panels.some(({ id }) => id === panelId));
+  const { tab } = useStore.getState().view;
+  if (tab !== 'charts' && tab !== 'ranks') updateView({ tab: 'charts' }, 'reveal');
+  if (!sectionOf()) updateView({ tagFilter: '', kind: 'all' }, 'reveal');
+  const section = sectionOf();
+  if (section && !section.isOpen)
+    updateView(({ openSections }) => ({ openSections: { ...openSections, [section.id]: true } }), 'reveal');
+  useReveal.setState({ panelId });
+}

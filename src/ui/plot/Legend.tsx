@@ -1,0 +1,52 @@
+import type { ReactElement } from 'react';
+import { formatCount } from '../../analysis/format-number';
+import { type Highlight, highlighting } from '../../store/hover';
+import { isolateRuns } from '../../store/view-actions';
+import { PathText } from '../controls/PathText';
+import { Swatch } from '../controls/Swatch';
+import { CHARACTER_WIDTH } from './scene';
+import type { LegendEntry } from './figure-source';
+
+export interface LegendItem extends LegendEntry {
+  stands: Highlight;
+}
+
+const ENTRY_CHROME = 32;
+const MAX_LABEL_WIDTH = 200;
+const ROWS = 2;
+
+/** As many entries as fit in two rows. A click on a run shows only that run. */
+export function Legend({ items, width }: { items: readonly LegendItem[]; width: number }): ReactElement {
+  let [row, used] = [0, 0];
+  const shown = items.filter(({ label }) => {
+    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, label.length * CHARACTER_WIDTH);
+    if (used > 0 && used + own > width - (row === ROWS - 1 ? 70 : 0)) [row, used] = [row + 1, 0];
+    used += own;
+    return row < ROWS;
+  });
+  return (
+    <ul className="legend" aria-label="Legend">
+      {shown.map(({ label, color, dash, stands }, index) => {
+        const { run } = stands;
+        const content = (
+          <>
+            <Swatch color={color} dash={dash} />
+            <PathText text={label} />
+          </>
+        );
+        return (
+          <li key={index} {...highlighting(stands)}>
+            {run === undefined ? (
+              content
+            ) : (
+              <button type="button" tabIndex={-1} onClick={() => isolateRuns([run])}>
+                {content}
+              </button>
+            )}
+          </li>
+        );
+      })}
+      {shown.length < items.length && <li>+{formatCount(items.length - shown.length)} more</li>}
+    </ul>
+  );
+}

@@ -1,0 +1,38 @@
+import { type ReactElement, useEffect, useRef } from 'react';
+import type { XAxis } from '../../engine/queries/chart-query';
+import { useHover } from '../../store/hover';
+import { useStore } from '../../store/store';
+import { type Frame, xPixelOn } from './scene';
+
+function pixelIn(frame: Frame, x: number | undefined): number | undefined {
+  const [min, max] = frame.x.scale.range;
+  return x !== undefined && x >= min && x <= max ? Math.round(xPixelOn(frame)(x)) : undefined;
+}
+
+/** The cursor that all plots on one axis share, and the pinned step. */
+export function Rules({ frame, axis }: { frame: Frame; axis: XAxis }): ReactElement {
+  const cursorRule = useRef<HTMLDivElement>(null);
+  const pinned = pixelIn(
+    frame,
+    useStore(({ view }) => (axis === 'step' ? view.pinnedStep : undefined)),
+  );
+  useEffect(() => {
+    const move = (): void => {
+      const { cursor } = useHover.getState();
+      const x = pixelIn(frame, cursor?.axis === axis ? cursor.x : undefined);
+      Object.assign(cursorRule.current?.style ?? {}, {
+        display: x === undefined ? 'none' : 'block',
+        translate: `${x ?? 0}px`,
+      });
+    };
+    move();
+    return useHover.subscribe(move);
+  }, [frame, axis]);
+  const { top, height } = frame.plot;
+  return (
+    <>
+      {pinned !== undefined && <div className="plot-rule pinned" style={{ top, height, left: pinned }} />}
+      <div ref={cursorRule} className="plot-rule" style={{ top, height }} />
+    </>
+  );
+}

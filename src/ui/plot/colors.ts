@@ -1,0 +1,104 @@
+import type { HparamValue } from '../../format/summary';
+import type { Catalog } from '../../model/catalog';
+import type { RunGroup } from '../../model/grouping';
+import { compareNatural } from '../../model/natural-order';
+import { memoLast } from '../../store/memo';
+import { selectGroups } from '../../store/run-selectors';
+import type { State } from '../../store/store';
+import type { Theme } from '../../store/theme';
+import type { View } from '../../store/view';
+
+/** The hues of Okabe and Ito, which stay apart under the common colour blindnesses, then three that differ in lightness. */
+const PALETTES: Record<Theme, string[]> = {
+  light: ['#0072b2', '#e08a00', '#009e73', '#c8649c', '#56a9e0', '#c94f00', '#4b3a94', '#999933', '#882255', '#5f6b78'],
+  dark: ['#4da3e8', '#f0a830', '#2ec49a', '#e08cba', '#a5dcf7', '#f07538', '#9d8ff0', '#d9d35c', '#c9587f', '#a7b1bd'],
+};
+
+/** What a canvas or a figure needs of the theme's CSS variables. */
+export const INKS: Record<
+  Theme,
+  { surface: string; text: string; muted: string; line: string; grid: string; band: string }
+> = {
+  light: { surface: '#ffffff', text: '#1b232d', muted: '#56616e', line: '#b9c0c9', grid: '#edeff2', band: '#46566a' },
+  dark: { surface: '#181d24', text: '#e3e8ee', muted: '#a0abb8', line: '#4b5664', grid: '#232a33', band: '#b4c1d1' },
+};
+
+export function paletteColor(index: number, theme: Theme): string {
+  return PALETTES[theme][index % PALETTES[theme].length];
+}
+
+export type Rgb = readonly [number, number, number];
+
+const rgbOf = (hex: string): Rgb => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)) as unknown as Rgb;
+export const hexOf = (rgb: Rgb): string => `#${rgb.map((part) => part.toString(16).padStart(2, '0')).join('')}`;
+
+const RAMP_STEPS = 255;
+
+/** Gives the colour at a share from 0 to 1 along the stops. */
+function ramp(...stops: string[]): (share: number) => Rgb {
+  const table = Array.from({ length: RAMP_STEPS }, (_, index) => {
+    const position = (index / (RAMP_STEPS - 1)) * (stops.length - 1);
+    const [from, to] = [rgbOf(stops[Math.floor(position)]), rgbOf(stops[Math.ceil(position)])];
+    return from.map((part, channel) => Math.round(part + (to[channel] - part) * (position % 1))) as unknown as Rgb;
+  });
+  return (share) => table[Math.round(Math.max(0, Math.min(1, Number.isNaN(share) ? 0.5 : share)) * (RAMP_STEPS - 1))];
+}
+
+/** Blue below, orange above, and nearly the background between. */
+export const DIVERGING: Record<Theme, (share: number) => Rgb> = {
+  light: ramp('#0b4f8f', '#8dbbe0', '#eef0f3', '#f2b579', '#b53d00'),
+  dark: ramp('#8fd0ff', '#2d6ba3', '#262d36', '#a85a1c', '#ffc078'),
+};
+export const SEQUENTIAL = ramp('#46327e', '#365c8d', '#277f8e', '#1fa187', '#4ac16d', '#c8d930');
+
+const compareValues = (a: HparamValue, b: HparamValue): number =>
+  typeof a === 'number' && typeof b === 'number' ? a - b : compareNatural(String(a), String(b));
+
+/** Each value of a hyperparameter with its colour: a hue each for a few, and a ramp in their order for many. */
+export function hparamColors({ runs }: Catalog, name: string, theme: Theme): Map<HparamValue, string> {
+  const values = [
+    ...new Set(runs.flatMap(({ hparams }) => hparams.find((each) => each.name === name)?.value ?? [])),
+  ].sort(compareValues);
+  const colorOf = (index: number): string =>
+    values.length <= 8 ? paletteColor(index, theme) : hexOf(SEQUENTIAL(index / (values.length - 1)));
+  return new Map(values.map((value, index) => [value, colorOf(index)]));
+}
+
+export interface Colors {
+  ofRun(run: string): string;
+  ofGroup(group: string): string;
+}
+
+function colorsOf(
+  catalog: Catalog,
+  groups: RunGroup[],
+  styles: View['runStyles'],
+  colorBy: string,
+  theme: Theme,
+): Colors {
+  const groupColors = new Map(groups.map(({ name }, index) => [name, paletteColor(index, theme)]));
+  // In a single job a colour follows the rank number, so it stays when other ranks are filtered out or appear later.
+  const isOneJob = catalog.groups.length === 1 && catalog.groups[0].members.length === catalog.runs.length;
+  const runColors = new Map(
+    catalog.runs.map(({ name, rank }, index) => [name, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
+  );
+  if (groups.length > 1 && groups.some(({ areRanks }) => !areRanks)) {
+    groups.forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
+  }
+  const byValue = colorBy ? hparamColors(catalog, colorBy, theme) : undefined;
+  for (const { name, hparams } of byValue?.size ? catalog.runs : []) {
+    runColors.set(name, byValue?.get(hparams.find((each) => each.name === colorBy)?.value ?? NaN) ?? INKS[theme].line);
+  }
+  for (const { run, color } of styles) if (color) runColors.set(run, color);
+  return {
+    ofRun: (run) => runColors.get(run) ?? INKS[theme].muted,
+    // A lone band is grey, so that the ranks drawn over it stand out.
+    ofGroup: (group) => (groups.length > 1 && groupColors.get(group)) || INKS[theme].band,
+  };
+}
+
+const memoised = { light: memoLast(colorsOf), dark: memoLast(colorsOf) };
+
+export function selectColors(state: State, theme: Theme): Colors {
+  return memoised[theme](state.catalog, selectGroups(state), state.view.runStyles, state.view.colorBy, theme);
+}

@@ -1,0 +1,104 @@
+import { fractionOn, type Scale, valueOn } from '../../analysis/scale';
+import type { Highlight } from '../../store/hover';
+import type { Size } from '../hooks/use-size';
+import type { Tick } from './ticks';
+
+export interface Axis {
+  scale: Scale;
+  ticks: Tick[];
+  title: string;
+}
+
+export interface Rect extends Size {
+  left: number;
+  top: number;
+}
+
+export interface Frame extends Size {
+  plot: Rect;
+  x: Axis;
+  y: Axis;
+  right?: Axis;
+  hasGrid: boolean;
+}
+
+/** Points are x and y in turn, in CSS pixels from the frame's corner. A NaN y breaks a line. */
+export type Shape = { color: string; alpha: number; owner?: Highlight } & (
+  | { kind: 'line'; points: Float32Array; width: number; dash?: readonly number[]; isDense?: boolean }
+  | { kind: 'fill'; points: Float32Array }
+  | { kind: 'dots'; points: Float32Array; radius: number }
+  | { kind: 'text'; x: number; y: number; text: string; anchor: 'start' | 'end'; halo: string }
+  | { kind: 'raster'; rect: Rect; columns: number; pixels: Uint8ClampedArray<ArrayBuffer> }
+);
+
+/** A chart, ready for the canvas or for a figure. */
+export interface Scene {
+  frame: Frame;
+  shapes: Shape[];
+}
+
+export const FONT_SIZE = 11;
+export const FONT_FAMILY = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif";
+/** A generous width for one character of a label. */
+export const CHARACTER_WIDTH = 6.9;
+export const TICK_GAP = 6;
+/** Shapes may pass the plot's edge by this much, so that a dot on the edge is whole. */
+export const CLIP_MARGIN = 3;
+
+const TOP = 8;
+const BOTTOM = 22;
+const MIN_LEFT = 42;
+
+export const xTickCount = ({ width }: Size): number => Math.floor(width / 85);
+export const yTickCount = ({ height }: Size): number => Math.min(10, Math.floor(height / 32));
+export const plotHeightOf = ({ height }: Size): number => Math.max(1, height - TOP - BOTTOM);
+
+const widthOf = (label: string): number => label.length * CHARACTER_WIDTH;
+
+/** Makes room for the labels, and drops those that would touch. */
+export function frameOf(size: Size, axes: Pick<Frame, 'x' | 'y' | 'right'>, hasGrid = true): Frame {
+  const roomFor = ({ ticks }: Axis): number =>
+    Math.ceil(
+      Math.min(0.4 * size.width, Math.max(MIN_LEFT, ...ticks.map(({ label }) => widthOf(label) + TICK_GAP + 2))),
+    );
+  const left = roomFor(axes.y);
+  const width = Math.max(1, size.width - left - (axes.right ? roomFor(axes.right) : 14));
+  let freeFrom = 0;
+  const ticks = axes.x.ticks.filter(({ at, label }) => {
+    const [start, end] = [left + at * width - widthOf(label) / 2, left + at * width + widthOf(label) / 2];
+    if (start < freeFrom || end > size.width + 2) return false;
+    freeFrom = end + TICK_GAP;
+    return true;
+  });
+  return {
+    ...size,
+    ...axes,
+    x: { ...axes.x, ticks },
+    hasGrid,
+    plot: { left, top: TOP, width, height: plotHeightOf(size) },
+  };
+}
+
+/** Far enough outside to keep a slope, and near enough for any renderer. */
+const clamp = (pixel: number): number => Math.max(-1e5, Math.min(1e5, pixel));
+
+export function xPixelOn({ plot, x }: Frame): (value: number) => number {
+  const fractionOf = fractionOn(x.scale);
+  return (value) => clamp(plot.left + fractionOf(value) * plot.width);
+}
+
+export function yPixelOn({ plot }: Frame, { scale }: Axis): (value: number) => number {
+  const fractionOf = fractionOn(scale);
+  return (value) => clamp(plot.top + (1 - fractionOf(value)) * plot.height);
+}
+
+export function xValueAt({ plot, x }: Frame, pixel: number): number {
+  return valueOn(x.scale, (pixel - plot.left) / plot.width);
+}
+
+/** Leaves some air around the data. */
+export function padded(scale: Scale, share = 0.05): Scale {
+  const [min, max] = [valueOn(scale, -share), valueOn(scale, 1 + share)];
+  const isUsable = Number.isFinite(min) && Number.isFinite(max) && min < max && (!scale.isLog || min > 0);
+  return isUsable ? { ...scale, range: [Math.min(min, scale.range[0]), Math.max(max, scale.range[1])] } : scale;
+}

@@ -1,0 +1,128 @@
+import { formatNumber } from '../../analysis/format-number';
+import { fractionOn, type Range, type Scale } from '../../analysis/scale';
+
+export interface Tick {
+  /** Its share of the way along the axis. */
+  at: number;
+  label: string;
+}
+
+/** `count` is whole numbers, `duration` seconds, and `clock` seconds since the Unix epoch. */
+export type Unit = 'number' | 'count' | 'duration' | 'clock';
+
+const SUFFIXES = ['', 'k', 'M', 'B', 'T'];
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 86_400;
+const TIME_STEPS = [
+  1,
+  2,
+  5,
+  10,
+  15,
+  30,
+  60,
+  120,
+  300,
+  600,
+  900,
+  1800,
+  ...[1, 2, 3, 6, 12, 24, 48, 168].map((hours) => hours * HOUR),
+];
+/** The greatest time that a Date can hold. */
+const LAST_SECOND = 8.64e12;
+
+/** At most about `wanted` round values, with labels that are short and all differ. */
+export function ticksOn(scale: Scale, wanted: number, unit: Unit = 'number'): Tick[] {
+  const count = Math.max(2, wanted);
+  const [values, labels] =
+    (scale.isLog && logTicks(scale.range, count)) ||
+    timeTicks(scale.range, count, unit) ||
+    linearTicks(scale.range, count, unit);
+  const fractionOf = fractionOn(scale);
+  return values
+    .map((value, index) => ({ at: fractionOf(value), label: labels[index] }))
+    .filter(({ at, label }, index) => at >= -1e-9 && at <= 1 + 1e-9 && label !== labels[index - 1]);
+}
+
+type Labelled = [values: number[], labels: string[]];
+
+function multiplesIn([min, max]: Range, step: number, offset = 0): number[] {
+  const first = Math.ceil((min + offset) / step);
+  const length = Math.min(50, Math.floor((max + offset) / step) - first + 1);
+  return Array.from({ length }, (_, index) => (first + index) * step - offset);
+}
+
+function linearTicks(range: Range, count: number, unit: Unit): Labelled {
+  const rough = range[1] / count - range[0] / count;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const steps = [1, 2, 5, 10].map((multiple) => Math.max(multiple * power, unit === 'count' ? 1 : 0));
+  const fitting = steps.findIndex((each) => each >= rough);
+  const step = fitting > 0 && multiplesIn(range, steps[fitting]).length < 2 ? steps[fitting - 1] : steps[fitting];
+  const values = multiplesIn(range, step);
+  const magnitude = Math.floor(Math.log10(Math.max(step, ...values.map(Math.abs))));
+  const digits = Math.min(17, magnitude - Math.floor(Math.log10(step) + 1e-9) + 1);
+  return [values, values.map((value) => shortLabel(value, digits, magnitude))];
+}
+
+/** All labels of an axis take one form, chosen by the greatest. */
+function shortLabel(value: number, digits: number, magnitude: number): string {
+  const rounded = (amount: number): number => Number(amount.toPrecision(digits));
+  if (value === 0) return '0';
+  if (magnitude < -3 || (magnitude >= 15 && digits < 12)) return rounded(value).toExponential().replace('e+', 'e');
+  const thousands = Math.floor(magnitude / 3);
+  if (thousands < 1 || digits > Math.min(4, magnitude)) return String(rounded(value));
+  return `${rounded(value / 1000 ** thousands)}${SUFFIXES[thousands]}`;
+}
+
+function logTicks([min, max]: Range, count: number): Labelled | undefined {
+  const [low, high] = [Math.log10(min), Math.log10(max)];
+  const stride = Math.max(1, Math.ceil((high - low) / count));
+  const exponents = multiplesIn([Math.floor(low), high], stride);
+  const inRange = (multiples: number[]): number[] =>
+    exponents
+      .flatMap((exponent) => multiples.map((each) => Number(`${each}e${exponent}`)))
+      .filter((each) => each >= min && each <= max);
+  const values =
+    [[1, 2, 5], [1, 3], [1]]
+      .map(inRange)
+      .find((each, index) => index === 2 || (stride === 1 && each.length <= count + 1)) ?? [];
+  if (values.length < 2) return undefined;
+  return [values, values.map((value) => shortLabel(value, 1, Math.floor(Math.log10(value) + 1e-9)))];
+}
+
+function timeTicks(range: Range, count: number, unit: Unit): Labelled | undefined {
+  const rough = (range[1] - range[0]) / count;
+  if ((unit !== 'clock' && unit !== 'duration') || Math.max(...range.map(Math.abs)) > LAST_SECOND) return undefined;
+  if (unit === 'duration' && rough < 1) return undefined;
+  const fine = [0.001, 0.01, 0.1, 0.5];
+  const step = [...fine, ...TIME_STEPS].find((each) => each >= rough) ?? Math.ceil(rough / DAY) * DAY;
+  if (unit === 'duration') {
+    const values = multiplesIn(range, step);
+    const [size, name] =
+      step >= DAY ? [DAY, 'd'] : step >= HOUR ? [HOUR, 'h'] : step >= MINUTE ? [MINUTE, 'min'] : [1, 's'];
+    return [values, values.map((value) => `${formatNumber(value / size)} ${name}`)];
+  }
+  const values = multiplesIn(range, step, -new Date(range[0] * 1000).getTimezoneOffset() * MINUTE);
+  return [values, values.map((value) => clockLabel(new Date(Math.round(value * 1000)), step))];
+}
+
+function clockLabel(date: Date, step: number): string {
+  const isMidnight = date.getHours() + date.getMinutes() + date.getSeconds() + date.getMilliseconds() === 0;
+  if (step >= DAY || isMidnight)
+    return date.toLocaleDateString('en-US', {
+      month: 'short',
+      day: 'numeric',
+      year: step > 60 * DAY ? 'numeric' : undefined,
+    });
+  const time = date.toTimeString().slice(0, step < MINUTE ? 8 : 5);
+  return step < 1 ? `${time.slice(3)}.${String(date.getMilliseconds()).padStart(3, '0')}` : time;
+}
+
+/** Local time, as `2026-01-02 03:04:05`. */
+export function formatClock(seconds: number): string {
+  if (!(Math.abs(seconds) < LAST_SECOND)) return '';
+  const date = new Date(seconds * 1000);
+  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
+  return `${date.getFullYear()}-${month}-${day} ${date.toTimeString().slice(0, 8)}`;
+}

@@ -1,0 +1,118 @@
+import { Download, FolderOpen, Keyboard, PanelLeft, TriangleAlert, X } from 'lucide-react';
+import { Tabs } from 'radix-ui';
+import { type ReactElement, useEffect } from 'react';
+import { formatCount, plural } from '../../analysis/format-number';
+import { close } from '../../store/opening';
+import { useStore } from '../../store/store';
+import { Button, IconButton } from '../controls/Button';
+import { showDialog } from '../controls/dialogs';
+import { Popover } from '../controls/overlays';
+import { ShareMenu } from '../export/ShareMenu';
+import { TableDialog } from '../export/TableDialog';
+import icon from '../icon.svg';
+import { LoadOnlySome } from '../open/LoadOnlySome';
+import { AddressForm, PickButtons } from '../open/OpenControls';
+import { SIDEBAR_ID } from '../sidebar/Sidebar';
+import { LiveSwitch } from './LiveSwitch';
+import { showShortcuts } from './Shortcuts';
+import { ThemeButton } from './ThemeButton';
+
+const MAX_NAMED = 3;
+
+export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; onSidebar(): void }): ReactElement {
+  const troubled = useStore(({ logdirs }) => logdirs.reduce((sum, { troubledFiles }) => sum + troubledFiles, 0));
+  const names = useStore(({ logdirs }) => logdirs.map(({ name }) => name).join(', '));
+  const count = useStore(({ logdirs }) => logdirs.length);
+  useEffect(() => {
+    document.title = `${names} · Rankboard`;
+    return () => void (document.title = 'Rankboard');
+  }, [names]);
+  return (
+    <header className="header">
+      <IconButton
+        className="narrow-only"
+        icon={PanelLeft}
+        label="Runs and tags"
+        aria-expanded={isSidebarOpen}
+        aria-controls={SIDEBAR_ID}
+        onClick={onSidebar}
+      />
+      <h1 className="row">
+        <img src={icon} alt="" width={20} height={20} />
+        <span>Rankboard</span>
+      </h1>
+      <div className="row header-logdirs">
+        {count > MAX_NAMED ? <span title={names}>{plural(count, 'logdir')}</span> : <OpenLogdirs />}
+      </div>
+      <Tabs.List className="tabs" aria-label="Views of the logs">
+        <Tabs.Trigger value="charts">Charts</Tabs.Trigger>
+        <Tabs.Trigger value="ranks">Ranks</Tabs.Trigger>
+        <Tabs.Trigger value="runs">Runs</Tabs.Trigger>
+        <Tabs.Trigger value="files">
+          Files
+          {troubled > 0 && (
+            <span className="badge" title={`${plural(troubled, 'file')} with problems`}>
+              <TriangleAlert aria-hidden />
+              {formatCount(troubled)}
+              <span className="unseen"> with problems</span>
+            </span>
+          )}
+        </Tabs.Trigger>
+      </Tabs.List>
+      <div className="header-actions">
+        <LiveSwitch />
+        <Button
+          look="quiet"
+          icon={Download}
+          aria-label="Export"
+          onClick={() => showDialog((onClose) => <TableDialog onClose={onClose} />)}
+        >
+          <span className="wide-only">Export</span>
+        </Button>
+        <ShareMenu />
+        <OpenMenu />
+        <ThemeButton />
+        <IconButton className="wide-only" icon={Keyboard} label="Shortcuts" onClick={showShortcuts} />
+      </div>
+    </header>
+  );
+}
+
+function OpenLogdirs(): ReactElement[] {
+  const opened = useStore((state) => state.opened);
+  const logdirs = useStore((state) => state.logdirs);
+  return opened.flatMap((entry) => {
+    const name = logdirs.find(({ id }) => id === entry.id)?.name;
+    if (name === undefined) return [];
+    return (
+      <span key={entry.key} className="logdir" title={entry.address ?? name}>
+        <span className="clip">{name}</span>
+        <IconButton icon={X} label={`Close ${name}`} onClick={() => close(entry)} />
+      </span>
+    );
+  });
+}
+
+function OpenMenu(): ReactElement {
+  const trigger = (
+    <Button look="quiet" icon={FolderOpen} aria-label="Open">
+      <span className="wide-only">Open</span>
+    </Button>
+  );
+  return (
+    <Popover label="Open more logs" trigger={trigger}>
+      {(done) => (
+        <>
+          <p className="muted">Add logs to those that are open, or drop them anywhere on the page.</p>
+          <PickButtons onPick={done} />
+          <AddressForm onOpen={done} />
+          <LoadOnlySome />
+          <hr />
+          <div className="row wrap">
+            <OpenLogdirs />
+          </div>
+        </>
+      )}
+    </Popover>
+  );
+}

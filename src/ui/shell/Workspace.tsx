@@ -1,0 +1,66 @@
+import { Tabs } from 'radix-ui';
+import { type ComponentType, type ReactElement, useState } from 'react';
+import { updateView, useStore } from '../../store/store';
+import type { View } from '../../store/view';
+import { DialogOutlet } from '../controls/dialogs';
+import { ErrorBoundary } from '../controls/ErrorBoundary';
+import { FilesTab } from '../files/FilesTab';
+import { useTurn } from '../hooks/turns';
+import { LoadProgress } from '../open/LoadProgress';
+import { LogdirAlerts } from '../open/LogdirAlerts';
+import { FullScreen } from '../panels/FullScreen';
+import { PanelGrid } from '../panels/PanelGrid';
+import { Tooltip } from '../plot/Tooltip';
+import { FindingsBar } from '../ranks/FindingsBar';
+import { RanksTab } from '../ranks/RanksTab';
+import { Sidebar } from '../sidebar/Sidebar';
+import { Toolbar } from '../toolbar/Toolbar';
+import { Header } from './Header';
+import { useShortcuts } from './Shortcuts';
+import './shell.css';
+
+function ChartsTab(): ReactElement {
+  const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);
+  return (
+    <>
+      {hasTags && <Toolbar hasModes />}
+      <FindingsBar />
+      <PanelGrid />
+    </>
+  );
+}
+
+const TABS: Record<View['tab'], ComponentType> = {
+  charts: ChartsTab,
+  ranks: RanksTab,
+  runs: FilesTab,
+  files: FilesTab,
+};
+
+export function Workspace(): ReactElement {
+  const tab = useStore(({ view }) => view.tab);
+  const [isSidebarOpen, setIsSidebarOpen] = useState(false);
+  const hasTurn = useTurn();
+  useShortcuts();
+  const Tab = TABS[tab];
+  return (
+    <Tabs.Root className="workspace" value={tab} onValueChange={(tab) => updateView({ tab: tab as View['tab'] })}>
+      <Header isSidebarOpen={isSidebarOpen} onSidebar={() => setIsSidebarOpen(!isSidebarOpen)} />
+      <div className="workspace-body">
+        <Sidebar isOpen={isSidebarOpen} onClose={() => setIsSidebarOpen(false)} />
+        <main onPointerDown={() => setIsSidebarOpen(false)}>
+          <div className="stack alerts">
+            <LogdirAlerts />
+          </div>
+          <Tabs.Content key={tab} className="tab-content" value={tab} tabIndex={-1}>
+            <ErrorBoundary what="This tab">{hasTurn && <Tab />}</ErrorBoundary>
+          </Tabs.Content>
+        </main>
+      </div>
+      <LoadProgress />
+      <FullScreen />
+      <DialogOutlet />
+      <Tooltip />
+    </Tabs.Root>
+  );
+}

@@ -1,0 +1,68 @@
+import type { ReactElement } from 'react';
+import { formatCount } from '../../analysis/format-number';
+import { selectVisibleRuns } from '../../store/run-selectors';
+import { updateView, useStore } from '../../store/store';
+import { showAllRuns, showOnlyRuns } from '../../store/view-actions';
+import { PatternInput } from '../controls/PatternInput';
+import { GroupBy } from './GroupBy';
+import { RunList } from './RunList';
+import { TagTree } from './TagTree';
+import './sidebar.css';
+
+export const SIDEBAR_ID = 'sidebar';
+
+/** On a narrow screen it is a drawer, there only while `isOpen`. */
+export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void }): ReactElement {
+  const runs = useStore(({ catalog }) => catalog.runs);
+  const runFilter = useStore(({ view }) => view.runFilter);
+  const shown = useStore((state) => selectVisibleRuns(state).size);
+  return (
+    <aside
+      id={SIDEBAR_ID}
+      className={isOpen ? 'sidebar open' : 'sidebar'}
+      aria-label="Runs and tags"
+      onKeyDown={({ key }) => key === 'Escape' && onClose()}
+    >
+      <section className="sidebar-runs">
+        <div className="stack sidebar-head">
+          <div className="row">
+            <h2>Runs</h2>
+            <span className="grow small muted">
+              {shown === runs.length ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(runs.length)}`}
+            </span>
+            {runs.length > 1 && (
+              <>
+                <button type="button" className="link small" aria-label="All runs" onClick={showAllRuns}>
+                  All
+                </button>
+                <button
+                  type="button"
+                  className="link small"
+                  aria-label="None of the runs"
+                  onClick={() => showOnlyRuns([])}
+                >
+                  None
+                </button>
+              </>
+            )}
+          </div>
+          {(runs.length > 1 || runFilter) && (
+            <PatternInput
+              label="Filter runs"
+              floats
+              value={runFilter}
+              onChange={(runFilter) => updateView({ runFilter }, 'run filter')}
+              isAllowed={(text) => runs.some(({ name }) => name.includes(text))}
+            />
+          )}
+          <GroupBy />
+        </div>
+        <RunList />
+      </section>
+      <section className="sidebar-tags">
+        <h2 className="sidebar-head">Tags</h2>
+        <TagTree onReveal={onClose} />
+      </section>
+    </aside>
+  );
+}
