@@ -6,7 +6,7 @@ import { UserError } from './user-error';
 export function pageDirectory(): string {
   const found = ['../dist', '../../dist']
     .map((relative) => path.resolve(import.meta.dirname, relative))
-    .find((directory) => existsSync(path.join(directory, 'snapshot.html')));
+    .find((directory) => existsSync(path.join(directory, 'index.html')));
   if (!found) throw new UserError('The page is not built. Run "npm run build" in the Rankboard folder.');
   return found;
 }

@@ -5,7 +5,7 @@ import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
 import type { RankGroup } from './rank-groups';
-import { type Run, tagsOf } from './run';
+import { itemsOf, type Run, tagsOf } from './run';
 import { tagsHoldRanks } from './tag-ranks';
 
 export interface RunEntry {
@@ -29,6 +29,8 @@ export interface TagEntry {
   description?: string;
   /** Set on the `main/key` tags that one `add_scalars` call wrote, which share a chart. */
   mainTag?: string;
+  /** Set on images: the width of the first over its height, if it stands alone in its step. */
+  aspect?: number;
 }
 
 /** What is open, without any points: all that the page's thread knows. */
@@ -65,6 +67,7 @@ export function buildCatalog(
       const entry: TagEntry = { name, kind, runSet: runSets.indexOf(indices) };
       if (descriptions.has(name)) entry.description = descriptions.get(name);
       if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
+      if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });
   }).sort((a, b) => compareNatural(a.name, b.name));
@@ -81,6 +84,11 @@ export function buildCatalog(
     layout: written.length > 0 ? mergeLayouts(written) : builtInLayout(hasScalar),
     tagsHoldRanks: tagsHoldRanks(tags.map((tag) => tag.name)),
   };
+}
+
+function aspectOf(run: Run, tag: string): number | undefined {
+  const first = itemsOf(run, 'image', tag).at(0)?.item;
+  return first?.files.length === 1 && first.width > 0 && first.height > 0 ? first.width / first.height : undefined;
 }
 
 function entryOf(run: Run): RunEntry {

@@ -1,7 +1,6 @@
 import { whenSettled } from './activity';
 import { engine } from './engine-client';
 import { rememberAddress } from './opening';
-import { groupRuns } from '../model/grouping';
 import { selectIsLoading, type State, useStore } from './store';
 
 /** Findings over a live job are looked for at most this share of the time. */
@@ -50,12 +49,12 @@ async function search(): Promise<void> {
   mustSearchAgain = isSearching;
   if (isSearching) return;
   isSearching = true;
-  const { catalog, view, logdirs, opened } = useStore.getState();
+  const { view, logdirs, opened } = useStore.getState();
   const start = performance.now();
   try {
     // A cancelled load has cut some logs short, which says nothing about the job.
     const isPartial = logdirs.some(({ wasCancelled }) => wasCancelled);
-    const findings = isPartial ? undefined : await engine.findings(groupRuns(catalog, view.grouping));
+    const findings = isPartial ? undefined : await engine.findings(view.grouping);
     const now = useStore.getState();
     if (now.opened === opened && now.view.grouping === view.grouping) useStore.setState({ findings });
     performance.clearMeasures('rankboard:findings');

@@ -6,7 +6,7 @@ import type { ChosenDirs, LogdirOptions } from '../engine/loading/logdir';
 import type { ParserPool } from '../engine/parsing/parser-pool';
 import { Queries } from '../engine/queries/queries';
 import type { FileRow } from '../engine/status';
-import type { RunGroup } from '../model/grouping';
+import { type Grouping, groupRuns } from '../model/grouping';
 import { BlobBuilder } from '../sources/archives/blob-builder';
 import { type DroppedFile, droppedSource } from '../sources/dropped';
 import type { HostedOptions } from '../sources/hosted';
@@ -88,10 +88,10 @@ export class EngineApi {
   }
 
   /** A newer search ends an older one, which then gives undefined. */
-  findings(groups: RunGroup[]): Promise<RunFinding[] | undefined> {
+  findings(grouping: Grouping): Promise<RunFinding[] | undefined> {
     this.search?.abort();
     this.search = new AbortController();
-    return findInGroups(this.engine, groups, this.search.signal);
+    return findInGroups(this.engine, groupRuns(this.engine.dataset.catalog, grouping), this.search.signal);
   }
 
   table(options: TableOptions, onProgress: (share: number) => void): Promise<Saved> {

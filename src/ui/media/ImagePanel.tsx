@@ -1,5 +1,6 @@
 import { Grid3x3, Image } from 'lucide-react';
 import type { ReactElement } from 'react';
+import type { Panel } from '../../store/panels';
 import type { Settings } from '../../store/view';
 import { setPanelSettings } from '../../store/view-actions';
 import { IconButton } from '../controls/Button';
@@ -14,7 +15,8 @@ const TILE: TileSize = { width: 170, height: 230, maxRows: 2 };
 /** Wider than any card, so that each run is a row. */
 const GRID_ROW: TileSize = { width: 100_000, height: 130, maxRows: 4 };
 
-const tileSize = ({ showsGrid }: Settings): TileSize => (showsGrid ? GRID_ROW : TILE);
+const tileSize = ({ showsGrid }: Pick<Settings, 'showsGrid'>, { tags }: Panel): TileSize =>
+  showsGrid ? GRID_ROW : { ...TILE, aspect: tags[0]?.aspect };
 
 function ImagePanel(props: PanelProps): ReactElement {
   // The two layouts have different boxes to measure.
@@ -26,7 +28,7 @@ function Images({ showsGrid, ...props }: PanelProps & { showsGrid: boolean }): R
   const { panel, place } = props;
   const tag = panel.tags[0].name;
   const choice = useFrameChoice('image', props);
-  const page = useTilePage(props, showsGrid ? GRID_ROW : TILE);
+  const page = useTilePage(props, tileSize({ showsGrid }, panel));
   const { args, reply: items } = useItems('image', tag, page.runs, showsGrid ? undefined : choice.frame);
   const itemOf = (run: string): NonNullable<typeof items>[number] | undefined =>
     items?.find((item) => item.run === run);

@@ -33,7 +33,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     if (matrixRuns) return gridRows(sections, width, 1, () => ({ size: MATRIX_TILE, count: 1 }));
     return gridRows(sections, width, columnsFor(width, chosenColumns), (panel) => {
       const own = ownSettings[panel.id];
-      const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings);
+      const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
       return size && { size, count: runsOf(panel).length };
     });
   }, [sections, room, width, chosenColumns, matrixRuns, ownSettings, pageSettings, runsOf]);
@@ -48,7 +48,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);
 
   const filter = useStore(({ view }) => `${view.kind} ${view.tagFilter}`);
-  useLayoutEffect(() => scroller.current?.scrollTo(0, 0), [filter]);
+  useLayoutEffect(() => void scroller.current?.scrollTo(0, 0), [filter]);
   const { panelId: wanted } = useReveal();
   useEffect(() => {
     if (wanted === undefined || rows.length === 0) return;

@@ -10,7 +10,7 @@ import { Swatch } from '../controls/Swatch';
 import { useTurn } from '../hooks/turns';
 import { useSize } from '../hooks/use-size';
 import { useColors } from '../plot/use-colors';
-import { tileColumns } from './grid-rows';
+import { tileColumns, tileHeight } from './grid-rows';
 import type { PanelProps, TileSize } from './panel-kind';
 
 /** The page of runs that fits a panel. */
@@ -32,7 +32,7 @@ export function useTilePage({ runs, place }: Pick<PanelProps, 'runs' | 'place'>,
   const leading = useStore(selectDrawnOver);
   const [page, setPage] = useState(0);
   const most = place === 'matrix' ? runs.length : tileColumns(room?.width ?? 0, runs.length, size);
-  const rows = Math.max(1, Math.round((room?.height ?? 0) / size.height));
+  const rows = Math.max(1, Math.round((room?.height ?? 0) / tileHeight((room?.width ?? 0) / most, size)));
   const perPage = Math.max(1, most * rows);
   const pages = Math.ceil(runs.length / perPage) || 1;
   const first = (((page % pages) + pages) % pages) * perPage;

@@ -19,6 +19,8 @@ export const GAP = 12;
 /** What a card takes besides its tiles. */
 export const CARD_CHROME = { width: 18, height: 78 };
 const HEADING_HEIGHT = 36;
+const TILE_HEAD = 22;
+const MIN_TILE_HEIGHT = 110;
 const MIN_CARD_WIDTH = 380;
 const WIDE_CARD_WIDTH = 560;
 const MIN_CHOSEN_WIDTH = 200;
@@ -32,6 +34,9 @@ export function columnsFor(width: number, chosen: number): number {
 
 export const tileColumns = (width: number, count: number, size: TileSize): number =>
   Math.max(1, Math.min(count, Math.floor(width / size.width)));
+
+export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
+  aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
 
 /** Every size is known without drawing anything, so scrolling never jumps. */
 export function gridRows(
@@ -65,6 +70,8 @@ export function gridRows(
 }
 
 function tiledHeight(cardWidth: number, count: number, size: TileSize): number {
-  const needed = Math.ceil(count / tileColumns(cardWidth - CARD_CHROME.width, count, size));
-  return CARD_CHROME.height + size.height * Math.max(1, Math.min(size.maxRows, needed));
+  const width = cardWidth - CARD_CHROME.width;
+  const columns = tileColumns(width, count, size);
+  const rows = Math.max(1, Math.min(size.maxRows, Math.ceil(count / columns)));
+  return CARD_CHROME.height + rows * tileHeight(width / columns, size);
 }

@@ -19,6 +19,8 @@ export interface TileSize {
   width: number;
   height: number;
   maxRows: number;
+  /** The shape of its content, if that is fixed: a wide one needs less height. */
+  aspect?: number;
 }
 
 export interface PanelKind {
@@ -30,7 +32,7 @@ export interface PanelKind {
   /** Its own part of the panel's menu. */
   Fields?: ComponentType<PanelProps>;
   /** Undefined where all runs share one chart. */
-  tileSize(settings: Settings): TileSize | undefined;
+  tileSize(settings: Settings, panel: Panel): TileSize | undefined;
   /** Whether it draws with `Plot`, and so can be saved as a figure. */
   hasFigure: boolean;
 }

@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+
+export const median = (values: number[]): number => {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+};
+
+const rounded = (value: number) =>
+  Math.abs(value) >= 100 ? Math.round(value).toLocaleString('en-US') : Number(value.toPrecision(2));
+
+/** The median, with the least and the greatest. */
+export function spread(values: number[], unit: string): string {
+  if (values.length === 0) return '';
+  return `${rounded(median(values))} ${unit}${values.length > 1 ? ` (${rounded(Math.min(...values))}–${rounded(Math.max(...values))})` : ''}`;
+}
+
+export function ratio(ours: number[], theirs: number[], target?: number): string {
+  if (ours.length === 0 || theirs.length === 0) return '';
+  const value = median(ours) / median(theirs);
+  return `${value.toFixed(2)}${target === undefined ? '' : value <= target ? ` (target ${target})` : ` (MISSES ${target})`}`;
+}
+
+export function printTable(title: string, heads: string[], rows: (string | number)[][]): void {
+  const widths = heads.map((head, column) => Math.max(head.length, ...rows.map((row) => String(row[column]).length)));
+  const line = (cells) => `| ${cells.map((cell, column) => String(cell).padEnd(widths[column])).join(' | ')} |`;
+  console.log(
+    ['', `## ${title}`, '', line(heads), line(widths.map((width) => '-'.repeat(width))), ...rows.map(line)].join('\n'),
+  );
+}
+
+/** The resident memory of some processes together, in MB. */
+export function residentMb(pids: number[]): number {
+  const kilobytes = execFileSync('ps', ['-o', 'rss=', '-p', pids.join(',')], { encoding: 'utf8' })
+    .trim()
+    .split(/\s+/);
+  return (kilobytes.reduce((sum, each) => sum + Number(each), 0) * 1024) / 1e6;
+}

@@ -1,0 +1,53 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from '@playwright/test';
+import { longestTaskSince } from './browser';
+import { median } from './figures';
+
+const REPEATS = 5;
+const QUIET_MS = 400;
+
+/** From the last input to the last thing that any chart drew because of it. */
+async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<number> {
+  await act();
+  await page.waitForFunction(
+    `bench.drawnAt > bench.inputAt && performance.now() - bench.drawnAt > ${QUIET_MS}`,
+    undefined,
+    { polling: QUIET_MS / 2 },
+  );
+  return page.evaluate('bench.drawnAt - bench.inputAt');
+}
+
+async function medianOf(measure: (round: number) => Promise<number>): Promise<number> {
+  const times = [];
+  for (let round = 0; round < REPEATS; round++) times.push(await measure(round));
+  return median(times);
+}
+
+/** Zooms, hovers, smooths and scrolls as a user would, on a loaded page. */
+export async function interact(page: Page) {
+  const start: number = await page.evaluate('performance.now()');
+  const box = await page.locator('.plot[tabindex]').first().boundingBox();
+  const at = (share: number): [number, number] => [box.x + share * box.width, box.y + box.height / 2];
+  const zoomMs = await medianOf(async (round) => {
+    await page.mouse.move(...at(0.2 + round / 50));
+    await page.mouse.down();
+    await page.mouse.move(...at(0.8), { steps: 3 });
+    await sleep(100);
+    const ms = await redrawAfter(page, () => page.mouse.up());
+    await redrawAfter(page, () => page.locator('[aria-label="Reset the zoom"]').click());
+    return ms;
+  });
+  await page.evaluate('bench.watchTooltip()');
+  const hoverMs = await medianOf((round) => redrawAfter(page, () => page.mouse.move(...at(0.3 + round / 10))));
+  await page.mouse.move(0, 0);
+  for (let turn = 0; turn < 2 * REPEATS; turn++) {
+    await page.locator('.grid-scroll').evaluate((grid, by) => grid.scrollBy(0, by), turn < REPEATS ? 700 : -700);
+    await sleep(250);
+  }
+  await sleep(QUIET_MS);
+  const longestTaskMs = await longestTaskSince(page, start);
+  const smoothMs = await medianOf((round) =>
+    redrawAfter(page, () => page.locator('[aria-label="Smoothing"]').fill(String((5 + round) / 10))),
+  );
+  return { zoomMs, hoverMs, smoothMs, longestTaskMs };
+}
