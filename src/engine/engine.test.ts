@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { joinBytes } from '../format/bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode';
 import { imageValue } from '../format/encode-kinds';
@@ -133,6 +133,13 @@ it('shares one large file among the parsers, and reads all of it in order', asyn
   expect([busy.size, stepsOf(engine), engine.status()[0].bytesRead]).toEqual([2, { logs: span(0, 40) }, log.length]);
 });
 
+it('makes Node print no warning on a machine with many cores', async () => {
+  const warn = vi.spyOn(process, 'emitWarning');
+  const thread = (onMessage) => ({ post: serveParseJobs(openMemory, onMessage), terminate() {} });
+  const engine = await loaded(job(40), { pool: new ParserPool(span(0, 8).map(() => new ThreadParser(thread))) });
+  expect([stepsOf(engine), warn.mock.calls]).toEqual([whole(40), []]);
+});
+
 it('names logdirs that have no name apart', async () => {
   const engine = await loaded(job(1, ''));
   await engine.open(job(1, '')).loaded;
@@ -152,13 +159,13 @@ describe('the limits', () => {
   const withTags = (count) => valueLog(span(0, count).map((index) => scalarValue(`tag${index}`, 1)));
 
   it('on memory stop the logdir that passes it, and leave the rest usable', async () => {
-    const engine = await loaded(job(1, 'small'), { maxMemoryBytes: 3000 });
+    const engine = await loaded(job(1, 'small'), { maxMemoryBytes: 5000 });
     await engine.open(job(50, 'large')).loaded;
     const [small, large] = engine.status();
     expect([small.failure, stepsOf(engine)['small/gpu_0']]).toEqual([undefined, STEPS]);
     expect(large.failure).toMatchObject({
       kind: 'limit',
-      cause: expect.stringMatching(/“large”.*3.0 kB/),
+      cause: expect.stringMatching(/“large”.*5.0 kB/),
       cure: expect.stringContaining('filter'),
     });
     expect(large.scalarPoints).toBeLessThan(15 * STEPS.length);

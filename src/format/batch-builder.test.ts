@@ -2,7 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { bytesOf, joinBytes } from './bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from './encode';
 import { histogramValue, hparamsValues, imageValue, layoutValue, textValue } from './encode-kinds';
+import { LIMITS } from './limits';
+import { frameRecord } from './records';
 import { readLog } from './testing/read-log';
+import { varint } from './testing/wire';
 
 const fileOf = (values) => joinBytes(values.map((value, step) => summaryRecord(1000 + step, step, [value])));
 const shape = (...sizes) => ({ dim: sizes.map((size) => ({ size })) });
@@ -46,6 +49,21 @@ describe('scalars', () => {
 it('does not fill a huge shape from a few bytes', () => {
   const tensor = { dtype: 2, tensorShape: shape(2 ** 40, 3), doubleVal: [1] };
   expect(itemOf(tensorValue('h', 'histograms', tensor)).what).toBe('histograms in an unknown form');
+});
+
+it('does not turn millions of tiny fields or elements into objects', () => {
+  const emptyValues = Buffer.alloc(2 * LIMITS.recordFields + 2, Uint8Array.of(0x0a, 0));
+  const event = joinBytes([Uint8Array.of(0x2a, ...varint(emptyValues.length)), emptyValues]);
+  const { log } = readLog(joinBytes([frameRecord(event), fileOf([scalarValue('a', 1)])]));
+  expect([log.problems[0].kind, log.points.size]).toEqual(['not-an-event', 1]);
+  const tensor = { dtype: 4, tensorShape: shape(emptyValues.length), tensorContent: emptyValues };
+  expect(itemOf(tensorValue('t', 'text', tensor)).what).toBe('text in an unknown form');
+});
+
+it('points at an image far larger than a chunk', () => {
+  const file = fileOf([imageValue('i', { width: 1, height: 1 }, new Uint8Array(5e6).fill(7))]);
+  const [{ byteOffset, byteLength }] = readLog(file, { chunkSizes: [2 ** 16] }).log.items[0].files;
+  expect([byteOffset, byteLength]).toEqual([Buffer.from(file).indexOf('\x07'.repeat(20)), 5e6]);
 });
 
 it('closes the open ends of a histogram at its extremes', () => {

@@ -1,7 +1,7 @@
 import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
 import { copyOf, textOf } from './bytes';
 import { decodeEvent, decodeValue, ownPluginOf, SCALARS_PLUGIN, tagOf, type ValueMessage } from './decode-value';
-import { heldBytesOf, toItem } from './items';
+import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from './items';
 import { decodeScalarTensor } from './kinds/scalar';
 import { findNumberSlots } from './number-slots';
 import { packHistograms } from './pack-histograms';
@@ -18,6 +18,8 @@ const POINTS_PER_COLUMN = 100;
 const MAX_BATCH_ITEMS = 1000;
 /** What a column costs in memory beside its points and its tag, roughly. */
 const COLUMN_BYTES = 100;
+/** What a tag's entries in the model's tables cost, roughly. */
+const TAG_BYTES = 200;
 
 export interface BuilderOptions {
   /** Copy images and clips, because the file cannot be read again. */
@@ -86,7 +88,8 @@ export class BatchBuilder implements RecordSink {
     const heldBytes =
       buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
       scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
-      metadata.reduce((sum, { description }) => sum + description.length, 0) +
+      metadata.reduce((sum, { description }) => sum + TAG_BYTES + description.length, 0) +
+      unclassified.length * (ITEM_BYTES + TYPED_ARRAY_BYTES) +
       items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
       [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
     this.items = [];
@@ -113,7 +116,8 @@ export class BatchBuilder implements RecordSink {
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
       if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
-      else if (value.tensor) this.unclassified.push({ ...stamp, valueIndex, payload: (copy ??= copyOf(payload)) });
+      else if (value.tensor)
+        this.unclassified.push(stamped(stamp, { valueIndex, payload: (copy ??= copyOf(payload)) }));
       return undefined;
     });
     if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {

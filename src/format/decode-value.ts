@@ -8,7 +8,7 @@ import { decodePrCurveTensor } from './kinds/pr-curve';
 import { decodeScalarTensor } from './kinds/scalar';
 import { decodeTextTensor } from './kinds/text';
 import { Event, type SummaryValue } from './proto';
-import { Reader } from './protobuf-runtime';
+import { readerOf } from './protobuf-runtime';
 import type { SummaryData } from './summary';
 import type { TensorMessage } from './tensor';
 
@@ -30,7 +30,7 @@ const TENSOR_DECODERS = new Map<string, (tensor: TensorMessage) => SummaryData |
 /** Undefined if the payload is not an event. Every `bytes` field of the result is a view into `payload`. */
 export function decodeEvent(payload: Uint8Array): Event | undefined {
   try {
-    return Event.decode(new Reader(payload));
+    return Event.decode(readerOf(payload));
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ const MIB = 2 ** 20;
 /** Every hard limit of the product. docs/limits.md explains each. */
 export const LIMITS = {
   recordBytes: 512 * MIB,
+  recordFields: 2_000_000,
   eventFiles: 100_000,
   folderDepth: 32,
   series: 2_000_000,

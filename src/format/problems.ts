@@ -29,7 +29,7 @@ const WORDS: Record<ProblemKind, (where: string) => string> = {
   'impossible-length': (where) =>
     `Skipped ${where}: a record claims more bytes than the file has, or than the limit of 512 MiB for one record. ${RECOPY}`,
   'not-an-event': (where) =>
-    `Skipped ${where}: the checksums hold, but the record is not an event. Another program may have written to this file.`,
+    `Skipped ${where}: the checksums hold, but the record is not an event, or is past the limit of 2,000,000 fields. Another program may have written to this file.`,
   'lfs-pointer': () => 'This is a Git LFS pointer, not the log itself. Run "git lfs pull" and open it again.',
   'html-page': () =>
     'This is an HTML page, not a log: most likely an error or sign-in page saved by a download. Download the raw file again.',

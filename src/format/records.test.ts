@@ -40,6 +40,15 @@ it.each([
   expect(describeProblem(log.problems[0])).toContain(`at offset ${SIZE}`);
 });
 
+it('finds any record, an empty one too, after any number of zeros', () => {
+  for (let zeros = 1; zeros < 50; zeros++) {
+    for (const length of [0, 256]) {
+      const { log } = readLog(joinBytes([new Uint8Array(zeros), frameRecord(new Uint8Array(length).fill(8))]));
+      expect([log.records, log.problems[0].unreadBytes]).toEqual([1, zeros]);
+    }
+  }
+});
+
 it('calls a file that ends at any byte of a record cut short', () => {
   for (let length = 1; length < SIZE; length++) {
     const { log } = readLog(joinBytes([point(1), point(2).subarray(0, length)]));

@@ -148,7 +148,8 @@ export class RecordScanner {
         lengthCrc !== view.getInt32(at + 8, true) ||
         (length > CHEAP_RECORD_BYTES && this.isTooCostly(length, base + at))
       ) {
-        this.openGap('bad-length-checksum', base + at++);
+        this.openGap('bad-length-checksum', base + at);
+        at = Math.max(at + 1, skipZeros(view, at, size) - HEADER_BYTES);
         continue;
       }
       const end = at + HEADER_BYTES + length;
@@ -195,6 +196,12 @@ export class RecordScanner {
     if (kind !== 'seek') this.sink.problem({ kind, byteOffset, unreadBytes: endOffset - byteOffset });
     this.gap = undefined;
   }
+}
+
+/** A crash can leave gigabytes of zeros, in which no header fits. Returns where they end, to within 8 bytes. */
+function skipZeros(view: DataView, at: number, size: number): number {
+  while (at + 8 <= size && (view.getInt32(at, true) | view.getInt32(at + 4, true)) === 0) at += 8;
+  return at;
 }
 
 export function frameRecord(payload: Uint8Array): Uint8Array<ArrayBuffer> {

@@ -1,4 +1,5 @@
 import { viewOf } from './bytes';
+import { LIMITS } from './limits';
 import type { Tensor } from './proto';
 
 export type TensorMessage = Tensor.$Properties;
@@ -60,11 +61,12 @@ export function elementCount(tensor: TensorMessage): number {
   return shapeOf(tensor).reduce((count, size) => (size < 0 ? NaN : count * size), 1);
 }
 
-/** The elements in row-major order, or undefined if the tensor is not numeric or does not match its shape. */
+/** The elements in row-major order, or undefined if the tensor is not numeric, is huge, or does not match its shape. */
 export function numbersOf(tensor: TensorMessage): number[] | undefined {
   const type = NUMERIC_TYPES[tensor.dtype ?? 0];
   if (!type) return undefined;
   const count = elementCount(tensor);
+  if (count > LIMITS.recordFields) return undefined;
   const numbers: number[] = [];
   if (tensor.tensorContent?.length) {
     if (tensor.tensorContent.length !== count * type.bytes) return undefined;

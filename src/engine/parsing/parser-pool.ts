@@ -32,7 +32,8 @@ export class ParserPool {
   async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult | undefined> {
     const index = await this.acquire();
     try {
-      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, signal);
+      // Each job gets a signal of its own, since Node warns of a leak once one has more than ten listeners.
+      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, AbortSignal.any([signal]));
     } finally {
       this.release(index);
     }

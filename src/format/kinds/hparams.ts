@@ -1,12 +1,13 @@
 import { textOf } from '../bytes';
 import { HparamsData, type JsonValue } from '../proto';
+import { readerOf } from '../protobuf-runtime';
 import type { HparamsRecord, HparamValue, SummaryData } from '../summary';
 
 const STATUSES = ['unknown', 'success', 'failure', 'running'] as const;
 
 /** Hyperparameters travel in the metadata's plugin content; the value's own payload is empty or absent. */
 export function decodeHparams(content: Uint8Array | null | undefined): SummaryData | undefined {
-  const record = content?.length ? recordOf(HparamsData.decode(content)) : undefined;
+  const record = content?.length ? recordOf(HparamsData.decode(readerOf(content))) : undefined;
   return record && { kind: 'hparams', record };
 }
 

@@ -1,12 +1,13 @@
 import { textOf } from '../bytes';
 import { Layout, type LayoutChart as ChartMessage } from '../proto';
+import { readerOf } from '../protobuf-runtime';
 import type { LayoutChart, SummaryData } from '../summary';
 import { stringsOf, type TensorMessage } from '../tensor';
 
 export function decodeLayoutTensor(tensor: TensorMessage): SummaryData | undefined {
   const encoded = stringsOf(tensor)?.[0];
   if (!encoded) return undefined;
-  const categories = Layout.decode(encoded).category.map((category) => ({
+  const categories = Layout.decode(readerOf(encoded)).category.map((category) => ({
     title: textOf(category.title),
     closed: category.closed ?? false,
     charts: (category.chart ?? []).map(chartOf),
