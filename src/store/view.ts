@@ -43,6 +43,8 @@ const chartSettings = v.partial(
 /** A zoom holds only for the axis that it was made on. */
 const zoom = v.object({ axis: xAxis, range });
 
+const frame = v.object({ step: finite, nth: v.pipe(v.number(), v.integer(), v.minValue(0)) });
+
 const panelSettings = v.partial(
   v.object({
     ...chartSettings.entries,
@@ -54,14 +56,41 @@ const panelSettings = v.partial(
     isUnlinked: v.boolean(),
     zoom,
     /** Where its slider is, if the user moved it. */
-    frame: v.object({ step: finite, nth: v.pipe(v.number(), v.integer(), v.minValue(0)) }),
+    frame,
     showsGrid: v.boolean(),
+    isRaw: v.boolean(),
+    listsSteps: v.boolean(),
+    search: v.string(),
+    /** What a text is compared with. */
+    against: v.partial(v.object({ run: v.string(), frame })),
   }),
 );
 
 const customChart = v.object({ id: v.string(), tags: nameList, pattern: text, formulas: nameList });
 
 const sort = v.object({ column: v.string(), isDescending: v.boolean() });
+
+const cell = v.union([finite, v.string(), v.boolean()]);
+
+/** Columns go by id. An id has a prefix, as a panel's has. */
+const runsTab = v.partial(
+  v.object({
+    sort,
+    filter: v.string(),
+    /** Absent until the user changes them. */
+    scalars: v.array(v.object({ tag: v.string(), statistic: v.picklist(['last', 'min', 'max']) })),
+    /** The columns that the user ticked or unticked. */
+    shown: v.record(v.string(), v.boolean()),
+    onlyDiffering: v.boolean(),
+    best: v.object({ column: v.string(), count: v.pipe(finite, v.minValue(1)), isGreatest: v.boolean() }),
+    /** The least and the greatest value to keep. */
+    brushes: v.record(v.string(), v.tuple([cell, cell])),
+    isLog: v.record(v.string(), v.boolean()),
+    hidesPlots: v.boolean(),
+    x: v.string(),
+    y: v.string(),
+  }),
+);
 
 /** Everything that a link carries. Every field has a default, and a link holds only those that differ from it. */
 export const viewSchema = v.object({
@@ -114,6 +143,7 @@ export const viewSchema = v.object({
     ),
     {},
   ),
+  runsTab: v.optional(runsTab, {}),
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
   /** The directories that the user chose of a large hosted logdir, by its place among the open ones. */

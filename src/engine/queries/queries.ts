@@ -9,6 +9,7 @@ import { type Frame, type FrameItem, framesOf, itemsAt } from './frames';
 import { drawHistograms, type HistogramQuery, type HistogramReply } from './histogram-queries';
 import { probe, type ProbeQuery, type ProbeReply } from './probe';
 import { lineStatistics, type RunColumn, type RunSummary, type Statistics, summariseRun } from './statistics';
+import { type RunText, type TextQuery, textsAt } from './texts';
 import { TraceCache } from './trace-cache';
 
 /** Everything that a page can ask about the data. Arguments and replies are plain data. */
@@ -51,6 +52,10 @@ export class Queries {
 
   itemsAt<Kind extends ItemKind>(kind: Kind, tag: string, runs: string[], frame: Frame): FrameItem<Kind>[] {
     return itemsAt(this.engine.dataset.runsNamed(runs), kind, tag, frame);
+  }
+
+  texts(query: TextQuery): Promise<RunText[]> {
+    return textsAt(this.engine.dataset, query);
   }
 
   /** The original bytes, typed by what they begin with. */

@@ -9,6 +9,7 @@ import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { PathText } from '../controls/PathText';
 import { useTurn } from '../hooks/turns';
+import { TagDescription } from '../text/TagDescription';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
@@ -77,6 +78,7 @@ export const PanelCard = memo(function PanelCard({
         <p className="message">{problems || 'Add a tag, a pattern or a formula.'}</p>
       ) : (
         <>
+          <TagDescription tags={panel.tags} />
           <ErrorBoundary what="This panel">{hasTurn && <Body {...props} />}</ErrorBoundary>
           {problems && (
             <p className="panel-note warning" title={problems}>

@@ -50,7 +50,8 @@ export function useTilePage({ runs, place }: Pick<PanelProps, 'runs' | 'place'>,
   return { box, runs: shown, columns, first, perPage, total: runs.length, turn: (by) => setPage(page + by) };
 }
 
-export function Pager({ page: { first, perPage, total, turn } }: { page: TilePage }): ReactNode {
+export function Pager({ page }: { page: Pick<TilePage, 'first' | 'perPage' | 'total' | 'turn'> }): ReactNode {
+  const { first, perPage, total, turn } = page;
   if (total <= perPage) return null;
   return (
     <div className="pager small muted">

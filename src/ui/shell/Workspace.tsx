@@ -13,6 +13,7 @@ import { PanelGrid } from '../panels/PanelGrid';
 import { Tooltip } from '../plot/Tooltip';
 import { FindingsBar } from '../ranks/FindingsBar';
 import { RanksTab } from '../ranks/RanksTab';
+import { LazyRunsTab } from '../runs/LazyRunsTab';
 import { Sidebar } from '../sidebar/Sidebar';
 import { Toolbar } from '../toolbar/Toolbar';
 import { Header } from './Header';
@@ -33,7 +34,7 @@ function ChartsTab(): ReactElement {
 const TABS: Record<View['tab'], ComponentType> = {
   charts: ChartsTab,
   ranks: RanksTab,
-  runs: FilesTab,
+  runs: LazyRunsTab,
   files: FilesTab,
 };
 

@@ -1,0 +1,4 @@
+/** Finds the words as typed, in either case. */
+export function searchPattern(words: string): RegExp {
+  return new RegExp(words.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'gi');
+}

@@ -1,0 +1,98 @@
+import { formatCount, plural } from '../../analysis/format-number';
+import { asWritten, type Block, blocksOf, caption } from '../../analysis/text/blocks';
+import { searchPattern } from '../../analysis/text/search';
+import { itemsOf, type Run, type RunItem } from '../../model/run';
+import type { Dataset } from '../dataset';
+import { type Frame, nearestItem } from './frames';
+
+export interface TextQuery {
+  tag: string;
+  runs: string[];
+  frame: Frame;
+  isRaw: boolean;
+  /** Lists the steps up to `frame`, newest first. So does a search, for the steps that match. */
+  listsSteps: boolean;
+  search: string;
+  /** With no run, each run is compared with itself; with no frame, with its text before, or the other run's at `frame`. */
+  against?: { run?: string; frame?: Frame };
+}
+
+export interface RunText extends Frame {
+  run: string;
+  blocks: Block[];
+  /** How often each block holds what is searched for. */
+  matches: number[];
+}
+
+type Text = RunItem<'text'>;
+
+/** What a list of steps holds at most, over all runs of a reply. */
+const MAX_LISTED_BLOCKS = 10_000;
+const MAX_LISTED_CHARACTERS = 10_000_000;
+
+const frameOf = ({ item, nth }: Text): Frame => ({ step: item.step, nth });
+const nameOf = ({ item, nth }: Text): string => `step ${formatCount(item.step)}${nth > 0 ? ` #${nth + 1}` : ''}`;
+
+/** Texts are cut up, searched and compared here, so that the page's thread handles only what is on screen. */
+export async function textsAt(dataset: Dataset, query: TextQuery): Promise<RunText[]> {
+  const pattern = query.search ? searchPattern(query.search) : undefined;
+  const texts: RunText[] = [];
+  for (const run of dataset.runsNamed(query.runs)) {
+    const items = itemsOf(run, 'text', query.tag);
+    const shown = nearestItem(items, query.frame);
+    if (!shown) continue;
+    const upToShown = items.slice(0, items.indexOf(shown) + 1);
+    const blocks = query.against
+      ? await compared(dataset, run, upToShown, query)
+      : query.listsSteps || pattern
+        ? listed(upToShown, pattern, query)
+        : orEmpty(blocksOf(shown.item, query.isRaw));
+    const matches = pattern ? blocks.map((block) => matchesIn(block, pattern)) : [];
+    texts.push({ run: run.name, ...frameOf(shown), blocks, matches });
+  }
+  return texts;
+}
+
+const orEmpty = (blocks: Block[]): Block[] => (blocks.length > 0 ? blocks : [caption('An empty text.')]);
+
+function matchesIn({ kind, text }: Block, pattern: RegExp): number {
+  if (kind === 'caption') return 0;
+  const cells = kind === 'table' || kind === 'raw-table' ? (JSON.parse(text) as string[][]).flat() : [text];
+  return cells.reduce((sum, cell) => sum + (cell.match(pattern)?.length ?? 0), 0);
+}
+
+function listed(items: Text[], pattern: RegExp | undefined, { isRaw, runs }: TextQuery): Block[] {
+  const wanted = items.filter(({ item }) => !pattern || item.cells.some((cell) => cell.search(pattern) >= 0));
+  if (wanted.length === 0) return [caption(`No match up to ${nameOf(items[items.length - 1])}.`)];
+  const blocks: Block[] = [];
+  let characters = 0;
+  for (const [index, text] of wanted.reverse().entries()) {
+    if (blocks.length * runs.length > MAX_LISTED_BLOCKS || characters * runs.length > MAX_LISTED_CHARACTERS) {
+      const rest = plural(wanted.length - index, 'earlier step');
+      return [...blocks, caption(`${rest} did not fit. Move the slider to ${nameOf(text)} to go on.`)];
+    }
+    for (const block of [caption(nameOf(text)), ...orEmpty(blocksOf(text.item, isRaw))]) {
+      blocks.push(block);
+      characters += block.text.length;
+    }
+  }
+  return blocks;
+}
+
+async function compared(dataset: Dataset, run: Run, upToShown: Text[], query: TextQuery): Promise<Block[]> {
+  const { tag, frame, isRaw, against = {} } = query;
+  const shown = upToShown[upToShown.length - 1];
+  const [other] = against.run === undefined ? [run] : dataset.runsNamed([against.run]);
+  const isPrevious = against.run === undefined && !against.frame;
+  const base = isPrevious
+    ? upToShown.at(-2)
+    : other && nearestItem(itemsOf(other, 'text', tag), against.frame ?? frame);
+  if (!base || base.item === shown.item) {
+    const why = base ? 'This is the text compared with.' : 'There is no text to compare this with.';
+    return [caption(why), ...blocksOf(shown.item, isRaw)];
+  }
+  const { differenceBlocks } = await import('../../analysis/text/difference');
+  const blocks = differenceBlocks(asWritten(base.item), asWritten(shown.item));
+  const name = other === run ? nameOf(base) : `${other.name}, ${nameOf(base)}`;
+  return [caption(blocks.length > 0 ? `Changes from ${name}` : `No line differs from ${name}.`), ...blocks];
+}

@@ -1,0 +1,108 @@
+import { History } from 'lucide-react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
+import { formatExact, plural } from '../../analysis/format-number';
+import { highlighting } from '../../store/hover';
+import { selectLabelOf, selectVisibleRuns } from '../../store/run-selectors';
+import { useStore } from '../../store/store';
+import { setRunsShown } from '../../store/view-actions';
+import { type Column, DataTable } from '../controls/DataTable';
+import { PathText } from '../controls/PathText';
+import { Swatch } from '../controls/Swatch';
+import { useColors } from '../plot/use-colors';
+import { formatCell, type RunsColumn } from './run-columns';
+import { runNamesOf, type RunRow } from './run-rows';
+import { highlightOf } from './run-scenes';
+import { setRunsTab } from './runs-view';
+
+/** Widths are judged from the first rows. */
+const MEASURED_ROWS = 100;
+const MAX_CELL_CHARACTERS = 1000;
+
+function widthFor(texts: string[], chrome: number, most: number): number {
+  return Math.round(Math.min(most, chrome + 7.4 * Math.max(4, ...texts.map(({ length }) => length))));
+}
+
+function NameCell({ row }: { row: RunRow }): ReactElement {
+  const [visible, labelOf, colors] = [useStore(selectVisibleRuns), useStore(selectLabelOf), useColors()];
+  const runs = runNamesOf([row]);
+  const shown = runs.filter((run) => visible.has(run)).length;
+  return (
+    <label className="check">
+      <input
+        type="checkbox"
+        checked={shown === runs.length}
+        ref={(box) => void (box && (box.indeterminate = shown > 0 && shown < runs.length))}
+        onChange={({ target }) => setRunsShown(runs, target.checked)}
+      />
+      <Swatch color={row.isJob ? colors.ofGroup(row.name) : colors.ofRun(row.name)} />
+      <PathText text={labelOf(row.name)} />
+      {row.isJob && <span className="small muted rank-count">{plural(runs.length, 'rank')}</span>}
+    </label>
+  );
+}
+
+function cellOf(column: RunsColumn, { index }: RunRow): ReactNode {
+  const [cell, note] = [column.cells[index], column.notes?.get(index)];
+  const text = formatCell(column, cell).slice(0, MAX_CELL_CHARACTERS);
+  const whole = column.source === 'scalar' && typeof cell === 'number' ? formatExact(cell) : text;
+  return (
+    text && (
+      <span title={note ?? whole}>
+        {note && <History role="img" aria-label={note} />}
+        {text}
+      </span>
+    )
+  );
+}
+
+/** Rows are in natural order already, which is far quicker to sort by than their names. */
+export function gridColumns(columns: readonly RunsColumn[], allRows: readonly RunRow[]): Column<RunRow>[] {
+  const measured = allRows.slice(0, MEASURED_ROWS);
+  const hasJobs = allRows.some(({ isJob }) => isJob);
+  const names = measured.map(({ name }) => name);
+  return [
+    {
+      id: 'name',
+      title: hasJobs ? 'Job or run' : 'Run',
+      width: widthFor(names, hasJobs ? 126 : 66, Math.min(320, 0.45 * innerWidth)),
+      value: ({ index }) => index,
+      render: (row) => <NameCell row={row} />,
+    },
+    ...columns.map((column): Column<RunRow> => {
+      const texts = measured.map(({ index }) => formatCell(column, column.cells[index]));
+      return {
+        id: column.id,
+        title: column.title,
+        width: Math.max(
+          widthFor(texts, column.notes?.size ? 44 : 26, 220),
+          Math.min(320, 42 + 6.4 * column.title.length),
+        ),
+        isNumeric: column.cells.every((cell) => cell === undefined || typeof cell === 'number'),
+        value: ({ index }) => column.cells[index],
+        render: (row) => cellOf(column, row),
+      };
+    }),
+  ];
+}
+
+interface RunsGridProps {
+  allRows: RunRow[];
+  rows: RunRow[];
+  columns: RunsColumn[];
+}
+
+export function RunsGrid({ allRows, rows, columns }: RunsGridProps): ReactElement {
+  const sort = useStore(({ view }) => view.runsTab.sort);
+  const drawn = useMemo(() => gridColumns(columns, allRows), [columns, allRows]);
+  return (
+    <DataTable
+      className="runs-table"
+      label="Table of runs"
+      rows={rows}
+      columns={drawn}
+      sort={sort}
+      onSort={(sort) => setRunsTab({ sort })}
+      rowProps={(row) => highlighting(highlightOf(row))}
+    />
+  );
+}

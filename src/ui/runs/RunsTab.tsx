@@ -1,0 +1,54 @@
+import type { ReactElement } from 'react';
+import { selectIsLoading, updateView, useStore } from '../../store/store';
+import { Button } from '../controls/Button';
+import { useTurn } from '../hooks/turns';
+import { RowCount } from './RowCount';
+import { setRunsTab } from './runs-view';
+import { RunsGrid } from './RunsGrid';
+import { RunsPlots } from './RunsPlots';
+import { RunsToolbar } from './RunsToolbar';
+import { type RunsTable, useRunsTable } from './use-runs-table';
+import './runs.css';
+
+export function RunsTab(): ReactElement {
+  const table = useRunsTable();
+  if (table.allRows.length === 0) return <NoRuns />;
+  return (
+    <div className="runs-tab">
+      <RunsToolbar table={table} />
+      {table.isReady && <Body table={table} />}
+    </div>
+  );
+}
+
+function Body({ table }: { table: RunsTable }): ReactElement {
+  const { allRows, rows, columns } = table;
+  const hidesPlots = useStore(({ view }) => view.runsTab.hidesPlots);
+  const hasTurn = useTurn();
+  return (
+    <div className="tab-page">
+      {!hidesPlots && allRows.length > 1 && <RunsPlots table={table} />}
+      <RowCount table={table} />
+      {hasTurn && rows.length > 0 && <RunsGrid allRows={allRows} rows={rows} columns={columns} />}
+      {rows.length === 0 && (
+        <div className="message">
+          <h2>No run is left</h2>
+          <Button onClick={() => setRunsTab({ filter: undefined, brushes: undefined, best: undefined })}>
+            Show all rows
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function NoRuns(): ReactElement {
+  const [isLoading, hasRuns] = [useStore(selectIsLoading), useStore(({ catalog }) => catalog.runs.length > 0)];
+  if (!hasRuns) return <p className="message">{isLoading ? 'Reading…' : 'These logs hold no runs.'}</p>;
+  return (
+    <div className="message">
+      <h2>No run matches “Filter runs”</h2>
+      <Button onClick={() => updateView({ runFilter: '' })}>Show all runs</Button>
+    </div>
+  );
+}
