@@ -43,7 +43,7 @@ async function commandMs({ dir, runs, tags, steps }: Workload): Promise<number> 
   const start = performance.now();
   const { stdout } = await rankboard(['inspect', dir, '--json']);
   const ms = performance.now() - start;
-  const points = JSON.parse(stdout).series.reduce((sum, row) => sum + (row.kind === 'scalar' ? row.count : 0), 0);
+  const points = JSON.parse(stdout).series.reduce((sum, row) => sum + (row.kind === 'scalar' ? row.points : 0), 0);
   if (points !== runs * tags * steps) throw new Error(`inspect counted ${points} points in ${dir}`);
   return ms;
 }

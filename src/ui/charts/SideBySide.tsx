@@ -41,7 +41,7 @@ export function SideBySide(props: PanelProps): ReactElement {
       <Tiles page={page}>
         {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
       </Tiles>
-      <div className="panel-controls row">
+      <div className="panel-foot row">
         {legend.length > 1 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
         <p className="panel-note grow" title={notes}>
           {notes}

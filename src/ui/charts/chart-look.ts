@@ -1,7 +1,7 @@
 import { useMemo } from 'react';
 import type { TraceId } from '../../engine/queries/chart-query';
 import { type Panel, seriesName } from '../../store/panels';
-import { selectActiveFindings, selectLabelOf } from '../../store/run-selectors';
+import { selectActiveFindings, selectComparedGroups, selectLabelOf } from '../../store/run-selectors';
 import { useStore } from '../../store/store';
 import type { Theme } from '../../store/theme';
 import type { Settings } from '../../store/view';
@@ -9,6 +9,8 @@ import { paletteColor, selectColors } from '../plot/colors';
 import type { LegendEntry } from '../plot/figure-source';
 
 const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
+
+const MAX_COLORED_RANKS = 40;
 
 export const dashOf = (index: number): LegendEntry['dash'] => DASHES[index % DASHES.length];
 
@@ -20,6 +22,8 @@ export interface ChartLook {
   isHueTag: boolean;
   spotlight: readonly string[];
   colorOf(trace: TraceId): string;
+  /** Set where so many ranks overlap that their own colours would only be noise: the job's colour for an ordinary one. */
+  crowdOf(run: string): { name: string; color: string } | undefined;
   labelOf(run: string): string;
   /** Whether a finding names this run on this tag. */
   isBlamed(trace: TraceId): boolean;
@@ -30,17 +34,29 @@ export function useChartLook(panel: Panel, settings: Settings, theme: Theme): Ch
   const labelOf = useStore(selectLabelOf);
   const findings = useStore(selectActiveFindings);
   const spotlight = useStore(({ view }) => view.spotlight);
+  const groups = useStore(selectComparedGroups);
+  const hasOwnColors = useStore(({ view }) => view.colorBy !== '' || view.runStyles.some(({ color }) => color));
   return useMemo(() => {
     const names = panel.series.map(seriesName);
     const isHueTag = names.length > 1 && settings.hue === 'tag';
+    const crowds =
+      isHueTag || hasOwnColors || settings.mode === 'band'
+        ? []
+        : groups.filter(({ runs, areRanks }) => areRanks && runs.length > MAX_COLORED_RANKS);
+    let crowdByRun: Map<string, string> | undefined;
     return {
+      crowdOf(run) {
+        crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
+        const name = crowdByRun.get(run);
+        return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
+      },
       ...{ theme, settings, names, isHueTag, spotlight, labelOf },
       colorOf: ({ series, run, group }) =>
         isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
       isBlamed: ({ series, run }) =>
         findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
     };
-  }, [panel.series, settings, theme, colors, labelOf, findings, spotlight]);
+  }, [panel.series, settings, theme, colors, labelOf, findings, spotlight, groups, hasOwnColors]);
 }
 
 /** The run or group, and the tag where there are several. */

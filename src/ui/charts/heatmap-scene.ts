@@ -10,6 +10,9 @@ import type { ScalarScene } from './scalar-scene';
 
 const CAPTION_HEIGHT = 16;
 const LABEL_PITCH = FONT_SIZE + 3;
+const SPECK_RADIUS = 3;
+const SPECK_BEYOND = 1.5;
+const MAX_SPECKS = 20;
 const MAX_LABEL_LENGTH = 16;
 const NON_FINITE: Record<ChartLook['theme'], Rgb> = { light: [20, 20, 24], dark: [255, 255, 255] };
 
@@ -59,7 +62,8 @@ export function heatmapScene(
       halo: surface,
       alpha: 1,
     };
-    return map.rows === 0 ? [] : heatmaps.length > 1 ? [raster, words] : [raster];
+    const specks = showsValues ? [] : speckShapes(map, rect, ramp, NON_FINITE[look.theme]);
+    return map.rows === 0 ? [] : [raster, ...specks, ...(heatmaps.length > 1 ? [words] : [])];
   });
   const [low, high] = heatmaps.length === 1 ? endsOf(heatmaps[0]) : showsValues ? ['low', 'high'] : ['below', 'above'];
   const entry = (label: string, rgb: Rgb): LegendItem => ({ label, color: hexOf(rgb), stands: {} });
@@ -93,6 +97,27 @@ function pixelsOf(
   return pixels;
 }
 
+/** Among hundreds of rows one cell is too small to see, so the few that are far off the scale get a dot. */
+function speckShapes(
+  { values, rows, columns, colorRange }: DrawnHeatmap,
+  rect: Rect,
+  ramp: (share: number) => Rgb,
+  nonFinite: Rgb,
+): Shape[] {
+  const isFar = (cell: number): boolean => Math.abs(values[cell]) > SPECK_BEYOND * colorRange[1];
+  const specks: Shape[] = [];
+  for (let cell = 0; cell < values.length && specks.length <= MAX_SPECKS; cell++) {
+    if (!isFar(cell) || isFar(cell - 1) || isFar(cell + 2 * SPECK_RADIUS)) continue;
+    const points = Float32Array.of(
+      rect.left + (((cell % columns) + 0.5) * rect.width) / columns,
+      rect.top + ((Math.floor(cell / columns) + 0.5) * rect.height) / rows,
+    );
+    const rgb = values[cell] === Infinity ? nonFinite : ramp(Math.sign(values[cell]));
+    specks.push({ kind: 'dots', points, radius: SPECK_RADIUS, color: hexOf(rgb), alpha: 1 });
+  }
+  return specks.length <= MAX_SPECKS && rect.height / rows < 2 * SPECK_RADIUS ? specks : [];
+}
+
 /** As many rows are named as fit, the blamed and spotlit ones first. */
 function rowTicks(
   { runs, rows, series }: DrawnHeatmap,
@@ -117,7 +142,7 @@ function rowTicks(
   return named
     .sort((a, b) => b - a)
     .map((index) => {
-      const label = look.labelOf(runs[index]);
+      const label = look.labelOf(runs[index]) + (first.includes(index) ? ' ▸' : '');
       return {
         at: 1 - yOf(index) / plotHeight,
         label: label.length > MAX_LABEL_LENGTH ? `…${label.slice(1 - MAX_LABEL_LENGTH)}` : label,

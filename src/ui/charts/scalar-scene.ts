@@ -1,10 +1,12 @@
 import { plural } from '../../analysis/format-number';
-import { drawableRange, type Range, type Scale } from '../../analysis/scale';
+import type { Scale } from '../../analysis/scale';
 import type { ChartReply, ChartWindow, TraceId } from '../../engine/queries/chart-query';
+import { groupBy } from '../../model/multimap';
 import type { Size } from '../hooks/use-size';
 import type { LegendItem } from '../plot/Legend';
-import { type Axis, frameOf, padded, type Scene, xTickCount, yTickCount } from '../plot/scene';
+import { type Axis, frameOf, type Scene, xTickCount, yTickCount } from '../plot/scene';
 import { ticksOn } from '../plot/ticks';
+import { yScaleOf } from '../plot/y-scale';
 import { type ChartLook, dashOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
@@ -48,17 +50,6 @@ export function scalarScene(
   return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, isRight) };
 }
 
-/** A typed end is kept exactly, and the other makes way if the two cross. */
-export function yScaleOf(data: Range, isLog: boolean, typedMin?: number, typedMax?: number): Scale {
-  const [low, high] = [typedMin, typedMax].map((end) => (isLog && end !== undefined && end <= 0 ? undefined : end));
-  const [autoMin, autoMax] = padded({ range: drawableRange(data, isLog), isLog }).range;
-  const [min, max] = [low ?? autoMin, high ?? autoMax];
-  if (min < max) return { range: [min, max], isLog };
-  if (low !== undefined && high !== undefined) return { range: drawableRange([max, min], isLog), isLog };
-  const around = drawableRange([low ?? max, low ?? max], isLog);
-  return { range: low === undefined ? [around[0], max] : [min, around[1]], isLog };
-}
-
 function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
   const name = names.length <= 2 ? names.join(', ') : 'Value';
   if (settings.mode !== 'difference') return name;
@@ -91,11 +82,21 @@ function legendOf(
     stands: { group },
     ...(isHueTag ? { color: neutral, dash: dashOf(index) } : { color: colorOf({ series: 0, group }) }),
   }));
-  const runs = [...new Set(lines.flatMap(({ run }) => run ?? []))].map((run) => ({
-    label: labelOf(run),
-    color: colorOf({ series: 0, run }),
-    stands: { run },
-  }));
+  const drawn = [...new Set(lines.flatMap(({ run }) => run ?? []))];
+  const standsOut = (run: string): boolean =>
+    look.spotlight.includes(run) || names.some((_, series) => look.isBlamed({ series, run }));
+  const runs = [...groupBy(drawn, (run) => (standsOut(run) ? undefined : look.crowdOf(run)?.name))].flatMap(
+    ([crowd, own]): LegendItem[] =>
+      crowd === undefined
+        ? own.map((run) => ({ label: labelOf(run), color: colorOf({ series: 0, run }), stands: { run } }))
+        : [
+            {
+              label: `${crowd}: ${plural(own.length, 'rank')}`,
+              color: look.crowdOf(own[0])?.color ?? neutral,
+              stands: { group: crowd },
+            },
+          ],
+  );
   return [...(names.length > 1 ? tags : []), ...bands, ...(isHueTag ? [] : runs)];
 }
 

@@ -5,7 +5,7 @@ import { type Axis, FONT_SIZE, type Frame, type Shape, xPixelOn, yPixelOn } from
 import type { ChartLook } from './chart-look';
 
 type PixelOf = (value: number) => number;
-type Ink = Pick<Shape, 'color' | 'alpha' | 'owner'>;
+type Ink = Pick<Shape, 'color' | 'alpha' | 'owner' | 'liftedColor'>;
 
 /** Points this far apart, in pixels, are each drawn as a dot. */
 const DOT_SPACING = 14;
@@ -13,7 +13,7 @@ const MAX_DOTTED_LINES = 24;
 const MAX_LABELS = 8;
 const MARK = 3;
 
-/** Areas at the back, then faint lines, lines, the runs in the spotlight, marks and names. */
+/** Areas at the back, then faint lines, lines, bands' centres, the runs in the spotlight, marks and names. */
 export function traceShapes(
   reply: ChartReply,
   frame: Frame,
@@ -33,7 +33,7 @@ export function traceShapes(
   const dims = !hasBand && main.some(isLit);
   const isNamed = (line: DrawnLine): boolean => isLit(line) || (hasOthers && look.isBlamed(line));
   const depthOf = (line: DrawnLine): number =>
-    line.role === 'raw' || line.role === 'replaced' ? 0 : line.role === 'center' ? 1 : isNamed(line) ? 3 : 2;
+    line.role === 'raw' || line.role === 'replaced' ? 0 : line.role === 'center' ? 2 : isNamed(line) ? 3 : 1;
   const crowdAlpha = main.length > 64 ? 0.45 : main.length > 8 ? 0.8 : 0.95;
 
   const shapes = reply.areas.flatMap((area) =>
@@ -44,12 +44,33 @@ export function traceShapes(
     const points = pixelsOf(reply.vertices.subarray(line.start, line.end), xOf, yPixelOn(frame, axisOf(line.series)));
     const depth = depthOf(line);
     const alpha =
-      depth === 0 ? (line.role === 'raw' ? 0.2 * crowdAlpha : 0.28) : depth === 2 ? (dims ? 0.35 : crowdAlpha) : 1;
-    const ink = inkOf(line, alpha);
-    const isDense = line.count > frame.plot.width * 1.5;
+      depth === 0
+        ? line.role === 'raw'
+          ? 0.2 * crowdAlpha
+          : 0.28
+        : depth === 1
+          ? dims
+            ? 0.35
+            : hasBand
+              ? 0.6
+              : crowdAlpha
+          : 1;
+    const crowd = line.run === undefined || isNamed(line) ? undefined : look.crowdOf(line.run);
+    const ink = crowd
+      ? { ...inkOf(line, 0.65 * alpha), color: crowd.color, liftedColor: look.colorOf(line) }
+      : inkOf(line, alpha);
+    const isDense = line.count > frame.plot.width * (main.length > 64 ? 0.3 : 1.5);
     const width =
-      depth === 0 || isDense || (depth === 2 && main.length > 16) ? 1 : line.count > frame.plot.width / 2 ? 1.2 : 1.6;
-    shapes.push({ ...ink, kind: 'line', points, width, isDense, dash: depth === 0 ? undefined : dashOf(line) });
+      depth === 0 || isDense || (depth === 1 && main.length > 16) ? 1 : line.count > frame.plot.width / 2 ? 1.2 : 1.6;
+    shapes.push({
+      ...ink,
+      kind: 'line',
+      points,
+      width,
+      isDense,
+      isFaint: depth === 0,
+      dash: depth === 0 ? undefined : dashOf(line),
+    });
     const showsAll = line.count * DOT_SPACING <= frame.plot.width && main.length <= MAX_DOTTED_LINES;
     const dots = showsAll ? points.filter((_, at) => !Number.isNaN(points[at | 1])) : lonePointsOf(points);
     if (dots.length > 0) shapes.push({ ...ink, kind: 'dots', points: dots, radius: line.count === 1 ? 3 : 2.2 });
@@ -108,7 +129,7 @@ function areaShapes({ spans }: DrawnArea, xOf: PixelOf, yOf: PixelOf, ink: Ink):
   // The outline keeps a spike of one step in sight, which a faint sliver would not.
   return [
     { ...ink, kind: 'fill', points },
-    { ...ink, kind: 'line', points, width: 0.7, alpha: 0.27 },
+    { ...ink, kind: 'line', points, width: 0.7, alpha: 0.3, isFaint: true },
   ];
 }
 

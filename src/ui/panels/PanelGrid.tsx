@@ -31,7 +31,9 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   const rows = useMemo(() => {
     if (room <= 0) return [];
     if (matrixRuns) return gridRows(sections, width, 1, () => ({ size: MATRIX_TILE, count: 1 }));
-    return gridRows(sections, width, columnsFor(width, chosenColumns), (panel) => {
+    // When a filter leaves few charts, they grow to fill the row.
+    const needed = chosenColumns || sections.reduce((most, { panels }) => Math.max(most, panels.length), 1);
+    return gridRows(sections, width, Math.min(needed, columnsFor(width, chosenColumns)), (panel) => {
       const own = ownSettings[panel.id];
       const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
       return size && { size, count: runsOf(panel).length };

@@ -46,7 +46,7 @@ export function gridRows(
   tilesOf: (panel: Panel) => { size: TileSize; count: number } | undefined,
 ): GridRow[] {
   const pitch = (width + GAP) / columns;
-  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * pitch)));
+  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * pitch, 220 + 0.17 * pitch)));
   const rows: GridRow[] = [];
   for (const section of sections) {
     rows.push({ section, height: HEADING_HEIGHT, cells: [] });

@@ -78,6 +78,8 @@ function liftedShapes(shapes: readonly Shape[], highlight: Highlight): Shape[] {
   const own = owned.filter(({ owner }) => fields.every((field) => owner?.[field] === highlight[field]));
   if (own.length === owned.length) return [];
   return own.map((shape) =>
-    shape.kind === 'line' && shape.alpha > 0.28 ? { ...shape, alpha: 1, width: Math.max(shape.width, 1.5) } : shape,
+    shape.kind === 'line' && !shape.isFaint
+      ? { ...shape, alpha: 1, color: shape.liftedColor ?? shape.color, width: Math.max(shape.width, 1.5) }
+      : shape,
   );
 }

@@ -23,8 +23,15 @@ export interface Frame extends Size {
 }
 
 /** Points are x and y in turn, in CSS pixels from the frame's corner. A NaN y breaks a line. */
-export type Shape = { color: string; alpha: number; owner?: Highlight } & (
-  | { kind: 'line'; points: Float32Array; width: number; dash?: readonly number[]; isDense?: boolean }
+export type Shape = { color: string; alpha: number; owner?: Highlight; liftedColor?: string } & (
+  | {
+      kind: 'line';
+      points: Float32Array;
+      width: number;
+      dash?: readonly number[];
+      isDense?: boolean;
+      isFaint?: boolean;
+    }
   | { kind: 'fill'; points: Float32Array }
   | { kind: 'dots'; points: Float32Array; radius: number }
   | { kind: 'text'; x: number; y: number; text: string; anchor: 'start' | 'end'; halo: string }
@@ -49,7 +56,7 @@ const TOP = 8;
 const BOTTOM = 22;
 const MIN_LEFT = 42;
 
-export const xTickCount = ({ width }: Size): number => Math.floor(width / 85);
+export const xTickCount = ({ width }: Size): number => Math.min(12, Math.round(width / 75));
 export const yTickCount = ({ height }: Size): number => Math.min(10, Math.floor(height / 32));
 export const plotHeightOf = ({ height }: Size): number => Math.max(1, height - TOP - BOTTOM);
 

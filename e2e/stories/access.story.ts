@@ -1,0 +1,83 @@
+import AxeBuilder from '@axe-core/playwright';
+import type { Page } from '@playwright/test';
+import { open } from '../support/browser';
+import { DEMO, fixture } from '../support/corpus';
+import { button, expect, figure, inkIn, showTag, test } from './story';
+
+async function expectNoViolations(page: Page, where: string): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const found = violations.map(({ id, nodes }) => `${id}: ${nodes.slice(0, 3).map(({ html }) => html.slice(0, 150))}`);
+  expect.soft(found, where).toEqual([]);
+}
+
+for (const colorScheme of ['light', 'dark'] as const) {
+  test.describe(`in the ${colorScheme} theme`, () => {
+    test.use({ colorScheme });
+
+    test('axe finds no violations on the start page or on any tab', async ({ page }) => {
+      await expect(page.getByText('Drop a logdir here')).toBeVisible();
+      await expectNoViolations(page, 'start');
+      await open(page, DEMO, fixture('damaged/flipped-value-bit'));
+      await button(page, 'Show me').click();
+      for (const [name, role] of [
+        ['Charts', 'figure'],
+        ['Ranks', 'figure'],
+        ['Runs', 'cell'],
+        ['Files', 'cell'],
+      ] as const) {
+        await page.getByRole('tab', { name }).click();
+        await expect(page.getByRole(role).first()).toBeVisible();
+        await expectNoViolations(page, name);
+      }
+    });
+
+    test('axe finds no violations in media panels, menus and dialogs', async ({ page }) => {
+      await open(page, DEMO);
+      await page.getByLabel('Filter tags').fill('prediction|weights/');
+      await expect(figure(page, 'prediction').locator('img')).toHaveCount(4);
+      await expectNoViolations(page, 'media');
+      const chart = await showTag(page, 'sync_time');
+      for (const trigger of [
+        button(chart, 'Options'),
+        button(chart, 'Full screen'),
+        ...['New chart', 'Export', 'Open'].map((name) => button(page, name)),
+      ]) {
+        await trigger.click();
+        await expect(page.getByRole('dialog')).toBeVisible();
+        await expectNoViolations(page, await page.getByRole('dialog').innerText());
+        await page.keyboard.press('Escape');
+        await expect(page.getByRole('dialog')).toHaveCount(0);
+      }
+    });
+  });
+}
+
+for (const [name, viewport, deviceScaleFactor] of [
+  ['390 px wide', { width: 390, height: 800 }, 3],
+  ['200% zoom', { width: 640, height: 360 }, 2],
+] as const) {
+  test.describe(`at ${name}`, () => {
+    test.use({ viewport, deviceScaleFactor });
+    test('nothing overflows, the runs are in a drawer, and charts are sharp', async ({ page }) => {
+      await open(page, DEMO);
+      await button(page, 'Runs and tags').click();
+      await page.getByRole('checkbox', { name: 'gpu_1' }).uncheck();
+      await page.keyboard.press('Escape');
+      const chart = figure(page, 'loss');
+      await expect(chart.getByRole('img')).toHaveAccessibleName(/for 3 runs/);
+      await chart.scrollIntoViewIfNeeded();
+      await expect(chart).toBeInViewport({ ratio: 0.8 });
+      expect(await inkIn(chart)).toBeGreaterThan(500);
+      expect(
+        await chart
+          .locator('canvas')
+          .first()
+          .evaluate((canvas) => canvas.width / canvas.clientWidth),
+      ).toBe(deviceScaleFactor);
+      for (const tab of await page.getByRole('tab').all()) {
+        await tab.click();
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(viewport.width);
+      }
+    });
+  });
+}

@@ -1,0 +1,63 @@
+import { cpSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import type { Page } from '@playwright/test';
+import { drop, loaded, open } from '../support/browser';
+import { DEMO } from '../support/corpus';
+import { button, expect, figure, inkIn, showTag, test } from './story';
+
+async function workersNamed(page: Page, name: string) {
+  const named = () => page.workers().filter((worker) => worker.url().includes(name));
+  await expect
+    .poll(() => named().length)
+    .toBeGreaterThanOrEqual(
+      name === 'parser' ? Math.min(8, await page.evaluate(() => navigator.hardwareConcurrency)) : 1,
+    );
+  return named();
+}
+
+test('parsers that die are named, and Retry reads everything', async ({ page }) => {
+  for (const worker of await workersNamed(page, 'parser')) {
+    await worker.evaluate(() =>
+      addEventListener('message', () => {
+        throw new Error('out of luck');
+      }),
+    );
+    await worker.evaluate('Blob.prototype.stream = () => new ReadableStream()');
+  }
+  page.removeAllListeners('pageerror');
+  await drop(page, DEMO);
+  await expect(page.getByRole('alert')).toContainText(/parser stopped.*out of luck/);
+  await button(page, 'Retry').click();
+  expect(await loaded(page)).toBe(32_160);
+});
+
+test('an engine that fails says so', async ({ page }) => {
+  await open(page, DEMO);
+  page.removeAllListeners('pageerror');
+  const [engine] = await workersNamed(page, 'engine');
+  await engine.evaluate(
+    () =>
+      void setTimeout(() => {
+        throw new Error('out of luck');
+      }),
+  );
+  await expect(page.getByText(/engine failed.*out of luck.*Reload/)).toBeVisible();
+});
+
+test('images whose file has vanished show an error in their own tile', async ({ page, folder }) => {
+  cpSync(DEMO, folder, { recursive: true });
+  await open(page, folder);
+  rmSync(path.join(folder, 'gpu_1'), { recursive: true });
+  const images = await showTag(page, 'prediction');
+  await expect(figure(images, 'gpu_1')).toContainText('could not be read');
+  await expect(images.locator('img')).toHaveCount(3);
+});
+
+test('a panel that fails shows its error in place, and the rest of the page works', async ({ page }) => {
+  await open(page, DEMO);
+  await page.evaluate(() => void (globalThis.ImageData = undefined));
+  await button(figure(page, 'loss'), 'Options').click();
+  await page.getByRole('dialog').getByLabel('Compare as').selectOption('Heatmap');
+  await expect(figure(page, 'loss').getByRole('alert')).toContainText('could not be drawn');
+  expect(await inkIn(figure(page, 'put_get_time'))).toBeGreaterThan(500);
+});

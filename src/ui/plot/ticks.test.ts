@@ -1,0 +1,46 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { yScaleOf } from './y-scale';
+import { ticksOn, type Unit } from './ticks';
+
+const labelsOn = (min, max, isLog = false, unit?: Unit) =>
+  ticksOn({ range: [min, max], isLog }, 5, unit).map(({ label }) => label);
+
+it('labels round values shortly', () => {
+  expect(labelsOn(0, 2400)).toEqual(['0', '0.5k', '1k', '1.5k', '2k']);
+  expect(labelsOn(0, 4.5e-5)).toEqual(['0', '1e-5', '2e-5', '3e-5', '4e-5']);
+  expect(labelsOn(0, 2, false, 'count')).toEqual(['0', '1', '2']);
+  expect(labelsOn(0, 7200, false, 'duration')).toEqual(['0 min', '30 min', '60 min', '90 min', '120 min']);
+});
+
+it('tells 1,000,000.1 from 1,000,000.4', () => {
+  expect(labelsOn(1_000_000.05, 1_000_000.45)).toEqual(['1000000.1', '1000000.2', '1000000.3', '1000000.4']);
+});
+
+it('spaces powers of ten evenly on a log axis below 1', () => {
+  const ticks = ticksOn({ range: [1e-4, 1], isLog: true }, 5);
+  expect(ticks.map(({ label }) => Number(label))).toEqual([1e-4, 1e-3, 0.01, 0.1, 1]);
+  ticks.forEach(({ at }, index) => expect(at).toBeCloseTo(index / 4));
+});
+
+it('gives any range of 32-bit values at least two labels, all different and in order', () => {
+  const value = fc.float({ noNaN: true, noDefaultInfinity: true });
+  fc.assert(
+    fc.property(value, value, fc.boolean(), (a, b, isLog) => {
+      const [min, max] = (isLog ? [Math.abs(a) || 1e-38, Math.abs(b) || 3e38] : [a, b]).sort((x, y) => x - y);
+      const scale = yScaleOf([min, max], isLog);
+      const ticks = ticksOn(scale, 5);
+      expect(scale.range[0] <= min && scale.range[1] >= max).toBe(true);
+      expect(ticks.length).toBeGreaterThanOrEqual(2);
+      expect(new Set(ticks.map(({ label }) => label)).size).toBe(ticks.length);
+      expect(ticks).toEqual(ticks.toSorted((x, y) => x.at - y.at));
+    }),
+  );
+});
+
+it('keeps a typed end of the y range, even beyond all data', () => {
+  expect(yScaleOf([1, 2], false, 0, 10).range).toEqual([0, 10]);
+  expect(yScaleOf([1, 2], false, 10, 0).range).toEqual([0, 10]);
+  expect(yScaleOf([1, 2], false, 50).range).toEqual([50, 55]);
+  expect(yScaleOf([1, 100], true, 0).range[0]).toBeGreaterThan(0);
+});
