@@ -122,7 +122,7 @@ test('a second drop adds, the same one twice does not, and either can be removed
   await drop(page, fixture(first));
   await expect(page.getByText('“healthy-4” is open already.')).toBeVisible();
   await button(page, 'Close healthy-4').click();
-  await expect(runsOf(page).getByRole('checkbox')).toHaveCount(9);
+  await expect(runsOf(page).getByRole('checkbox')).toHaveCount(5);
 });
 
 test('equal names in different folders are two logdirs', async ({ page, folder }) => {

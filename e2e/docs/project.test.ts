@@ -1,0 +1,37 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, it } from 'vitest';
+import { findProgram, lacks } from '../support/tools';
+
+const ROOT = path.resolve(import.meta.dirname, '../..');
+const TOPICS = readdirSync(path.join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
+const PAGES = ['README.md', 'CONTRIBUTING.md', ...TOPICS.map((name) => `docs/${name}`)];
+const ACTIONLINT = findProgram('actionlint');
+
+const read = (file) => readFileSync(path.resolve(ROOT, file), 'utf8');
+const anchorsOf = (file) =>
+  [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+it.skipIf(lacks('actionlint', ACTIONLINT, 'Run .ci/run, which installs it.'))('the workflow passes actionlint', () => {
+  const { status, stdout } = spawnSync(ACTIONLINT, ['.github/workflows/ci.yml'], { cwd: ROOT, encoding: 'utf8' });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
+});
+
+it.each(PAGES)('every link of %s leads somewhere', (page) => {
+  const links = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
+  const broken = links.filter(([, file, anchor]) => {
+    const target = file ? path.resolve(ROOT, path.dirname(page), file) : page;
+    return !existsSync(path.resolve(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+it('the README lists every page of the manual', () => {
+  expect(TOPICS.filter((name) => !read('README.md').includes(`(docs/${name})`))).toEqual([]);
+});
