@@ -47,7 +47,10 @@ it.each([
   expect([status, stdout]).toEqual([1, expect.stringMatching(/2 scalar points.*limit of 512 MiB/s)]);
 });
 
-it('refuses more than 100,000 event files', async () => {
+/** These two build their limit at full size, which is slow. Quick tests of both sit beside their source. */
+const inCi = it.runIf(process.env.CI);
+
+inCi('refuses more than 100,000 event files (runs with CI=true)', async () => {
   const root = scratch();
   for (const batch of span(0, 4)) {
     const first = path.join(root, `tfevents.${batch}`);
@@ -64,7 +67,7 @@ it('reads 32 folders deep, and names what lies deeper', async () => {
   expect([status, stdout]).toEqual([1, expect.stringMatching(/1 scalar point\n.*limit of 32 nested folders/s)]);
 });
 
-it('stops at 2,000,000 series', async () => {
+inCi('stops at 2,000,000 series (runs with CI=true)', async () => {
   const log = summaryRecord(
     1,
     0,
