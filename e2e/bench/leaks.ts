@@ -16,7 +16,7 @@ const POLLS = 10_000;
 const EXPOSE_GC = ['--js-flags=--expose-gc', '--enable-precise-memory-info'];
 
 async function stateOf(page: Page, browser: Browser): Promise<string[]> {
-  for (let pass = 0; pass < 2; pass++) {
+  for (let pass = 0; pass < 4; pass++) {
     for (const thread of [page, ...page.workers()]) await thread.evaluate('gc()');
     await sleep(500);
   }

@@ -73,7 +73,7 @@ test('a dashboard with a formula, a zoom and a pinned step travels in its link',
   await expect(page.getByText(/^Pinned step/)).toBeVisible();
   const fresh = await expectSameInFreshContext(page);
   await expect(fresh.getByRole('figure').nth(1)).toHaveAccessibleName('Waiting');
-  await expect(figure(fresh, 'Waiting').getByRole('listitem').first()).toHaveText('chief');
+  await expect(figure(fresh, 'Waiting').getByRole('listitem').nth(1)).toHaveText('chief');
   expect((await yRangeOf(figure(fresh, 'Waiting')))[1]).toBeCloseTo(1, 0.5);
   await fresh.context().close();
 });

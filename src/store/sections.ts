@@ -16,6 +16,8 @@ export interface Section {
 }
 
 export const DASHBOARD = 'dashboard';
+/** A few tags outside any group, such as `loss` and `accuracy`, are what a log is about, so they come first. */
+const MAX_HEADLINE_TAGS = 4;
 
 const scalarsOf = memoLast(
   ({ tags }: Catalog): ScalarTags =>
@@ -46,7 +48,13 @@ const ownSectionsOf = memoLast((catalog: Catalog): Section[] => {
         : { id: `group:${prefix}`, title: prefix, prefix, isOpen: true, panels: own },
   );
   const place = ({ prefix, panels }: Section): number =>
-    prefix === undefined ? 1 : panels.some(({ kind }) => kind === 'scalar') ? 0 : 2;
+    prefix === undefined
+      ? panels.length <= MAX_HEADLINE_TAGS
+        ? -1
+        : 1
+      : panels.some(({ kind }) => kind === 'scalar')
+        ? 0
+        : 2;
   return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
 });
 

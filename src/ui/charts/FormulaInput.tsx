@@ -76,14 +76,14 @@ export function FormulaInput({ label, value, onChange }: FormulaInputProps): Rea
         aria-expanded={options.length > 0}
         aria-controls={`${id}-options`}
         aria-activedescendant={options.length > 0 ? `${id}-${active}` : undefined}
-        aria-invalid={problem !== undefined}
+        aria-invalid={problem !== undefined && options.length === 0}
         aria-describedby={problem && `${id}-problem`}
         value={text}
         onChange={({ target }) => change(target.value, target.selectionStart ?? undefined)}
         onKeyDown={onKeyDown}
         onBlur={() => setCaret(undefined)}
       />
-      {problem && (
+      {problem && options.length === 0 && (
         <p id={`${id}-problem`} className="pattern-problem">
           {problem}
         </p>

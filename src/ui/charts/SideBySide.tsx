@@ -5,7 +5,7 @@ import { useQuery } from '../hooks/use-query';
 import type { PanelProps, TileSize } from '../panels/panel-kind';
 import { Pager, Tiles, useTilePage } from '../panels/Tiles';
 import { Legend } from '../plot/Legend';
-import { dashOf, useChartLook } from './chart-look';
+import { tagLegendOf, useChartLook } from './chart-look';
 import { chartWindowOf, useChartData, useChartLink } from './chart-request';
 import { notesOn } from './scalar-scene';
 import { ScalarPlot } from './ScalarPlot';
@@ -30,11 +30,7 @@ export function SideBySide(props: PanelProps): ReactElement {
   const look = useChartLook(panel, settings, useTheme());
   const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
   if (error) throw new Error(error);
-  const legend = look.names.map((name, series) => ({
-    label: name,
-    stands: { series: name },
-    ...(look.isHueTag ? { color: look.colorOf({ series }) } : { color: 'currentColor', dash: dashOf(series) }),
-  }));
+  const legend = tagLegendOf(look);
   const notes = reply ? notesOn(reply).join(' ') : '';
   return (
     <>
@@ -42,7 +38,7 @@ export function SideBySide(props: PanelProps): ReactElement {
         {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
       </Tiles>
       <div className="panel-foot row">
-        {legend.length > 1 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
+        {legend.length > 0 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
         <p className="panel-note grow" title={notes}>
           {notes}
         </p>

@@ -6,19 +6,21 @@ import { useStore } from '../../store/store';
 import type { Theme } from '../../store/theme';
 import type { Settings } from '../../store/view';
 import { paletteColor, selectColors } from '../plot/colors';
-import type { LegendEntry } from '../plot/figure-source';
+import type { LegendItem } from '../plot/Legend';
 
 const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
 
 const MAX_COLORED_RANKS = 40;
 
-export const dashOf = (index: number): LegendEntry['dash'] => DASHES[index % DASHES.length];
+export const dashOf = (index: number): LegendItem['dash'] => DASHES[index % DASHES.length];
 
 /** How a chart's traces are coloured and named. */
 export interface ChartLook {
   theme: Theme;
   settings: Settings;
   names: string[];
+  /** False where the title is the name of the chart's one tag. */
+  needsNames: boolean;
   isHueTag: boolean;
   spotlight: readonly string[];
   colorOf(trace: TraceId): string;
@@ -45,6 +47,7 @@ export function useChartLook(panel: Panel, settings: Settings, theme: Theme): Ch
         : groups.filter(({ runs, areRanks }) => areRanks && runs.length > MAX_COLORED_RANKS);
     let crowdByRun: Map<string, string> | undefined;
     return {
+      needsNames: names.length > 1 || (settings.title || panel.title) !== names[0],
       crowdOf(run) {
         crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
         const name = crowdByRun.get(run);
@@ -56,7 +59,23 @@ export function useChartLook(panel: Panel, settings: Settings, theme: Theme): Ch
       isBlamed: ({ series, run }) =>
         findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
     };
-  }, [panel.series, settings, theme, colors, labelOf, findings, spotlight, groups, hasOwnColors]);
+  }, [panel.series, panel.title, settings, theme, colors, labelOf, findings, spotlight, groups, hasOwnColors]);
+}
+
+/** The legend's entries for the tags. A lone tag has no line of its own to show. */
+export function tagLegendOf(
+  { names, needsNames, isHueTag, colorOf }: ChartLook,
+  rightSeries: number[] = [],
+): LegendItem[] {
+  const sampleOf = (series: number): Pick<LegendItem, 'color' | 'dash'> =>
+    isHueTag
+      ? { color: colorOf({ series }) }
+      : { color: names.length > 1 ? 'currentColor' : 'none', dash: dashOf(series) };
+  return (needsNames ? names : []).map((name, series) => ({
+    label: rightSeries.includes(series) ? `${name} (right)` : name,
+    stands: { series: name },
+    ...sampleOf(series),
+  }));
 }
 
 /** The run or group, and the tag where there are several. */

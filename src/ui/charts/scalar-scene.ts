@@ -7,7 +7,7 @@ import type { LegendItem } from '../plot/Legend';
 import { type Axis, frameOf, type Scene, xTickCount, yTickCount } from '../plot/scene';
 import { ticksOn } from '../plot/ticks';
 import { yScaleOf } from '../plot/y-scale';
-import { type ChartLook, dashOf } from './chart-look';
+import { type ChartLook, dashOf, tagLegendOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
 import { describeXAxis } from './x-axis';
@@ -47,7 +47,7 @@ export function scalarScene(
   const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
     dashOf(look.isHueTag ? Math.max(0, groups.indexOf(group ?? '')) : series);
   const shapes = traceShapes(reply, frame, look, (series) => (isRight(series) && right) || y, dashOfTrace);
-  return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, isRight) };
+  return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, window.rightSeries) };
 }
 
 function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
@@ -63,19 +63,9 @@ const SPREAD_WORDS = {
   std: '± 1 standard deviation',
 };
 
-function legendOf(
-  { lines }: ChartReply,
-  look: ChartLook,
-  groups: string[],
-  isRight: (series: number) => boolean,
-): LegendItem[] {
+function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], rightSeries: number[]): LegendItem[] {
   const { names, isHueTag, colorOf, labelOf, settings } = look;
   const neutral = 'currentColor';
-  const tags = names.map((name, series) => ({
-    label: isRight(series) ? `${name} (right)` : name,
-    stands: { series: name },
-    ...(isHueTag ? { color: colorOf({ series }) } : { color: neutral, dash: dashOf(series) }),
-  }));
   const bandWords = groups.length === 1 ? `: ${settings.bandCenter}, ${SPREAD_WORDS[settings.bandSpread]}` : '';
   const bands = groups.map((group, index) => ({
     label: group + bandWords,
@@ -97,7 +87,7 @@ function legendOf(
             },
           ],
   );
-  return [...(names.length > 1 ? tags : []), ...bands, ...(isHueTag ? [] : runs)];
+  return [...tagLegendOf(look, rightSeries), ...bands, ...(isHueTag ? [] : runs)];
 }
 
 export function notesOn(reply: ChartReply): string[] {

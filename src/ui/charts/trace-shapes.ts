@@ -60,8 +60,9 @@ export function traceShapes(
       ? { ...inkOf(line, 0.65 * alpha), color: crowd.color, liftedColor: look.colorOf(line) }
       : inkOf(line, alpha);
     const isDense = line.count > frame.plot.width * (main.length > 64 ? 0.3 : 1.5);
-    const width =
-      depth === 0 || isDense || (depth === 1 && main.length > 16) ? 1 : line.count > frame.plot.width / 2 ? 1.2 : 1.6;
+    const isThin =
+      depth === 0 || isDense || (depth === 1 && main.length > 16) || (hasBand && look.isHueTag && line.role === 'line');
+    const width = isThin ? 1 : line.count > frame.plot.width / 2 ? 1.2 : line.role === 'center' ? 2.2 : 1.6;
     shapes.push({
       ...ink,
       kind: 'line',
@@ -71,7 +72,8 @@ export function traceShapes(
       isFaint: depth === 0,
       dash: depth === 0 ? undefined : dashOf(line),
     });
-    const showsAll = line.count * DOT_SPACING <= frame.plot.width && main.length <= MAX_DOTTED_LINES;
+    const showsAll =
+      line.role !== 'raw' && line.count * DOT_SPACING <= frame.plot.width && main.length <= MAX_DOTTED_LINES;
     const dots = showsAll ? points.filter((_, at) => !Number.isNaN(points[at | 1])) : lonePointsOf(points);
     if (dots.length > 0) shapes.push({ ...ink, kind: 'dots', points: dots, radius: line.count === 1 ? 3 : 2.2 });
     if (depth === 0) continue;

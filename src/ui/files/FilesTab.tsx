@@ -7,6 +7,7 @@ import { useStore } from '../../store/store';
 import type { Sort } from '../../store/view';
 import { Button } from '../controls/Button';
 import { type Column, DataTable } from '../controls/DataTable';
+import { PathText } from '../controls/PathText';
 import { retry } from '../open/LogdirAlerts';
 import { isTroubled, sentencesOn, stateOf } from './file-words';
 import { useFileRows } from './use-file-rows';
@@ -41,14 +42,19 @@ export function FilesTab(): ReactElement {
   const [sort, setSort] = useState<Sort>();
   const rows = useMemo(() => found?.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))) ?? [], [found]);
   const hasSeveral = logdirs.length > 1;
-  const columns = useMemo(
-    (): Column<FileRow>[] => [
+  const columns = useMemo((): Column<FileRow>[] => {
+    const pathOf = ({ logdir, path }: FileRow): string => (hasSeveral ? `${logdir}/${path}` : path);
+    return [
       {
         id: 'path',
         title: 'File',
-        width: 260,
-        wraps: true,
-        value: ({ logdir, path }) => (hasSeveral ? `${logdir}/${path}` : path),
+        width: 440,
+        value: pathOf,
+        render: (row) => (
+          <div className="row">
+            <PathText text={pathOf(row)} />
+          </div>
+        ),
       },
       {
         id: 'bytes',
@@ -75,9 +81,8 @@ export function FilesTab(): ReactElement {
         value: (row) => sentencesOn(row)[0],
         render: (row) => <Notes row={row} />,
       },
-    ],
-    [hasSeveral],
-  );
+    ];
+  }, [hasSeveral]);
   const sum = (field: 'bytes' | 'records'): number => rows.reduce((total, row) => total + row[field], 0);
   const points = logdirs.reduce((total, { scalarPoints }) => total + scalarPoints, 0);
   const troubled = rows.filter(isTroubled).length;

@@ -6,6 +6,9 @@ import { download } from '../controls/download';
 import { newestOnly } from '../hooks/use-query';
 import { useUnfinished } from '../hooks/use-unfinished';
 
+/** An element that is still loading a URL when that is revoked reports an error. */
+const GRACE_MS = 1000;
+
 export interface Media {
   blob: Blob;
   extension: string;
@@ -35,7 +38,7 @@ export function useMedia(handle: MediaHandle): { media?: Media; error?: string }
     if (!read.file) return;
     const url = URL.createObjectURL(read.file.blob);
     setMedia({ ...read.file, url });
-    return () => URL.revokeObjectURL(url);
+    return () => void setTimeout(() => URL.revokeObjectURL(url), GRACE_MS);
   }, [read]);
   useUnfinished(read.key !== key);
   return read.error === undefined ? { media } : { error: read.error };

@@ -15,6 +15,7 @@ import { useReveal } from './reveal';
 import { SectionHeading } from './SectionHeading';
 import './panels.css';
 
+const MAX_SPARSE_SECTIONS = 4;
 const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 
 /** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
@@ -26,19 +27,21 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   const pageSettings = useStore(selectPageSettings);
   const ownSettings = useStore((state) => state.view.panels);
   const chosenColumns = useStore((state) => state.view.columns);
+  const isFiltered = useStore((state) => state.view.tagFilter !== '');
   const width = matrixRuns ? Math.max(room, matrixRuns.length * MATRIX_TILE.width + CARD_CHROME.width) : room;
 
   const rows = useMemo(() => {
     if (room <= 0) return [];
     if (matrixRuns) return gridRows(sections, width, 1, () => ({ size: MATRIX_TILE, count: 1 }));
     // When a filter leaves few charts, they grow to fill the row.
-    const needed = chosenColumns || sections.reduce((most, { panels }) => Math.max(most, panels.length), 1);
+    const areFew = !chosenColumns && (sections.length === 1 || (isFiltered && sections.length <= MAX_SPARSE_SECTIONS));
+    const needed = areFew ? Math.max(1, ...sections.map(({ panels }) => panels.length)) : Infinity;
     return gridRows(sections, width, Math.min(needed, columnsFor(width, chosenColumns)), (panel) => {
       const own = ownSettings[panel.id];
       const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
       return size && { size, count: runsOf(panel).length };
     });
-  }, [sections, room, width, chosenColumns, matrixRuns, ownSettings, pageSettings, runsOf]);
+  }, [sections, room, width, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
 
   const virtualizer = useVirtualizer({
     count: rows.length,

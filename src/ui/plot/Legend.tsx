@@ -30,7 +30,7 @@ export function Legend({ items, width }: { items: readonly LegendItem[]; width: 
         const { run } = stands;
         const content = (
           <>
-            <Swatch color={color} dash={dash} />
+            {color !== 'none' && <Swatch color={color} dash={dash} />}
             <PathText text={label} />
           </>
         );

@@ -18,7 +18,7 @@ export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
   const tags = useStore(({ catalog }) => catalog.tags);
   const [flipped, setFlipped] = useState<string[]>([]);
   const rows = useMemo(
-    () => tagRows(tags, (path) => flipped.includes(path) !== tags.length <= MAX_ALL_OPEN),
+    () => tagRows(tags, (path, isAlone) => flipped.includes(path) !== (isAlone || tags.length <= MAX_ALL_OPEN)),
     [tags, flipped],
   );
   return (

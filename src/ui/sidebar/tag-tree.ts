@@ -17,7 +17,7 @@ const MAX_DEPTH = 12;
 /** The rows in view of the tree of tags. Only open branches are walked. */
 export function tagRows(
   tags: readonly TagEntry[],
-  isOpen: (path: string) => boolean,
+  isOpen: (path: string, isAlone: boolean) => boolean,
   prefix = '',
   depth = 0,
 ): TagRow[] {
@@ -28,7 +28,13 @@ export function tagRows(
     if (typeof branch !== 'string')
       return [{ key: `${branch.kind}:${branch.name}`, name: branch.name.slice(prefix.length), depth, tags: own }];
     const path = prefix + branch;
-    const row = { key: path, name: branch.slice(0, -1), depth, tags: own, isOpen: isOpen(path) };
+    const row = {
+      key: path,
+      name: branch.slice(0, -1),
+      depth,
+      tags: own,
+      isOpen: isOpen(path, own.length === tags.length),
+    };
     return [row, ...(row.isOpen ? tagRows(own, isOpen, path, depth + 1) : [])];
   });
 }

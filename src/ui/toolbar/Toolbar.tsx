@@ -40,9 +40,10 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
     (each) => each === kind || catalog.tags.some((tag) => tag.kind === each),
   );
   const hasScalars = kinds.includes('scalar');
+  const showsModes = hasModes && catalog.runs.length > 1 && hasScalars;
   return (
     <div className="toolbar">
-      <div className="row wrap">
+      <div className="row toolbar-first">
         <PatternInput
           id={TAG_FILTER_ID}
           label="Filter tags"
@@ -59,7 +60,32 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
             onChange={(kind) => updateView({ kind })}
           />
         )}
-        <div className="row wrap toolbar-end">
+        <div className="row toolbar-chips">
+          <ViewChips />
+        </div>
+        <div className="row toolbar-end">
+          {hasScalars && (
+            <Button look="quiet" icon={Plus} aria-label="New chart" onClick={() => newChart()}>
+              <span className="wide-only">New chart</span>
+            </Button>
+          )}
+          <ViewsMenu />
+        </div>
+      </div>
+      <div className="row wrap">
+        {showsModes && (
+          <>
+            <span className="muted modes-label">{catalog.groups.length > 0 ? 'Ranks' : 'Runs'}</span>
+            <Segmented
+              label="Compare as"
+              value={fields.settings.mode}
+              options={MODES}
+              onChange={(mode) => setPageSettings({ mode })}
+            />
+            <ModeFields {...fields} hidesLabel />
+          </>
+        )}
+        <div className={showsModes ? 'row wrap toolbar-settings toolbar-end' : 'row wrap toolbar-settings'}>
           {hasScalars && (
             <>
               <div className="row wide-only">
@@ -77,29 +103,6 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
           <Popover label="Chart settings" trigger={<IconButton icon={SlidersHorizontal} label="Chart settings" />}>
             {() => <MoreSettings {...fields} />}
           </Popover>
-        </div>
-      </div>
-      <div className="row wrap">
-        {hasModes && catalog.runs.length > 1 && hasScalars && (
-          <>
-            <span className="muted wide-only">{catalog.groups.length > 0 ? 'Ranks' : 'Runs'}</span>
-            <Segmented
-              label="Compare as"
-              value={fields.settings.mode}
-              options={MODES}
-              onChange={(mode) => setPageSettings({ mode })}
-            />
-            <ModeFields {...fields} hidesLabel />
-          </>
-        )}
-        <ViewChips />
-        <div className="row toolbar-end">
-          {hasScalars && (
-            <Button look="quiet" icon={Plus} onClick={() => newChart()}>
-              New chart
-            </Button>
-          )}
-          <ViewsMenu />
         </div>
       </div>
     </div>

@@ -16,8 +16,8 @@ export function ViewsMenu(): ReactElement {
     <Popover
       label="Views"
       trigger={
-        <Button look="quiet" icon={Bookmark}>
-          Views
+        <Button look="quiet" icon={Bookmark} aria-label="Views">
+          <span className="wide-only">Views</span>
         </Button>
       }
     >
