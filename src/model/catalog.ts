@@ -1,6 +1,6 @@
 import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/summary';
 import { hostOfFile } from './file-names';
-import { declaredMetricsOf, type Hparam, hparamsOf } from './hparams';
+import { declaredMetricsOf, type Hparam, hparamsOfRuns } from './hparams';
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
@@ -77,7 +77,7 @@ export function buildCatalog(
   });
   const hasScalar = (name: string): boolean => tags.some((tag) => tag.kind === 'scalar' && tag.name === name);
   return {
-    runs: runs.map(entryOf),
+    runs: hparamsOfRuns(runs).map((hparams, at) => entryOf(runs[at], hparams)),
     groups,
     tags,
     runSets: runSets.all,
@@ -91,11 +91,11 @@ function aspectOf(run: Run, tag: string): number | undefined {
   return first?.files.length === 1 && first.width > 0 && first.height > 0 ? first.width / first.height : undefined;
 }
 
-function entryOf(run: Run): RunEntry {
+function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const { name, logdir, rank, group, parts } = run;
   const latest = parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0];
   const host = hostOfFile(latest.file.path);
-  return { name, logdir, rank, group, host, hparams: hparamsOf(run), metrics: declaredMetricsOf(run) };
+  return { name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
 }
 
 class RunSets {

@@ -1,4 +1,5 @@
 import type { HparamValue } from '../format/summary';
+import { directoryOf } from './file-names';
 import type { Run } from './run';
 
 export interface Hparam {
@@ -8,14 +9,30 @@ export interface Hparam {
   earlier?: HparamValue[];
 }
 
-/** The last start record counts. A run with none takes the `key=value` parts of its name. */
-export function hparamsOf(run: Run): Hparam[] {
+/**
+ * Each run's hyperparameters. A run that logged none takes the `key=value` parts of its name, and what the nearest
+ * folder above it logged: Keras writes a trial's values beside its `train` and `validation` runs.
+ */
+export function hparamsOfRuns(runs: readonly Run[]): Hparam[][] {
+  const logged = runs.map(loggedHparams);
+  const dirs = runs.map(({ parts }) => directoryOf(parts[0].file.path));
+  const trials = new Map(logged.flatMap((own, at) => (own ? [[`${runs[at].logdir}\n${dirs[at]}`, own]] : [])));
+  const above = (logdir: string, dir: string): Hparam[] =>
+    dir === '' ? [] : (trials.get(`${logdir}\n${directoryOf(dir)}`) ?? above(logdir, directoryOf(dir)));
+  return runs.map(({ name, logdir }, at) => {
+    const named = logged[at] ? [] : [...hparamsInPath(name), ...above(logdir, dirs[at])];
+    return logged[at] ?? [...new Map(named.map((hparam) => [hparam.name, hparam])).values()];
+  });
+}
+
+/** The last start record counts. */
+function loggedHparams(run: Run): Hparam[] | undefined {
   const starts = run.parts
     .flatMap(({ file }) => file.contents.hparams)
     .sort((a, b) => a.wallTime - b.wallTime)
     .flatMap(({ record }) => (record.type === 'start' && record.values.length > 0 ? [new Map(record.values)] : []));
   const last = starts.at(-1);
-  if (!last) return hparamsInPath(run.name);
+  if (!last) return undefined;
   return [...last].map(([name, value]) => {
     const earlier = [...new Set(starts.map((start) => start.get(name) ?? value))].filter(
       (old) => !Object.is(old, value),

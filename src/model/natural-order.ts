@@ -4,7 +4,10 @@ const SLASH = 47;
 /** Orders runs of digits by value and ignores case, the same in every locale: `gpu_2` comes before `gpu_10`. */
 export function compareNatural(a: string, b: string): number {
   let i = 0;
-  let j = 0;
+  // Paths share long starts. The walk begins at the start of the number in which they part.
+  while (i < a.length && a.charCodeAt(i) === b.charCodeAt(i)) i++;
+  while (isDigit(a.charCodeAt(i - 1))) i--;
+  let j = i;
   while (i < a.length && j < b.length) {
     if (isDigit(a.charCodeAt(i)) && isDigit(b.charCodeAt(j))) {
       const [endA, endB] = [digitsEnd(a, i), digitsEnd(b, j)];

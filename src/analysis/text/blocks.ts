@@ -14,9 +14,12 @@ export interface LoggedText {
   cells: string[];
 }
 
-export const BLOCK_CHARACTERS = 6000;
-const BLOCK_LINES = 200;
-const BLOCK_CELLS = 120;
+export const BLOCK_CHARACTERS = 5000;
+/** What a block holds at most of line ends, or in Markdown of any characters that may become elements. */
+const BLOCK_MARKS = 300;
+const LINE_ENDS = /\n/g;
+const MARKDOWN_MARKS = /[\n|*`[<>]/g;
+const BLOCK_CELLS = 160;
 const LINE_CHARACTERS = 80;
 const FENCE = /^ {0,3}(`{3,}(?!.*`)|~{3,})/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
@@ -31,17 +34,22 @@ function blockOf(kind: Block['kind'], text: string): Block {
 }
 
 /** Pieces that join to the text. Each ends at a blank line if it can, else at a line's end, else at a space. */
-export function cut(text: string): string[] {
+export function cut(text: string, marks = LINE_ENDS): string[] {
   const pieces: string[] = [];
   for (let start = 0; start < text.length;) {
     let piece = text.slice(start, start + BLOCK_CHARACTERS);
-    const lines = piece.split('\n', BLOCK_LINES + 1);
-    if (lines.length > BLOCK_LINES) piece = `${lines.slice(0, BLOCK_LINES).join('\n')}\n`;
+    piece = upToMarks(piece, marks);
     if (start + piece.length < text.length) piece = piece.slice(0, bestEndIn(piece));
     pieces.push(piece);
     start += piece.length;
   }
   return pieces;
+}
+
+function upToMarks(piece: string, marks: RegExp): string {
+  let count = 0;
+  for (const { index } of piece.matchAll(marks)) if (++count > BLOCK_MARKS) return piece.slice(0, index);
+  return piece;
 }
 
 function bestEndIn(piece: string): number {
@@ -58,7 +66,7 @@ export const plainBlocks = (text: string, kind: Block['kind'] = 'plain'): Block[
 /** Where a cut falls inside a code fence or a table, the next block opens it again. */
 export function markdownBlocks(text: string): Block[] {
   let [fence, tableHead, previous] = ['', '', ''];
-  return cut(text).map((piece) => {
+  return cut(text, MARKDOWN_MARKS).map((piece) => {
     const opening = fence ? `${fence}\n` : tableHead;
     for (const line of piece.replace(/\n$/, '').split('\n')) {
       const isShort = line.length <= MAX_CARRIED;

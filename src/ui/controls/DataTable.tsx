@@ -35,7 +35,7 @@ const isBlank = (cell: Cell): boolean => cell === null || cell === undefined || 
 /** Numbers come before text, and blanks last in either direction. */
 export function sortRows<Row>(
   rows: readonly Row[],
-  columns: readonly Column<Row>[],
+  columns: readonly Pick<Column<Row>, 'id' | 'value'>[],
   sort: Sort | undefined,
 ): readonly Row[] {
   const column = columns.find(({ id }) => id === sort?.column);
@@ -65,12 +65,13 @@ export function DataTable<Row>({
   className = '',
 }: DataTableProps<Row>): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
-  const sorted = useMemo(() => sortRows(rows, columns, sort), [rows, columns, sort]);
+  const { id, value } = columns.find(({ id }) => id === sort?.column) ?? {};
+  const sorted = useMemo(() => sortRows(rows, id && value ? [{ id, value }] : [], sort), [rows, id, value, sort]);
   const virtualizer = useVirtualizer({
     count: sorted.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
+    overscan: 4,
     useFlushSync: false,
   });
   const items = virtualizer.getVirtualItems();

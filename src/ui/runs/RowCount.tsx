@@ -45,18 +45,20 @@ export function RowCount({ table }: { table: RunsTable }): ReactElement {
           {formatCount(best.count)} {best.isGreatest ? 'highest' : 'lowest'} in {judged.title}
         </Chip>
       )}
-      <div className="row toolbar-end">
-        <Button look="quiet" disabled={rows.length === 0} onClick={() => updateView({ selection: selection() })}>
-          Tick only these
-        </Button>
-        <Button
-          icon={ChartLine}
-          disabled={rows.length === 0}
-          onClick={() => updateView({ selection: selection(), tab: 'charts' })}
-        >
-          Chart these
-        </Button>
-      </div>
+      {allRows.length > 1 && (
+        <div className="row toolbar-end">
+          <Button look="quiet" disabled={rows.length === 0} onClick={() => updateView({ selection: selection() })}>
+            Tick only these
+          </Button>
+          <Button
+            icon={ChartLine}
+            disabled={rows.length === 0}
+            onClick={() => updateView({ selection: selection(), tab: 'charts' })}
+          >
+            Chart these
+          </Button>
+        </div>
+      )}
     </div>
   );
 }

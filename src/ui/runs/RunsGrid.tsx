@@ -1,6 +1,6 @@
 import { History } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo } from 'react';
-import { formatExact, plural } from '../../analysis/format-number';
+import { memo, type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { plural } from '../../analysis/format-number';
 import { highlighting } from '../../store/hover';
 import { selectLabelOf, selectVisibleRuns } from '../../store/run-selectors';
 import { useStore } from '../../store/store';
@@ -16,10 +16,12 @@ import { setRunsTab } from './runs-view';
 
 /** Widths are judged from the first rows. */
 const MEASURED_ROWS = 100;
+const SCROLL_STEP = 200;
+const MAX_UNSCROLLED_ROWS = 7;
 const MAX_CELL_CHARACTERS = 1000;
 
 function widthFor(texts: string[], chrome: number, most: number): number {
-  return Math.round(Math.min(most, chrome + 7.4 * Math.max(4, ...texts.map(({ length }) => length))));
+  return Math.round(Math.min(most, chrome + 8.2 * Math.max(4, ...texts.map(({ length }) => length))));
 }
 
 function NameCell({ row }: { row: RunRow }): ReactElement {
@@ -41,10 +43,11 @@ function NameCell({ row }: { row: RunRow }): ReactElement {
   );
 }
 
-function cellOf(column: RunsColumn, { index }: RunRow): ReactNode {
+/** Kept while the table scrolls or changes around it. */
+const ValueCell = memo(function ValueCell({ column, index }: { column: RunsColumn; index: number }): ReactNode {
   const [cell, note] = [column.cells[index], column.notes?.get(index)];
   const text = formatCell(column, cell).slice(0, MAX_CELL_CHARACTERS);
-  const whole = column.source === 'scalar' && typeof cell === 'number' ? formatExact(cell) : text;
+  const whole = column.unit === 'number' && typeof cell === 'number' ? String(cell) : text;
   return (
     text && (
       <span title={note ?? whole}>
@@ -53,7 +56,7 @@ function cellOf(column: RunsColumn, { index }: RunRow): ReactNode {
       </span>
     )
   );
-}
+});
 
 /** Rows are in natural order already, which is far quicker to sort by than their names. */
 export function gridColumns(columns: readonly RunsColumn[], allRows: readonly RunRow[]): Column<RunRow>[] {
@@ -79,7 +82,7 @@ export function gridColumns(columns: readonly RunsColumn[], allRows: readonly Ru
         ),
         isNumeric: column.cells.every((cell) => cell === undefined || typeof cell === 'number'),
         value: ({ index }) => column.cells[index],
-        render: (row) => cellOf(column, row),
+        render: ({ index }) => <ValueCell column={column} index={index} />,
       };
     }),
   ];
@@ -91,18 +94,38 @@ interface RunsGridProps {
   columns: RunsColumn[];
 }
 
-export function RunsGrid({ allRows, rows, columns }: RunsGridProps): ReactElement {
-  const sort = useStore(({ view }) => view.runsTab.sort);
-  const drawn = useMemo(() => gridColumns(columns, allRows), [columns, allRows]);
-  return (
-    <DataTable
-      className="runs-table"
-      label="Table of runs"
-      rows={rows}
-      columns={drawn}
-      sort={sort}
-      onSort={(sort) => setRunsTab({ sort })}
-      rowProps={(row) => highlighting(highlightOf(row))}
-    />
-  );
+/** Blanks the cells that are far to either side of what is in view. */
+function windowed(columns: Column<RunRow>[], scrollLeft: number): Column<RunRow>[] {
+  let right = 0;
+  return columns.map((column, at) => {
+    right += column.width;
+    const isNear = at === 0 || (right > scrollLeft && right - column.width < scrollLeft + innerWidth + SCROLL_STEP);
+    return isNear ? column : { ...column, render: () => null };
+  });
 }
+
+export const RunsGrid = memo(function RunsGrid({ allRows, rows, columns }: RunsGridProps): ReactElement {
+  const sort = useStore(({ view }) => view.runsTab.sort);
+  const [scrollLeft, setScrollLeft] = useState(0);
+  const all = useMemo(() => gridColumns(columns, allRows), [columns, allRows]);
+  const isLarge = allRows.length > MEASURED_ROWS;
+  const drawn = useMemo(() => (isLarge ? windowed(all, scrollLeft) : all), [all, isLarge, scrollLeft]);
+  return (
+    <div
+      className={rows.length > MAX_UNSCROLLED_ROWS ? 'runs-grid long' : 'runs-grid'}
+      onScrollCapture={({ target }) =>
+        setScrollLeft(SCROLL_STEP * Math.floor((target as Element).scrollLeft / SCROLL_STEP))
+      }
+    >
+      <DataTable
+        className="runs-table"
+        label="Table of runs"
+        rows={rows}
+        columns={drawn}
+        sort={sort}
+        onSort={(sort) => setRunsTab({ sort })}
+        rowProps={(row) => highlighting(highlightOf(row))}
+      />
+    </div>
+  );
+});

@@ -1,9 +1,7 @@
-import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactElement, type ReactNode, useMemo } from 'react';
 import { useStore } from '../../store/store';
 import { useTheme } from '../../store/theme';
 import { Select } from '../controls/fields';
-import { inTurn } from '../hooks/turns';
-import { useUnfinished } from '../hooks/use-unfinished';
 import { hexOf, INKS, SEQUENTIAL } from '../plot/colors';
 import { useColors } from '../plot/use-colors';
 import { isOrdered } from './cells';
@@ -15,31 +13,25 @@ import type { RunRow } from './run-rows';
 import type { Marks } from './run-scenes';
 import { setRunsTab } from './runs-view';
 import { ScatterPlot } from './ScatterPlot';
+import { useLater } from './use-later';
 import type { RunsTable } from './use-runs-table';
 
 const MAX_HPARAM_AXES = 12;
+const MAX_TEXT_VALUES = 30;
 /** Past this many, runs share hues, and a result tells more. */
 const MAX_IN_OWN_COLORS = 10;
 /** Past this many, faint lines would be a grey wall. */
 const MAX_FAINT = 1000;
 const GRADIENT = `linear-gradient(to top, ${[0, 0.2, 0.4, 0.6, 0.8, 1].map((at) => hexOf(SEQUENTIAL(at))).join()})`;
 
-/** Follows a value one task behind, so that what is drawn from it does not lengthen the task that changed it. */
-function useLater<Value>(value: Value): Value | undefined {
-  const [later, setLater] = useState<Value>();
-  useEffect(() => {
-    let isWanted = true;
-    inTurn(() => isWanted && setLater(value));
-    return () => void (isWanted = false);
-  }, [value]);
-  useUnfinished(later !== value);
-  return later;
-}
+/** Text that is new in run after run, such as an output folder, is no setting. */
+const namesRuns = ({ cells }: RunsColumn): boolean =>
+  new Set(cells.filter((cell) => typeof cell === 'string')).size > MAX_TEXT_VALUES;
 
 /** The hyperparameters that vary, then the scalars; with too few of those, the runs' own figures too. */
 function plottedColumns(columns: readonly RunsColumn[], rows: readonly RunRow[]): RunsColumn[] {
   const from = (source: RunsColumn['source']): RunsColumn[] => columns.filter((column) => column.source === source);
-  const varying = from('hparam').filter((column) => differsAmong(column, rows));
+  const varying = from('hparam').filter((column) => differsAmong(column, rows) && !namesRuns(column));
   const telling = [...varying.slice(0, MAX_HPARAM_AXES), ...from('scalar')];
   return telling.length > 1 ? telling : [...from('run'), ...telling];
 }

@@ -1,12 +1,12 @@
-import type { ReactElement } from 'react';
+import { type ReactElement, useMemo } from 'react';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
-import { useTurn } from '../hooks/turns';
 import { RowCount } from './RowCount';
-import { setRunsTab } from './runs-view';
+import { selectHidesPlots, setRunsTab } from './runs-view';
 import { RunsGrid } from './RunsGrid';
 import { RunsPlots } from './RunsPlots';
 import { RunsToolbar } from './RunsToolbar';
+import { useLater } from './use-later';
 import { type RunsTable, useRunsTable } from './use-runs-table';
 import './runs.css';
 
@@ -23,13 +23,13 @@ export function RunsTab(): ReactElement {
 
 function Body({ table }: { table: RunsTable }): ReactElement {
   const { allRows, rows, columns } = table;
-  const hidesPlots = useStore(({ view }) => view.runsTab.hidesPlots);
-  const hasTurn = useTurn();
+  const hidesPlots = useStore(selectHidesPlots);
+  const grid = useLater(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
   return (
     <div className="tab-page">
       {!hidesPlots && allRows.length > 1 && <RunsPlots table={table} />}
       <RowCount table={table} />
-      {hasTurn && rows.length > 0 && <RunsGrid allRows={allRows} rows={rows} columns={columns} />}
+      {grid && grid.rows.length > 0 && <RunsGrid {...grid} />}
       {rows.length === 0 && (
         <div className="message">
           <h2>No run is left</h2>

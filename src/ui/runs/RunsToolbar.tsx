@@ -13,7 +13,7 @@ import { GroupBy } from '../sidebar/GroupBy';
 import { ColumnChooser } from './ColumnChooser';
 import { KeepBest } from './KeepBest';
 import { csvLines } from './runs-csv';
-import { setRunsTab } from './runs-view';
+import { selectHidesPlots, setRunsTab } from './runs-view';
 import { gridColumns } from './RunsGrid';
 import type { RunsTable } from './use-runs-table';
 
@@ -34,7 +34,8 @@ async function exportCsv({ rows, keptColumns }: RunsTable): Promise<void> {
 }
 
 export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
-  const { filter = '', onlyDiffering = false, hidesPlots } = useStore(({ view }) => view.runsTab);
+  const { filter = '', onlyDiffering = false } = useStore(({ view }) => view.runsTab);
+  const hidesPlots = useStore(selectHidesPlots);
   const hasSeveral = table.allRows.length > 1;
   return (
     <div className="toolbar runs-toolbar">
@@ -83,7 +84,7 @@ export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
                 look="quiet"
                 icon={ChartScatter}
                 aria-pressed={!hidesPlots}
-                onClick={() => setRunsTab({ hidesPlots: !hidesPlots || undefined })}
+                onClick={() => setRunsTab({ hidesPlots: !hidesPlots })}
               >
                 Plots
               </Button>

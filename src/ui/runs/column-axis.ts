@@ -21,34 +21,43 @@ export interface ColumnAxis {
 const BLANK_PLACE = 0.02;
 const MARGIN = 0.04;
 const MARGIN_AFTER_BLANKS = 0.14;
-/** Values that span this ratio start on a log scale, as learning rates should. */
-const LOG_FROM_RATIO = 50;
-const MAX_LABEL = 14;
+const LOG_FROM_RATIO = 10;
+const MAX_LABEL = 11;
+
+const distinctNumbers = (values: number[]): Float64Array =>
+  new Float64Array(values).sort().filter((value, at, sorted) => at === 0 || value !== sorted[at - 1]);
+
+/** Learning rates are swept by factors, and start on a log scale: half of them crowd a linear one's first quarter. */
+function looksGeometric(sorted: ArrayLike<number>): boolean {
+  const [min, median, max] = [sorted[0], sorted[(sorted.length - 1) >> 1], sorted[sorted.length - 1]];
+  return max / min >= LOG_FROM_RATIO && median < min + (max - min) / 4;
+}
 
 /** A column that holds any text is a list of values, its numbers first, so that no run is left out. */
 export function columnAxis(column: RunsColumn, rows: readonly RunRow[], wantsLog: boolean | undefined): ColumnAxis {
   const { cells, source, unit } = column;
   const values = rows.map(({ index }) => cells[index]).filter(isOrdered);
-  const distinct = [...new Set(values)];
-  const numbers = distinct.every((value) => typeof value === 'number') ? Float64Array.from(distinct).sort() : undefined;
-  const levels = numbers ?? distinct.sort(compareValues);
+  const numbers = values.every((value) => typeof value === 'number') ? distinctNumbers(values) : undefined;
+  const distinct = numbers ? [] : [...new Set(values)].sort(compareValues);
+  const levels = numbers ?? distinct;
   const hasBlanks = values.length < rows.length;
   const start = hasBlanks ? MARGIN_AFTER_BLANKS : MARGIN;
   const placeAt = (share: number): number => start + share * (1 - MARGIN - start);
 
   const [min, max] = [numbers?.[0] ?? NaN, numbers?.at(-1) ?? NaN];
   const canBeLog = min > 0 && min < max && unit !== 'clock';
-  const isLog = canBeLog && (wantsLog ?? (source === 'hparam' && max / min >= LOG_FROM_RATIO));
+  const isLog = canBeLog && (wantsLog ?? (source === 'hparam' && looksGeometric(numbers ?? [])));
   const scale: Scale = { range: drawableRange([min, max], isLog), isLog };
-  const shares = numbers?.map(fractionOn(scale)) ?? Float64Array.from(distinct, (_, at) => (at + 0.5) / levels.length);
-  const places = shares.map(placeAt);
+  const shareOf = fractionOn(scale);
+  const places =
+    numbers?.map((value) => placeAt(shareOf(value))) ??
+    Float64Array.from(distinct, (_, at) => placeAt((at + 0.5) / distinct.length));
 
-  const levelOf = numbers ? undefined : new Map(distinct.map((value, level) => [value, level]));
+  const placeOfText = new Map(distinct.map((value, level) => [value, places[level]]));
   const rowPlaces = new Float32Array(cells.length).fill(BLANK_PLACE);
   for (const { index } of rows) {
     const cell = cells[index];
-    if (isOrdered(cell))
-      rowPlaces[index] = places[numbers ? lowerBound(numbers, cell as number) : (levelOf?.get(cell) ?? 0)];
+    if (isOrdered(cell)) rowPlaces[index] = placeOfText.get(cell) ?? placeAt(shareOf(cell as number));
   }
 
   const ticks = (count: number): Tick[] => {
@@ -71,7 +80,7 @@ export function columnAxis(column: RunsColumn, rows: readonly RunRow[], wantsLog
 }
 
 const shortened = (label: string): string =>
-  label.length > MAX_LABEL ? `${label.slice(0, 5)}…${label.slice(6 - MAX_LABEL)}` : label;
+  label.length > MAX_LABEL ? `${label.slice(0, 4)}…${label.slice(5 - MAX_LABEL)}` : label;
 
 export type Levels = [low: number, high: number];
 

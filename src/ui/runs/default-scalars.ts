@@ -26,6 +26,7 @@ export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly s
   const tags = (named.length > 0 ? named : real)
     .map((tag) => ({ tag, merit: meritOf(tag) }))
     .sort((a, b) => b.merit - a.merit)
+    .filter(({ merit }, _, [first]) => named.length > 0 || merit > 0 || first.merit === 0)
     .slice(0, named.length > 0 && named.length <= MAX_DECLARED ? MAX_DECLARED : MAX_GUESSED)
     .map(({ tag }) => tag);
   // Its column is dropped if it proves to hold nothing but the placeholder.

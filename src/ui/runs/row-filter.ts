@@ -1,3 +1,4 @@
+import { searchPattern } from '../../analysis/text/search';
 import type { View } from '../../store/view';
 import { type Cell, compareValues, isOrdered } from './cells';
 import type { RunsColumn } from './run-columns';
@@ -30,7 +31,7 @@ function comparison(operator: string, text: string): (cell: Cell) => boolean {
 
 /** Every term must hold. One compares a column with a value, as `lr<0.01` does; any other is looked for in the row's text. */
 export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf: (run: string) => string): Test {
-  const hparams = columns.filter(({ source }) => source === 'hparam');
+  const worded = columns.filter(({ cells }) => cells.some((cell) => typeof cell === 'string'));
   const tests = [...filter.matchAll(TERM)].map(([term, left, operator, right]): Test => {
     const name = left && unquoted(left);
     const column = columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === name));
@@ -39,9 +40,9 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
       // With no value yet, it is still being typed.
       return ({ index }) => right === '' || holds(column.cells[index]);
     }
-    const words = unquoted(term);
-    const has = (cell: Cell): boolean => typeof cell === 'string' && cell.toLowerCase().includes(words);
-    return ({ index, name }) => has(name) || has(labelOf(name)) || hparams.some(({ cells }) => has(cells[index]));
+    const words = searchPattern(unquoted(term));
+    const has = (cell: Cell): boolean => typeof cell === 'string' && cell.search(words) >= 0;
+    return ({ index, name }) => has(name) || has(labelOf(name)) || worded.some(({ cells }) => has(cells[index]));
   });
   return (row) => tests.every((test) => test(row));
 }

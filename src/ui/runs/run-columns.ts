@@ -27,13 +27,14 @@ export interface RunsColumn {
 export const STATISTIC_NAMES = { last: 'last', min: 'least', max: 'greatest' } as const;
 /** Lightning declares this metric, and logs -1 for it, unless told otherwise. */
 export const PLACEHOLDER = { tag: 'hp_metric', value: -1 };
+const HPARAM_DIGITS = 7;
 const MAX_NOTED = 10;
 
 export const scalarId = ({ tag, statistic }: ScalarChoice): string => `${statistic}:${tag}`;
 
 export function formatCell({ source, unit }: RunsColumn, cell: Cell): string {
   if (typeof cell !== 'number') return cell === '' ? '""' : String(cell ?? '');
-  if (source === 'hparam') return formatExact(cell);
+  if (source === 'hparam') return formatNumber(cell, HPARAM_DIGITS);
   if (unit === 'duration' && cell < 1) return `${Math.round(1000 * cell)} ms`;
   return { number: formatNumber, count: formatCount, duration: formatDuration, clock: formatClock }[unit](cell);
 }

@@ -27,8 +27,11 @@ export function parallelScene(axes: readonly ColumnAxis[], marks: Marks, size: S
   const bare = { scale: UNIT, ticks: [], title: '' };
   const plot = { left: 0, top: PARALLEL_TOP, width: size.width, height: size.height - PARALLEL_TOP - PARALLEL_BOTTOM };
   const frame: Frame = { ...size, plot, x: bare, y: bare, hasGrid: false };
+  // One buffer for all lines: thousands of small ones are slow to make.
+  const all = new Float32Array(2 * axes.length * (marks.rows.length + marks.faintRows.length));
+  let used = 0;
   const pointsOf = ({ index }: RunRow): Float32Array => {
-    const points = new Float32Array(2 * axes.length);
+    const points = all.subarray(used, (used += 2 * axes.length));
     axes.forEach(({ rowPlaces }, at) => {
       points[2 * at] = ((at + 0.5) / axes.length) * size.width;
       points[2 * at + 1] = heightAt(frame, rowPlaces[index]);

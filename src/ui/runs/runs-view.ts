@@ -1,6 +1,11 @@
-import { updateView } from '../../store/store';
+import { type State, updateView } from '../../store/store';
 import type { View } from '../../store/view';
 import type { Value } from './cells';
+
+const NARROW_SCREEN = 760;
+
+/** On a narrow screen the plots would push the table out of sight, so there they wait to be asked for. */
+export const selectHidesPlots = ({ view }: State): boolean => view.runsTab.hidesPlots ?? innerWidth <= NARROW_SCREEN;
 
 export function setRunsTab(change: View['runsTab'], gesture?: string): void {
   updateView(({ runsTab }) => ({ runsTab: { ...runsTab, ...change } }), gesture);

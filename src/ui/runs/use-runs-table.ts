@@ -55,9 +55,10 @@ export function useRunsTable(): RunsTable {
     const figures = figureColumns(allRows, args?.wanted ?? [], reply ?? []).filter(
       ({ source, cells }) => isChosen || source !== 'scalar' || cells.some((cell) => cell !== undefined),
     );
-    // What tells the runs apart leads, and what they share comes last.
+    // Results lead, then what tells the runs apart, and what they share comes last.
     const leading = new Set(hparams.filter((column) => differsAmong(column, allRows)));
-    return [...leading, ...figures, ...hparams.filter((column) => !leading.has(column))];
+    const from = (source: RunsColumn['source']): RunsColumn[] => figures.filter((each) => each.source === source);
+    return [...from('scalar'), ...leading, ...from('run'), ...hparams.filter((column) => !leading.has(column))];
   }, [allRows, hparams, args, reply, isChosen]);
 
   const filteredRows = useMemo(

@@ -11,20 +11,16 @@ function element(name: string, ...children: (Node | string)[]): HTMLElement {
 
 /** Gives the function that builds a block, once what that needs has loaded. */
 export async function builderOf({ kind, text, changes = [] }: BlockContent): Promise<() => Node> {
-  const table = (cellOf: (cell: string) => Node): Node => {
-    const rows = (JSON.parse(text) as string[][]).map((row) =>
-      element('tr', ...row.map((cell) => element('td', cellOf(cell)))),
-    );
-    return element('table', element('tbody', ...rows));
-  };
+  const rows = (): string[][] => JSON.parse(text);
+  const rawRow = (row: string[]): Node => element('tr', ...row.map((cell) => element('td', element('pre', cell))));
   switch (kind) {
     case 'markdown':
     case 'table': {
-      const { renderMarkdown } = await import('./markdown');
-      return () => (kind === 'table' ? table(renderMarkdown) : renderMarkdown(text));
+      const { renderMarkdown, renderMarkdownTable } = await import('./markdown');
+      return () => (kind === 'table' ? renderMarkdownTable(rows()) : renderMarkdown(text));
     }
     case 'raw-table':
-      return () => table((cell) => element('pre', cell));
+      return () => element('table', element('tbody', ...rows().map(rawRow)));
     case 'caption':
       return () => element('p', text);
     case 'added':

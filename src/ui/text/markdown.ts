@@ -7,7 +7,6 @@ const ALLOWED_TAGS = [
   ...['b', 'strong', 'i', 'em', 'del', 'sub', 'sup', 'table', 'thead', 'tbody', 'tr', 'th', 'td'],
 ];
 const OPENING_BRACKET = /<(?:\/?([a-z][a-z\d]*)(?=[\s/>]))?/gi;
-const PLAIN_CELL = /^(?![-\d.]+\s|-+$)[\p{L}\p{N}.,-][\p{L}\p{N} .,-]*$/u;
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
@@ -23,16 +22,24 @@ const marked = new Marked({
   },
 });
 
-/** Sanitised Markdown. What cannot be parsed, such as quotes nested thousands deep, stays plain text. */
-export function renderMarkdown(text: string): Node {
-  // Most cells of a tensor are a word or a number.
-  if (PLAIN_CELL.test(text) && !text.includes('www.')) return paragraphOf(text);
-  let html: string;
+/** What cannot be parsed stays plain text. */
+function htmlOf(text: string): string {
   try {
-    html = marked.parse(text, { async: false });
+    return marked.parse(text, { async: false });
   } catch {
-    return paragraphOf(text);
+    return `<p>${escaped(text)}</p>`;
   }
+}
+
+export const renderMarkdown = (text: string): Node => sanitised(htmlOf(text));
+
+/** Each cell is Markdown. Sanitising them together takes a fraction of the time. */
+export function renderMarkdownTable(rows: string[][]): Node {
+  const cellsOf = (row: string[]): string => row.map((cell) => `<td>${htmlOf(cell)}</td>`).join('');
+  return sanitised(`<table>${rows.map((row) => `<tr>${cellsOf(row)}</tr>`).join('')}</table>`);
+}
+
+function sanitised(html: string): Node {
   const fragment = DOMPurify.sanitize(html, {
     ALLOWED_TAGS,
     ALLOWED_ATTR: ['href', 'align', 'start', 'colspan', 'rowspan'],
@@ -42,12 +49,10 @@ export function renderMarkdown(text: string): Node {
     ALLOW_DATA_ATTR: false,
     RETURN_DOM_FRAGMENT: true,
   });
-  if (!fragment) return paragraphOf(text);
+  if (!fragment) return document.createTextNode(html);
   for (const link of fragment.querySelectorAll<HTMLAnchorElement>('a[href]'))
     Object.assign(link, { target: '_blank', rel: 'noopener noreferrer', title: link.href });
   // In the page's outline, a log's headings come under the panel's title.
   for (const heading of fragment.querySelectorAll('h1, h2, h3, h4, h5, h6')) heading.setAttribute('aria-level', '4');
   return fragment;
 }
-
-const paragraphOf = (textContent: string): Node => Object.assign(document.createElement('p'), { textContent });
