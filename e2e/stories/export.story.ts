@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Locator, Page } from '@playwright/test';
@@ -7,13 +6,9 @@ import { ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { rankboard } from '../support/cli';
 import { DEMO } from '../support/corpus';
+import { downloadBy } from './checks';
 import { writeScalars } from './logs';
 import { button, expect, figure, inkIn, showTag, test } from './story';
-
-async function downloadBy(page: Page, trigger: Locator): Promise<Buffer> {
-  const [download] = await Promise.all([page.waitForEvent('download'), trigger.click()]);
-  return readFileSync(await download.path());
-}
 
 async function chooseFromMenu(page: Page, chart: Locator, item: string): Promise<Locator> {
   await button(chart, 'Options').click();

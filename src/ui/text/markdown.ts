@@ -6,17 +6,29 @@ const ALLOWED_TAGS = [
   ...['p', 'br', 'hr', 'blockquote', 'pre', 'code', 'a', 'h1', 'h2', 'h3', 'h4', 'h5', 'h6', 'ul', 'ol', 'li'],
   ...['b', 'strong', 'i', 'em', 'del', 'sub', 'sup', 'table', 'thead', 'tbody', 'tr', 'th', 'td'],
 ];
-const OPENING_BRACKET = /<(?:\/?([a-z][a-z\d]*)(?=[\s/>]))?/gi;
+const LAYOUT_ATTRIBUTES = ['align', 'start', 'colspan', 'rowspan'];
+const ALLOWED_ATTR = ['href', ...LAYOUT_ATTRIBUTES];
+const TAG = /<(?:(\/?)([a-z][a-z\d]*)([\s/][^<>]*)?>)?/gi;
+const ATTRIBUTE = new RegExp(`\\s(${ALLOWED_ATTR.join('|')})=("[^"]*"|'[^']*'|[^\\s"']+)`, 'gi');
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
+/**
+ * Other tags are shown as written: `<unk>` and `<eos>` are words in a language model's samples. Other attributes go,
+ * since merely parsing a handler is reported as a breach of the page's policy. Safety rests on DOMPurify, not on this.
+ */
+const tamed = (html: string): string =>
+  html.replace(TAG, (whole, slash: string, name: string = '', rest: string = '') =>
+    ALLOWED_TAGS.includes(name.toLowerCase())
+      ? `<${slash}${name}${rest.match(ATTRIBUTE)?.join('') ?? ''}>`
+      : `&lt;${whole.slice(1)}`,
+  );
+
 const marked = new Marked({
   renderer: {
-    // Other tags are shown as written: `<unk>` and `<eos>` are words in a language model's samples.
-    html: ({ text }) =>
-      text.replace(OPENING_BRACKET, (start, name?: string) =>
-        name && ALLOWED_TAGS.includes(name.toLowerCase()) ? start : `&lt;${start.slice(1)}`,
-      ),
+    html: ({ text }) => tamed(text),
+    // Text after an inline `<code>` or `<pre>` would pass as it is.
+    text: (token) => 'escaped' in token && token.escaped === true && tamed(token.text),
     image: ({ href, text }) => `<a href="${escaped(href)}">[image${text ? `: ${escaped(text)}` : ''}]</a>`,
     checkbox: ({ checked }) => (checked ? '☑ ' : '☐ '),
   },
@@ -42,8 +54,8 @@ export function renderMarkdownTable(rows: string[][]): Node {
 function sanitised(html: string): Node {
   const fragment = DOMPurify.sanitize(html, {
     ALLOWED_TAGS,
-    ALLOWED_ATTR: ['href', 'align', 'start', 'colspan', 'rowspan'],
-    ADD_URI_SAFE_ATTR: ['align', 'start', 'colspan', 'rowspan'],
+    ALLOWED_ATTR,
+    ADD_URI_SAFE_ATTR: LAYOUT_ATTRIBUTES,
     ALLOWED_URI_REGEXP: /^(https?:\/\/|mailto:)/i,
     ALLOW_ARIA_ATTR: false,
     ALLOW_DATA_ATTR: false,
