@@ -11,7 +11,12 @@ const page: UserConfig = {
   base: './',
   plugins: [react(), contentSecurityPolicy(false)],
   worker: { format: 'es', rolldownOptions: SHARED_LAZY_IMPORT },
-  build: { license: { fileName: 'licenses.md' }, chunkSizeWarningLimit: 800 },
+  build: {
+    license: { fileName: 'licenses.md' },
+    chunkSizeWarningLimit: 800,
+    // Chromium then compiles a script off the page's thread as it arrives, and not piece by piece during the first load.
+    rolldownOptions: { output: { postBanner: '//# allFunctionsCalledOnLoad' } },
+  },
 };
 
 /** The page as one file that runs from disk, where only a classic, inlined worker can start. */

@@ -20,6 +20,8 @@ describe.concurrent('a mistake gets a message, status 2 and no stack trace', () 
     ['check broken.zip', /broken\.zip/],
     ['check loop', /loop could not be read/],
     ['check logs logs', /too many arguments/],
+    ['check file:///%zz', /not a valid file URL/],
+    ['serve file:///a%2Fb', /not a valid file URL/],
     ['check http://', /address/],
     ['check ftp://127.0.0.1/logs', /ftp/],
     ['check logs --max-memory 0GB', /such as 500MB/],

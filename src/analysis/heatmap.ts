@@ -98,7 +98,7 @@ function columnSpans(x: Float64Array, axis: PixelAxis): Int32Array {
   return spans;
 }
 
-/** A few extreme cells saturate, so that they do not wash out a steady stripe. */
+/** A few extreme cells saturate, so that they do not wash out a steady stripe. Plain noise stays pale. */
 function colorRangeOf(cells: Float64Array, showsValues: boolean): Range {
   const finite = cells.filter(Number.isFinite);
   if (finite.length === 0) return [0, 0];
@@ -106,6 +106,6 @@ function colorRangeOf(cells: Float64Array, showsValues: boolean): Range {
   if (showsValues)
     return quantile(0.01) < quantile(0.99) ? [quantile(0.01), quantile(0.99)] : [quantile(0), quantile(1)];
   for (let i = 0; i < finite.length; i++) finite[i] = Math.abs(finite[i]);
-  const limit = Math.min(quantile(1), 4 * quantile(0.9) || Infinity);
+  const limit = Math.max(2 * quantile(0.9), Math.min(quantile(1), 4 * quantile(0.9) || Infinity));
   return [-limit, limit];
 }

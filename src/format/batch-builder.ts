@@ -1,10 +1,10 @@
 import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
 import { copyOf, textOf } from './bytes';
 import { decodeEvent, decodeValue, ownPluginOf, SCALARS_PLUGIN, tagOf, type ValueMessage } from './decode-value';
+import { HistogramPool } from './histogram-pool';
 import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from './items';
 import { decodeScalarTensor } from './kinds/scalar';
 import { findNumberSlots } from './number-slots';
-import { packHistograms } from './pack-histograms';
 import { addProblem, type ReadProblem } from './problems';
 import type { Event } from './proto';
 import type { RecordSink } from './records';
@@ -39,6 +39,7 @@ export class BatchBuilder implements RecordSink {
   private readonly columns: (ColumnInfo & { isWanted: boolean })[] = [];
   private readonly columnOf = new Map<string, number>();
   private readonly firstPluginOf = new Map<string, string>();
+  private readonly histograms = new HistogramPool();
   private items: Item[] = [];
   private unclassified: UnclassifiedValue[] = [];
   private metadata: TagMetadata[] = [];
@@ -83,8 +84,7 @@ export class BatchBuilder implements RecordSink {
       if (wallTime < times.firstWallTime) times.firstWallTime = wallTime;
       if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
     }
-    const histograms = items.flatMap((item) => (item.kind === 'histogram' ? [item.histogram] : []));
-    const buffers = [scalars.buffer, ...packHistograms(histograms)];
+    const buffers = [scalars.buffer, ...this.histograms.take()];
     const heldBytes =
       buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
       scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
@@ -115,6 +115,7 @@ export class BatchBuilder implements RecordSink {
       const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
+      if (data?.kind === 'histogram') this.histograms.add(data.histogram);
       if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
       else if (value.tensor)
         this.unclassified.push(stamped(stamp, { valueIndex, payload: (copy ??= copyOf(payload)) }));

@@ -1,3 +1,5 @@
+import { fold, MIN_FOLDED_BYTES } from './crc-fold';
+
 const POLYNOMIAL = 0x82f63b78;
 const MASK_DELTA = 0xa282ead8;
 
@@ -12,8 +14,17 @@ for (let i = 256; i < TABLE.length; i++) TABLE[i] = (TABLE[i - 256] >>> 8) ^ TAB
 
 /** The masked CRC32C of `view[start, end)`, signed so that it compares with `getInt32`. */
 export function maskedCrc(view: DataView, start: number, end: number): number {
+  const crc = ~(end - start < MIN_FOLDED_BYTES ? advance(-1, view, start, end) : foldedState(view, start, end));
+  return (((crc >>> 15) | (crc << 17)) + (MASK_DELTA | 0)) | 0;
+}
+
+function foldedState(view: DataView, start: number, end: number): number {
+  const remainder = fold(new Uint8Array(view.buffer, view.byteOffset + start, end - start));
+  return advance(0, remainder, 0, remainder.byteLength);
+}
+
+function advance(crc: number, view: DataView, start: number, end: number): number {
   const table = TABLE;
-  let crc = -1;
   let at = start;
   for (; at + 8 <= end; at += 8) {
     const low = crc ^ view.getInt32(at, true);
@@ -38,6 +49,5 @@ export function maskedCrc(view: DataView, start: number, end: number): number {
     at += 4;
   }
   for (; at < end; at++) crc = table[(crc ^ view.getUint8(at)) & 0xff] ^ (crc >>> 8);
-  crc = ~crc;
-  return (((crc >>> 15) | (crc << 17)) + (MASK_DELTA | 0)) | 0;
+  return crc;
 }

@@ -2,8 +2,8 @@
 export interface Histogram {
   low: number;
   high: number;
-  innerEdges: Float64Array;
-  counts: Float32Array | Float64Array;
+  innerEdges: number[] | Float64Array;
+  counts: number[] | Uint16Array | Float32Array | Float64Array;
   /** The sum of the counts as written. It can be NaN, and so can any edge. */
   total: number;
 }

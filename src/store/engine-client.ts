@@ -1,13 +1,20 @@
-import { proxy, type Remote, wrap } from 'comlink';
+import { proxy, releaseProxy, type Remote, wrap } from 'comlink';
 import type { Queries } from '../engine/queries/queries';
 import type { EngineApi, PageApi } from '../workers/engine-api';
 import { startEngine } from '../workers/start-engine';
 import { drops } from './drops';
 import { notify, useStore } from './store';
 
+/** Sending a `File` to a worker blocks for a moment, and thousands at once would freeze the page. */
+const FILES_PER_MESSAGE = 32;
+
 const page: PageApi = {
   update: (update) => useStore.setState(update),
-  listDrop: async (dropId) => (await drops.get(dropId)?.list()) ?? [],
+  async listDrop(dropId, take) {
+    const files = (await drops.get(dropId)?.list()) ?? [];
+    for (let at = 0; at < files.length; at += FILES_PER_MESSAGE) await take(files.slice(at, at + FILES_PER_MESSAGE));
+    (take as Remote<typeof take>)[releaseProxy]();
+  },
   renewDrop: async (dropId, path) => drops.get(dropId)?.renew?.(path),
 };
 

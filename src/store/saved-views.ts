@@ -9,7 +9,13 @@ const FORMAT = 'rankboard-view';
 const savedView = v.object({ format: v.literal(FORMAT), version: v.number(), name: v.string(), view: v.unknown() });
 export type SavedView = v.InferOutput<typeof savedView>;
 
-export const savedViews = stored('views', v.array(savedView), []);
+/** One damaged entry must not cost the user the others. */
+const soundViews = v.pipe(
+  v.array(v.unknown()),
+  v.transform((entries) => entries.filter((entry) => v.is(savedView, entry))),
+);
+
+export const savedViews = stored<SavedView[]>('views', soundViews, []);
 
 /** What was downloaded belongs to one logdir, and a saved view may be applied to any. */
 export function toSavedView(name: string, view: View): SavedView {

@@ -126,8 +126,8 @@ describe('a saved view', () => {
     expect(parseViewFile('a.json', text).problem).toContain(`“a.json” ${words}`);
   });
 
-  it('is kept in the browser, which may be full or blocked', () => {
-    const items = new Map([['rankboard:views', `{"version":1,"value":[${FILE_1}]}`]]);
+  it('is kept in the browser, which may be full or blocked, or hold a damaged one', () => {
+    const items = new Map([['rankboard:views', `{"version":1,"value":[{"damaged":1},${FILE_1}]}`]]);
     vi.stubGlobal('localStorage', { getItem: (key) => items.get(key), setItem: (key, text) => items.set(key, text) });
     expect(savedViews.write([...savedViews.read(), toSavedView('new', VIEW)])).toBeUndefined();
     expect(savedViews.read().map(openSavedView)).toEqual([{ view: VIEW }, { view: VIEW }]);

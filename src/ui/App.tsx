@@ -1,4 +1,4 @@
-import { type ComponentType, type ReactElement, useEffect, useState } from 'react';
+import { type ComponentType, type ReactElement, useDeferredValue, useEffect, useState } from 'react';
 import { notify, useStore } from '../store/store';
 import { ErrorBoundary } from './controls/ErrorBoundary';
 import { Notices } from './controls/Notices';
@@ -21,10 +21,12 @@ function useWorkspace(): ComponentType | undefined {
 export function App(): ReactElement {
   const hasFiles = useStore(({ logdirs }) => logdirs.some(({ files, companions }) => files + companions > 0));
   const Workspace = useWorkspace();
-  useUnfinished(hasFiles && !Workspace);
+  // Deferred, so that React mounts it in slices.
+  const isShown = useDeferredValue(hasFiles) && hasFiles;
+  useUnfinished(hasFiles && !(isShown && Workspace));
   return (
     <>
-      <ErrorBoundary what="The page">{hasFiles && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
+      <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
       <FileInputs />
       <DropTarget />
       <Notices />

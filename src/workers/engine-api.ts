@@ -1,3 +1,4 @@
+import { proxy } from 'comlink';
 import { Engine } from '../engine/engine';
 import type { TableOptions } from '../engine/export/table';
 import { findInGroups, type RunFinding } from '../engine/findings';
@@ -17,7 +18,8 @@ import { type Update, Updates } from './updates';
 /** What the engine asks of the page, which alone can hold dropped entries. */
 export interface PageApi {
   update(update: Update): void;
-  listDrop(dropId: number): Promise<DroppedFile[]>;
+  /** Hands the files to `take`, a few at a time. */
+  listDrop(dropId: number, take: (files: DroppedFile[]) => void): Promise<void>;
   renewDrop(dropId: number, path: string): Promise<File | undefined>;
 }
 
@@ -150,7 +152,14 @@ export class EngineApi {
   private async sourceOf(origin: Origin): Promise<Source> {
     if (origin.kind === 'drop') {
       const { dropId, name, areLoose, canRenew } = origin;
-      const list = async (): Promise<DroppedFile[]> => (await this.page?.listDrop(dropId)) ?? [];
+      const list = async (): Promise<DroppedFile[]> => {
+        const files: DroppedFile[] = [];
+        await this.page?.listDrop(
+          dropId,
+          proxy((some) => void files.push(...some)),
+        );
+        return files;
+      };
       const renew = async (path: string): Promise<File | undefined> => this.page?.renewDrop(dropId, path);
       return droppedSource({ name, areLoose, list, renew: canRenew ? renew : undefined });
     }

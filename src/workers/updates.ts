@@ -11,7 +11,7 @@ export interface Update {
   catalog?: Catalog;
 }
 
-const PROGRESS_MS = 120;
+const PROGRESS_MS = 200;
 const FIRST_REDRAW_MS = 600;
 const SLOWEST_REDRAW_MS = 3000;
 /** An update may take at most this share of the engine's time. */
@@ -24,6 +24,7 @@ export class Updates {
   private costMs = 0;
   private sentRevision = 0;
   private sentCatalog: Catalog | undefined;
+  private sentText = '';
   private redrawAt = 0;
   private redrawWaitMs = FIRST_REDRAW_MS;
 
@@ -51,7 +52,10 @@ export class Updates {
     if (engine.revision !== this.sentRevision && isDue) {
       const { catalog } = engine.dataset;
       update.revision = this.sentRevision = engine.revision;
-      if (catalog !== this.sentCatalog) update.catalog = this.sentCatalog = catalog;
+      // A rebuilt catalog is often the same, and a new one renders the whole page again.
+      const text = catalog === this.sentCatalog ? this.sentText : JSON.stringify(catalog);
+      if (text !== this.sentText) update.catalog = catalog;
+      [this.sentCatalog, this.sentText] = [catalog, text];
       this.redrawAt = start + this.redrawWaitMs;
       if (catalog.runs.length > 0) this.redrawWaitMs = Math.min(SLOWEST_REDRAW_MS, 2 * this.redrawWaitMs);
     }

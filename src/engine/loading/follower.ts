@@ -42,10 +42,10 @@ export class Follower {
   /** Call after a load, and when the settings change. */
   restart(isEager = false): void {
     const files = [...this.logdir.files.values()];
-    this.isRecent = files.some(({ contents, entry }) => {
-      const writtenMs = Number.isFinite(contents.lastWallTime) ? 1000 * contents.lastWallTime : entry.modifiedMs;
-      return Date.now() - (writtenMs ?? 0) < RECENT_MS;
-    });
+    const logged = files.map(({ contents }) => 1000 * contents.lastWallTime).filter(Number.isFinite);
+    // A copy has new file times, so they count only where nothing has been logged yet.
+    const writtenMs = logged.length > 0 ? logged : files.map(({ entry }) => entry.modifiedMs ?? 0);
+    this.isRecent = writtenMs.some((ms) => Date.now() - ms < RECENT_MS);
     this.idlePolls = 0;
     this.schedule(isEager);
   }

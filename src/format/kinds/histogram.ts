@@ -16,10 +16,7 @@ export function decodeLegacyHistogram(message: HistogramMessage.$Properties): Su
   if (first > last) return histogramOf([0, 0], [], total);
   const low = outerEdge(message.min ?? 0, limits[first - 1] ?? -Infinity, limits[first]);
   const high = outerEdge(message.max ?? 0, limits[last], last > first ? limits[last - 1] : low);
-  const innerEdges = new Float64Array(last - first);
-  const counts = new Float64Array(last - first + 1);
-  for (let i = first; i < last; i++) innerEdges[i - first] = limits[i];
-  for (let i = first; i <= last; i++) counts[i - first] = buckets[i];
+  const [innerEdges, counts] = [limits.slice(first, last), buckets.slice(first, last + 1)];
   return { kind: 'histogram', histogram: { low, high, innerEdges, counts, total } };
 }
 
@@ -49,14 +46,7 @@ export function decodeHistogramTensor(tensor: TensorMessage): SummaryData | unde
 }
 
 function histogramOf(edges: number[], counts: number[], total: number): SummaryData {
-  const innerEdges = new Float64Array(edges.slice(1, -1));
-  const histogram = {
-    low: edges[0],
-    high: edges[edges.length - 1],
-    innerEdges,
-    counts: new Float64Array(counts),
-    total,
-  };
+  const histogram = { low: edges[0], high: edges[edges.length - 1], innerEdges: edges.slice(1, -1), counts, total };
   return { kind: 'histogram', histogram };
 }
 

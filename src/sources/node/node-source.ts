@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { cleanAddress, hasScheme } from '../address';
 import { hostedSource } from '../hosted';
+import { badAddress } from '../hosts/host';
 import type { ListerOptions } from '../listing';
 import type { Source } from '../source';
 import { diskSource } from './disk';
@@ -20,7 +21,15 @@ export function nodeSource(logdir: string, options?: ListerOptions): Source {
 export function localPath(logdir: string): string | undefined {
   if (existsSync(logdir)) return logdir;
   const text = cleanAddress(logdir);
-  if (/^file:\/\/\//i.test(text)) return fileURLToPath(text);
+  if (/^file:\/\/\//i.test(text)) return pathOfFileUrl(text);
   // A shell leaves the tilde alone in `--logdir=~/runs`.
   return hasScheme(text) ? undefined : text.replace(/^~(?=$|[/\\])/, homedir);
+}
+
+function pathOfFileUrl(url: string): string {
+  try {
+    return fileURLToPath(url);
+  } catch {
+    throw badAddress(`“${url}” is not a valid file URL.`, 'Give the plain path instead.');
+  }
 }

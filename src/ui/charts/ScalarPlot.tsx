@@ -3,6 +3,7 @@ import { formatNumber, plural } from '../../analysis/format-number';
 import type { ChartReply } from '../../engine/queries/chart-query';
 import { queries } from '../../store/engine-client';
 import { useTheme } from '../../store/theme';
+import { useInTurn } from '../hooks/turns';
 import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import type { PanelProps } from '../panels/panel-kind';
@@ -31,32 +32,27 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
   const link = useChartLink(panel, settings, isOrdinal);
   const xRange = shared?.xRange ?? link.range;
   const request = size && { data, window: chartWindowOf(data, settings, xRange, size) };
-  const { args, reply, error } = useQuery(request, ({ data, window }) => queries.chart(data, window));
+  const { args, reply, error, isPending } = useQuery(request, ({ data, window }) => queries.chart(data, window));
   if (reply && reply.isOrdinal !== isOrdinal) setIsOrdinal(reply.isOrdinal);
 
-  // A reply is drawn with the series and settings that it answers, and so only once for each change of them.
-  const [drawnAs, setDrawnAs] = useState({ reply, panel, settings });
-  const isAnswered = useMemo(() => JSON.stringify(args?.data) === JSON.stringify(data), [args, data]);
-  const isStale =
-    drawnAs.reply !== reply || (isAnswered && (drawnAs.panel.series !== panel.series || drawnAs.settings !== settings));
-  if (isStale)
-    setDrawnAs({
-      reply,
-      settings,
-      panel: { ...panel, series: isAnswered ? panel.series : (args?.data.series ?? panel.series) },
-    });
-  const look = useChartLook(drawnAs.panel, drawnAs.settings, useTheme());
+  const look = useChartLook(panel, settings, useTheme());
   const figureLook = useChartLook(panel, settings, 'light');
   const yRanges = shared?.yRanges;
+  const current = useMemo(
+    () => args && reply && size && { ...args, reply, look, size, yRanges },
+    [args, reply, look, size, yRanges],
+  );
+  // While a question is open, the last answer is not drawn again for the settings that are about to replace it.
+  const [wanted, setWanted] = useState(current);
+  const fits = JSON.stringify(args?.data.series) === JSON.stringify(data.series);
+  if (wanted !== current && (!current || (fits && (!isPending || reply !== wanted?.reply)))) setWanted(current);
+  const shown = useInTurn(wanted);
   const drawn = useMemo(
-    () => (args && reply && size && !isStale ? scalarScene(reply, args.window, look, size, yRanges) : undefined),
-    [args, reply, look, size, yRanges, isStale],
+    () => shown && scalarScene(shown.reply, shown.window, shown.look, shown.size, shown.yRanges),
+    [shown],
   );
   const frame = drawn?.scene.frame;
-  const chart = useMemo(
-    () => args && reply && frame && { ...args, reply, frame, look, link },
-    [args, reply, frame, look, link],
-  );
+  const chart = useMemo(() => shown && frame && { ...shown, frame, link }, [shown, frame, link]);
   const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
 
   useLayoutEffect(() => {
@@ -75,7 +71,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
       return scalarScene(await queries.chart(data, window), window, figureLook, size, yRanges);
     },
   };
-  const notes = reply && !shared ? notesOn(reply).join(' ') : '';
+  const notes = shown && !shared ? notesOn(shown.reply).join(' ') : '';
   return (
     <>
       <Plot
@@ -97,7 +93,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         </p>
       )}
       {place === 'full' && !shared && chart && (
-        <StatisticsTable data={chart.data} range={chart.reply.xRange} axis={link.axis} look={look} />
+        <StatisticsTable data={chart.data} range={chart.reply.xRange} axis={link.axis} look={chart.look} />
       )}
     </>
   );

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { useUnfinished } from './use-unfinished';
 
@@ -16,10 +16,26 @@ export function inTurn(update: () => void): void {
   if (waiting.push(update) === 1) channel.port2.postMessage(undefined);
 }
 
+/** Follows `value` a little later, in a task of its own. Undefined until the first turn. */
+export function useInTurn<Value>(value: Value): Value | undefined {
+  const [taken, setTaken] = useState<{ value: Value }>();
+  const next = useRef<{ value: Value }>(undefined);
+  useEffect(() => {
+    const take = (): void => {
+      setTaken(next.current);
+      next.current = undefined;
+    };
+    // A newer value takes over the place in the queue, so that constant change cannot starve it.
+    if (!next.current) inTurn(take);
+    next.current = { value };
+  }, [value]);
+  useUnfinished(!taken || taken.value !== value);
+  return taken?.value;
+}
+
 /** False at first, and true once it is this component's turn to mount what is costly. */
-export function useTurn(): boolean {
-  const [hasTurn, setHasTurn] = useState(false);
-  useEffect(() => inTurn(() => setHasTurn(true)), []);
-  useUnfinished(!hasTurn);
-  return hasTurn;
+export const useTurn = (): boolean => useInTurn(true) ?? false;
+
+export function InTurn({ children }: { children: ReactNode }): ReactNode {
+  return useTurn() && children;
 }

@@ -8,6 +8,8 @@ export interface Answer<Args, Reply> {
   args?: Args;
   reply?: Reply;
   error?: string;
+  /** Whether a newer answer is on its way. */
+  isPending?: boolean;
 }
 
 /** Runs one request at a time. Of those asked for meanwhile, only the newest is run. */
@@ -53,6 +55,7 @@ export function useQuery<Args, Reply>(
     });
     return () => void (isWanted = false);
   }, [key, run]);
-  useUnfinished(key !== undefined && key !== answer.key);
-  return answer;
+  const isPending = key !== undefined && key !== answer.key;
+  useUnfinished(isPending);
+  return { ...answer, isPending };
 }

@@ -1,25 +1,33 @@
 import { type RefObject, useLayoutEffect, useState } from 'react';
+import { useUnfinished } from './use-unfinished';
 
 export interface Size {
   width: number;
   height: number;
 }
 
-/** An element's inner size in whole CSS pixels; undefined until it has one. */
+/** A hidden page, and an element without a size, are not reported by the observer. */
+const FALLBACK_MS = 300;
+
+/** An element's inner size in whole CSS pixels; undefined until it has one. It waits for a layout, and forces none. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
-  const [size, setSize] = useState<Size>();
+  const [size, setSize] = useState<Size | null>();
   useLayoutEffect(() => {
-    const element = ref.current;
-    if (!element) return;
     const measure = (): void => {
-      const { clientWidth: width, clientHeight: height } = element;
-      if (width > 0 && height > 0)
-        setSize((old) => (old?.width === width && old.height === height ? old : { width, height }));
+      clearTimeout(fallback);
+      const { clientWidth: width = 0, clientHeight: height = 0 } = ref.current ?? {};
+      const keeps = (old: typeof size): boolean =>
+        width * height === 0 || (old?.width === width && old.height === height);
+      setSize((old) => (keeps(old) ? (old ?? null) : { width, height }));
     };
-    measure();
+    const fallback = setTimeout(measure, FALLBACK_MS);
     const observer = new ResizeObserver(measure);
-    observer.observe(element);
-    return () => observer.disconnect();
+    if (ref.current) observer.observe(ref.current);
+    return () => {
+      clearTimeout(fallback);
+      observer.disconnect();
+    };
   }, [ref]);
-  return size;
+  useUnfinished(size === undefined);
+  return size ?? undefined;
 }

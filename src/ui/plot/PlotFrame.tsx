@@ -1,12 +1,6 @@
 import { memo, type ReactElement } from 'react';
-import { CartesianGrid, LineChart, XAxis, type XAxisProps, YAxis, type YAxisProps } from 'recharts';
+import { CartesianAxis, CartesianGrid, Surface } from 'recharts';
 import { type Axis, FONT_SIZE, type Frame, TICK_GAP } from './scene';
-
-// Recharts sees every axis as 0 to 1, so that log scales and values such as 3e38 need nothing from it.
-const UNIT: [number, number] = [0, 1];
-/** Without data, Recharts draws no labels on the x axis. */
-const ENDS = UNIT.map((x) => ({ x }));
-const NO_MARGIN = { top: 0, right: 0, bottom: 0, left: 0 };
 
 interface TickProps {
   x: number | string;
@@ -14,63 +8,73 @@ interface TickProps {
   index: number;
 }
 
-function axisProps({ ticks }: Axis, textAnchor: 'start' | 'middle' | 'end'): XAxisProps & YAxisProps {
-  const tick = ({ x, y, index }: TickProps): ReactElement => (
+const TEXT_ANCHORS = { bottom: 'middle', left: 'end', right: 'start' } as const;
+
+function TickedAxis({
+  axis: { ticks },
+  side,
+  frame: { plot },
+}: {
+  axis: Axis;
+  side: keyof typeof TEXT_ANCHORS;
+  frame: Frame;
+}): ReactElement {
+  const isX = side === 'bottom';
+  const box = isX
+    ? { x: plot.left, y: plot.top + plot.height, width: plot.width, height: 1 }
+    : { x: side === 'left' ? plot.left - 1 : plot.left + plot.width, y: plot.top, width: 1, height: plot.height };
+  const label = ({ x, y, index }: TickProps): ReactElement => (
     <text
       x={x}
       y={y}
-      dy={textAnchor === 'middle' ? '0.8em' : '0.35em'}
-      textAnchor={textAnchor}
+      dy={isX ? '0.8em' : '0.35em'}
+      textAnchor={TEXT_ANCHORS[side]}
       fontSize={FONT_SIZE}
       fill="var(--muted)"
     >
-      {ticks[index]?.label}
+      {ticks[index].label}
     </text>
   );
-  const at = ticks.map((each) => Math.min(1, Math.max(0, each.at)));
-  return {
-    type: 'number',
-    domain: UNIT,
-    allowDataOverflow: true,
-    interval: 0,
-    tickLine: false,
-    tickSize: 0,
-    tickMargin: TICK_GAP,
-    ticks: at,
-    tick: at.length > 0 && tick,
-  };
+  return (
+    <CartesianAxis
+      {...box}
+      orientation={side}
+      ticks={ticks.map(({ at }, index) => ({
+        index,
+        value: index,
+        coordinate: isX ? box.x + at * box.width : box.y + (1 - at) * box.height,
+      }))}
+      tick={(props) => label(props as TickProps)}
+      interval={0}
+      tickLine={false}
+      tickSize={0}
+      tickMargin={TICK_GAP}
+      axisLine={isX}
+      stroke="var(--line-strong)"
+    />
+  );
 }
 
+/** Recharts' parts without a chart around them: a chart brings a store of its own, which took most of a mount's time. */
 function AxesAndGrid({ frame }: { frame: Frame }): ReactElement {
   const { width, height, plot, x, y, right, hasGrid } = frame;
-  const rightRoom = width - plot.left - plot.width;
   return (
-    <LineChart
-      data={ENDS}
-      width={width}
-      height={height}
-      margin={{ ...NO_MARGIN, top: plot.top, right: right ? 0 : rightRoom }}
-      accessibilityLayer={false}
-    >
+    <Surface width={width} height={height}>
       {hasGrid && (
         <CartesianGrid
+          {...{ x: plot.left, y: plot.top, width: plot.width, height: plot.height }}
           stroke="var(--grid)"
           shapeRendering="crispEdges"
+          horizontal={y.ticks.length > 0}
+          vertical={x.ticks.length > 0}
           horizontalPoints={y.ticks.map(({ at }) => plot.top + (1 - at) * plot.height)}
           verticalPoints={x.ticks.map(({ at }) => plot.left + at * plot.width)}
         />
       )}
-      <XAxis
-        {...axisProps(x, 'middle')}
-        dataKey="x"
-        height={height - plot.top - plot.height}
-        stroke="var(--line-strong)"
-      />
-      <YAxis {...axisProps(y, 'end')} width={plot.left} axisLine={false} />
-      {right && (
-        <YAxis {...axisProps(right, 'start')} yAxisId="right" orientation="right" width={rightRoom} axisLine={false} />
-      )}
-    </LineChart>
+      <TickedAxis frame={frame} axis={x} side="bottom" />
+      <TickedAxis frame={frame} axis={y} side="left" />
+      {right && <TickedAxis frame={frame} axis={right} side="right" />}
+    </Surface>
   );
 }
 

@@ -23,7 +23,8 @@ export function paint(
   let request = 0;
   const drawSome = (): void => {
     for (let budget = POINTS_PER_FRAME; context && next < shapes.length && budget > 0; next++) {
-      const shape = shapes[next];
+      // The copy reads `points` once, since a line may work them out on each read.
+      const shape = { ...shapes[next] };
       draw(context, shape, ratio);
       budget -= POINTS_PER_SHAPE + ('points' in shape ? shape.points.length / 2 : 0);
     }

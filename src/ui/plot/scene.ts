@@ -22,21 +22,32 @@ export interface Frame extends Size {
   hasGrid: boolean;
 }
 
+export interface Ink {
+  color: string;
+  alpha: number;
+  /** What it stands for, and its colour while that is highlighted. */
+  owner?: Highlight;
+  liftedColor?: string;
+}
+
+export type PixelOf = (value: number) => number;
+
 /** Points are x and y in turn, in CSS pixels from the frame's corner. A NaN y breaks a line. */
-export type Shape = { color: string; alpha: number; owner?: Highlight; liftedColor?: string } & (
-  | {
-      kind: 'line';
-      points: Float32Array;
-      width: number;
-      dash?: readonly number[];
-      isDense?: boolean;
-      isFaint?: boolean;
-    }
-  | { kind: 'fill'; points: Float32Array }
-  | { kind: 'dots'; points: Float32Array; radius: number }
-  | { kind: 'text'; x: number; y: number; text: string; anchor: 'start' | 'end'; halo: string }
-  | { kind: 'raster'; rect: Rect; columns: number; pixels: Uint8ClampedArray<ArrayBuffer> }
-);
+export type Shape = Ink &
+  (
+    | {
+        kind: 'line';
+        points: Float32Array;
+        width: number;
+        dash?: readonly number[];
+        isDense?: boolean;
+        isFaint?: boolean;
+      }
+    | { kind: 'fill'; points: Float32Array }
+    | { kind: 'dots'; points: Float32Array; radius: number }
+    | { kind: 'text'; x: number; y: number; text: string; anchor: 'start' | 'end'; halo: string }
+    | { kind: 'raster'; rect: Rect; columns: number; pixels: Uint8ClampedArray<ArrayBuffer> }
+  );
 
 /** A chart, ready for the canvas or for a figure. */
 export interface Scene {
@@ -89,12 +100,12 @@ export function frameOf(size: Size, axes: Pick<Frame, 'x' | 'y' | 'right'>, hasG
 /** Far enough outside to keep a slope, and near enough for any renderer. */
 const clamp = (pixel: number): number => Math.max(-1e5, Math.min(1e5, pixel));
 
-export function xPixelOn({ plot, x }: Frame): (value: number) => number {
+export function xPixelOn({ plot, x }: Frame): PixelOf {
   const fractionOf = fractionOn(x.scale);
   return (value) => clamp(plot.left + fractionOf(value) * plot.width);
 }
 
-export function yPixelOn({ plot }: Frame, { scale }: Axis): (value: number) => number {
+export function yPixelOn({ plot }: Frame, { scale }: Axis): PixelOf {
   const fractionOf = fractionOn(scale);
   return (value) => clamp(plot.top + (1 - fractionOf(value)) * plot.height);
 }

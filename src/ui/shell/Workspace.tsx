@@ -5,7 +5,7 @@ import type { View } from '../../store/view';
 import { DialogOutlet } from '../controls/dialogs';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { FilesTab } from '../files/FilesTab';
-import { useTurn } from '../hooks/turns';
+import { InTurn } from '../hooks/turns';
 import { LoadProgress } from '../open/LoadProgress';
 import { LogdirAlerts } from '../open/LogdirAlerts';
 import { FullScreen } from '../panels/FullScreen';
@@ -26,7 +26,9 @@ function ChartsTab(): ReactElement {
     <>
       {hasTags && <Toolbar hasModes />}
       <FindingsBar />
-      <PanelGrid />
+      <InTurn>
+        <PanelGrid />
+      </InTurn>
     </>
   );
 }
@@ -41,7 +43,6 @@ const TABS: Record<View['tab'], ComponentType> = {
 export function Workspace(): ReactElement {
   const tab = useStore(({ view }) => view.tab);
   const [isSidebarOpen, setIsSidebarOpen] = useState(false);
-  const hasTurn = useTurn();
   useShortcuts();
   const Tab = TABS[tab];
   return (
@@ -54,7 +55,11 @@ export function Workspace(): ReactElement {
             <LogdirAlerts />
           </div>
           <Tabs.Content key={tab} className="tab-content" value={tab} tabIndex={-1}>
-            <ErrorBoundary what="This tab">{hasTurn && <Tab />}</ErrorBoundary>
+            <ErrorBoundary what="This tab">
+              <InTurn>
+                <Tab />
+              </InTurn>
+            </ErrorBoundary>
           </Tabs.Content>
         </main>
       </div>

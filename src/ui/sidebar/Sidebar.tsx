@@ -4,6 +4,7 @@ import { selectVisibleRuns } from '../../store/run-selectors';
 import { updateView, useStore } from '../../store/store';
 import { showAllRuns, showOnlyRuns } from '../../store/view-actions';
 import { PatternInput } from '../controls/PatternInput';
+import { InTurn } from '../hooks/turns';
 import { GroupBy } from './GroupBy';
 import { RunList } from './RunList';
 import { TagTree } from './TagTree';
@@ -57,11 +58,15 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
           )}
           <GroupBy />
         </div>
-        <RunList />
+        <InTurn>
+          <RunList />
+        </InTurn>
       </section>
       <section className="sidebar-tags">
         <h2 className="sidebar-head">Tags</h2>
-        <TagTree onReveal={onClose} />
+        <InTurn>
+          <TagTree onReveal={onClose} />
+        </InTurn>
       </section>
     </aside>
   );
