@@ -5,6 +5,12 @@ import { open } from '../support/browser';
 import { corpusCases } from '../support/corpus';
 import { expect, test } from './story';
 
+interface Series {
+  dir: string;
+  tag: string;
+  kind: string;
+}
+
 interface Seen {
   title: string;
   kind: string;
@@ -76,26 +82,32 @@ const NOTHING_TO_DRAW: Record<string, string> = {
   image: 'An empty batch.',
 };
 
-test.use({ viewport: { width: 1600, height: 1600 } });
+function missedAmong(panels: Seen[], series: Series[]) {
+  return [...groupBy(series, ({ kind, tag }) => `${kind} ${tag}`).values()].flatMap((rows) => {
+    const { kind, tag } = rows[0];
+    const runs = new Set(rows.map(({ dir }) => addScalarsOrigin(dir, tag)?.parent ?? dir)).size;
+    const own = panels.filter(({ title }) => title === tag);
+    const isDrawn = (panel: Seen) =>
+      panel.runs >= runs &&
+      (panel.kind === kind || panel.messages.length > 0) &&
+      panel.messages.every((message) => message === NOTHING_TO_DRAW[kind]);
+    return own.some(isDrawn) ? [] : [{ kind, tag, runs, own }];
+  });
+}
 
-for (const { name, dir, expectedPath } of corpusCases()) {
-  const { series } = JSON.parse(readFileSync(expectedPath, 'utf8'));
-  if (series.length === 0) continue;
-  test(`every series of ${name} can be reached and is drawn`, async ({ page }) => {
-    await open(page, dir);
-    const panels = await page.evaluate(walk);
-    const missed = [...groupBy<string, (typeof series)[0]>(series, ({ kind, tag }) => `${kind} ${tag}`)].flatMap(
-      ([key, rows]) => {
-        const { kind, tag } = rows[0];
-        const runs = new Set(rows.map(({ dir }) => addScalarsOrigin(dir, tag)?.parent ?? dir)).size;
-        const own = panels.filter(({ title }) => title === tag);
-        const isDrawn = (panel: Seen) =>
-          panel.runs >= runs &&
-          (panel.kind === kind || panel.messages.length > 0) &&
-          panel.messages.every((message) => message === NOTHING_TO_DRAW[kind]);
-        return own.some(isDrawn) ? [] : [{ key, runs, own }];
-      },
-    );
-    expect(missed).toEqual([]);
+test.use({ viewport: { width: 1400, height: 1200 } });
+
+// One page opens logdir after logdir, since starting a page takes longer than walking most of them.
+for (const [folder, cases] of groupBy(corpusCases(), ({ name }) => name.split('/')[0])) {
+  test(`every series of every logdir in ${folder}/ can be reached and is drawn`, async ({ page }) => {
+    test.slow();
+    for (const { name, dir, expectedPath } of cases) {
+      const { series } = JSON.parse(readFileSync(expectedPath, 'utf8'));
+      if (series.length === 0) continue;
+      await open(page, dir);
+      expect.soft(missedAmong(await page.evaluate(walk), series), name).toEqual([]);
+      await page.locator('header [aria-label^="Close"]').click();
+      await expect(page.locator('.grid-scroll')).toHaveCount(0);
+    }
   });
 }

@@ -121,10 +121,14 @@ test('different keys give the union of columns, and a key of mixed types loses n
 });
 
 test('of several start records the last counts, and the cell shows that it changed', async ({ page, folder }) => {
-  writeRun(folder, 'trial', [start({ units: 8, lr: 1 }), start({ units: 16, lr: 1 })]);
+  writeRun(folder, 'trial', [start({ units: 8, lr: 1, old: 200 }), start({ units: 16, lr: 1, young: 2 })]);
   await openRuns(page, folder);
   await expectColumn(page, 'units').toEqual(['16']);
-  await expect(tableIn(page).getByRole('img')).toHaveAccessibleName('Changed. Earlier: 8');
+  await expectColumn(page, 'old').toEqual(['']);
+  const marks = await tableIn(page)
+    .getByRole('img')
+    .evaluateAll((all) => all.map((mark) => mark.ariaLabel));
+  expect(marks).toEqual(['200', '8', 'not set'].map((earlier) => `Changed. Earlier: ${earlier}`));
 });
 
 test('Lightning’s hp_metric gives way to real metrics, unless it was given a value', async ({ page, folder }) => {

@@ -1,6 +1,6 @@
 import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/summary';
 import { hostOfFile } from './file-names';
-import { declaredMetricsOf, type Hparam, hparamsOfRuns } from './hparams';
+import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
@@ -16,6 +16,7 @@ export interface RunEntry {
   group?: string;
   host: string;
   hparams: Hparam[];
+  droppedHparams?: DroppedHparam[];
   /** The scalar tags that were declared along with the hyperparameters. */
   metrics: string[];
 }
@@ -95,7 +96,9 @@ function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const { name, logdir, rank, group, parts } = run;
   const latest = parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0];
   const host = hostOfFile(latest.file.path);
-  return { name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
+  const entry = { name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
+  const droppedHparams = droppedHparamsOf(run);
+  return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;
 }
 
 class RunSets {

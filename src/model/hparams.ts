@@ -5,7 +5,7 @@ import type { Run } from './run';
 export interface Hparam {
   name: string;
   value: HparamValue;
-  /** What earlier start records gave, if it was something else. */
+  /** What earlier start records gave, if it was something else; empty if they only lacked the key. */
   earlier?: HparamValue[];
 }
 
@@ -25,20 +25,40 @@ export function hparamsOfRuns(runs: readonly Run[]): Hparam[][] {
   });
 }
 
-/** The last start record counts. */
-function loggedHparams(run: Run): Hparam[] | undefined {
-  const starts = run.parts
+function startsOf(run: Run): Map<string, HparamValue>[] {
+  return run.parts
     .flatMap(({ file }) => file.contents.hparams)
     .sort((a, b) => a.wallTime - b.wallTime)
     .flatMap(({ record }) => (record.type === 'start' && record.values.length > 0 ? [new Map(record.values)] : []));
-  const last = starts.at(-1);
+}
+
+const valuesOf = (starts: Map<string, HparamValue>[], name: string): HparamValue[] => [
+  ...new Set(starts.flatMap((start) => start.get(name) ?? [])),
+];
+
+/** The last start record counts. */
+function loggedHparams(run: Run): Hparam[] | undefined {
+  const starts = startsOf(run);
+  const last = starts.pop();
   if (!last) return undefined;
-  return [...last].map(([name, value]) => {
-    const earlier = [...new Set(starts.map((start) => start.get(name) ?? value))].filter(
-      (old) => !Object.is(old, value),
-    );
-    return earlier.length > 0 ? { name, value, earlier } : { name, value };
-  });
+  return [...last].map(([name, value]) =>
+    starts.every((start) => Object.is(start.get(name), value))
+      ? { name, value }
+      : { name, value, earlier: valuesOf(starts, name).filter((old) => !Object.is(old, value)) },
+  );
+}
+
+/** A key that earlier start records had, and the last has not. */
+export interface DroppedHparam {
+  name: string;
+  earlier: HparamValue[];
+}
+
+export function droppedHparamsOf(run: Run): DroppedHparam[] {
+  const starts = startsOf(run);
+  const last = starts.pop();
+  const names = new Set(starts.flatMap((start) => [...start.keys()].filter((name) => !last?.has(name))));
+  return [...names].map((name) => ({ name, earlier: valuesOf(starts, name) }));
 }
 
 /** The metrics that the run declared with its hyperparameters, by the tags that the page shows. */

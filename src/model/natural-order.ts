@@ -6,17 +6,18 @@ export function compareNatural(a: string, b: string): number {
   let i = 0;
   // Paths share long starts. The walk begins at the start of the number in which they part.
   while (i < a.length && a.charCodeAt(i) === b.charCodeAt(i)) i++;
-  while (isDigit(a.charCodeAt(i - 1))) i--;
+  while (i > 0 && isDigit(a.charCodeAt(i - 1))) i--;
   let j = i;
   while (i < a.length && j < b.length) {
     if (isDigit(a.charCodeAt(i)) && isDigit(b.charCodeAt(j))) {
-      const [endA, endB] = [digitsEnd(a, i), digitsEnd(b, j)];
-      const [digitsA, digitsB] = [a.slice(i, endA), b.slice(j, endB)];
+      const digitsA = a.slice(i, digitsEnd(a, i));
+      const digitsB = b.slice(j, digitsEnd(b, j));
       // Digits after a decimal point are a fraction, which compares as text: 0.005 comes before 0.01.
       const isFraction = a[i - 1] === '.' && isDigit(a.charCodeAt(i - 2));
       const order = isFraction ? compareText(digitsA, digitsB) : Number(digitsA) - Number(digitsB);
       if (order) return order;
-      [i, j] = [endA, endB];
+      i += digitsA.length;
+      j += digitsB.length;
     } else {
       const order = weightOf(a.charCodeAt(i++)) - weightOf(b.charCodeAt(j++));
       if (order) return order;
@@ -32,7 +33,7 @@ export function compareText(a: string, b: string): number {
 
 function digitsEnd(text: string, start: number): number {
   let end = start;
-  while (isDigit(text.charCodeAt(end))) end++;
+  while (end < text.length && isDigit(text.charCodeAt(end))) end++;
   return end;
 }
 

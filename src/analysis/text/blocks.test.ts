@@ -35,6 +35,11 @@ it('keeps JSON as written, but not a text that starts with a link', () => {
   expect(blocksOf(one('[a link](https://example.com)'), false)).toMatchObject([{ kind: 'markdown' }]);
 });
 
+it('keeps indented code as written, but not a nested list', () => {
+  expect(blocksOf(one(`model = dict(\n${'    depth=1,\n'.repeat(9)})`), false)).toMatchObject([{ kind: 'plain' }]);
+  expect(blocksOf(one(`- model\n${'  - depth\n'.repeat(9)}`), false)).toMatchObject([{ kind: 'markdown' }]);
+});
+
 it('shows every slice of a tensor of a higher rank', () => {
   const tensor = { shape: [2, 1, 1, 2], cells: ['a', 'b', 'c', 'd'] };
   expect(blocksOf(tensor, false).map(({ text }) => text)).toEqual(['[0, 0]', '[["a","b"]]', '[1, 0]', '[["c","d"]]']);

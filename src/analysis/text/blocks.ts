@@ -89,6 +89,13 @@ function isJson(text: string): boolean {
   }
 }
 
+/** Code and YAML fare no better. Most of their lines are indented, and none is a fence or a table's row. */
+function isIndented(text: string): boolean {
+  const lines = text.slice(0, BLOCK_CHARACTERS).split('\n');
+  const indented = lines.filter((line) => /^\s+(?![-*+] |\d+\. )[^\s<]/.test(line)).length;
+  return indented > Math.max(3, lines.length / 2) && !lines.some((line) => FENCE.test(line) || line.includes('|'));
+}
+
 /** The 2-D slices of a tensor, each named by its leading indices if there are any. */
 function slicesOf({ shape, cells }: LoggedText): { name: string; rows: string[][] }[] {
   const [height, width] = shape.length < 2 ? [cells.length, 1] : shape.slice(-2);
@@ -131,7 +138,7 @@ function tableBlocks(rows: string[][], isRaw: boolean): Block[] {
 }
 
 const documentBlocks = (text: string, isRaw: boolean): Block[] =>
-  isRaw || isJson(text) ? plainBlocks(text) : markdownBlocks(text);
+  isRaw || isJson(text) || isIndented(text) ? plainBlocks(text) : markdownBlocks(text);
 
 /** One cell is a document, and several are a table. */
 export function blocksOf(text: LoggedText, isRaw: boolean): Block[] {

@@ -7,7 +7,7 @@ import type { ColumnAxis } from './column-axis';
 import { leaveRow, nearestRow, pointAtRow } from './row-tooltip';
 import { heightAt, type Marks, parallelScene } from './run-scenes';
 
-const MIN_AXIS_WIDTH = 80;
+const MIN_AXIS_WIDTH = 72;
 const REACH = 8;
 
 interface ParallelPlotProps {

@@ -15,7 +15,9 @@ import { highlightOf } from './run-scenes';
 import { setRunsTab } from './runs-view';
 
 /** Widths are judged from the first rows. */
-const MEASURED_ROWS = 100;
+const MEASURED_ROWS = 40;
+/** In a longer table, cells far to the side are left blank until they are scrolled to. */
+const MAX_ROWS_IN_FULL = 100;
 const SCROLL_STEP = 200;
 const MAX_UNSCROLLED_ROWS = 7;
 const MAX_CELL_CHARACTERS = 1000;
@@ -49,7 +51,7 @@ const ValueCell = memo(function ValueCell({ column, index }: { column: RunsColum
   const text = formatCell(column, cell).slice(0, MAX_CELL_CHARACTERS);
   const whole = column.unit === 'number' && typeof cell === 'number' ? String(cell) : text;
   return (
-    text && (
+    (text || note) && (
       <span title={note ?? whole}>
         {note && <History role="img" aria-label={note} />}
         {text}
@@ -99,7 +101,7 @@ function windowed(columns: Column<RunRow>[], scrollLeft: number): Column<RunRow>
   let right = 0;
   return columns.map((column, at) => {
     right += column.width;
-    const isNear = at === 0 || (right > scrollLeft && right - column.width < scrollLeft + innerWidth + SCROLL_STEP);
+    const isNear = at === 0 || (right > scrollLeft && right - column.width < scrollLeft + SCROLL_STEP + innerWidth);
     return isNear ? column : { ...column, render: () => null };
   });
 }
@@ -108,7 +110,7 @@ export const RunsGrid = memo(function RunsGrid({ allRows, rows, columns }: RunsG
   const sort = useStore(({ view }) => view.runsTab.sort);
   const [scrollLeft, setScrollLeft] = useState(0);
   const all = useMemo(() => gridColumns(columns, allRows), [columns, allRows]);
-  const isLarge = allRows.length > MEASURED_ROWS;
+  const isLarge = allRows.length > MAX_ROWS_IN_FULL;
   const drawn = useMemo(() => (isLarge ? windowed(all, scrollLeft) : all), [all, isLarge, scrollLeft]);
   return (
     <div

@@ -47,29 +47,32 @@ function axisMaker(rows: readonly RunRow[]): (column: RunsColumn, isLog: boolean
   };
 }
 
-export function RunsPlots({
-  table: { allRows, filteredRows, rows, allColumns, columns },
-}: {
-  table: RunsTable;
-}): ReactElement {
-  const data = useLater(
-    useMemo(
-      () => ({ allRows, filteredRows, rows, allColumns, columns }),
-      [allRows, filteredRows, rows, allColumns, columns],
-    ),
-  );
-  return <div className="runs-plots">{data && <Plots {...data} />}</div>;
+interface PlotsProps extends Pick<RunsTable, 'allRows' | 'filteredRows' | 'rows' | 'allColumns'> {
+  plotted: RunsColumn[];
+  axisOf: ReturnType<typeof axisMaker>;
 }
 
-type PlotsProps = Pick<RunsTable, 'allRows' | 'filteredRows' | 'rows' | 'allColumns' | 'columns'>;
+function axisChores({ plotted, axisOf }: PlotsProps): (() => void)[] {
+  return plotted.map((column) => () => axisOf(column, useStore.getState().view.runsTab.isLog?.[column.id]));
+}
 
-function Plots({ allRows, filteredRows, rows, allColumns, columns }: PlotsProps): ReactElement {
-  const { isLog, x: xId, y: yId } = useStore(({ view }) => view.runsTab);
-  const hasChosenColors = useStore(({ view }) => view.colorBy !== '' || view.grouping.by === 'hparam');
-  const [theme, colors] = [useTheme(), useColors()];
+export function RunsPlots({ table }: { table: RunsTable }): ReactElement {
+  const { allRows, filteredRows, rows, allColumns, columns } = table;
   // The axes span all rows, so that they hold still while the rows are narrowed.
   const axisOf = useMemo(() => axisMaker(allRows), [allRows]);
   const plotted = useMemo(() => plottedColumns(columns, allRows), [columns, allRows]);
+  const props = useMemo(
+    () => ({ allRows, filteredRows, rows, allColumns, plotted, axisOf }),
+    [allRows, filteredRows, rows, allColumns, plotted, axisOf],
+  );
+  const ready = useLater(props, axisChores);
+  return <div className="runs-plots">{ready && <Plots {...ready} />}</div>;
+}
+
+function Plots({ allRows, filteredRows, rows, allColumns, plotted, axisOf }: PlotsProps): ReactElement {
+  const { isLog, x: xId, y: yId } = useStore(({ view }) => view.runsTab);
+  const hasChosenColors = useStore(({ view }) => view.colorBy !== '' || view.grouping.by === 'hparam');
+  const [theme, colors] = [useTheme(), useColors()];
   const axes = useMemo(() => plotted.map((column) => axisOf(column, isLog?.[column.id])), [plotted, axisOf, isLog]);
   const axisWith = (id: string | undefined, usual: RunsColumn): ColumnAxis => {
     const column = allColumns.find((each) => each.id === id) ?? usual;

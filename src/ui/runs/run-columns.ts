@@ -47,7 +47,11 @@ function listOf(values: readonly Value[]): string {
 /** The union of all runs' keys. A job takes each value from the lowest rank that has it. */
 export function hparamColumns(rows: readonly RunRow[]): RunsColumn[] {
   const columns = new Map<string, Required<RunsColumn>>();
-  const put = (index: number, { name, value, earlier }: Hparam, others?: Map<string, Set<Value>>): void => {
+  const put = (
+    index: number,
+    { name, value, earlier }: Omit<Hparam, 'value'> & { value?: Value },
+    others?: Map<string, Set<Value>>,
+  ): void => {
     let column = columns.get(name);
     if (!column) {
       const cells = new Array<Cell>(rows.length).fill(undefined);
@@ -56,12 +60,14 @@ export function hparamColumns(rows: readonly RunRow[]): RunsColumn[] {
     }
     if (column.cells[index] === undefined) {
       column.cells[index] = value;
-      if (earlier) column.notes.set(index, `Changed. Earlier: ${listOf(earlier)}`);
-    } else if (!Object.is(column.cells[index], value)) others?.set(name, (others.get(name) ?? new Set()).add(value));
+      if (earlier) column.notes.set(index, `Changed. Earlier: ${listOf(earlier) || 'not set'}`);
+    } else if (value !== undefined && !Object.is(column.cells[index], value))
+      others?.set(name, (others.get(name) ?? new Set()).add(value));
   };
   for (const { index, runs, isJob } of rows) {
     const others = isJob ? new Map<string, Set<Value>>() : undefined;
     for (const { hparams } of runs) for (const hparam of hparams) put(index, hparam, others);
+    for (const dropped of runs[0].droppedHparams ?? []) put(index, dropped);
     others?.forEach((values, name) => columns.get(name)?.notes.set(index, `Other ranks: ${listOf([...values])}`));
   }
   return [...columns.values()].sort((a, b) => compareNatural(a.name, b.name));

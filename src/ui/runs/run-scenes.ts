@@ -39,7 +39,7 @@ export function parallelScene(axes: readonly ColumnAxis[], marks: Marks, size: S
     return points;
   };
   const { rows, faintRows, colorOf, faintColor } = marks;
-  const [width, alpha] = rows.length > 100 ? [1, Math.max(0.3, 8 / Math.sqrt(rows.length))] : [1.5, 0.9];
+  const [width, alpha] = rows.length > 100 ? [1, Math.max(0.15, 8 / Math.sqrt(rows.length))] : [1.5, 0.9];
   const shapes = [
     ...faintRows.map((row): Shape => ({
       kind: 'line',
