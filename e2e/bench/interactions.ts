@@ -9,11 +9,11 @@ const QUIET_MS = 400;
 /** From the last input to the last thing that any chart drew because of it. */
 async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<number> {
   await act();
-  await page.waitForFunction(
-    `bench.drawnAt > bench.inputAt && performance.now() - bench.drawnAt > ${QUIET_MS}`,
-    undefined,
-    { polling: QUIET_MS / 2 },
-  );
+  const isQuiet = `bench.drawnAt > bench.inputAt && performance.now() - bench.drawnAt > ${QUIET_MS}`;
+  for (let waits = 0; waits === 0 || !(await page.evaluate(isQuiet)); waits++) {
+    if (waits > 100) throw new Error('Nothing was drawn in answer to an input');
+    await sleep(QUIET_MS);
+  }
   return page.evaluate('bench.drawnAt - bench.inputAt');
 }
 

@@ -9,7 +9,8 @@ import { notify, useStore } from './store';
 const FILES_PER_MESSAGE = 32;
 
 const page: PageApi = {
-  update: (update) => useStore.setState(update),
+  update: ({ catalog, ...rest }) =>
+    useStore.setState((state) => ({ ...rest, catalog: catalog ? { ...state.catalog, ...catalog } : state.catalog })),
   async listDrop(dropId, take) {
     const files = (await drops.get(dropId)?.list()) ?? [];
     for (let at = 0; at < files.length; at += FILES_PER_MESSAGE) await take(files.slice(at, at + FILES_PER_MESSAGE));

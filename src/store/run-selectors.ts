@@ -43,9 +43,12 @@ const visibleOf = memoLast((listed: RunEntry[], { mode, runs }: View['selection'
 export const selectVisibleRuns = (state: State): ReadonlySet<string> =>
   visibleOf(selectListedRuns(state), state.view.selection);
 
-const groupsOf = memoLast((catalog: Catalog, grouping: Grouping) => groupRuns(catalog, grouping));
+const groupsOf = memoLast((runs: RunEntry[], groups: Catalog['groups'], grouping: Grouping) =>
+  groupRuns({ runs, groups }, grouping),
+);
 
-export const selectGroups = ({ catalog, view }: State): RunGroup[] => groupsOf(catalog, view.grouping);
+export const selectGroups = ({ catalog, view }: State): RunGroup[] =>
+  groupsOf(catalog.runs, catalog.groups, view.grouping);
 
 const comparedOf = memoLast((groups: RunGroup[], visible: ReadonlySet<string>): RunGroup[] => {
   if (!groups.some(({ runs }) => runs.length > 1)) return [{ name: 'All runs', runs: [...visible], areRanks: false }];

@@ -1,4 +1,4 @@
-import { type ComponentType, type ReactElement, useDeferredValue, useEffect, useState } from 'react';
+import { type ReactElement, useDeferredValue, useEffect, useState } from 'react';
 import { notify, useStore } from '../store/store';
 import { ErrorBoundary } from './controls/ErrorBoundary';
 import { Notices } from './controls/Notices';
@@ -7,26 +7,30 @@ import { DropTarget } from './open/DropTarget';
 import { FileInputs } from './open/FileInputs';
 import { StartPage } from './open/StartPage';
 
+type WorkspaceModule = typeof import('./shell/Workspace');
+
 /** Fetched as soon as the start page stands, so that it is there by the first drop. */
-function useWorkspace(): ComponentType | undefined {
-  const [workspace, setWorkspace] = useState<{ Workspace: ComponentType }>();
+function useWorkspace(): Partial<WorkspaceModule> {
+  const [loaded, setLoaded] = useState<Partial<WorkspaceModule>>({});
   useEffect(() => {
-    import('./shell/Workspace').then(setWorkspace, () =>
+    import('./shell/Workspace').then(setLoaded, () =>
       notify('warning', 'Part of Rankboard did not load. Check the connection, and reload.'),
     );
   }, []);
-  return workspace?.Workspace;
+  return loaded;
 }
 
 export function App(): ReactElement {
   const hasFiles = useStore(({ logdirs }) => logdirs.some(({ files, companions }) => files + companions > 0));
-  const Workspace = useWorkspace();
+  const isIdle = useStore(({ opened }) => opened.length === 0);
+  const { Workspace, Rehearsal } = useWorkspace();
   // Deferred, so that React mounts it in slices.
   const isShown = useDeferredValue(hasFiles) && hasFiles;
   useUnfinished(hasFiles && !(isShown && Workspace));
   return (
     <>
       <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
+      {isIdle && Rehearsal && <Rehearsal />}
       <FileInputs />
       <DropTarget />
       <Notices />

@@ -5,7 +5,9 @@ import { findInGroups, type RunFinding } from '../engine/findings';
 import type { FollowSettings } from '../engine/loading/follower';
 import type { ChosenDirs, LogdirOptions } from '../engine/loading/logdir';
 import type { ParserPool } from '../engine/parsing/parser-pool';
+import type { ChartReply } from '../engine/queries/chart-query';
 import { Queries } from '../engine/queries/queries';
+import { rehearse } from '../engine/rehearsal';
 import type { FileRow } from '../engine/status';
 import { type Grouping, groupRuns } from '../model/grouping';
 import { BlobBuilder } from '../sources/archives/blob-builder';
@@ -38,11 +40,12 @@ export class EngineApi {
   readonly queries: Queries;
   private readonly engine: Engine;
   private readonly updates: Updates;
+  private readonly rehearsal = new AbortController();
   private page: PageApi | undefined;
   private search: AbortController | undefined;
   private saving: AbortController | undefined;
 
-  constructor(pool: ParserPool) {
+  constructor(private readonly pool: ParserPool) {
     this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
     this.queries = new Queries(this.engine);
     this.updates = new Updates(this.engine, (update) => {
@@ -55,8 +58,15 @@ export class EngineApi {
     this.page = page;
   }
 
+  /** Does nothing once anything has been opened. */
+  async rehearse(): Promise<ChartReply | undefined> {
+    const { signal } = this.rehearsal;
+    return signal.aborted ? undefined : rehearse(this.pool, openBytes, signal).catch(() => undefined);
+  }
+
   /** Returns the logdir's id, once an update that lists it is on its way. */
   async open(origin: Origin, options: LogdirOptions): Promise<number> {
+    this.rehearsal.abort();
     const { id } = this.engine.open(await this.sourceOf(origin), options);
     this.updates.flush();
     return id;

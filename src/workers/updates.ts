@@ -7,12 +7,12 @@ export interface Update {
   logdirs: LogdirStatus[];
   /** Present when the charts should ask again. */
   revision?: number;
-  /** Present when the runs or tags may have changed. */
-  catalog?: Catalog;
+  /** The parts that changed, if any did. */
+  catalog?: Partial<Catalog>;
 }
 
 const PROGRESS_MS = 200;
-const FIRST_REDRAW_MS = 600;
+const FIRST_REDRAW_MS = 1500;
 const SLOWEST_REDRAW_MS = 3000;
 /** An update may take at most this share of the engine's time. */
 const BUSY_SHARE = 0.1;
@@ -24,7 +24,7 @@ export class Updates {
   private costMs = 0;
   private sentRevision = 0;
   private sentCatalog: Catalog | undefined;
-  private sentText = '';
+  private readonly sentTexts = new Map<string, string>();
   private redrawAt = 0;
   private redrawWaitMs = FIRST_REDRAW_MS;
 
@@ -34,7 +34,7 @@ export class Updates {
   ) {}
 
   notice(change: Change): void {
-    const isFirstData = change === 'shape' && !this.sentCatalog?.runs.length;
+    const isFirstData = change === 'shape' && !this.sentCatalog?.tags.length;
     const isUrgent = isFirstData || (change === 'shape' && !this.isLoading());
     if (this.timer !== undefined && (this.isUrgent || !isUrgent)) return;
     clearTimeout(this.timer);
@@ -48,21 +48,28 @@ export class Updates {
     const start = performance.now();
     const { engine } = this;
     const update: Update = { logdirs: engine.status() };
-    const isDue = !this.isLoading() || !this.sentCatalog?.runs.length || start >= this.redrawAt;
+    const isDue = !this.isLoading() || !this.sentCatalog?.tags.length || start >= this.redrawAt;
     if (engine.revision !== this.sentRevision && isDue) {
       const { catalog } = engine.dataset;
       update.revision = this.sentRevision = engine.revision;
-      // A rebuilt catalog is often the same, and a new one renders the whole page again.
-      const text = catalog === this.sentCatalog ? this.sentText : JSON.stringify(catalog);
-      if (text !== this.sentText) update.catalog = catalog;
-      [this.sentCatalog, this.sentText] = [catalog, text];
+      if (catalog !== this.sentCatalog) update.catalog = this.changesIn((this.sentCatalog = catalog));
       this.redrawAt = start + this.redrawWaitMs;
-      if (catalog.runs.length > 0) this.redrawWaitMs = Math.min(SLOWEST_REDRAW_MS, 2 * this.redrawWaitMs);
+      if (catalog.tags.length > 0) this.redrawWaitMs = SLOWEST_REDRAW_MS;
     }
     if (!this.isLoading()) this.redrawWaitMs = FIRST_REDRAW_MS;
     this.send(update);
     this.costMs = performance.now() - start;
     if (engine.revision !== this.sentRevision) this.notice('progress');
+  }
+
+  /** Most of a rebuilt catalog is as before, and each new part renders whatever shows it again. */
+  private changesIn(catalog: Catalog): Update['catalog'] {
+    const changed = Object.entries(catalog).filter(([part, value]) => {
+      const [text, sent] = [JSON.stringify(value), this.sentTexts.get(part)];
+      this.sentTexts.set(part, text);
+      return text !== sent;
+    });
+    return changed.length > 0 ? Object.fromEntries(changed) : undefined;
   }
 
   private isLoading(): boolean {

@@ -10,7 +10,7 @@ import { type Failure, failureOf, type Location, type OpenBytes } from '../../so
 
 /** The bytes that a later read asks for again, to notice that the file was replaced. */
 const OVERLAP_BYTES = 64;
-const FIRST_BATCH_MS = 200;
+const FIRST_BATCH_MS = 40;
 const SLOWEST_BATCH_MS = 2000;
 /** How long a read whose bytes are all at hand may keep its thread from hearing a cancellation. */
 const LONGEST_TURN_MS = 100;
@@ -123,7 +123,7 @@ class JobRead {
       if (this.builder.isFull || now - reportedAt > waitMs) {
         this.report();
         reportedAt = now;
-        waitMs = Math.min(SLOWEST_BATCH_MS, 2 * waitMs);
+        waitMs = Math.min(SLOWEST_BATCH_MS, 8 * waitMs);
       }
       if (now - pausedAt > LONGEST_TURN_MS) {
         await new Promise((resolve) => setTimeout(resolve));

@@ -1,34 +1,57 @@
 import { X } from 'lucide-react';
 import { Dialog as RadixDialog, Popover as RadixPopover } from 'radix-ui';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import {
+  cloneElement,
+  type ComponentProps,
+  type ReactElement,
+  type ReactNode,
+  type RefObject,
+  useRef,
+  useState,
+} from 'react';
 import { IconButton } from './Button';
 
 interface PopoverProps {
   label: string;
-  trigger: ReactElement;
+  trigger: ReactElement<ComponentProps<'button'>>;
   /** Rendered only while open. */
   children(close: () => void): ReactNode;
 }
 
+/** Nothing but the button exists while it is closed, since every card and every run has one. */
 export function Popover({ label, trigger, children }: PopoverProps): ReactElement {
   const [isOpen, setIsOpen] = useState(false);
+  const button = useRef<HTMLButtonElement>(null);
+  const wasLeft = useRef(false);
+  const toggle = (): void => {
+    wasLeft.current = false;
+    setIsOpen(!isOpen);
+  };
   return (
-    <RadixPopover.Root open={isOpen} onOpenChange={setIsOpen}>
-      <RadixPopover.Trigger asChild>{trigger}</RadixPopover.Trigger>
+    <>
+      {cloneElement(trigger, { ref: button, onClick: toggle, 'aria-haspopup': 'dialog', 'aria-expanded': isOpen })}
       {isOpen && (
-        <RadixPopover.Portal>
-          <RadixPopover.Content
-            className="popover form"
-            aria-label={label}
-            align="end"
-            sideOffset={4}
-            collisionPadding={8}
-          >
-            {children(() => setIsOpen(false))}
-          </RadixPopover.Content>
-        </RadixPopover.Portal>
+        <RadixPopover.Root open onOpenChange={setIsOpen}>
+          <RadixPopover.Anchor virtualRef={button as RefObject<HTMLButtonElement>} />
+          <RadixPopover.Portal>
+            <RadixPopover.Content
+              className="popover form"
+              aria-label={label}
+              align="end"
+              sideOffset={4}
+              collisionPadding={8}
+              onInteractOutside={(event) => {
+                if (button.current?.contains(event.target as Node)) event.preventDefault();
+                else wasLeft.current = true;
+              }}
+              onCloseAutoFocus={() => wasLeft.current || button.current?.focus({ preventScroll: true })}
+            >
+              {children(() => setIsOpen(false))}
+            </RadixPopover.Content>
+          </RadixPopover.Portal>
+        </RadixPopover.Root>
       )}
-    </RadixPopover.Root>
+    </>
   );
 }
 

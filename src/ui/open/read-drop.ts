@@ -1,7 +1,9 @@
 import { LIMITS } from '../../format/limits';
 import type { DroppedFile } from '../../sources/dropped';
 import { isWorthListing } from '../../sources/event-files';
+import { atMost } from '../../sources/parallel';
 import type { Drop } from '../../store/drops';
+import { inTurn } from '../hooks/turns';
 
 /** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
 export interface LooseFile {
@@ -13,6 +15,9 @@ export interface Handed {
   folders: Drop[];
   loose: LooseFile[];
 }
+
+/** The browser handles all waiting answers in one task, so each call waits its turn, and few are under way. */
+const CALLS_IN_FLIGHT = 16;
 
 const isDirectory = (entry: FileSystemEntry): entry is FileSystemDirectoryEntry => entry.isDirectory;
 const fileOf = (entry: FileSystemEntry): Promise<File> =>
@@ -32,14 +37,16 @@ export function fromDataTransfer({ items }: DataTransfer): Handed {
 
 function folderOf(root: FileSystemDirectoryEntry): Drop {
   const entries = new Map<string, FileSystemEntry>();
+  const limited = atMost(CALLS_IN_FLIGHT);
+  const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => new Promise<void>(inTurn).then(call));
   async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
-    const found = (await childrenOf(directory)).map(async (entry): Promise<DroppedFile[]> => {
+    const found = (await ask(() => childrenOf(directory))).map(async (entry): Promise<DroppedFile[]> => {
       const path = prefix + entry.name;
       // One level more than the limit is listed, so that the limit is reported and not silently applied.
       if (isDirectory(entry)) return depth > LIMITS.folderDepth ? [] : walk(entry, `${path}/`, depth + 1);
       if (!isWorthListing(path)) return [];
       entries.set(path, entry);
-      return [{ path, file: await fileOf(entry) }];
+      return [{ path, file: await ask(() => fileOf(entry)) }];
     });
     // What is deleted between being listed and being opened is simply not there.
     return (await Promise.allSettled(found)).flatMap((result) => (result.status === 'fulfilled' ? result.value : []));

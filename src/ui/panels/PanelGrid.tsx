@@ -43,11 +43,13 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     });
   }, [sections, room, width, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
 
+  const hasSettled = useStore((state) => state.findings !== undefined);
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => rows[index].height,
-    overscan: 1,
+    // Rows beyond the screen wait until the load has the processor no more.
+    overscan: hasSettled ? 1 : 0,
     useFlushSync: false,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);

@@ -1,5 +1,5 @@
 import type { HparamValue } from '../../format/summary';
-import type { Catalog } from '../../model/catalog';
+import type { Catalog, RunEntry } from '../../model/catalog';
 import type { RunGroup } from '../../model/grouping';
 import { compareNatural } from '../../model/natural-order';
 import { memoLast } from '../../store/memo';
@@ -55,7 +55,7 @@ const compareValues = (a: HparamValue, b: HparamValue): number =>
   typeof a === 'number' && typeof b === 'number' ? a - b : compareNatural(String(a), String(b));
 
 /** Each value of a hyperparameter with its colour: a hue each for a few, and a ramp in their order for many. */
-export function hparamColors({ runs }: Catalog, name: string, theme: Theme): Map<HparamValue, string> {
+export function hparamColors({ runs }: Pick<Catalog, 'runs'>, name: string, theme: Theme): Map<HparamValue, string> {
   const values = [
     ...new Set(runs.flatMap(({ hparams }) => hparams.find((each) => each.name === name)?.value ?? [])),
   ].sort(compareValues);
@@ -70,7 +70,7 @@ export interface Colors {
 }
 
 function colorsOf(
-  catalog: Catalog,
+  runs: RunEntry[],
   groups: RunGroup[],
   styles: View['runStyles'],
   colorBy: string,
@@ -78,15 +78,15 @@ function colorsOf(
 ): Colors {
   const groupColors = new Map(groups.map(({ name }, index) => [name, paletteColor(index, theme)]));
   // In a single job a colour follows the rank number, so it stays when other ranks are filtered out or appear later.
-  const isOneJob = catalog.groups.length === 1 && catalog.groups[0].members.length === catalog.runs.length;
+  const isOneJob = runs.every(({ group }) => group !== undefined && group === runs[0].group);
   const runColors = new Map(
-    catalog.runs.map(({ name, rank }, index) => [name, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
+    runs.map(({ name, rank }, index) => [name, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
   );
   if (groups.length > 1 && groups.some(({ areRanks }) => !areRanks)) {
     groups.forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
   }
-  const byValue = colorBy ? hparamColors(catalog, colorBy, theme) : undefined;
-  for (const { name, hparams } of byValue?.size ? catalog.runs : []) {
+  const byValue = colorBy ? hparamColors({ runs }, colorBy, theme) : undefined;
+  for (const { name, hparams } of byValue?.size ? runs : []) {
     runColors.set(name, byValue?.get(hparams.find((each) => each.name === colorBy)?.value ?? NaN) ?? INKS[theme].line);
   }
   for (const { run, color } of styles) if (color) runColors.set(run, color);
@@ -100,5 +100,5 @@ function colorsOf(
 const memoised = { light: memoLast(colorsOf), dark: memoLast(colorsOf) };
 
 export function selectColors(state: State, theme: Theme): Colors {
-  return memoised[theme](state.catalog, selectGroups(state), state.view.runStyles, state.view.colorBy, theme);
+  return memoised[theme](state.catalog.runs, selectGroups(state), state.view.runStyles, state.view.colorBy, theme);
 }

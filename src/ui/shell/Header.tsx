@@ -17,7 +17,14 @@ import { LiveSwitch } from './LiveSwitch';
 import { showShortcuts } from './Shortcuts';
 import { ThemeButton } from './ThemeButton';
 
+export const TAB_PANEL_ID = 'tab-panel';
 const MAX_NAMED = 3;
+
+const tabProps = (value: string): Tabs.TabsTriggerProps => ({
+  value,
+  id: `tab-${value}`,
+  'aria-controls': TAB_PANEL_ID,
+});
 
 export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; onSidebar(): void }): ReactElement {
   const troubled = useStore(({ logdirs }) => logdirs.reduce((sum, { troubledFiles }) => sum + troubledFiles, 0));
@@ -45,10 +52,10 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
         {count > MAX_NAMED ? <span title={names}>{plural(count, 'logdir')}</span> : <OpenLogdirs />}
       </div>
       <Tabs.List className="tabs" aria-label="Views of the logs">
-        <Tabs.Trigger value="charts">Charts</Tabs.Trigger>
-        <Tabs.Trigger value="ranks">Ranks</Tabs.Trigger>
-        <Tabs.Trigger value="runs">Runs</Tabs.Trigger>
-        <Tabs.Trigger value="files">
+        <Tabs.Trigger {...tabProps('charts')}>Charts</Tabs.Trigger>
+        <Tabs.Trigger {...tabProps('ranks')}>Ranks</Tabs.Trigger>
+        <Tabs.Trigger {...tabProps('runs')}>Runs</Tabs.Trigger>
+        <Tabs.Trigger {...tabProps('files')}>
           Files
           {troubled > 0 && (
             <span className="badge" title={`${plural(troubled, 'file')} with problems`}>

@@ -16,9 +16,11 @@ import { RanksTab } from '../ranks/RanksTab';
 import { LazyRunsTab } from '../runs/LazyRunsTab';
 import { Sidebar } from '../sidebar/Sidebar';
 import { Toolbar } from '../toolbar/Toolbar';
-import { Header } from './Header';
+import { Header, TAB_PANEL_ID } from './Header';
 import { useShortcuts } from './Shortcuts';
 import './shell.css';
+
+export { Rehearsal } from '../charts/Rehearsal';
 
 function ChartsTab(): ReactElement {
   const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);
@@ -54,13 +56,13 @@ export function Workspace(): ReactElement {
           <div className="stack alerts">
             <LogdirAlerts />
           </div>
-          <Tabs.Content key={tab} className="tab-content" value={tab} tabIndex={-1}>
+          <div key={tab} id={TAB_PANEL_ID} className="tab-content" role="tabpanel" aria-labelledby={`tab-${tab}`}>
             <ErrorBoundary what="This tab">
               <InTurn>
                 <Tab />
               </InTurn>
             </ErrorBoundary>
-          </Tabs.Content>
+          </div>
         </main>
       </div>
       <LoadProgress />

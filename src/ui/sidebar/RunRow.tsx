@@ -1,5 +1,5 @@
 import { Highlighter, Palette, TriangleAlert } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { memo, type ReactElement } from 'react';
 import { highlighting, useHover } from '../../store/hover';
 import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../store/run-selectors';
 import { updateView, useStore } from '../../store/store';
@@ -11,7 +11,7 @@ import { PathText } from '../controls/PathText';
 import { Swatch } from '../controls/Swatch';
 import { useColors } from '../plot/use-colors';
 
-export function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }): ReactElement {
+export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }): ReactElement {
   const label = useStore((state) => selectLabelOf(state)(run));
   const isShown = useStore((state) => selectVisibleRuns(state).has(run));
   const finding = useStore((state) => selectFlaggedRuns(state).get(run));
@@ -56,7 +56,7 @@ export function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }):
       </div>
     </div>
   );
-}
+});
 
 function RunStyle({ run, color }: { run: string; color: string }): ReactElement {
   const style = useStore(({ view }) => view.runStyles.find((each) => each.run === run));

@@ -1,0 +1,62 @@
+import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode';
+import { histogramValue } from '../format/encode-kinds';
+import type { OpenBytes, Source } from '../sources/source';
+import { Engine } from './engine';
+import { positionAt } from './parsing/parse-job';
+import type { ParserPool } from './parsing/parser-pool';
+import type { ChartData, ChartReply } from './queries/chart-query';
+import { Queries } from './queries/queries';
+
+const TAGS = ['a', 'b/c', 'd/e/fg'];
+const STEPS = 1500;
+/** Enough for the compiler to find the parser's loops hot. */
+const COPIES = 30;
+
+function madeUpLog(): Blob {
+  const records = Array.from({ length: STEPS }, (_, step) =>
+    TAGS.map((tag, index) => {
+      const value = Math.sin(step * step);
+      return summaryRecord(1e9 + step / 7, 16 * step, [
+        index > 0 ? scalarValue(tag, value) : tensorValue(tag, 'scalars', floatTensor(value)),
+      ]);
+    }),
+  );
+  return new Blob([...records.flat(), summaryRecord(2e9, 0, [histogramValue('h', [0.5, 1, 2.5], 400)])]);
+}
+
+/**
+ * Runs a made-up log through the parsers and the queries while the page is idle, so that the first real load does not
+ * share the processor with the compiler. Gives a chart for the page to rehearse on, unless `signal` aborts first.
+ */
+export async function rehearse(
+  pool: ParserPool,
+  openBytes: OpenBytes,
+  signal: AbortSignal,
+): Promise<ChartReply | undefined> {
+  const log = madeUpLog();
+  const location = { kind: 'blob', blob: new Blob(Array.from({ length: COPIES }, () => log)) } as const;
+  const job = { path: '', location, from: positionAt(0), keepsMedia: false, filter: {} };
+  await Promise.all(Array.from({ length: 2 * pool.size }, () => pool.run(job, () => {}, signal)));
+  if (signal.aborted) return undefined;
+
+  const runs = ['gpu_0', 'gpu_1', 'gpu_2'];
+  const files = runs.map((run) => ({ path: `${run}/tfevents`, location: { kind: 'blob', blob: log } as const }));
+  const source: Source = {
+    name: '',
+    pollSeconds: undefined,
+    list: async () => ({ files, companions: [], failures: [] }),
+  };
+  const engine = new Engine({ pool, openBytes });
+  await engine.open(source).loaded;
+  const series = TAGS.map((tag) => ({ tag }));
+  const data: ChartData = {
+    series,
+    runs,
+    groups: [],
+    x: 'step',
+    smoothing: { kind: 'exponential', weight: 0 },
+    comparison: { mode: 'overlay' },
+  };
+  const window = { widthPx: 300, isLogX: false, isLogY: false, ignoresOutliers: false, rightSeries: [] };
+  return signal.aborted ? undefined : new Queries(engine).chart(data, window);
+}
