@@ -18,8 +18,8 @@ function withPanel(panels: View['panels'], id: string, change: PanelSettings): V
   return merged(panels, { [id]: Object.keys(settings).length > 0 ? settings : undefined } as View['panels']);
 }
 
-function withEveryPanel(panels: View['panels'], changeOf: (id: string) => PanelSettings): View['panels'] {
-  return Object.keys(panels).reduce((all, id) => withPanel(all, id, changeOf(id)), panels);
+function withEveryPanel(panels: View['panels'], change: PanelSettings): View['panels'] {
+  return Object.keys(panels).reduce((all, id) => withPanel(all, id, change), panels);
 }
 
 export function toggled(list: readonly string[], name: string): string[] {
@@ -57,13 +57,16 @@ export function undoZoom(): void {
   useStore.setState({ zoomHistory: zoomHistory.slice(0, -1) });
   updateView(({ panels }) => ({
     zoom: before.zoom,
-    panels: withEveryPanel({ ...before.panels, ...panels }, (id) => ({ zoom: before.panels[id]?.zoom })),
+    panels: Object.keys({ ...before.panels, ...panels }).reduce(
+      (all, id) => withPanel(all, id, { zoom: before.panels[id]?.zoom }),
+      panels,
+    ),
   }));
 }
 
 /** Every slider goes to the pinned step. */
 export function pinStep(pinnedStep: number | undefined, gesture?: string): void {
-  updateView(({ panels }) => ({ pinnedStep, panels: withEveryPanel(panels, () => ({ frame: undefined })) }), gesture);
+  updateView(({ panels }) => ({ pinnedStep, panels: withEveryPanel(panels, { frame: undefined }) }), gesture);
 }
 
 export function setRunsShown(runs: readonly string[], isShown: boolean): void {
@@ -106,12 +109,14 @@ export function setRunStyle(run: string, change: { label?: string; color?: strin
 
 /** Unpinning one of the user's own charts deletes it, since it has no other place. */
 export function togglePin(id: string): void {
-  updateView(({ pins, customCharts, panels }) => {
+  updateView(({ pins, customCharts, panels, fullScreen }) => {
     const isCustom = customCharts.some((chart) => chart.id === id);
     return {
       pins: toggled(pins, id),
       customCharts: customCharts.filter((chart) => chart.id !== id),
       panels: isCustom ? merged(panels, { [id]: undefined } as unknown as View['panels']) : panels,
+      // The next new chart takes over the id.
+      fullScreen: isCustom && fullScreen === id ? undefined : fullScreen,
     };
   });
 }
@@ -154,7 +159,12 @@ export function showFinding({ tags, runs, group, view: where }: RunFinding): voi
   const hidesAny = selection.mode === 'only' || selection.runs.some((run) => members.includes(run));
   const view: View = {
     ...state.view,
-    ...{ tab: 'charts', kind: 'all', runFilter: '', openSections: {}, fullScreen: undefined, spotlight: runs },
+    tab: 'charts',
+    kind: 'all',
+    runFilter: '',
+    openSections: {},
+    fullScreen: undefined,
+    spotlight: runs,
     tagFilter: pattern.length <= LIMITS.patternLength ? pattern : tags[0],
     selection: hidesAny ? { mode: 'except', runs: [] } : selection,
     settings: merged(settings, { mode: undefined, x: undefined, reference: undefined, ignoresOutliers: undefined }),

@@ -167,7 +167,9 @@ export function useGestures(
 }
 
 function onKey(event: KeyboardEvent, chart: ShownChart, probe: Probe): void {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  // Many keyboards type a bracket with Option or AltGr, which may report itself as Ctrl and Alt.
+  const isTypedBracket = event.altKey && (event.key === '[' || event.key === ']');
+  if (event.metaKey || ((event.ctrlKey || event.altKey) && !isTypedBracket)) return;
   const { cursor } = useHover.getState();
   const scale = scaleOf(chart);
   const share = cursor?.axis === chart.link.axis ? Math.max(0, Math.min(1, fractionOn(scale)(cursor.x))) : 0.5;

@@ -1,7 +1,7 @@
 import { CircleCheck, LoaderCircle, TriangleAlert, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { plural } from '../../analysis/format-number';
-import { highlighting } from '../../store/hover';
+import { highlighting, setHighlight } from '../../store/hover';
 import { findingId, selectActiveFindings, selectGroups } from '../../store/run-selectors';
 import { updateView, useStore } from '../../store/store';
 import { showFinding } from '../../store/view-actions';
@@ -41,7 +41,11 @@ export function FindingsBar(): ReactNode {
           <IconButton
             icon={X}
             label="Dismiss this finding"
-            onClick={() => updateView({ dismissedFindings: [...dismissed, findingId(finding)] })}
+            onClick={() => {
+              // A row that is removed is never left, and its highlight would stay.
+              setHighlight(undefined);
+              updateView({ dismissedFindings: [...dismissed, findingId(finding)] });
+            }}
           />
         </div>
       ))}

@@ -26,7 +26,7 @@ export function ViewsMenu(): ReactElement {
   );
 }
 
-/** What was downloaded stays as it is, and runs that these logs lack do not hide those that they have. */
+/** What describes the open data stays as it is, and runs that these logs lack do not hide those that they have. */
 function applyView(view: View): void {
   const { catalog, view: old } = useStore.getState();
   const hidesAll =
@@ -38,6 +38,7 @@ function applyView(view: View): void {
     isLive: old.isLive,
     ...view,
     chosenDirs: old.chosenDirs,
+    isExcerpt: old.isExcerpt,
     selection: hidesAll ? DEFAULT_VIEW.selection : view.selection,
   });
 }
@@ -125,7 +126,11 @@ function Views({ close }: { close(): void }): ReactElement {
         type="file"
         accept=".json,application/json"
         aria-label="View file"
-        onChange={({ target }) => void importFile(target.files?.[0])}
+        onChange={({ target }) => {
+          void importFile(target.files?.[0]);
+          // Choosing the same file again must count as a change.
+          target.value = '';
+        }}
       />
     </>
   );
