@@ -55,7 +55,13 @@ export function statusOf(logdir: Logdir, follower: Follower): LogdirStatus {
     totals.scalarPoints += file.contents.scalarPoints;
   }
   return {
-    ...{ id, isLoading, wasCancelled, choices, syncedAtMs, firstFailed, ...totals },
+    id,
+    isLoading,
+    wasCancelled,
+    choices,
+    syncedAtMs,
+    firstFailed,
+    ...totals,
     name: logdir.name || logdir.source.name,
     failure: logdir.failure ?? emptinessOf(logdir),
     canFollow: follower.canFollow,

@@ -4,7 +4,7 @@ import { Event } from './proto';
 import { frameRecord } from './records';
 import { DTYPE, type TensorMessage } from './tensor';
 
-export function eventRecord(event: Event.$Properties): Uint8Array<ArrayBuffer> {
+function eventRecord(event: Event.$Properties): Uint8Array<ArrayBuffer> {
   return frameRecord(Event.encode(event).finish());
 }
 

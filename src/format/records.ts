@@ -211,7 +211,7 @@ export function frameRecord(payload: Uint8Array): Uint8Array<ArrayBuffer> {
 }
 
 /** Frames `payload` into `target` at `at`, and returns the position after it. */
-export function writeRecord(payload: Uint8Array, target: Uint8Array, view: DataView, at: number): number {
+function writeRecord(payload: Uint8Array, target: Uint8Array, view: DataView, at: number): number {
   const end = at + HEADER_BYTES + payload.length;
   view.setUint32(at, payload.length, true);
   view.setUint32(at + 4, 0, true);

@@ -17,7 +17,7 @@ const PROBLEM_WORDS: Record<ViewProblem, string> = {
 };
 
 /** What a published page or a snapshot opens when its address does not say. */
-export interface PageDefaults {
+interface PageDefaults {
   address?: string;
   fragment?: string;
   filter?: LoadFilter;

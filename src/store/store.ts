@@ -14,7 +14,7 @@ export interface Opened {
   address?: string;
 }
 
-export interface Notice {
+interface Notice {
   id: number;
   tone: 'info' | 'warning';
   text: string;

@@ -13,7 +13,7 @@ export interface FollowSettings {
   isPageHidden: boolean;
 }
 
-export function pollDelaySeconds(baseSeconds: number, idlePolls: number, isPageHidden: boolean): number {
+function pollDelaySeconds(baseSeconds: number, idlePolls: number, isPageHidden: boolean): number {
   const slowed = isPageHidden ? Infinity : baseSeconds * 1.5 ** Math.max(0, idlePolls - PATIENT_POLLS);
   return Math.max(baseSeconds, Math.min(SLOWEST_SECONDS, slowed));
 }

@@ -98,7 +98,10 @@ export function drawHistograms(
       current: { step: current.item.step, nth: current.nth, count, percentiles: percentilesIn(current) },
       bars: bars.map((bar) => ({ ...bar, density: bar.count / count / (bar.right - bar.left) })),
       ridges: ridges.map((entry) => ({
-        ...{ step: entry.item.step, nth: entry.nth, x: xOf(entry), isCurrent: entry === current },
+        step: entry.item.step,
+        nth: entry.nth,
+        x: xOf(entry),
+        isCurrent: entry === current,
         densities: densitiesOf(bucketsOf(entry.item.histogram), valueRange, BINS),
       })),
       x: Float64Array.from(banded, xOf),

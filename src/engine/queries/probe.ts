@@ -125,7 +125,13 @@ function stepFrom(lines: readonly Trace[], x: number, stride: number): Target | 
 
 function read({ series, run, group, label, role, band }: Trace, { piece, index }: Point, isNearest: boolean): Reading {
   return {
-    ...{ series, run, group, label, isNearest, isReplaced: role === 'replaced', place: 0 },
+    series,
+    run,
+    group,
+    label,
+    isNearest,
+    isReplaced: role === 'replaced',
+    place: 0,
     x: piece.x[index],
     value: piece.y[index],
     raw: piece.raw?.[index],

@@ -19,7 +19,7 @@ export interface Statistics {
   xOfMax: number;
 }
 
-export function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): Statistics {
+function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): Statistics {
   let [count, finite, sum, last, min, max, xOfMin, xOfMax] = [0, 0, 0, NaN, Infinity, -Infinity, NaN, NaN];
   for (const { x, y } of pieces) {
     for (let i = lowerBound(x, from), end = upperBound(x, to); i < end; i++) {

@@ -2,7 +2,8 @@ import { Download } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
 import type { MediaHandle } from '../../engine/media-bytes';
 import { markFirstChart } from '../../store/activity';
-import { Button, IconButton } from '../controls/Button';
+import { IconButton } from '../controls/Button';
+import { MediaError } from '../media/MediaError';
 import { downloadMedia, useMedia } from '../media/use-media';
 import { Waveform } from './Waveform';
 
@@ -23,16 +24,7 @@ export function Clip({ handle, name, label, color }: ClipProps): ReactElement {
   const player = useRef<HTMLAudioElement>(null);
   const [broken, setBroken] = useState<Blob>();
   if (error !== undefined || (media && broken === media.blob)) {
-    return (
-      <div className="message small media-error">
-        <p>{error === undefined ? 'This clip cannot be decoded.' : `This clip could not be read. ${error}`}</p>
-        {media && (
-          <Button icon={Download} onClick={() => downloadMedia(media, name)}>
-            Download
-          </Button>
-        )}
-      </div>
-    );
+    return <MediaError noun="clip" name={name} media={media} error={error} />;
   }
   return (
     <div className="audio-clip">

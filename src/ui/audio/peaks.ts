@@ -1,5 +1,5 @@
 /** The least and the greatest sample, over all channels, in each of equal stretches of a clip. */
-export interface Peaks {
+interface Peaks {
   low: Float32Array;
   high: Float32Array;
 }

@@ -3,14 +3,15 @@ import { useShallow } from 'zustand/react/shallow';
 import { selectPanel, selectRunsOf } from '../../store/sections';
 import { selectSettings } from '../../store/settings';
 import { useStore } from '../../store/store';
-import { addCustomChart, editCustomChart, setPanelSettings, toggled, togglePin } from '../../store/view-actions';
+import { addCustomChart, editCustomChart, toggled, togglePin } from '../../store/view-actions';
 import { Button } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
-import { Chip, Field } from '../controls/fields';
+import { Chip } from '../controls/fields';
 import { Dialog } from '../controls/overlays';
 import { PatternInput } from '../controls/PatternInput';
 import { TagPicker } from '../controls/TagPicker';
 import { revealPanel } from '../panels/reveal';
+import { TitleField } from '../panels/TitleField';
 import { FormulaInput } from './FormulaInput';
 import { ScalarPlot } from './ScalarPlot';
 import './editor.css';
@@ -45,14 +46,7 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
   return (
     <Dialog title="Your own chart" size="wide" onClose={finish}>
       <div className="form">
-        <Field label="Title">
-          <input
-            type="text"
-            placeholder={panel.title}
-            value={settings.title ?? ''}
-            onChange={({ target }) => setPanelSettings(id, { title: target.value || undefined }, `title ${id}`)}
-          />
-        </Field>
+        <TitleField panel={panel} settings={settings} />
         <div className="field">
           <span>Tags</span>
           <div className="row wrap grow editor-tags">

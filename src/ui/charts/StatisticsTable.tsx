@@ -32,7 +32,10 @@ export function StatisticsTable({
   const [sort, setSort] = useState<Sort>();
   const columns = useMemo((): Column<Row>[] => {
     const figure = (id: keyof Statistics, title: string, format: (value: number) => string): Column<Row> => ({
-      ...{ id, title, width: axis === 'clock' ? 160 : 124, isNumeric: true },
+      id,
+      title,
+      width: axis === 'clock' ? 160 : 124,
+      isNumeric: true,
       value: (row) => row[id],
       render: (row) => (row.count === 0 || (id !== 'last' && Number.isNaN(row[id])) ? '' : format(row[id])),
     });

@@ -53,7 +53,12 @@ export function useChartLook(panel: Panel, settings: Settings, theme: Theme): Ch
         const name = crowdByRun.get(run);
         return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
       },
-      ...{ theme, settings, names, isHueTag, spotlight, labelOf },
+      theme,
+      settings,
+      names,
+      isHueTag,
+      spotlight,
+      labelOf,
       colorOf: ({ series, run, group }) =>
         isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
       isBlamed: ({ series, run }) =>

@@ -27,7 +27,10 @@ export function useChartData(panel: Panel, runs: string[], settings: Settings): 
   return useMemo(() => {
     const comparison = comparisonOf(settings, drawnOver);
     return {
-      ...{ runs, comparison, series: panel.series, x: settings.x },
+      runs,
+      comparison,
+      series: panel.series,
+      x: settings.x,
       groups: comparison.mode === 'overlay' ? [] : groups.map(({ name, runs }) => ({ name, runs })),
       smoothing: { kind: settings.smoothingKind, weight: settings.smoothing },
     };
@@ -62,7 +65,9 @@ export function chartWindowOf(
   const right = series.flatMap((spec, index) => (rightSeries.includes(seriesName(spec)) ? [index] : []));
   const rows = Math.max(1, Math.floor(plotHeightOf(size) / series.length / MIN_HEAT_ROW));
   return {
-    ...{ xRange, isLogX, ignoresOutliers },
+    xRange,
+    isLogX,
+    ignoresOutliers,
     // A difference is below zero half of the time.
     isLogY: isLogY && !(mode === 'difference' && settings.difference === 'minus'),
     widthPx: Math.max(1, size.width - AXIS_ROOM),

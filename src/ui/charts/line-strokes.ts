@@ -4,7 +4,7 @@ import type { ChartLook } from './chart-look';
 /** From the back to the front. */
 export const LAYERS = ['faint', 'plain', 'center', 'named'] as const;
 
-export interface Stroke {
+interface Stroke {
   layer: (typeof LAYERS)[number];
   color: string;
   alpha: number;
@@ -50,7 +50,10 @@ export function strokesAmong(
     const isThin = layer === 'faint' || isDense || sharesBandColor || (layer === 'plain' && main.length > MANY_LINES);
     const sparseWidth = role === 'center' ? 2.2 : 1.6;
     return {
-      ...{ layer, isDense, color: crowd?.color ?? look.colorOf(line), alpha: crowd ? 0.65 * alpha : alpha },
+      layer,
+      isDense,
+      color: crowd?.color ?? look.colorOf(line),
+      alpha: crowd ? 0.65 * alpha : alpha,
       width: isThin ? 1 : count > plotWidth / 2 ? 1.2 : sparseWidth,
       hasDots: role !== 'raw' && count * DOT_SPACING <= plotWidth && main.length <= MANY_LINES,
       hasLabel: layer === 'named' || sharesBandColor,

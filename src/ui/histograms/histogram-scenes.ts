@@ -19,7 +19,7 @@ import {
 } from '../plot/scene';
 import { ticksOn, type Unit } from '../plot/ticks';
 
-export interface HistogramLook {
+interface HistogramLook {
   theme: Theme;
   colorOf(run: string): string;
 }

@@ -1,9 +1,8 @@
-import { Download } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import type { MediaHandle } from '../../engine/media-bytes';
 import { markFirstChart } from '../../store/activity';
-import { Button } from '../controls/Button';
-import { downloadMedia, useMedia } from './use-media';
+import { MediaError } from './MediaError';
+import { useMedia } from './use-media';
 
 /** One image, as large as its box. A click on it opens the viewer. */
 export function LoggedImage({
@@ -19,16 +18,7 @@ export function LoggedImage({
   const [broken, setBroken] = useState<Blob>();
   const [isEnlarged, setIsEnlarged] = useState(false);
   if (error !== undefined || (media && broken === media.blob)) {
-    return (
-      <div className="message small media-error">
-        <p>{error === undefined ? 'This image cannot be decoded.' : `This image could not be read. ${error}`}</p>
-        {media && (
-          <Button icon={Download} onClick={() => downloadMedia(media, name)}>
-            Download
-          </Button>
-        )}
-      </div>
-    );
+    return <MediaError noun="image" name={name} media={media} error={error} />;
   }
   return (
     <button type="button" className="logged-image" aria-label={`View ${name}`} onClick={onOpen}>

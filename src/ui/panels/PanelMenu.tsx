@@ -1,17 +1,17 @@
 import { ArrowLeft, ArrowRight, Ellipsis, ImageDown, Pencil, Plus, RotateCcw, Table2, Trash2 } from 'lucide-react';
 import type { ReactElement, ReactNode, RefObject } from 'react';
 import { updateView, useStore } from '../../store/store';
-import { movePin, setPanelSettings, togglePin } from '../../store/view-actions';
+import { movePin, togglePin } from '../../store/view-actions';
 import { editChart, newChart } from '../charts/ChartEditor';
 import { Button, IconButton } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
-import { Field } from '../controls/fields';
 import { Popover } from '../controls/overlays';
 import { FigureDialog } from '../export/FigureDialog';
 import { TableDialog } from '../export/TableDialog';
 import { figureSourcesIn } from '../plot/figure-source';
 import { PANEL_KINDS } from './kinds';
 import type { PanelProps } from './panel-kind';
+import { TitleField } from './TitleField';
 
 interface PanelMenuProps extends PanelProps {
   title: string;
@@ -69,14 +69,7 @@ function MenuContent({
         {panels[id] && item(RotateCcw, 'Use the page’s settings', reset)}
       </div>
       <hr />
-      <Field label="Title">
-        <input
-          type="text"
-          placeholder={panel.title}
-          value={settings.title ?? ''}
-          onChange={({ target }) => setPanelSettings(id, { title: target.value || undefined }, `title ${id}`)}
-        />
-      </Field>
+      <TitleField panel={panel} settings={settings} />
       {Fields && <Fields {...props} />}
     </>
   );

@@ -42,7 +42,7 @@ export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }:
   return { frames, index, frame: frames[index], choose };
 }
 
-export type Items<Kind extends ItemKind> = Answer<{ frame: Frame }, FrameItem<Kind>[]>;
+type Items<Kind extends ItemKind> = Answer<{ frame: Frame }, FrameItem<Kind>[]>;
 
 /** What each of the runs has nearest to a frame. */
 export function useItems<Kind extends ItemKind>(

@@ -2,14 +2,14 @@ import type { Panel } from '../../store/panels';
 import type { Section } from '../../store/sections';
 import type { TileSize } from './panel-kind';
 
-export interface GridCell {
+interface GridCell {
   panel: Panel;
   left: number;
   width: number;
 }
 
 /** A section's heading, if it has no cells. */
-export interface GridRow {
+interface GridRow {
   section: Section;
   height: number;
   cells: GridCell[];

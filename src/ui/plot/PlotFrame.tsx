@@ -62,7 +62,10 @@ function AxesAndGrid({ frame }: { frame: Frame }): ReactElement {
     <Surface width={width} height={height}>
       {hasGrid && (
         <CartesianGrid
-          {...{ x: plot.left, y: plot.top, width: plot.width, height: plot.height }}
+          x={plot.left}
+          y={plot.top}
+          width={plot.width}
+          height={plot.height}
           stroke="var(--grid)"
           shapeRendering="crispEdges"
           horizontal={y.ticks.length > 0}

@@ -15,12 +15,9 @@ const PALETTES: Record<Theme, string[]> = {
 };
 
 /** What a canvas or a figure needs of the theme's CSS variables. */
-export const INKS: Record<
-  Theme,
-  { surface: string; text: string; muted: string; line: string; grid: string; band: string }
-> = {
-  light: { surface: '#ffffff', text: '#1b232d', muted: '#56616e', line: '#b9c0c9', grid: '#edeff2', band: '#46566a' },
-  dark: { surface: '#181d24', text: '#e3e8ee', muted: '#a0abb8', line: '#4b5664', grid: '#232a33', band: '#b4c1d1' },
+export const INKS: Record<Theme, { surface: string; text: string; muted: string; line: string; band: string }> = {
+  light: { surface: '#ffffff', text: '#1b232d', muted: '#56616e', line: '#b9c0c9', band: '#46566a' },
+  dark: { surface: '#181d24', text: '#e3e8ee', muted: '#a0abb8', line: '#4b5664', band: '#b4c1d1' },
 };
 
 export function paletteColor(index: number, theme: Theme): string {
@@ -55,7 +52,7 @@ const compareValues = (a: HparamValue, b: HparamValue): number =>
   typeof a === 'number' && typeof b === 'number' ? a - b : compareNatural(String(a), String(b));
 
 /** Each value of a hyperparameter with its colour: a hue each for a few, and a ramp in their order for many. */
-export function hparamColors({ runs }: Pick<Catalog, 'runs'>, name: string, theme: Theme): Map<HparamValue, string> {
+function hparamColors({ runs }: Pick<Catalog, 'runs'>, name: string, theme: Theme): Map<HparamValue, string> {
   const values = [
     ...new Set(runs.flatMap(({ hparams }) => hparams.find((each) => each.name === name)?.value ?? [])),
   ].sort(compareValues);

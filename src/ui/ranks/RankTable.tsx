@@ -18,7 +18,7 @@ import { formatClock } from '../plot/ticks';
 import { useColors } from '../plot/use-colors';
 import { deviationAmong } from './deviation';
 
-export const MAX_MATRIX_RUNS = 16;
+const MAX_MATRIX_RUNS = 16;
 const NO_ROWS: RunSummary[] = [];
 const NO_COLUMNS: RunColumn[] = [];
 /** From here on, an arrow says what the colour does. */
@@ -62,7 +62,11 @@ export function RankTable({
     ): Column<RunSummary> => {
       const deviationOf = deviationAmong(rows.map(value));
       return {
-        ...{ id, title, value, isNumeric: true, width: Math.min(190, Math.max(104, 40 + 6.5 * title.length)) },
+        id,
+        title,
+        value,
+        isNumeric: true,
+        width: Math.min(190, Math.max(104, 40 + 6.5 * title.length)),
         style: (row) => ({
           background: `rgb(${DIVERGING[theme](0.5 + Math.sign(deviationOf(value(row))) / 2).join(' ')} / ${0.32 * deviationOf(value(row)) ** 2})`,
         }),

@@ -2,11 +2,11 @@ import { History } from 'lucide-react';
 import { memo, type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { plural } from '../../analysis/format-number';
 import { highlighting } from '../../store/hover';
-import { selectLabelOf, selectVisibleRuns } from '../../store/run-selectors';
+import { selectLabelOf } from '../../store/run-selectors';
 import { useStore } from '../../store/store';
-import { setRunsShown } from '../../store/view-actions';
 import { type Column, DataTable } from '../controls/DataTable';
 import { PathText } from '../controls/PathText';
+import { RunsCheckbox } from '../controls/RunsCheckbox';
 import { Swatch } from '../controls/Swatch';
 import { useColors } from '../plot/use-colors';
 import { formatCell, type RunsColumn } from './run-columns';
@@ -27,17 +27,11 @@ function widthFor(texts: string[], chrome: number, most: number): number {
 }
 
 function NameCell({ row }: { row: RunRow }): ReactElement {
-  const [visible, labelOf, colors] = [useStore(selectVisibleRuns), useStore(selectLabelOf), useColors()];
+  const [labelOf, colors] = [useStore(selectLabelOf), useColors()];
   const runs = runNamesOf([row]);
-  const shown = runs.filter((run) => visible.has(run)).length;
   return (
     <label className="check">
-      <input
-        type="checkbox"
-        checked={shown === runs.length}
-        ref={(box) => void (box && (box.indeterminate = shown > 0 && shown < runs.length))}
-        onChange={({ target }) => setRunsShown(runs, target.checked)}
-      />
+      <RunsCheckbox runs={runs} />
       <Swatch color={row.isJob ? colors.ofGroup(row.name) : colors.ofRun(row.name)} />
       <PathText text={labelOf(row.name)} />
       {row.isJob && <span className="small muted rank-count">{plural(runs.length, 'rank')}</span>}

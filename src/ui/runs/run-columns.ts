@@ -24,7 +24,7 @@ export interface RunsColumn {
   notes?: Map<number, string>;
 }
 
-export const STATISTIC_NAMES = { last: 'last', min: 'least', max: 'greatest' } as const;
+const STATISTIC_NAMES = { last: 'last', min: 'least', max: 'greatest' } as const;
 /** Lightning declares this metric, and logs -1 for it, unless told otherwise. */
 export const PLACEHOLDER = { tag: 'hp_metric', value: -1 };
 const HPARAM_DIGITS = 7;

@@ -3,11 +3,12 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { plural } from '../../analysis/format-number';
 import type { RunGroup } from '../../model/grouping';
 import { highlighting } from '../../store/hover';
-import { selectFlaggedRuns, selectGroups, selectListedRuns, selectVisibleRuns } from '../../store/run-selectors';
+import { selectFlaggedRuns, selectGroups, selectListedRuns } from '../../store/run-selectors';
 import { useStore } from '../../store/store';
-import { isolateRuns, setRunsShown, toggled } from '../../store/view-actions';
+import { isolateRuns, toggled } from '../../store/view-actions';
 import { IconButton } from '../controls/Button';
 import { PathText } from '../controls/PathText';
+import { RunsCheckbox } from '../controls/RunsCheckbox';
 import { VirtualList } from '../controls/VirtualList';
 import { RunRow } from './RunRow';
 
@@ -63,8 +64,7 @@ function GroupRow({
   isOpen: boolean;
   onToggle(): void;
 }): ReactElement {
-  const [visible, flagged] = [useStore(selectVisibleRuns), useStore(selectFlaggedRuns)];
-  const shown = runs.filter((run) => visible.has(run)).length;
+  const flagged = useStore(selectFlaggedRuns);
   const finding = isOpen ? undefined : flagged.get(runs.find((run) => flagged.has(run)) ?? '');
   return (
     <div className="side-row group" {...highlighting({ group: name })}>
@@ -75,12 +75,7 @@ function GroupRow({
         onClick={onToggle}
       />
       <label className="check grow">
-        <input
-          type="checkbox"
-          checked={shown === runs.length}
-          ref={(box) => void (box && (box.indeterminate = shown > 0 && shown < runs.length))}
-          onChange={({ target }) => setRunsShown(runs, target.checked)}
-        />
+        <RunsCheckbox runs={runs} />
         <PathText text={name} />
       </label>
       {finding && <TriangleAlert className="warning" role="img" aria-label={finding} />}

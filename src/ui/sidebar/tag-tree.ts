@@ -1,7 +1,7 @@
 import type { TagEntry } from '../../model/catalog';
 import { groupBy } from '../../model/multimap';
 
-export interface TagRow {
+interface TagRow {
   key: string;
   name: string;
   depth: number;
