@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { LAUNCH_OPTIONS } from './e2e/support/browser';
+import { findChromium, LAUNCH_OPTIONS } from './e2e/support/browser';
 
 export default defineConfig({
   testDir: 'e2e/stories',
@@ -11,5 +11,9 @@ export default defineConfig({
   // Generous, since no story asserts a time: these only end a hang.
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  use: { launchOptions: LAUNCH_OPTIONS, viewport: { width: 1440, height: 900 }, actionTimeout: 20_000 },
+  use: {
+    launchOptions: { ...LAUNCH_OPTIONS, executablePath: findChromium({ prefersShell: true }) },
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 20_000,
+  },
 });

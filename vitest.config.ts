@@ -4,6 +4,8 @@ export default defineConfig({
   test: {
     include: ['src/**/*.test.{ts,tsx}', 'e2e/**/*.test.ts'],
     setupFiles: ['e2e/support/seed.ts'],
+    // The default leaves a core idle, which on two is half the machine.
+    maxWorkers: '100%',
     // Generous, since no test asserts a time: this only ends a hang.
     testTimeout: 120_000,
     hookTimeout: 120_000,

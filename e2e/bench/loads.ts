@@ -3,7 +3,7 @@ import { browserMb, checkContents, inBrowser, longestTaskSince, whenMarked } fro
 import { printTable, ratio, spread } from './figures';
 import { interact } from './interactions';
 import { hasPeer, loadInPeer } from './peer';
-import { SPIKE, type Workload } from './workloads';
+import { SPIKE, warmCache, type Workload } from './workloads';
 
 /** As shares of the peer's time in the named mode. */
 const LOAD_TARGETS = {
@@ -52,6 +52,7 @@ export async function benchLoads(
     const own = [];
     for (let round = 1; round <= rounds; round++) {
       console.error(`${workload.name}: round ${round} of ${rounds}`);
+      warmCache(workload);
       const ours = await loadInPage(url, workload, interacts);
       own.push({
         ours,

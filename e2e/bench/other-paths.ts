@@ -9,7 +9,7 @@ import { corpusCases } from '../support/corpus';
 import { serve } from '../support/serve';
 import { checkContents, inBrowser, whenMarked } from './browser';
 import { printTable, spread } from './figures';
-import type { Workload } from './workloads';
+import { warmCache, type Workload } from './workloads';
 
 async function floorCode(): Promise<string> {
   const lib = { entry: path.join(import.meta.dirname, 'floor.worker.ts'), formats: ['iife' as const], name: 'floor' };
@@ -73,6 +73,7 @@ export async function benchOtherPaths(workloads: Workload[], rounds: number): Pr
     console.error(`${workload.name}: the floor, the command and HTTP`);
     const times = [[], [], []];
     for (let round = 0; round < rounds; round++) {
+      warmCache(workload);
       [await floorMs(code, workload), await commandMs(workload), await httpMs(workload)].forEach((ms, index) =>
         times[index].push(ms),
       );

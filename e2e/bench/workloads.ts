@@ -3,7 +3,9 @@ import {
   existsSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
+  readSync,
   rmSync,
   utimesSync,
   writeFileSync,
@@ -68,6 +70,16 @@ export function workload(name: WorkloadName): Workload {
   const written = writeJob(dir, shape);
   writeFileSync(notes, JSON.stringify({ shape, ...written }));
   return { ...shape, ...written, name, dir };
+}
+
+/** Whoever reads first would otherwise pay for the disk. */
+export function warmCache({ dir, runNames }: Workload): void {
+  const buffer = new Uint8Array(2 ** 20);
+  for (const run of runNames) {
+    const handle = openSync(path.join(dir, run, readdirSync(path.join(dir, run))[0]), 'r');
+    while (readSync(handle, buffer) > 0);
+    closeSync(handle);
+  }
 }
 
 export function writeJob(dir: string, shape: Shape) {

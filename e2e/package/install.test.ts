@@ -7,13 +7,14 @@ import { chromium } from '@playwright/test';
 import { build, preview } from 'vite';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { version } from '../../package.json';
+import { findChromium } from '../support/browser';
 import { DEMO } from '../support/corpus';
 import { printedUrl } from '../support/printed-url';
 import { scratchFolders } from '../support/scratch';
-import { findProgram, lacks } from '../support/tools';
+import { lacks } from '../support/tools';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
-const BROWSER = findProgram('chromium', 'chromium-browser', 'google-chrome');
+const BROWSER = findChromium();
 /** Installing from git fetches every development dependency, and builds. */
 const INSTALL_TIMEOUT_MS = 900_000;
 const newFolder = scratchFolders();

@@ -113,6 +113,7 @@ test('a click pins a step for the images, and Alt-click isolates a run', async (
   await page.getByLabel('Filter tags').fill('^(sync_time|prediction)$');
   const chart = figure(page, 'sync_time');
   await page.mouse.click(...(await pointIn(chart, 0.01)));
+  await page.mouse.move(0, 0);
   await expect(page.getByText(/^Pinned step \d$/)).toBeVisible();
   await expect(figure(page, 'prediction').getByRole('status')).toHaveText('step 0');
   await page.keyboard.down('Alt');

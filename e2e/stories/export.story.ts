@@ -29,7 +29,9 @@ test('the page exports the same table as the command, and a chart only its own',
   expect(head).toMatch(/,get_time,put_time$/);
   expect(new Set(rows.map((row) => row.split(',')[0]))).toEqual(new Set(['gpu_1']));
 
+  await page.getByLabel('Filter tags').fill('put_get');
   await button(page, 'Export').click();
+  await expect(page.getByLabel('Data')).toContainText('What is shown: 2 tags of 1 run');
   await page.getByLabel('Format').selectOption('parquet');
   expect((await downloadBy(page, button(page, 'Download'))).subarray(0, 4).toString()).toBe('PAR1');
 });

@@ -18,11 +18,12 @@ async function workersNamed(page: Page, name: string) {
 test('parsers that die are named, and Retry reads everything', async ({ page }) => {
   for (const worker of await workersNamed(page, 'parser')) {
     await worker.evaluate(() =>
-      addEventListener('message', () => {
-        throw new Error('out of luck');
+      addEventListener('message', ({ data }) => {
+        if (data.job?.path.includes('events.out')) throw new Error('out of luck');
       }),
     );
-    await worker.evaluate('Blob.prototype.stream = () => new ReadableStream()');
+    // So that no file ends before the error is heard of.
+    await worker.evaluate('File.prototype.stream = () => new ReadableStream()');
   }
   page.removeAllListeners('pageerror');
   await drop(page, DEMO);

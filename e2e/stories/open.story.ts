@@ -5,6 +5,7 @@ import { SPIKE, writeJob } from '../bench/workloads';
 import { below, readFolder } from '../hosts/logdirs';
 import { drop, loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
+import { ramp, writeScalars } from './logs';
 import { button, expect, figure, inkIn, pointIn, showTag, test, yRangeOf } from './story';
 
 const expectedOf = (name) => JSON.parse(readFileSync(path.join(fixture('.'), `${name}.expected.json`), 'utf8'));
@@ -123,6 +124,16 @@ test('a second drop adds, the same one twice does not, and either can be removed
   await expect(page.getByText('“healthy-4” is open already.')).toBeVisible();
   await button(page, 'Close healthy-4').click();
   await expect(runsOf(page).getByRole('checkbox')).toHaveCount(5);
+});
+
+test('choosing a running job’s folder again reads what is new, and opens no second copy', async ({ page, folder }) => {
+  for (const steps of [10, 25]) {
+    writeScalars(folder, { loss: ramp(steps) });
+    await page.locator('input[webkitdirectory]').setInputFiles(folder);
+    await expect(figure(page, 'loss').getByRole('img')).toHaveAccessibleName(
+      new RegExp(`for 1 run, over step 0 to ${steps - 1},`),
+    );
+  }
 });
 
 test('equal names in different folders are two logdirs', async ({ page, folder }) => {

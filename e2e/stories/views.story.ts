@@ -140,7 +140,7 @@ test('a saved view applies to other logs, by name and from its file, and shows a
   await page
     .getByLabel('View file')
     .setInputFiles({ name: 'input.json', mimeType: 'application/json', buffer: Buffer.from(saved) });
-  await expect(figure(page, 'Waiting').getByRole('img')).toHaveAccessibleName(/for 8 runs/);
+  await expect(figure(page, 'Waiting').getByRole('img')).toHaveAccessibleName(/for 4 runs/);
 });
 
 test('blocked storage is reported and breaks nothing', async ({ page }) => {

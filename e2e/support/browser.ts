@@ -10,9 +10,11 @@ const INSTALLED_CHROMES = [
   'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
 ];
 
-export function findChromium(): string | undefined {
+/** The headless shell is the same engine, and opens a page in far less time than the whole browser. */
+export function findChromium({ prefersShell = false } = {}): string | undefined {
   return (
     process.env.RANKBOARD_CHROMIUM ||
+    (prefersShell && findProgram('chromium-headless-shell')) ||
     findProgram('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable') ||
     [...INSTALLED_CHROMES, chromium.executablePath()].find(existsSync)
   );

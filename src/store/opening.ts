@@ -87,7 +87,7 @@ export function tryToken(id: number, origin: string, token: string): void {
   if (entry) void engine.reload(id, { origin: originOf(entry) });
 }
 
-/** `keepsView` is for a logdir that is replaced, or that never opened. */
+/** The last logdir takes its view with it, unless it showed nothing. `keepsView` is for a view that replaces it. */
 export function close({ key, id }: Opened, { keepsView = false } = {}): void {
   const place = hostedPlaceOf(key);
   drops.delete(key);
@@ -97,7 +97,7 @@ export function close({ key, id }: Opened, { keepsView = false } = {}): void {
     const chosenDirs = state.view.chosenDirs
       .filter(({ logdir }) => logdir !== place)
       .map((each) => (place >= 0 && each.logdir > place ? { ...each, logdir: each.logdir - 1 } : each));
-    const isFresh = opened.length === 0 && state.catalog.runs.length > 0;
+    const isFresh = opened.length === 0 && state.logdirs.some(({ files }) => files > 0);
     const view = keepsView ? state.view : isFresh ? DEFAULT_VIEW : { ...state.view, chosenDirs };
     return { opened, logdirs, view, findings: undefined, zoomHistory: [], gesture: undefined };
   });
@@ -130,6 +130,6 @@ export function closeFailed(): void {
   for (const entry of opened) {
     const status = logdirs.find(({ id }) => id === entry.id);
     const isWaiting = status?.isLoading || status?.isFollowing || status?.choices;
-    if (status && !isWaiting && status.files + status.companions === 0) close(entry, { keepsView: true });
+    if (status && !isWaiting && status.files + status.companions === 0) close(entry);
   }
 }

@@ -2,11 +2,19 @@ import type { RunFinding } from '../engine/findings';
 import { escapePattern } from '../model/pattern';
 import { LIMITS } from '../format/limits';
 import { selectGroups, selectMode } from './run-selectors';
+import { selectPanel } from './sections';
 import { updateView, useStore } from './store';
 import type { ChartSettings, CustomChart, PanelSettings, View, Zoom } from './view';
 
 const MAX_UNDO = 50;
 const MAX_EVIDENCE_CHARTS = 3;
+/** Removes the settings that could hide a finding's evidence. */
+const UNOBSCURED: PanelSettings = Object.fromEntries(
+  ['mode', 'x', 'reference', 'ignoresOutliers', 'smoothing', 'isUnlinked', 'yMin', 'yMax'].map((name) => [
+    name,
+    undefined,
+  ]),
+);
 
 /** An undefined value removes a setting, so that it is inherited again. */
 function merged<T extends object>(old: T | undefined, change: T): T {
@@ -156,6 +164,8 @@ export function showFinding({ tags, runs, group, view: where }: RunFinding): voi
   const evidence = tags.slice(0, MAX_EVIDENCE_CHARTS);
   const pattern = `^(${evidence.map(escapePattern).join('|')})$`;
   const { selection, settings, panels } = state.view;
+  const showsEvidence = (id: string): boolean =>
+    selectPanel(state, id)?.tags.some(({ name }) => evidence.includes(name)) ?? false;
   const hidesAny = selection.mode === 'only' || selection.runs.some((run) => members.includes(run));
   const view: View = {
     ...state.view,
@@ -167,11 +177,10 @@ export function showFinding({ tags, runs, group, view: where }: RunFinding): voi
     spotlight: runs,
     tagFilter: pattern.length <= LIMITS.patternLength ? pattern : tags[0],
     selection: hidesAny ? { mode: 'except', runs: [] } : selection,
-    settings: merged(settings, { mode: undefined, x: undefined, reference: undefined, ignoresOutliers: undefined }),
-    panels: evidence.reduce(
-      (all, tag) => withPanel(all, `scalar:${tag}`, { mode: undefined, isUnlinked: undefined }),
-      panels,
-    ),
+    settings: merged<ChartSettings>(settings, UNOBSCURED),
+    panels: Object.keys(panels)
+      .filter(showsEvidence)
+      .reduce((all, id) => withPanel(all, id, UNOBSCURED), panels),
     zoom: where.steps && where.steps[0] < where.steps[1] ? { axis: 'step', range: where.steps } : undefined,
   };
   const mode = where.mode === 'difference' ? 'difference' : selectMode({ ...state, view });

@@ -1,5 +1,6 @@
 import { type HTMLAttributes, type KeyboardEvent, type PointerEvent, type RefObject, useEffect, useRef } from 'react';
 import { fractionOn, type Range, type Scale, valueOn } from '../../analysis/scale';
+import type { Reading } from '../../engine/queries/probe';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
 import { isolateRuns, pinStep, setZoom } from '../../store/view-actions';
@@ -40,8 +41,7 @@ function zoomAround(chart: ShownChart, share: number, factor: number, gesture?: 
   zoomTo(chart, scaleOf(chart), share - share * factor, share + (1 - share) * factor, gesture);
 }
 
-function pin(chart: ShownChart, probe: Probe): void {
-  const reading = probe.current();
+function pin(chart: ShownChart, reading: Reading | undefined): void {
   const step = chart.link.axis === 'step' ? reading?.x : reading?.step;
   if (step !== undefined && !chart.reply.isOrdinal)
     pinStep(step === useStore.getState().view.pinnedStep ? undefined : step);
@@ -145,13 +145,14 @@ export function useGestures(
       if (!own || !scale) return;
       const isSelection = kind === 'select' && pointers?.size === 1 && Math.abs(own.to - own.from) * width >= MIN_DRAG;
       if (isSelection) zoomTo(chart, scale, Math.min(own.from, own.to), Math.max(own.from, own.to));
-      if (hasMoved) return;
-      const isolates = event.altKey;
+      if (hasMoved || event.button !== 0) return;
+      const { x, y } = placeOf(event);
+      const [clicked, isolates] = [probe.readAt(x, y), event.altKey];
       clearTimeout(click.current);
-      click.current = setTimeout(() => {
-        const run = probe.current()?.run;
-        if (!isolates) pin(chart, probe);
-        else if (run !== undefined) isolateRuns([run]);
+      click.current = setTimeout(async () => {
+        const reading = await clicked;
+        if (!isolates) pin(chart, reading);
+        else if (reading?.run !== undefined) isolateRuns([reading.run]);
       }, DOUBLE_CLICK_MS);
     },
     onPointerCancel: () => (endPress(), probe.clear()),
@@ -178,7 +179,7 @@ function onKey(event: KeyboardEvent, chart: ShownChart, probe: Probe): void {
   const actions: Record<string, (() => void) | undefined> = {
     ArrowLeft: () => probe.stride(-stride),
     ArrowRight: () => probe.stride(stride),
-    Enter: () => pin(chart, probe),
+    Enter: () => pin(chart, probe.current()),
     '+': zoomIn,
     '=': zoomIn,
     '-': () => zoomAround(chart, share, KEY_ZOOM),

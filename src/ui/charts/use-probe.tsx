@@ -28,7 +28,9 @@ export interface Probe {
   /** Moves the cursor by so many points. */
   stride(points: number): void;
   clear(): void;
-  /** The reading under the pointer or the keyboard's cursor, once any pending one has come. */
+  /** What is nearest to a pixel, without showing it. */
+  readAt(x: number, y: number): Promise<Reading | undefined>;
+  /** The reading that is shown. */
   current(): Reading | undefined;
 }
 
@@ -37,6 +39,14 @@ const LINE_REACH = 12;
 const X_REACH = 3;
 const POINTER_HINT = 'Click: pin step · Alt-click: only this run';
 const KEYBOARD_HINT = 'Enter pins the step · + and − zoom';
+
+interface Probed {
+  probed?: ProbeReply;
+  hint?: string;
+}
+
+const nearestOf = (probed: ProbeReply | undefined): Reading | undefined =>
+  probed?.readings.find(({ isNearest }) => isNearest) ?? probed?.readings[0];
 
 /** Reads exact values at the pointer, and shows them without rendering the chart again. */
 export function useProbe(
@@ -73,7 +83,7 @@ function createProbe(
     if (!isActive || !box) return;
     if (!probed) return hide();
     const { frame, look, link, window, data } = chart;
-    current = probed.readings.find(({ isNearest }) => isNearest) ?? probed.readings[0];
+    current = nearestOf(probed);
     const axis = (current && window.rightSeries.includes(current.series) && frame.right) || frame.y;
     const [x, y] = [
       xPixelOn(frame)(probed.x),
@@ -111,9 +121,9 @@ function createProbe(
   const asLines = (data: ChartData): ChartData =>
     data.comparison.mode === 'heatmap' ? { ...data, comparison: { mode: 'overlay' } } : data;
 
-  async function readCell(chart: ShownChart, x: number, y: number): Promise<void> {
+  async function probeCell(chart: ShownChart, x: number, y: number): Promise<Probed> {
     const { map, cell } = cellAt(chart.reply.heatmaps, chart.frame, x, y) ?? {};
-    if (!map || cell === undefined) return show(chart, undefined);
+    if (!map || cell === undefined) return {};
     const at = map.xOfCell[cell];
     const own = {
       ...asLines(chart.data),
@@ -123,12 +133,18 @@ function createProbe(
     const probed = await ask(own, { x: at, reach: [at, at] });
     const readings = probed?.readings.map((reading) => ({ ...reading, series: map.series })) ?? [];
     const isDeviation = !chart.window.heatmap?.showsValues && Number.isFinite(map.values[cell]);
-    show(
-      chart,
-      probed && { ...probed, readings },
-      { x, y },
-      isDeviation ? `${describeCell(map, map.values[cell], false)} against the median` : undefined,
+    const hint = isDeviation ? `${describeCell(map, map.values[cell], false)} against the median` : undefined;
+    return { probed: probed && { ...probed, readings }, hint };
+  }
+
+  async function probePixel(chart: ShownChart, x: number, y: number): Promise<Probed> {
+    if (chart.window.heatmap) return probeCell(chart, x, y);
+    const { frame, data, window } = chart;
+    const scales = data.series.map(
+      (_, series) => ((window.rightSeries.includes(series) && frame.right) || frame.y).scale,
     );
+    const pointer = { fraction: 1 - (y - frame.plot.top) / frame.plot.height, scales };
+    return { probed: await ask(data, { x: xValueAt(frame, x), reach: reachAt(frame, x), pointer }) };
   }
 
   return {
@@ -137,15 +153,11 @@ function createProbe(
       run(async () => {
         const chart = shown.current;
         if (!chart) return;
-        if (chart.window.heatmap) return readCell(chart, x, y);
-        const { frame, data, window } = chart;
-        const scales = data.series.map(
-          (_, series) => ((window.rightSeries.includes(series) && frame.right) || frame.y).scale,
-        );
-        const pointer = { fraction: 1 - (y - frame.plot.top) / frame.plot.height, scales };
-        show(chart, await ask(data, { x: xValueAt(frame, x), reach: reachAt(frame, x), pointer }), { x, y });
+        const { probed, hint } = await probePixel(chart, x, y);
+        show(chart, probed, { x, y }, hint);
       });
     },
+    readAt: async (x, y) => shown.current && nearestOf((await probePixel(shown.current, x, y)).probed),
     stride(points) {
       isActive = true;
       owedStride += points;

@@ -33,10 +33,12 @@ async function pngOf(svg: string, { width, height }: Size): Promise<Blob> {
 export function FigureDialog({
   title: firstTitle,
   sources,
+  runCount,
   onClose,
 }: {
   title: string;
   sources: FigureSource[];
+  runCount: number;
   onClose(): void;
 }): ReactElement {
   const [title, setTitle] = useState(firstTitle);
@@ -90,7 +92,11 @@ export function FigureDialog({
         )}
       </div>
       <div className="row wrap end">
-        <span className="grow small muted">The PNG has {PNG_SCALE} times as many pixels each way.</span>
+        <span className="grow small muted">
+          {sources[0]?.caption !== undefined && sources.length < runCount
+            ? `It has the ${sources.length} of ${runCount} runs that the panel shows now. Full screen fits more.`
+            : `The PNG has ${PNG_SCALE} times as many pixels each way.`}
+        </span>
         <Button icon={Copy} disabled={!isReady} onClick={() => void copy()}>
           Copy
         </Button>

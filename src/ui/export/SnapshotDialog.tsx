@@ -28,7 +28,9 @@ async function pack(state: State): Promise<Saved> {
     isExcerpt: runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns),
   };
   // With nothing open, the link holds no address, and so no credential.
-  const { search, hash } = new URL(linkOf({ ...state, opened: [], view }).url);
+  const { url, isWhole } = linkOf({ ...state, opened: [], view });
+  if (!isWhole) return { failure: 'This view is over the limit of 64 KiB. Choose runs by a filter, not one by one.' };
+  const { search, hash } = new URL(url);
   return engine.snapshot(template, runs, search + hash);
 }
 

@@ -6,7 +6,7 @@ import { safeFileName } from '../../engine/export/safe-name';
 import type { TableOptions } from '../../engine/export/table';
 import { engine } from '../../store/engine-client';
 import { filterTest, selectVisibleRuns } from '../../store/run-selectors';
-import { selectScalarTags } from '../../store/sections';
+import { selectScalarTags, selectSections } from '../../store/sections';
 import { selectIsLoading, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
@@ -37,13 +37,21 @@ export function TableDialog({
     useStore(selectScalarTags),
     useStore(selectIsLoading),
   ];
+  const sections = useStore(selectSections);
   const [scope, setScope] = useState<Scope>(chart ? 'chart' : 'selection');
   const [options, setOptions] = useState<TableOptions>({ format: 'csv', shape: 'long', latestOnly: false });
   const [share, setShare] = useState<number>();
   const [error, setError] = useState<string>();
   useEffect(() => () => void engine.cancelSaving(), []);
 
-  const selected = [...scalars.keys()].filter(filterTest(view.tagFilter));
+  const matches = filterTest(view.tagFilter);
+  // The filter also takes a chart by its title.
+  const titled = sections.flatMap(({ panels }) =>
+    panels.filter(({ kind, title }) => kind === 'scalar' && matches(title)),
+  );
+  const selected = [
+    ...new Set([...[...scalars.keys()].filter(matches), ...titled.flatMap(({ tags }) => tags.map(({ name }) => name))]),
+  ];
   const scopes: Record<Scope, { name: string; runs: string[]; tags: string[] }> = {
     chart: { name: 'This chart', runs: [...visible], tags: chart?.tags ?? [] },
     selection: { name: 'What is shown', runs: [...visible], tags: selected },

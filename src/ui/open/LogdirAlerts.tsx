@@ -26,7 +26,7 @@ export function retry(id: number): void {
 
 function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus }): ReactNode {
   const { id, name, failure, firstFailed, choices, files, wasCancelled, isFollowing } = status;
-  const giveUp = (): void => close(entry, { keepsView: true });
+  const giveUp = (): void => close(entry);
   if (choices) return <DirChooser id={id} name={name} choices={choices} onCancel={giveUp} />;
   const isWaiting = failure?.kind === 'no-event-files' && isFollowing;
   const shown = failure ?? firstFailed?.failure;

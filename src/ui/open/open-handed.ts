@@ -37,16 +37,29 @@ function sayAlreadyOpen(key: number, name: string): void {
 async function openFolder(folder: Drop): Promise<void> {
   for (const [key, open] of drops) {
     if (open.areLoose || open.name !== folder.name || !(await holdSameFiles(open, folder).catch(() => false))) continue;
+    // Files that were picked, not dropped, can be read further only through the new ones.
+    if (!open.renew) drops.set(key, folder);
     return sayAlreadyOpen(key, folder.name);
   }
   openDrop(folder);
 }
 
-async function holdSameFiles(a: Drop, b: Drop): Promise<boolean> {
-  const known = new Map((await a.list()).map(({ path, file }) => [path, file]));
-  const files = await b.list();
-  if (files.length !== known.size || !files.every(({ path }) => known.has(path))) return false;
-  const sample = files.slice(0, COMPARED_FILES).map(({ path, file }) => isSameFile(file, known.get(path)));
+/** A running job may have added files since, and an old `File` that can no longer be read has been written to. */
+async function holdSameFiles(open: Drop, again: Drop): Promise<boolean> {
+  const known = await open.list();
+  const files = new Map((await again.list()).map(({ path, file }) => [path, file]));
+  if (!known.every(({ path }) => files.has(path)) || (known.length === 0 && files.size > 0)) return false;
+  const hasChanged = (file: File): Promise<boolean> =>
+    file
+      .slice(0, 1)
+      .arrayBuffer()
+      .then(
+        () => false,
+        () => true,
+      );
+  const sample = known
+    .slice(0, COMPARED_FILES)
+    .map(async ({ path, file }) => (await hasChanged(file)) || isSameFile(file, files.get(path)));
   return (await Promise.all(sample)).every(Boolean);
 }
 

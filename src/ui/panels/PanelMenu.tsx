@@ -1,7 +1,7 @@
 import { ArrowLeft, ArrowRight, Ellipsis, ImageDown, Pencil, Plus, RotateCcw, Table2, Trash2 } from 'lucide-react';
 import type { ReactElement, ReactNode, RefObject } from 'react';
-import { updateView, useStore } from '../../store/store';
-import { movePin, togglePin } from '../../store/view-actions';
+import { useStore } from '../../store/store';
+import { movePin, setPanelSettings, togglePin } from '../../store/view-actions';
 import { editChart, newChart } from '../charts/ChartEditor';
 import { Button, IconButton } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
@@ -48,10 +48,12 @@ function MenuContent({
   );
   const saveFigure = (): void => {
     const sources = figure.current ? figureSourcesIn(figure.current) : [];
-    showDialog((onClose) => <FigureDialog title={title} sources={sources} onClose={onClose} />);
+    showDialog((onClose) => (
+      <FigureDialog title={title} sources={sources} runCount={props.runs.length} onClose={onClose} />
+    ));
   };
-  const reset = (): void =>
-    updateView({ panels: Object.fromEntries(Object.entries(panels).filter(([key]) => key !== id)) });
+  const ownSettings = Object.keys(panels[id] ?? {}).filter((name) => name !== 'title');
+  const reset = (): void => setPanelSettings(id, Object.fromEntries(ownSettings.map((name) => [name, undefined])));
   return (
     <>
       <div className="menu">
@@ -66,7 +68,7 @@ function MenuContent({
         {isOnDashboard && position > 0 && item(ArrowLeft, 'Move earlier', () => movePin(id, position - 1))}
         {isOnDashboard && position < pins.length - 1 && item(ArrowRight, 'Move later', () => movePin(id, position + 1))}
         {isCustom && item(Trash2, 'Delete this chart', () => togglePin(id))}
-        {panels[id] && item(RotateCcw, 'Use the page’s settings', reset)}
+        {ownSettings.length > 0 && item(RotateCcw, 'Use the page’s settings', reset)}
       </div>
       <hr />
       <TitleField panel={panel} settings={settings} />

@@ -1,6 +1,6 @@
 import { create } from 'zustand';
-import { selectSections } from '../../store/sections';
-import { updateView, useStore } from '../../store/store';
+import { selectPanel, selectRunsOf, selectSections } from '../../store/sections';
+import { notify, updateView, useStore } from '../../store/store';
 
 /** The panel that the grid should scroll to. The grid clears it once it has. */
 export const useReveal = create<{ panelId?: string }>(() => ({}));
@@ -11,6 +11,10 @@ export function revealPanel(panelId: string): void {
     selectSections(useStore.getState()).find(({ panels }) => panels.some(({ id }) => id === panelId));
   const { tab } = useStore.getState().view;
   if (tab !== 'charts' && tab !== 'ranks') updateView({ tab: 'charts' }, 'reveal');
+  const state = useStore.getState();
+  const panel = selectPanel(state, panelId);
+  if (panel?.tags.length && selectRunsOf(state)(panel).length === 0)
+    return notify('info', `None of the ticked runs has “${panel.title}”.`);
   if (!sectionOf()) updateView({ tagFilter: '', kind: 'all' }, 'reveal');
   const section = sectionOf();
   if (section && !section.isOpen)

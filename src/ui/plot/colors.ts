@@ -1,12 +1,12 @@
 import type { HparamValue } from '../../format/summary';
 import type { Catalog, RunEntry } from '../../model/catalog';
 import type { RunGroup } from '../../model/grouping';
-import { compareNatural } from '../../model/natural-order';
 import { memoLast } from '../../store/memo';
 import { selectGroups } from '../../store/run-selectors';
 import type { State } from '../../store/store';
 import type { Theme } from '../../store/theme';
 import type { View } from '../../store/view';
+import { compareValues } from '../runs/cells';
 
 /** The hues of Okabe and Ito, which stay apart under the common colour blindnesses, then three that differ in lightness. */
 const PALETTES: Record<Theme, string[]> = {
@@ -47,9 +47,6 @@ export const DIVERGING: Record<Theme, (share: number) => Rgb> = {
   dark: ramp('#8fd0ff', '#2d6ba3', '#262d36', '#a85a1c', '#ffc078'),
 };
 export const SEQUENTIAL = ramp('#46327e', '#365c8d', '#277f8e', '#1fa187', '#4ac16d', '#c8d930');
-
-const compareValues = (a: HparamValue, b: HparamValue): number =>
-  typeof a === 'number' && typeof b === 'number' ? a - b : compareNatural(String(a), String(b));
 
 /** Each value of a hyperparameter with its colour: a hue each for a few, and a ramp in their order for many. */
 function hparamColors({ runs }: Pick<Catalog, 'runs'>, name: string, theme: Theme): Map<HparamValue, string> {
