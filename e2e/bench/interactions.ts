@@ -3,8 +3,8 @@ import type { Page } from '@playwright/test';
 import { longestTaskSince } from './browser';
 import { median } from './figures';
 
-const REPEATS = 5;
-const QUIET_MS = 400;
+const REPEATS = 3;
+const QUIET_MS = 300;
 
 /** From the last input to the last thing that any chart drew because of it. */
 async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<number> {

@@ -64,7 +64,7 @@ async function follow(): Promise<string[][]> {
   };
   write();
   const server = await serve(dir);
-  const writer = setInterval(write, 20);
+  const writer = setInterval(write, 200);
   return inBrowser(
     server.url,
     async (page, browser) => {
@@ -79,6 +79,7 @@ async function follow(): Promise<string[][]> {
     }`);
       const rows = [];
       for (const polls of [POLLS / 10, POLLS]) {
+        console.error(`Following a job for ${polls} polls`);
         while ((await engine.evaluate<number>('polls')) < polls) await sleep(500);
         await page.getByRole('switch', { name: 'Live' }).click();
         rows.push([`a running job, after ${polls.toLocaleString('en-US')} polls`, ...(await stateOf(page, browser))]);

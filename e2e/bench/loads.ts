@@ -53,7 +53,8 @@ export async function benchLoads(
     for (let round = 1; round <= rounds; round++) {
       console.error(`${workload.name}: round ${round} of ${rounds}`);
       warmCache(workload);
-      const ours = await loadInPage(url, workload, interacts);
+      // Using the page takes long, so only the two workloads that are compared do it in every round.
+      const ours = await loadInPage(url, workload, interacts && (round === 1 || workload.name.startsWith('long')));
       own.push({
         ours,
         ...(hasPeer && {

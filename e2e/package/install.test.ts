@@ -1,5 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
@@ -30,7 +30,7 @@ async function run(cwd, program, ...args) {
   return stdout;
 }
 
-/** Both ways build, so they start from a copy: other tests are using the checkout's own build. */
+/** Packing may build, so it starts from a copy: other tests are using the checkout's own build. */
 async function copyOfSources() {
   const copy = newFolder();
   const files = (await run(ROOT, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0');
@@ -41,8 +41,9 @@ async function copyOfSources() {
 
 async function tarball() {
   const copy = await copyOfSources();
-  symlinkSync(path.join(ROOT, 'node_modules'), path.join(copy, 'node_modules'));
-  await run(copy, 'npm', 'pack');
+  // The git URL tests the build on install, so this packs the build that is there.
+  for (const built of ['dist', 'lib']) cpSync(path.join(ROOT, built), path.join(copy, built), { recursive: true });
+  await run(copy, 'npm', 'pack', '--ignore-scripts');
   return path.join(copy, `rankboard-${version}.tgz`);
 }
 

@@ -1,5 +1,5 @@
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode';
-import { histogramValue } from '../format/encode-kinds';
+import { histogramValue, imageValue } from '../format/encode-kinds';
 import type { OpenBytes, Source } from '../sources/source';
 import { Engine } from './engine';
 import { positionAt } from './parsing/parse-job';
@@ -9,6 +9,7 @@ import { Queries } from './queries/queries';
 
 const TAGS = ['a', 'b/c', 'd/e/fg'];
 const STEPS = 1500;
+const MEDIA_STEPS = 10;
 /** Enough for the compiler to find the parser's loops hot. */
 const COPIES = 30;
 
@@ -21,7 +22,11 @@ function madeUpLog(): Blob {
       ]);
     }),
   );
-  return new Blob([...records.flat(), summaryRecord(2e9, 0, [histogramValue('h', [0.5, 1, 2.5], 400)])]);
+  const media = Array.from({ length: MEDIA_STEPS }, (_, step) => [
+    summaryRecord(2e9, step, [histogramValue('h', [0.5, 1, 2.5 + step], 200)]),
+    summaryRecord(2e9, step, [imageValue('i', { width: 1, height: 1 }, new Uint8Array(8000))]),
+  ]);
+  return new Blob([...records, ...media].flat());
 }
 
 /**
