@@ -32,6 +32,19 @@ test('parsers that die are named, and Retry reads everything', async ({ page }) 
   expect(await loaded(page)).toBe(32_160);
 });
 
+test('an engine that never starts is replaced, and what was dropped meanwhile loads', async ({ page }) => {
+  await page.addInitScript(() => {
+    let count = 0;
+    globalThis.Worker = class extends Worker {
+      constructor(url, options) {
+        super(count++ === 0 ? URL.createObjectURL(new Blob([''], { type: 'text/javascript' })) : url, options);
+      }
+    };
+  });
+  await page.reload();
+  expect(await open(page, DEMO)).toBe(32_160);
+});
+
 test('an engine that fails says so', async ({ page }) => {
   await open(page, DEMO);
   page.removeAllListeners('pageerror');

@@ -3,6 +3,7 @@ import type { Queries } from '../engine/queries/queries';
 import type { EngineApi, PageApi } from '../workers/engine-api';
 import { startEngine } from '../workers/start-engine';
 import { drops } from './drops';
+import { connectToEngine } from './engine-thread';
 import { notify, useStore } from './store';
 
 /** Sending a `File` to a worker blocks for a moment, and thousands at once would freeze the page. */
@@ -20,12 +21,10 @@ const page: PageApi = {
 };
 
 // Started with the page, so that the threads are ready by the time of the first drop.
-const worker = startEngine();
-worker.onerror = (event) => {
-  const reason = event.message || 'its script did not load';
-  notify('warning', `Rankboard’s engine failed (${reason}). Reload the page, and open the logs again.`);
-};
+const endpoint = connectToEngine(startEngine, (reason) =>
+  notify('warning', `Rankboard’s engine failed (${reason}). Reload the page, and open the logs again.`),
+);
 
-export const engine = wrap<EngineApi>(worker);
+export const engine = wrap<EngineApi>(endpoint);
 export const queries = engine.queries as unknown as Remote<Queries>;
 void engine.connect(proxy(page));

@@ -1,0 +1,45 @@
+import { type Endpoint, wrap } from 'comlink';
+import type { EngineApi } from '../workers/engine-api';
+
+const FIRST_WAIT_MS = 3000;
+const MAX_STARTS = 4;
+
+/**
+ * Holds messages back until a worker has answered. Firefox now and then starts one that never runs, so after a wait
+ * another is started beside it, and the first to answer is kept.
+ */
+export function connectToEngine(start: () => Worker, onFailure: (reason: string) => void): Endpoint {
+  const replies = new EventTarget();
+  const started: Worker[] = [];
+  const held: [message: unknown, transfer: Transferable[]][] = [];
+  let chosen: Worker | undefined;
+  let timer: ReturnType<typeof setTimeout>;
+
+  function choose(worker: Worker): void {
+    if (chosen) return;
+    chosen = worker;
+    clearTimeout(timer);
+    for (const other of started) if (other !== worker) other.terminate();
+    worker.addEventListener('message', ({ data }) => replies.dispatchEvent(new MessageEvent('message', { data })));
+    for (const [message, transfer] of held.splice(0)) worker.postMessage(message, transfer);
+  }
+
+  function startAnother(): void {
+    if (started.length === MAX_STARTS) return onFailure('it did not start');
+    const worker = start();
+    timer = setTimeout(startAnother, FIRST_WAIT_MS * 2 ** started.length);
+    started.push(worker);
+    worker.onerror = (event) => onFailure(event.message || 'its script did not load');
+    void wrap<EngineApi>(worker)
+      .ping()
+      .then(() => choose(worker));
+  }
+
+  startAnother();
+  return {
+    postMessage: (message, transfer = []) =>
+      chosen ? chosen.postMessage(message, transfer) : void held.push([message, transfer]),
+    addEventListener: (type, listener) => replies.addEventListener(type, listener),
+    removeEventListener: (type, listener) => replies.removeEventListener(type, listener),
+  };
+}
