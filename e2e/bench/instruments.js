@@ -41,7 +41,7 @@ globalThis.Worker = class extends globalThis.Worker {
     bench.ask = (path, ...values) =>
       new Promise((resolve) => {
         const id = `bench ${Math.random()}`;
-        this.addEventListener('message', ({ data }) => data.id === id && resolve(data.value));
+        this.addEventListener('message', ({ data }) => data?.id === id && resolve(data.value));
         this.postMessage({ id, type: 'APPLY', path, argumentList: values.map((value) => ({ type: 'RAW', value })) });
       });
   }

@@ -71,7 +71,7 @@ function useEndpoints(page: Page, endpoints: object): Promise<void> {
   return page.evaluate((endpoints) => {
     const post = Worker.prototype.postMessage;
     Worker.prototype.postMessage = function (message, ...rest) {
-      for (const { value } of message.argumentList ?? []) {
+      for (const { value } of message?.argumentList ?? []) {
         const origin = value?.origin ?? value;
         if (origin?.kind === 'hosted') origin.endpoints = endpoints;
       }

@@ -1,5 +1,4 @@
-import { type Endpoint, wrap } from 'comlink';
-import type { EngineApi } from '../workers/engine-api';
+import type { Endpoint } from 'comlink';
 
 const FIRST_WAIT_MS = 3000;
 const MAX_STARTS = 4;
@@ -30,9 +29,9 @@ export function connectToEngine(start: () => Worker, onFailure: (reason: string)
     timer = setTimeout(startAnother, FIRST_WAIT_MS * 2 ** started.length);
     started.push(worker);
     worker.onerror = (event) => onFailure(event.message || 'its script did not load');
-    void wrap<EngineApi>(worker)
-      .ping()
-      .then(() => choose(worker));
+    worker.addEventListener('message', () => choose(worker), { once: true });
+    // Not through comlink, which would close the worker's end once a proxy made for this was collected.
+    worker.postMessage(null);
   }
 
   startAnother();

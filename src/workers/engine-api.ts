@@ -54,9 +54,6 @@ export class EngineApi {
     });
   }
 
-  /** Its answer shows that the thread runs. */
-  ping(): void {}
-
   connect(page: PageApi): void {
     this.page = page;
   }

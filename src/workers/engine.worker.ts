@@ -1,7 +1,6 @@
-import { expose } from 'comlink';
 import { ParserPool } from '../engine/parsing/parser-pool';
 import { type StartThread, ThreadParser } from '../engine/parsing/thread-parser';
-import { EngineApi } from './engine-api';
+import { exposeEngine } from './expose-engine';
 
 /** Past this, the disk and the engine's own thread are the limit. */
 const MAX_PARSERS = 8;
@@ -20,4 +19,4 @@ const startThread: StartThread = (onMessage, onDeath) => {
 const count = Math.min(MAX_PARSERS, navigator.hardwareConcurrency || 2);
 const parsers = Array.from({ length: count }, () => new ThreadParser(startThread));
 for (const parser of parsers) parser.start();
-expose(new EngineApi(new ParserPool(parsers)));
+exposeEngine(new ParserPool(parsers));
