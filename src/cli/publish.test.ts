@@ -1,4 +1,13 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  unlinkSync,
+} from 'node:fs';
 import path from 'node:path';
 import { zipSync } from 'fflate';
 import { afterAll, afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
@@ -82,6 +91,23 @@ it('never writes over the logdir itself', async () => {
     'another --out',
   );
   expect(readFolder(root)).toEqual(below('logs', LOGDIR));
+});
+
+it('never writes over a log through a link in the folder', async () => {
+  const [job, site] = [newJob(), tempFolder({})];
+  const run = 'lr=0.1,bs 32';
+  const inodeOfLog = () => statSync(path.join(job, run, EVENTS)).ino;
+  const before = inodeOfLog();
+  mkdirSync(path.join(site, 'logs'));
+  symlinkSync(path.join(job, run), path.join(site, 'logs', run));
+  await expect(runCommand('publish', job, '--out', site, '--force')).rejects.toThrow('another --out');
+
+  unlinkSync(path.join(site, 'logs', run));
+  mkdirSync(path.join(site, 'logs', run));
+  symlinkSync(path.join(job, run, EVENTS), path.join(site, 'logs', run, EVENTS));
+  await runCommand('publish', job, '--out', site, '--force');
+  expect(lstatSync(path.join(site, 'logs', run, EVENTS)).isFile()).toBe(true);
+  expect(inodeOfLog()).toBe(before);
 });
 
 it('writes nothing where there is nothing to publish', async () => {

@@ -1,11 +1,11 @@
-import { createWriteStream, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { cp, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
 import { copyOf, formatBytes } from '../format/bytes';
 import type { LoadFilter } from '../model/load-filter';
+import { compareText } from '../model/natural-order';
 import { isInside } from '../sources/address';
 import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/manifest';
 import { openNodeBytes } from '../sources/node/open-node-bytes';
@@ -17,6 +17,7 @@ import { listFiles } from './list-files';
 import { pageDirectory } from './page-files';
 import { showProgress } from './progress';
 import { printable, UserError, warn } from './user-error';
+import { replaceWhole } from './whole-file';
 
 interface PublishOptions extends LoadFilter {
   out: string;
@@ -68,7 +69,7 @@ async function publish(given: string, options: PublishOptions): Promise<void> {
 
 async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
-  const bytes = await writeWhole(out, writeSnapshot(template, [logdir], view, openNodeBytes, NEVER));
+  const bytes = await replaceWhole(out, writeSnapshot(template, [logdir], view, openNodeBytes, NEVER));
   warn(`Wrote ${formatBytes(bytes)}, with ${plural(logdir.files.length, 'event file')}. It opens from disk.`);
 }
 
@@ -78,7 +79,7 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const copiesOfLastTime = new Set(earlier.map((name) => path.join(logs, name)));
   // Where `out` lies inside the logdir, the listing holds those too.
   const files = logdir.files.filter(({ location }) => location.kind !== 'disk' || !copiesOfLastTime.has(location.path));
-  if (files.length === 0 || files.some(({ location }) => location.kind === 'disk' && isWithin(logs, location.path))) {
+  if (files.length === 0 || files.some((file) => isInTheWay(file, logs))) {
     throw new UserError(`The logdir has files in ${logs}, where its copy would go. Give another --out.`);
   }
 
@@ -88,7 +89,7 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const copies = files.map((file) => inTurn(() => copy(file, logs)).then((done) => done && copied.push(done)));
   await Promise.all(copies).finally(hideProgress);
   if (copied.length === 0) throw new UserError('No event file could be read.');
-  copied.sort((a, b) => (a.path < b.path ? -1 : 1));
+  copied.sort((a, b) => compareText(a.path, b.path));
 
   // A run that is now left out must not stay on the host.
   const kept = new Set(files.map((file) => file.path));
@@ -117,26 +118,11 @@ async function copy(file: FileEntry, logs: string): Promise<FileEntry | undefine
     for await (const chunk of (await openNodeBytes(file.location, { start: 0 }, NEVER)).chunks) yield copyOf(chunk);
   }
   try {
-    return { ...file, size: await writeWhole(target, chunks()) };
+    return { ...file, size: await replaceWhole(target, chunks()) };
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     warn(`${file.path}: ${error.message}`);
     return undefined;
-  }
-}
-
-/** Leaves what was there untouched unless all of `chunks` is written. Gives the count of bytes. */
-async function writeWhole(target: string, chunks: AsyncIterable<Uint8Array>): Promise<number> {
-  await mkdir(path.dirname(target), { recursive: true });
-  const partial = path.join(path.dirname(target), `.rankboard-${crypto.randomUUID()}`);
-  const stream = createWriteStream(partial);
-  try {
-    await pipeline(chunks, stream);
-    await rename(partial, target);
-    return stream.bytesWritten;
-  } finally {
-    if (!stream.closed) await new Promise<void>((resolve) => stream.once('close', resolve));
-    await rm(partial, { force: true });
   }
 }
 
@@ -147,6 +133,10 @@ async function publishedPaths(out: string): Promise<string[]> {
   return (parseManifest(await read(LOGS_FOLDER, MANIFEST_NAME))?.files ?? []).map((file) => file.path).filter(isInside);
 }
 
-function isWithin(folder: string, file: string): boolean {
-  return existsSync(folder) && existsSync(file) && realpathSync(file).startsWith(realpathSync(folder) + path.sep);
+/** Whether the file lies in `logs`, or is what its own copy would replace, through a linked folder there. */
+function isInTheWay({ location, path: name }: FileEntry, logs: string): boolean {
+  if (location.kind !== 'disk' || !existsSync(logs) || !existsSync(location.path)) return false;
+  const [real, folder] = [realpathSync(location.path), path.dirname(path.join(logs, name))];
+  const replaced = existsSync(folder) && path.join(realpathSync(folder), path.basename(name));
+  return real === replaced || real.startsWith(realpathSync(logs) + path.sep);
 }

@@ -6,6 +6,8 @@ import { getSystemErrorMap } from 'node:util';
 import { UserError } from './user-error';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** All that are being written, since the first signal ends the process. */
+const scratchFiles = new Set<string>();
 
 export function existsError(file: string): UserError {
   return new UserError(`${file} already exists. Add --force to replace it, or choose another --out.`);
@@ -22,41 +24,58 @@ export async function checkFree(file: string, force: boolean): Promise<void> {
   if (!force && (stats?.isFile() || stats?.isSymbolicLink())) throw existsError(file);
 }
 
-/** The file gets its name only once it is whole. A pipe or a device is written to as it is. */
-export async function writeWhole(
-  file: string,
-  bytes: AsyncIterable<Uint8Array> | Uint8Array,
-  force: boolean,
-): Promise<void> {
-  try {
+type Content = AsyncIterable<Uint8Array> | Uint8Array;
+
+/** The file gets its name only once it is whole. A link, a pipe or a device is written through. */
+export function writeWhole(file: string, content: Content, force: boolean): Promise<void> {
+  return explained(file, async () => {
     const stats = await stat(file).catch(() => undefined);
-    if (stats && !stats.isFile()) return await writeFile(file, bytes);
-    const target = stats ? await realpath(file) : file;
-    await mkdir(path.dirname(target), { recursive: true });
-    await withScratchFile(path.dirname(target), async (scratch) => {
-      await writeFile(scratch, bytes, { flag: 'wx', mode: stats?.mode });
-      await (force ? rename(scratch, target) : renameIfFree(scratch, target));
-    });
+    if (stats && !stats.isFile()) return writeFile(file, content);
+    await putInPlace(stats ? await realpath(file) : file, content, force ? rename : renameIfFree, stats?.mode);
+  });
+}
+
+/** Takes the place of whatever has the name, a link too, but only once it is whole. Gives the length. */
+export function replaceWhole(file: string, content: Content): Promise<number> {
+  return explained(file, async () => {
+    await putInPlace(file, content, rename);
+    return (await stat(file)).size;
+  });
+}
+
+async function explained<T>(file: string, write: () => Promise<T>): Promise<T> {
+  try {
+    return await write();
   } catch (error) {
-    const { errno, syscall } = error as NodeJS.ErrnoException;
+    const { errno, syscall, message } = error as NodeJS.ErrnoException;
     if (errno === undefined || !syscall) throw error;
-    const reason = getSystemErrorMap().get(errno)?.[1] ?? (error as Error).message;
+    const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
     throw new UserError(`Could not write ${file}: ${reason}. Choose another --out.`);
   }
 }
 
-async function withScratchFile(directory: string, use: (scratch: string) => Promise<void>): Promise<void> {
-  const scratch = path.join(directory, `.rankboard-${randomBytes(6).toString('hex')}.partial`);
-  const remove = (): void => {
-    for (const signal of SIGNALS) process.off(signal, interrupt);
-    rmSync(scratch, { force: true });
-  };
-  const interrupt = (signal: NodeJS.Signals): void => {
-    remove();
-    process.kill(process.pid, signal);
-  };
-  for (const signal of SIGNALS) process.on(signal, interrupt);
-  await use(scratch).finally(remove);
+async function putInPlace(target: string, content: Content, move: typeof renameIfFree, mode?: number): Promise<void> {
+  await mkdir(path.dirname(target), { recursive: true });
+  const scratch = path.join(path.dirname(target), `.rankboard-${randomBytes(6).toString('hex')}.partial`);
+  if (scratchFiles.size === 0) for (const signal of SIGNALS) process.on(signal, interrupt);
+  scratchFiles.add(scratch);
+  try {
+    await writeFile(scratch, content, { flag: 'wx', mode });
+    await move(scratch, target);
+  } finally {
+    removeScratchFile(scratch);
+  }
+}
+
+function removeScratchFile(scratch: string): void {
+  scratchFiles.delete(scratch);
+  if (scratchFiles.size === 0) for (const signal of SIGNALS) process.off(signal, interrupt);
+  rmSync(scratch, { force: true });
+}
+
+function interrupt(signal: NodeJS.Signals): void {
+  for (const scratch of scratchFiles) removeScratchFile(scratch);
+  process.kill(process.pid, signal);
 }
 
 /** Unlike a rename, a link refuses a name that was taken meanwhile. Some file systems have no links. */
