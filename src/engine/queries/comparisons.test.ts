@@ -63,6 +63,15 @@ describe('a difference', async () => {
     ]);
   });
 
+  it.each([43, 47])('keeps an odd step %d between those of ranks that log less often', async (odd) => {
+    const loss = (step) => (step === odd ? 999 : 500 - step);
+    const { chart } = await chartsOf(asRanks([10, 10, 1].map((stride) => scalarLog(span(0, 101, stride), { loss }))));
+    const expected = [...span(0, 101, 10).map((step) => [step, 0]), [odd, 999 - loss(10 * Math.round(odd / 10))]];
+    for (const reference of [undefined, 'gpu_0']) {
+      expect(drawn(chart(difference('minus', reference)))[2]).toEqual(expected.sort(([a], [b]) => a - b));
+    }
+  });
+
   it('says so if that rank is not shown', () => {
     expect(chart(difference('minus', 'gpu_9'))).toMatchObject({
       lines: [],

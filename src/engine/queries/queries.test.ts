@@ -71,6 +71,12 @@ describe('statistics', async () => {
       { lastStep: 50, stepsPerSecond: 10, lastWallTime: START_TIME + 5, values: [5.5, 9, null] },
     ]);
   });
+
+  it('of a run give its last step, of whatever kind', async () => {
+    const histograms = valueLog(span(0, 8).map((step) => histogramValue('w', [step])));
+    const { queries } = await chartsOf(asRanks([histograms, joinBytes([scalarLog([0, 3]), histograms])]));
+    expect(queries.runSummaries(['gpu_0', 'gpu_1'], [])).toMatchObject([{ lastStep: 7 }, { lastStep: 7 }]);
+  });
 });
 
 describe('histograms', async () => {

@@ -105,5 +105,9 @@ function paceOf(run: Run): { lastStep: number; stepsPerSecond: number } {
       if (steps > mostSteps && seconds > 0) [mostSteps, stepsPerSecond] = [steps, steps / seconds];
     }
   }
+  for (const { file } of run.parts) {
+    for (const byTag of file.contents.items.values())
+      for (const items of byTag.values()) lastStep = Math.max(lastStep, items[items.length - 1].step);
+  }
   return { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond };
 }
