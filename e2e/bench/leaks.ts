@@ -1,10 +1,11 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser, Page } from '@playwright/test';
+import type { Browser, Page, Worker } from '@playwright/test';
 import { scalarValue, summaryRecord } from '../../src/format/encode';
 import { imageValue } from '../../src/format/encode-kinds';
 import { encodePng } from '../../src/format/encode-png';
+import { PATIENCE } from '../../src/sources/http/patience';
 import { loaded, open } from '../support/browser';
 import { serve } from '../support/serve';
 import { browserMb, inBrowser } from './browser';
@@ -13,6 +14,7 @@ import { BENCH_DIR, workload } from './workloads';
 
 const OPENINGS = 20;
 const POLLS = 10_000;
+const STALL_MS = 30_000;
 const EXPOSE_GC = ['--js-flags=--expose-gc', '--enable-precise-memory-info'];
 
 async function stateOf(page: Page, browser: Browser): Promise<string[]> {
@@ -41,7 +43,7 @@ function openAndClose(url: string): Promise<string[][]> {
           await page.locator('figure img').first().waitFor();
         }
         await page.getByRole('button', { name: `Close ${name}` }).click();
-        if (round === 4 || round === OPENINGS)
+        if (round === 4 || round === OPENINGS / 2 || round === OPENINGS)
           rows.push([`long and media in turn, opened and closed ${round} times`, ...(await stateOf(page, browser))]);
       }
       return rows;
@@ -50,46 +52,66 @@ function openAndClose(url: string): Promise<string[][]> {
   );
 }
 
-async function follow(): Promise<string[][]> {
-  const dir = path.join(BENCH_DIR, 'running');
+/** Takes out the waits between polls, and counts them. The one other long wait is that for a silent host. */
+const HASTEN_POLLS = `{
+  const wait = setTimeout;
+  globalThis.polls = 0;
+  globalThis.setTimeout = (act, ms) =>
+    ms >= 5000 && ms !== ${PATIENCE.silenceMs} ? wait(() => (polls++, act())) : wait(act, ms);
+}`;
+
+async function awaitPolls(engine: Worker, wanted: number): Promise<void> {
+  for (let [polls, movedAt] = [0, Date.now()]; polls < wanted; await sleep(200)) {
+    const now = await engine.evaluate<number>('polls');
+    if (now > polls) [polls, movedAt] = [now, Date.now()];
+    if (Date.now() - movedAt > STALL_MS) throw new Error(`Following stopped after ${polls} polls`);
+  }
+}
+
+/** Writes a point every few milliseconds, so that most polls bring one, and an image now and then. */
+function startJob(dir: string): { stop(): void; steps(): number } {
   rmSync(dir, { recursive: true, force: true });
   mkdirSync(dir, { recursive: true });
   let step = 0;
   const write = () => {
-    const image = imageValue('sample', { width: 8, height: 8 }, encodePng(8, 8, new Uint8Array(192).fill(step)));
-    appendFileSync(
-      path.join(dir, 'events.out.tfevents.1'),
-      summaryRecord(Date.now() / 1000, step, [scalarValue('loss', Math.sin(step++)), image]),
-    );
+    const values = [scalarValue('loss', Math.sin(step))];
+    if (step % 100 === 0)
+      values.push(imageValue('sample', { width: 8, height: 8 }, encodePng(8, 8, new Uint8Array(192).fill(step))));
+    appendFileSync(path.join(dir, 'events.out.tfevents.1'), summaryRecord(Date.now() / 1000, step++, values));
   };
   write();
-  const server = await serve(dir);
-  const writer = setInterval(write, 200);
+  const writer = setInterval(write, 10);
+  return { stop: () => clearInterval(writer), steps: () => step };
+}
+
+async function follow(how: 'served' | 'dropped'): Promise<string[][]> {
+  const dir = path.join(BENCH_DIR, 'running');
+  const job = startJob(dir);
+  const server = await serve(...(how === 'served' ? [dir] : []));
   return inBrowser(
     server.url,
     async (page, browser) => {
-      await loaded(page);
+      await (how === 'served' ? loaded(page) : open(page, dir));
       const engine = page.workers().find((worker) => worker.url().includes('engine'));
-      // The waits between polls are taken out, and the listings counted.
-      await engine.evaluate(`{
-      const [wait, get] = [setTimeout, fetch];
-      globalThis.polls = 0;
-      globalThis.setTimeout = (act, ms) => wait(act, ms >= 4000 && ms <= 10000 ? 0 : ms);
-      globalThis.fetch = (url, options) => (String(url).includes('rankboard.json') && polls++, get(url, options));
-    }`);
+      await engine.evaluate(HASTEN_POLLS);
       const rows = [];
-      for (const polls of [POLLS / 10, POLLS]) {
-        console.error(`Following a job for ${polls} polls`);
-        while ((await engine.evaluate<number>('polls')) < polls) await sleep(500);
+      for (const polls of [POLLS / 10, POLLS / 2, POLLS]) {
+        console.error(`Following a ${how} job to ${polls} polls`);
+        const written = job.steps();
+        await awaitPolls(engine, polls);
         await page.getByRole('switch', { name: 'Live' }).click();
-        rows.push([`a running job, after ${polls.toLocaleString('en-US')} polls`, ...(await stateOf(page, browser))]);
+        const [{ lastStep }] = await page.evaluate<{ lastStep: number }[]>(
+          `bench.ask(['queries', 'runSummaries'], ['running'], [])`,
+        );
+        if (!(lastStep > written)) throw new Error(`The page is at step ${lastStep}, and the job past ${written}`);
+        rows.push([`a ${how} job, after ${polls.toLocaleString('en-US')} polls`, ...(await stateOf(page, browser))]);
         await page.getByRole('switch', { name: 'Live' }).click();
       }
       return rows;
     },
     EXPOSE_GC,
   ).finally(() => {
-    clearInterval(writer);
+    job.stop();
     server.stop();
   });
 }
@@ -99,6 +121,6 @@ export async function benchLeaks(url: string): Promise<void> {
   printTable(
     'Leaks',
     ['After garbage collection', 'Whole browser', 'Page’s heap', 'Object URLs'],
-    [...(await openAndClose(url)), ...(await follow())],
+    [...(await openAndClose(url)), ...(await follow('served')), ...(await follow('dropped'))],
   );
 }
