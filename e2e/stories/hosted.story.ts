@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { awkwardLogdir, below, eventBytes, EVENTS, readFolder, removeTempFolders, tempFolder } from '../hosts/logdirs';
@@ -9,6 +8,7 @@ import { flakiness, json, ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { DEMO } from '../support/corpus';
 import { lacks } from '../support/tools';
+import { downloadBy } from './checks';
 import { button, expect, figure, showTag, test } from './story';
 
 const LOGDIR = awkwardLogdir();
@@ -24,8 +24,7 @@ async function openUrl(page: Page, address: string): Promise<void> {
 
 async function everyPoint(page: Page): Promise<string> {
   await button(page, 'Export').click();
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
-  return readFileSync(await download.path(), 'utf8');
+  return String(await downloadBy(page, button(page, 'Download')));
 }
 
 const web = (start) => async (root) => {

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { scalarValue, summaryRecord } from '../../src/format/encode';
@@ -6,6 +6,7 @@ import { eventBytes, EVENTS } from '../hosts/logdirs';
 import { json, ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { serve } from '../support/serve';
+import { downloadBy } from './checks';
 import { ramp } from './logs';
 import { button, dragAcross, expect, figure, test } from './story';
 
@@ -43,12 +44,9 @@ test('a file that grows in uneven pieces ends with exactly its points, and only 
   }
   await expect(plot(page)).toHaveAccessibleName(/step 0 to 499/);
   await button(page, 'Export').click();
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
+  const table = await downloadBy(page, button(page, 'Download'));
   await host.stop();
-  const rows = readFileSync(await download.path(), 'utf8')
-    .trim()
-    .split('\n')
-    .slice(1);
+  const rows = String(table).trim().split('\n').slice(1);
   expect(rows.map((row) => Number(row.split(',')[5]))).toEqual(ramp(500));
   const sent = reads().reduce((bytes, { sentBytes }) => bytes + sentBytes, 0);
   expect(sent).toBeLessThanOrEqual(whole.length + OVERLAP_BYTES * (reads().length - 1));

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
+import { downloadBy } from './checks';
 import { button, dragAcross, expect, figure, pointIn, test, yRangeOf } from './story';
 
 async function openDemo(page: Page): Promise<void> {
@@ -124,7 +124,7 @@ test('a saved view applies to other logs, by name and from its file, and shows a
   await button(page, 'Views').click();
   await page.getByLabel('Name of this view').fill('Input');
   await button(page, 'Save').click();
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export Input').click()]);
+  const exported = await downloadBy(page, button(page, 'Export Input'));
   await page.keyboard.press('Escape');
   await button(page, 'Close demo').click();
 
@@ -136,7 +136,7 @@ test('a saved view applies to other logs, by name and from its file, and shows a
 
   await open(page, fixture('ranks/leak'));
   await button(page, 'Views').click();
-  const saved = `\uFEFF${readFileSync(await download.path(), 'utf8').replaceAll('\n', '\r\n')}`;
+  const saved = `\uFEFF${String(exported).replaceAll('\n', '\r\n')}`;
   await page
     .getByLabel('View file')
     .setInputFiles({ name: 'input.json', mimeType: 'application/json', buffer: Buffer.from(saved) });

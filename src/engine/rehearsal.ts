@@ -4,7 +4,7 @@ import type { OpenBytes, Source } from '../sources/source';
 import { Engine } from './engine';
 import { positionAt } from './parsing/parse-job';
 import type { ParserPool } from './parsing/parser-pool';
-import type { ChartData, ChartReply } from './queries/chart-query';
+import type { ChartData, ChartReply, ChartWindow } from './queries/chart-query';
 import { Queries } from './queries/queries';
 
 const TAGS = ['a', 'b/c', 'd/e/fg'];
@@ -12,6 +12,12 @@ const STEPS = 1500;
 const MEDIA_STEPS = 10;
 /** Enough for the compiler to find the parser's loops hot. */
 const COPIES = 30;
+
+export interface RehearsedChart {
+  data: ChartData;
+  window: ChartWindow;
+  reply: ChartReply;
+}
 
 function madeUpLog(): Blob {
   const records = Array.from({ length: STEPS }, (_, step) =>
@@ -37,7 +43,7 @@ export async function rehearse(
   pool: ParserPool,
   openBytes: OpenBytes,
   signal: AbortSignal,
-): Promise<ChartReply | undefined> {
+): Promise<RehearsedChart | undefined> {
   const log = madeUpLog();
   const location = { kind: 'blob', blob: new Blob(Array.from({ length: COPIES }, () => log)) } as const;
   const job = { path: '', location, from: positionAt(0), keepsMedia: false, filter: {} };
@@ -63,5 +69,5 @@ export async function rehearse(
     comparison: { mode: 'overlay' },
   };
   const window = { widthPx: 300, isLogX: false, isLogY: false, ignoresOutliers: false, rightSeries: [] };
-  return signal.aborted ? undefined : new Queries(engine).chart(data, window);
+  return signal.aborted ? undefined : { data, window, reply: new Queries(engine).chart(data, window) };
 }

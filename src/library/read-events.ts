@@ -1,5 +1,6 @@
 import { copyOf, textOf } from '../format/bytes';
 import { decodeValue, ownPluginOf, tagOf } from '../format/decode-value';
+import { hasScheme, shownUrl } from '../sources/address';
 import { isArchive } from '../sources/event-files';
 import { chunksOf, type Platform, sourceOf } from './platform';
 import { report, unreadableFile } from './problems';
@@ -41,7 +42,7 @@ async function open(
   if (isAddress || (input instanceof File && isArchive(input.name))) {
     const { files, failures } = await sourceOf(platform, isAddress ? input : [input]).list(signal);
     // A URL may hold a password or a signature, which no message should.
-    const file = isAddress ? String(input).replace(/^(\w+:\/\/)(?:[^/]*@)?([^?#]*).*/s, '$1$2') : input.name;
+    const file = !isAddress ? input.name : hasScheme(String(input)) ? shownUrl(String(input)) : String(input);
     if (files.length > 1) throw new Error(`${file} holds ${files.length} event files. Name one, or use readSummaries.`);
     if (files.length + failures.length === 0) throw new Error(`${file} is not an event file.`);
     for (const { failure } of failures) report(unreadableFile(file, 0, failure), options);

@@ -26,6 +26,12 @@ export function compareNatural(a: string, b: string): number {
   return a.length - i - (b.length - j) || compareText(a, b);
 }
 
+/** Numbers come before text. */
+export function compareValues(a: number | string | boolean, b: number | string | boolean): number {
+  if (typeof a === 'number' && typeof b === 'number') return a - b || 0;
+  return Number(typeof b === 'number') - Number(typeof a === 'number') || compareNatural(String(a), String(b));
+}
+
 /** Plain order by code unit, as TensorBoard sorts file names. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
 
 /** A regular expression from a user, a link or a log. It runs in time linear in the text. */
@@ -69,7 +70,7 @@ function wrap(regex: RE2JS, source: string, ignoreCase: boolean): Pattern {
 function explain(source: string, error: unknown): PatternProblem {
   const lookAround = /\(\?<?[=!]/.exec(source);
   if (lookAround) return { message: 'Look-ahead and look-behind are not supported', position: lookAround.index };
-  const text = error instanceof Error ? error.message : String(error);
+  const text = messageOf(error);
   const [, reason = text, culprit = ''] = /^error parsing regexp: ([^`]*?)(?:: `(.*)`)?$/s.exec(text) ?? [];
   const position = /[()]/.test(reason) ? unmatchedParenthesis(source) : source.indexOf(culprit);
   return { message: reason.charAt(0).toUpperCase() + reason.slice(1), position: Math.max(0, position) };

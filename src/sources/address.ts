@@ -20,6 +20,11 @@ export function withoutSecrets(address: string): string {
   return SIGNATURE.test(text) ? text.replace(/[?&].*/s, '') : text;
 }
 
+/** The address without its query, which may hold a signature and never helps a reader. */
+export function shownUrl(url: string): string {
+  return withoutSecrets(url).replace(/[?#].*/s, '');
+}
+
 /** Whether the text names a host, as opposed to a path on disk. */
 export function hasScheme(address: string): boolean {
   return /^[a-z][a-z\d+.-]+:\/\//i.test(cleanAddress(address));

@@ -1,3 +1,5 @@
+import { messageOf } from '../format/error-message';
+
 /** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
 export type Location =
   | { kind: 'blob'; blob: Blob }
@@ -113,7 +115,7 @@ export class SourceError extends Error {
 
 export function failureOf(error: unknown): Failure {
   if (error instanceof SourceError) return error.failure;
-  const reason = error instanceof Error ? error.message : String(error);
+  const reason = messageOf(error);
   return { kind: 'unreadable', cause: `Reading failed: ${reason.replace(/\.$/, '')}.`, cure: 'Try again.' };
 }
 

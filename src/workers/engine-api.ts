@@ -5,9 +5,8 @@ import { findInGroups, type RunFinding } from '../engine/findings';
 import type { FollowSettings } from '../engine/loading/follower';
 import type { ChosenDirs, LogdirOptions } from '../engine/loading/logdir';
 import type { ParserPool } from '../engine/parsing/parser-pool';
-import type { ChartReply } from '../engine/queries/chart-query';
 import { Queries } from '../engine/queries/queries';
-import { rehearse } from '../engine/rehearsal';
+import { rehearse, type RehearsedChart } from '../engine/rehearsal';
 import type { FileRow } from '../engine/status';
 import { type Grouping, groupRuns } from '../model/grouping';
 import { BlobBuilder } from '../sources/archives/blob-builder';
@@ -59,7 +58,7 @@ export class EngineApi {
   }
 
   /** Does nothing once anything has been opened. */
-  async rehearse(): Promise<ChartReply | undefined> {
+  async rehearse(): Promise<RehearsedChart | undefined> {
     const { signal } = this.rehearsal;
     return signal.aborted ? undefined : rehearse(this.pool, openBytes, signal).catch(() => undefined);
   }

@@ -1,6 +1,5 @@
-import { decodePath, encodePath, isPresigned, parseUrl } from '../address';
+import { decodePath, encodePath, isPresigned, parseUrl, shownUrl } from '../address';
 import { baseName, isEventFile } from '../event-files';
-import { shownUrl } from '../http/refusal';
 import { RefusalError } from '../http/request';
 import { badManifestError, foundInManifest, MANIFEST_NAME, parseManifest, type Manifest } from '../manifest';
 import { failureOf, SourceError, type FailureKind, type HostAdvice } from '../source';

@@ -1,4 +1,4 @@
-import { isPresigned, withoutSecrets } from '../address';
+import { isPresigned, shownUrl } from '../address';
 import type { Failure, FailureKind } from '../source';
 import type { Target } from './request';
 
@@ -6,11 +6,6 @@ const A_MINUTE_MS = 60_000;
 
 export function hostName({ url, advice }: Target): string {
   return advice?.name ?? new URL(url).host;
-}
-
-/** The address without its query, which may hold a signature and never helps a reader. */
-export function shownUrl(url: string): string {
-  return withoutSecrets(url).replace(/[?#].*/s, '');
 }
 
 /** GitHub answers 403 where others answer 429. */

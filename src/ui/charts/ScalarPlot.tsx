@@ -2,17 +2,17 @@ import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'r
 import { formatNumber, plural } from '../../analysis/format-number';
 import type { ChartReply } from '../../engine/queries/chart-query';
 import { queries } from '../../store/engine-client';
+import { useStore } from '../../store/store';
 import { useTheme } from '../../store/theme';
 import { useInTurn } from '../hooks/turns';
-import { useQuery } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import type { PanelProps } from '../panels/panel-kind';
 import type { FigureSource } from '../plot/figure-source';
 import { Legend } from '../plot/Legend';
 import { Plot } from '../plot/Plot';
 import { Rules } from '../plot/Rules';
-import { useChartLook } from './chart-look';
-import { chartWindowOf, useChartData, useChartLink } from './chart-request';
+import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
+import { useChartQuery } from './chart-request';
 import { notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
 import { useGestures } from './use-gestures';
@@ -27,16 +27,13 @@ interface ScalarPlotProps extends PanelProps {
 export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotProps): ReactElement {
   const [plot, dot, span] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const size = useSize(plot);
-  const [isOrdinal, setIsOrdinal] = useState(false);
-  const data = useChartData(panel, runs, settings);
-  const link = useChartLink(panel, settings, isOrdinal);
-  const xRange = shared?.xRange ?? link.range;
-  const request = size && { data, window: chartWindowOf(data, settings, xRange, size) };
-  const { args, reply, error, isPending } = useQuery(request, ({ data, window }) => queries.chart(data, window));
-  if (reply && reply.isOrdinal !== isOrdinal) setIsOrdinal(reply.isOrdinal);
+  const { data, link, windowAt, args, reply, error, isPending } = useChartQuery(
+    { panel, runs, settings },
+    size,
+    shared?.xRange,
+  );
 
   const look = useChartLook(panel, settings, useTheme());
-  const figureLook = useChartLook(panel, settings, 'light');
   const yRanges = shared?.yRanges;
   const current = useMemo(
     () => args && reply && size && { ...args, reply, look, size, yRanges },
@@ -67,8 +64,9 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
   const figure: FigureSource = {
     caption: shared && look.labelOf(runs[0]),
     async draw(size) {
-      const window = chartWindowOf(data, settings, xRange, size);
-      return scalarScene(await queries.chart(data, window), window, figureLook, size, yRanges);
+      const window = windowAt(size);
+      const onPaper = chartLookOf(panel, settings, selectLookSource(useStore.getState(), 'light'));
+      return scalarScene(await queries.chart(data, window), window, onPaper, size, yRanges);
     },
   };
   const notes = shown && !shared ? notesOn(shown.reply).join(' ') : '';

@@ -1,12 +1,10 @@
-import { type ReactElement, useMemo, useState } from 'react';
-import { queries } from '../../store/engine-client';
+import { type ReactElement, useMemo } from 'react';
 import { useTheme } from '../../store/theme';
-import { useQuery } from '../hooks/use-query';
 import type { PanelProps, TileSize } from '../panels/panel-kind';
 import { Pager, Tiles, useTilePage } from '../panels/Tiles';
 import { Legend } from '../plot/Legend';
 import { tagLegendOf, useChartLook } from './chart-look';
-import { chartWindowOf, useChartData, useChartLink } from './chart-request';
+import { useChartQuery } from './chart-request';
 import { notesOn } from './scalar-scene';
 import { ScalarPlot } from './ScalarPlot';
 import { StatisticsTable } from './StatisticsTable';
@@ -19,14 +17,7 @@ export function SideBySide(props: PanelProps): ReactElement {
   const { panel, runs, place } = props;
   const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);
   const page = useTilePage(props, SIDE_BY_SIDE_TILE);
-  const [isOrdinal, setIsOrdinal] = useState(false);
-  const data = useChartData(panel, runs, settings);
-  const link = useChartLink(panel, settings, isOrdinal);
-  const { reply, error } = useQuery(
-    { data, window: chartWindowOf(data, settings, link.range, NO_PIXELS) },
-    ({ data, window }) => queries.chart(data, window),
-  );
-  if (reply && reply.isOrdinal !== isOrdinal) setIsOrdinal(reply.isOrdinal);
+  const { data, link, reply, error } = useChartQuery({ panel, runs, settings }, NO_PIXELS);
   const look = useChartLook(panel, settings, useTheme());
   const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
   if (error) throw new Error(error);

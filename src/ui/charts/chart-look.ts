@@ -1,8 +1,9 @@
 import { useMemo } from 'react';
+import { useShallow } from 'zustand/react/shallow';
 import type { TraceId } from '../../engine/queries/chart-query';
 import { type Panel, seriesName } from '../../store/panels';
 import { selectActiveFindings, selectComparedGroups, selectLabelOf } from '../../store/run-selectors';
-import { useStore } from '../../store/store';
+import { type State, useStore } from '../../store/store';
 import type { Theme } from '../../store/theme';
 import type { Settings } from '../../store/view';
 import { paletteColor, selectColors } from '../plot/colors';
@@ -31,40 +32,59 @@ export interface ChartLook {
   isBlamed(trace: TraceId): boolean;
 }
 
-export function useChartLook(panel: Panel, settings: Settings, theme: Theme): ChartLook {
-  const colors = useStore((state) => selectColors(state, theme));
-  const labelOf = useStore(selectLabelOf);
-  const findings = useStore(selectActiveFindings);
-  const spotlight = useStore(({ view }) => view.spotlight);
-  const groups = useStore(selectComparedGroups);
-  const hasOwnColors = useStore(({ view }) => view.colorBy !== '' || view.runStyles.some(({ color }) => color));
-  return useMemo(() => {
-    const names = panel.series.map(seriesName);
-    const isHueTag = names.length > 1 && settings.hue === 'tag';
-    const crowds =
-      isHueTag || hasOwnColors || settings.mode === 'band'
-        ? []
-        : groups.filter(({ runs, areRanks }) => areRanks && runs.length > MAX_COLORED_RANKS);
-    let crowdByRun: Map<string, string> | undefined;
-    return {
-      needsNames: names.length > 1 || (settings.title || panel.title) !== names[0],
-      crowdOf(run) {
-        crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
-        const name = crowdByRun.get(run);
-        return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
-      },
-      theme,
-      settings,
-      names,
-      isHueTag,
-      spotlight,
-      labelOf,
-      colorOf: ({ series, run, group }) =>
-        isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
-      isBlamed: ({ series, run }) =>
-        findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
-    };
-  }, [panel.series, panel.title, settings, theme, colors, labelOf, findings, spotlight, groups, hasOwnColors]);
+/** What a look takes from the page. */
+interface LookSource extends Pick<ChartLook, 'theme' | 'spotlight' | 'labelOf'> {
+  colors: ReturnType<typeof selectColors>;
+  findings: ReturnType<typeof selectActiveFindings>;
+  groups: ReturnType<typeof selectComparedGroups>;
+  hasOwnColors: boolean;
+}
+
+export function selectLookSource(state: State, theme: Theme): LookSource {
+  const { spotlight, colorBy, runStyles } = state.view;
+  return {
+    theme,
+    spotlight,
+    labelOf: selectLabelOf(state),
+    colors: selectColors(state, theme),
+    findings: selectActiveFindings(state),
+    groups: selectComparedGroups(state),
+    hasOwnColors: colorBy !== '' || runStyles.some(({ color }) => color),
+  };
+}
+
+export function useChartLook({ series, title }: Panel, settings: Settings, theme: Theme): ChartLook {
+  const source = useStore(useShallow((state) => selectLookSource(state, theme)));
+  return useMemo(() => chartLookOf({ series, title }, settings, source), [series, title, settings, source]);
+}
+
+export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Settings, source: LookSource): ChartLook {
+  const { theme, spotlight, labelOf, colors, findings, groups, hasOwnColors } = source;
+  const names = panel.series.map(seriesName);
+  const isHueTag = names.length > 1 && settings.hue === 'tag';
+  const crowds =
+    isHueTag || hasOwnColors || settings.mode === 'band'
+      ? []
+      : groups.filter(({ runs, areRanks }) => areRanks && runs.length > MAX_COLORED_RANKS);
+  let crowdByRun: Map<string, string> | undefined;
+  return {
+    needsNames: names.length > 1 || (settings.title || panel.title) !== names[0],
+    crowdOf(run) {
+      crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
+      const name = crowdByRun.get(run);
+      return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
+    },
+    theme,
+    settings,
+    names,
+    isHueTag,
+    spotlight,
+    labelOf,
+    colorOf: ({ series, run, group }) =>
+      isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
+    isBlamed: ({ series, run }) =>
+      findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
+  };
 }
 
 /** The legend's entries for the tags. A lone tag has no line of its own to show. */

@@ -1,11 +1,14 @@
-import { useMemo } from 'react';
+import { useMemo, useState } from 'react';
 import type { Range } from '../../analysis/scale';
-import type { ChartData, ChartWindow, Comparison, XAxis } from '../../engine/queries/chart-query';
+import type { ChartData, ChartReply, ChartWindow, Comparison, XAxis } from '../../engine/queries/chart-query';
+import { queries } from '../../store/engine-client';
 import { type Panel, seriesName } from '../../store/panels';
 import { selectComparedGroups, selectDrawnOver } from '../../store/run-selectors';
 import { useStore } from '../../store/store';
 import type { Settings } from '../../store/view';
+import { type Answer, useQuery } from '../hooks/use-query';
 import type { Size } from '../hooks/use-size';
+import type { PanelProps } from '../panels/panel-kind';
 import { plotHeightOf } from '../plot/scene';
 
 /** Roughly what the y axis's labels take. A pixel column need not be exactly one pixel. */
@@ -21,7 +24,7 @@ function comparisonOf(settings: Settings, drawnOver: string[]): Comparison {
   return { mode: mode === 'heatmap' ? mode : 'overlay' };
 }
 
-export function useChartData(panel: Panel, runs: string[], settings: Settings): ChartData {
+function useChartData(panel: Panel, runs: string[], settings: Settings): ChartData {
   const groups = useStore(selectComparedGroups);
   const drawnOver = useStore((state) => (settings.mode === 'band' ? selectDrawnOver(state) : NO_RUNS));
   return useMemo(() => {
@@ -45,7 +48,7 @@ export interface ChartLink {
   range: Range | undefined;
 }
 
-export function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolean): ChartLink {
+function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolean): ChartLink {
   const isOwn = settings.isUnlinked || isOrdinal;
   const zoom = useStore(({ view }) => (isOwn ? settings.zoom : view.zoom));
   const axis = isOrdinal ? 'index' : settings.x;
@@ -55,12 +58,7 @@ export function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolea
   );
 }
 
-export function chartWindowOf(
-  { series }: ChartData,
-  settings: Settings,
-  xRange: Range | undefined,
-  size: Size,
-): ChartWindow {
+function chartWindowOf({ series }: ChartData, settings: Settings, xRange: Range | undefined, size: Size): ChartWindow {
   const { mode, isLogX, isLogY, ignoresOutliers, rightSeries = [], heatShows, heatSort } = settings;
   const right = series.flatMap((spec, index) => (rightSeries.includes(seriesName(spec)) ? [index] : []));
   const rows = Math.max(1, Math.floor(plotHeightOf(size) / series.length / MIN_HEAT_ROW));
@@ -74,4 +72,26 @@ export function chartWindowOf(
     rightSeries: right.length < series.length ? right : [],
     heatmap: mode === 'heatmap' ? { rows, showsValues: heatShows === 'values', sort: heatSort } : undefined,
   };
+}
+
+interface ChartQuery extends Answer<{ data: ChartData; window: ChartWindow }, ChartReply> {
+  /** What is asked for now, which `args` may lag behind. */
+  data: ChartData;
+  link: ChartLink;
+  windowAt(size: Size): ChartWindow;
+}
+
+/** Asks the engine for a chart, once it has a size. `xRange` replaces the zoom. */
+export function useChartQuery(
+  { panel, runs, settings }: Pick<PanelProps, 'panel' | 'runs' | 'settings'>,
+  size: Size | undefined,
+  xRange?: Range,
+): ChartQuery {
+  const [isOrdinal, setIsOrdinal] = useState(false);
+  const data = useChartData(panel, runs, settings);
+  const link = useChartLink(panel, settings, isOrdinal);
+  const windowAt = (size: Size): ChartWindow => chartWindowOf(data, settings, xRange ?? link.range, size);
+  const answer = useQuery(size && { data, window: windowAt(size) }, ({ data, window }) => queries.chart(data, window));
+  if (answer.reply && answer.reply.isOrdinal !== isOrdinal) setIsOrdinal(answer.reply.isOrdinal);
+  return { ...answer, data, link, windowAt };
 }

@@ -22,3 +22,12 @@ export function IconButton({
 }: ButtonProps & { icon: LucideIcon; label: string }): ReactElement {
   return <Button look="quiet" className={`icon ${className}`} aria-label={label} title={label} {...rest} />;
 }
+
+/** For a bar, where a narrow screen has room only for the icon. */
+export function BarButton({ label, ...rest }: ButtonProps & { icon: LucideIcon; label: string }): ReactElement {
+  return (
+    <Button look="quiet" aria-label={label} {...rest}>
+      <span className="wide-only">{label}</span>
+    </Button>
+  );
+}

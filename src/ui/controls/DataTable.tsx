@@ -1,7 +1,7 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
-import { compareNatural } from '../../model/natural-order';
+import { compareValues } from '../../model/natural-order';
 import type { Sort } from '../../store/view';
 
 export type Cell = string | number | boolean | null | undefined;
@@ -30,7 +30,7 @@ interface DataTableProps<Row> {
 }
 
 const ROW_HEIGHT = 30;
-const isBlank = (cell: Cell): boolean => cell === null || cell === undefined || Number.isNaN(cell);
+const isBlank = (cell: Cell): cell is null | undefined => cell === null || cell === undefined || Number.isNaN(cell);
 
 /** Numbers come before text, and blanks last in either direction. */
 export function sortRows<Row>(
@@ -43,10 +43,7 @@ export function sortRows<Row>(
   const direction = sort?.isDescending ? -1 : 1;
   const compare = (a: Cell, b: Cell): number => {
     if (isBlank(a) || isBlank(b)) return Number(isBlank(a)) - Number(isBlank(b));
-    if (typeof a === 'number' && typeof b === 'number') return direction * (a - b) || 0;
-    return (
-      Number(typeof b === 'number') - Number(typeof a === 'number') || direction * compareNatural(String(a), String(b))
-    );
+    return Number(typeof b === 'number') - Number(typeof a === 'number') || direction * compareValues(a, b);
   };
   return rows
     .map((row) => ({ row, cell: column.value(row) }))

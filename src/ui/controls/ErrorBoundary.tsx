@@ -1,4 +1,5 @@
 import { Component, type ReactNode } from 'react';
+import { messageOf } from '../../format/error-message';
 import { Button } from './Button';
 
 interface Props {
@@ -12,7 +13,7 @@ export class ErrorBoundary extends Component<Props, { reason?: string }> {
   override state: { reason?: string } = {};
 
   static getDerivedStateFromError(error: unknown): { reason: string } {
-    return { reason: error instanceof Error ? error.message : String(error) };
+    return { reason: messageOf(error) };
   }
 
   override render(): ReactNode {

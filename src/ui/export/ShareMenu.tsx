@@ -3,13 +3,13 @@ import type { ReactElement } from 'react';
 import { isPresigned } from '../../sources/address';
 import { linkOf } from '../../store/location-sync';
 import { notify, type State, useStore } from '../../store/store';
-import { Button } from '../controls/Button';
+import { BarButton, Button } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
 import { copyText } from '../controls/download';
 import { Popover } from '../controls/overlays';
+import { IS_SNAPSHOT } from '../page-kind';
 import { SnapshotDialog } from './SnapshotDialog';
 
-const IS_SNAPSHOT = import.meta.env.MODE === 'snapshot';
 const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 
 /** What the user should know before passing the link on. */
@@ -39,11 +39,7 @@ async function copyLink(): Promise<void> {
 }
 
 export function ShareMenu(): ReactElement {
-  const trigger = (
-    <Button look="quiet" icon={Share2} aria-label="Share">
-      <span className="wide-only">Share</span>
-    </Button>
-  );
+  const trigger = <BarButton icon={Share2} label="Share" />;
   return (
     <Popover label="Share" trigger={trigger}>
       {(close) => (

@@ -6,7 +6,7 @@ import { formatBytes } from '../../format/bytes';
 import { engine } from '../../store/engine-client';
 import { linkOf } from '../../store/location-sync';
 import { selectVisibleRuns } from '../../store/run-selectors';
-import { type State, useStore } from '../../store/store';
+import { selectLogdirNames, type State, useStore } from '../../store/store';
 import type { Saved } from '../../workers/engine-api';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
@@ -43,7 +43,7 @@ export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
     return () => void engine.cancelSaving();
   }, [state]);
   const save = (): void => {
-    if (blob) download(blob, `${safeFileName(state.logdirs.map(({ name }) => name).join('+'))}.html`);
+    if (blob) download(blob, `${safeFileName(selectLogdirNames(state, '+'))}.html`);
     onClose();
   };
   return (

@@ -7,7 +7,7 @@ import type { TableOptions } from '../../engine/export/table';
 import { engine } from '../../store/engine-client';
 import { filterTest, selectVisibleRuns } from '../../store/run-selectors';
 import { selectScalarTags, selectSections } from '../../store/sections';
-import { selectIsLoading, useStore } from '../../store/store';
+import { selectIsLoading, selectLogdirNames, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
 import { Check, type Options, Select } from '../controls/fields';
@@ -31,7 +31,7 @@ export function TableDialog({
   chart?: { title: string; tags: string[] };
   onClose(): void;
 }): ReactElement {
-  const { catalog, view, logdirs } = useStore();
+  const { catalog, view } = useStore();
   const [visible, scalars, isLoading] = [
     useStore(selectVisibleRuns),
     useStore(selectScalarTags),
@@ -71,10 +71,8 @@ export function TableDialog({
     setShare(undefined);
     setError(failure);
     if (!blob) return;
-    download(
-      blob,
-      `${safeFileName(scope === 'chart' && chart ? chart.title : logdirs.map(({ name }) => name).join('+'))}.${options.format}`,
-    );
+    const title = scope === 'chart' && chart ? chart.title : selectLogdirNames(useStore.getState(), '+');
+    download(blob, `${safeFileName(title)}.${options.format}`);
     onClose();
   };
   const warning =

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { messageOf } from '../../format/error-message';
 import { useStore } from '../../store/store';
 import { inTurn } from './turns';
 import { useUnfinished } from './use-unfinished';
@@ -49,7 +50,7 @@ export function useQuery<Args, Reply>(
       if (!isWanted) return;
       const next = await ask(args).then(
         (reply) => ({ key, args, reply }),
-        (error: unknown) => ({ key, error: error instanceof Error ? error.message : String(error) }),
+        (error: unknown) => ({ key, error: messageOf(error) }),
       );
       await new Promise<void>((resolve) => inTurn(() => resolve(setAnswer(next))));
     });

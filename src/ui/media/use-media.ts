@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react';
 import { safeFileName } from '../../engine/export/safe-name';
 import type { MediaHandle } from '../../engine/media-bytes';
+import { messageOf } from '../../format/error-message';
 import { queries } from '../../store/engine-client';
 import { download } from '../controls/download';
 import { newestOnly } from '../hooks/use-query';
@@ -30,7 +31,7 @@ export function useMedia(handle: MediaHandle): { media?: Media; error?: string }
     run(() =>
       queries.media(handle).then(
         (file) => setRead({ key, file }),
-        (error: unknown) => setRead({ key, error: error instanceof Error ? error.message : String(error) }),
+        (error: unknown) => setRead({ key, error: messageOf(error) }),
       ),
     );
   }, [wanted, run]);

@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 import { DEMO_ADDRESS } from '../../store/opening';
 import { Button } from '../controls/Button';
 import icon from '../icon.svg';
+import { IS_SNAPSHOT, PUBLISHED_LOGDIR } from '../page-kind';
 import { ThemeButton } from '../shell/ThemeButton';
 import { LoadOnlySome } from './LoadOnlySome';
 import { LoadProgress } from './LoadProgress';
@@ -11,7 +12,7 @@ import { AddressForm, openTyped, PickButtons } from './OpenControls';
 import './open.css';
 
 /** A published folder and a snapshot carry the page without the demo. */
-const hasDemo = !document.querySelector('meta[name="rankboard-logdir"]') && import.meta.env.MODE !== 'snapshot';
+const hasDemo = PUBLISHED_LOGDIR === undefined && !IS_SNAPSHOT;
 
 export function StartPage(): ReactElement {
   return (

@@ -1,7 +1,8 @@
 import { drawableRange, fractionOn, type Scale, valueOn } from '../../analysis/scale';
 import { lowerBound } from '../../model/columns';
+import { compareValues } from '../../model/natural-order';
 import { type Tick, ticksOn } from '../plot/ticks';
-import { compareValues, isOrdered, type Value } from './cells';
+import { isOrdered, type Value } from './cells';
 import { formatCell, type RunsColumn } from './run-columns';
 import type { RunRow } from './run-rows';
 

@@ -1,6 +1,7 @@
 import { searchPattern } from '../../analysis/text/search';
+import { compareValues } from '../../model/natural-order';
 import type { View } from '../../store/view';
-import { type Cell, compareValues, isOrdered } from './cells';
+import { type Cell, isOrdered } from './cells';
 import type { RunsColumn } from './run-columns';
 import type { RunRow } from './run-rows';
 

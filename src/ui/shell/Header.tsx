@@ -3,8 +3,8 @@ import { Tabs } from 'radix-ui';
 import { type ReactElement, useEffect } from 'react';
 import { formatCount, plural } from '../../analysis/format-number';
 import { close } from '../../store/opening';
-import { useStore } from '../../store/store';
-import { Button, IconButton } from '../controls/Button';
+import { selectLogdirNames, useStore } from '../../store/store';
+import { BarButton, IconButton } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
 import { Popover } from '../controls/overlays';
 import { ShareMenu } from '../export/ShareMenu';
@@ -28,7 +28,7 @@ const tabProps = (value: string): Tabs.TabsTriggerProps => ({
 
 export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; onSidebar(): void }): ReactElement {
   const troubled = useStore(({ logdirs }) => logdirs.reduce((sum, { troubledFiles }) => sum + troubledFiles, 0));
-  const names = useStore(({ logdirs }) => logdirs.map(({ name }) => name).join(', '));
+  const names = useStore(selectLogdirNames);
   const count = useStore(({ logdirs }) => logdirs.length);
   useEffect(() => {
     document.title = `${names} · Rankboard`;
@@ -68,14 +68,11 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
       </Tabs.List>
       <div className="header-actions">
         <LiveSwitch />
-        <Button
-          look="quiet"
+        <BarButton
           icon={Download}
-          aria-label="Export"
+          label="Export"
           onClick={() => showDialog((onClose) => <TableDialog onClose={onClose} />)}
-        >
-          <span className="wide-only">Export</span>
-        </Button>
+        />
         <ShareMenu />
         <OpenMenu />
         <ThemeButton />
@@ -101,11 +98,7 @@ function OpenLogdirs(): ReactElement[] {
 }
 
 function OpenMenu(): ReactElement {
-  const trigger = (
-    <Button look="quiet" icon={FolderOpen} aria-label="Open">
-      <span className="wide-only">Open</span>
-    </Button>
-  );
+  const trigger = <BarButton icon={FolderOpen} label="Open" />;
   return (
     <Popover label="Open more logs" trigger={trigger}>
       {(done) => (

@@ -15,7 +15,7 @@ import {
   SmoothingKindField,
   XAxisField,
 } from '../charts/SettingFields';
-import { Button, IconButton } from '../controls/Button';
+import { BarButton, Button, IconButton } from '../controls/Button';
 import { type Options, Segmented, Select } from '../controls/fields';
 import { Popover } from '../controls/overlays';
 import { PatternInput } from '../controls/PatternInput';
@@ -64,11 +64,7 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
           <ViewChips />
         </div>
         <div className="row toolbar-end">
-          {hasScalars && (
-            <Button look="quiet" icon={Plus} aria-label="New chart" onClick={() => newChart()}>
-              <span className="wide-only">New chart</span>
-            </Button>
-          )}
+          {hasScalars && <BarButton icon={Plus} label="New chart" onClick={() => newChart()} />}
           <ViewsMenu />
         </div>
       </div>

@@ -4,7 +4,7 @@ import { safeFileName } from '../../engine/export/safe-name';
 import { openSavedView, parseViewFile, type SavedView, savedViews, toSavedView } from '../../store/saved-views';
 import { notify, updateView, useStore } from '../../store/store';
 import { DEFAULT_VIEW, type View } from '../../store/view';
-import { Button, IconButton } from '../controls/Button';
+import { BarButton, Button, IconButton } from '../controls/Button';
 import { download } from '../controls/download';
 import { Popover } from '../controls/overlays';
 
@@ -13,14 +13,7 @@ const MAX_FILE_BYTES = 2 ** 24;
 
 export function ViewsMenu(): ReactElement {
   return (
-    <Popover
-      label="Views"
-      trigger={
-        <Button look="quiet" icon={Bookmark} aria-label="Views">
-          <span className="wide-only">Views</span>
-        </Button>
-      }
-    >
+    <Popover label="Views" trigger={<BarButton icon={Bookmark} label="Views" />}>
       {(close) => <Views close={close} />}
     </Popover>
   );

@@ -1,0 +1,5 @@
+/** Whether this page is one HTML file that holds its own data. */
+export const IS_SNAPSHOT = import.meta.env.MODE === 'snapshot';
+
+/** The logdir that a folder written by `rankboard publish` opens. */
+export const PUBLISHED_LOGDIR = document.querySelector<HTMLMetaElement>('meta[name="rankboard-logdir"]')?.content;
