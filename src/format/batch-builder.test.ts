@@ -1,8 +1,9 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { bytesOf, joinBytes } from './bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from './encode';
 import { histogramValue, hparamsValues, imageValue, layoutValue, textValue } from './encode-kinds';
 import { LIMITS } from './limits';
+import { Event } from './proto';
 import { frameRecord } from './records';
 import { readLog } from './testing/read-log';
 import { varint } from './testing/wire';
@@ -79,6 +80,16 @@ it('keeps each histogram’s own buckets when a batch shares their edges', () =>
   );
   const plain = ({ histogram }) => [[...histogram.innerEdges], [...histogram.counts]];
   expect(readLog(fileOf(values)).log.items.map(plain)).toEqual(values.map(itemOf).map(plain));
+});
+
+it('needs protobufjs only for a tag’s first histogram, and for one of thousands of buckets', () => {
+  const values = [8, 8, 300, 5000, 8].map((buckets) => histogramValue('h', [0, 1], buckets));
+  const decode = vi.spyOn(Event, 'decode');
+  onTestFinished(() => decode.mockRestore());
+  expect(readLog(fileOf(values)).log.items.map(({ histogram }) => histogram.counts.length)).toEqual([
+    8, 8, 300, 5000, 8,
+  ]);
+  expect(decode).toHaveBeenCalledTimes(2);
 });
 
 it('points at an image’s bytes in the file, however the stream is cut', () => {

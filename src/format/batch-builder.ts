@@ -1,15 +1,18 @@
 import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
 import { copyOf, textOf } from './bytes';
 import { decodeEvent, decodeValue, ownPluginOf, SCALARS_PLUGIN, tagOf, type ValueMessage } from './decode-value';
+import { HistogramFastPath } from './histogram-fast-path';
 import { HistogramPool } from './histogram-pool';
 import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from './items';
 import { decodeScalarTensor } from './kinds/scalar';
 import { findNumberSlots } from './number-slots';
+import { HISTOGRAM, HISTOGRAM_FIELDS } from './packed-histograms';
 import { addProblem, type ReadProblem } from './problems';
 import type { Event } from './proto';
 import type { RecordSink } from './records';
 import { ScalarFastPath } from './scalar-fast-path';
 import { type ColumnInfo, packRows, ScalarRows } from './scalar-rows';
+import type { Histogram } from './summary';
 
 const MIN_BATCH_POINTS = 120_000;
 const MAX_BATCH_POINTS = 500_000;
@@ -40,6 +43,7 @@ export class BatchBuilder implements RecordSink {
   private readonly columnOf = new Map<string, number>();
   private readonly firstPluginOf = new Map<string, string>();
   private readonly histograms = new HistogramPool();
+  private readonly histogramFastPath = new HistogramFastPath(this.histograms);
   private items: Item[] = [];
   private unclassified: UnclassifiedValue[] = [];
   private metadata: TagMetadata[] = [];
@@ -59,16 +63,18 @@ export class BatchBuilder implements RecordSink {
 
   get isFull(): boolean {
     const points = Math.min(MAX_BATCH_POINTS, Math.max(MIN_BATCH_POINTS, POINTS_PER_COLUMN * this.columns.length));
-    return this.rows.count >= points || this.items.length + this.unclassified.length >= MAX_BATCH_ITEMS;
+    const items = this.items.length + this.histograms.length + this.unclassified.length;
+    return this.rows.count >= points || items >= MAX_BATCH_ITEMS;
   }
 
   record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
     if (this.records === 0) this.byteOffset = payloadOffset;
-    if (!this.fastPath.read(bytes, view, start, end) && !this.decode(bytes, view, start, end, payloadOffset)) {
-      return false;
-    }
-    this.records++;
-    return true;
+    const isEvent =
+      this.fastPath.read(bytes, view, start, end) ||
+      this.histogramFastPath.read(bytes, view, start, end, payloadOffset) ||
+      this.decode(bytes, view, start, end, payloadOffset);
+    if (isEvent) this.records++;
+    return isEvent;
   }
 
   problem(problem: ReadProblem): void {
@@ -80,15 +86,24 @@ export class BatchBuilder implements RecordSink {
     const fastPoints = this.rows.count - this.slowPoints;
     if (this.options.wantsTag) this.dropUnwantedRows();
     const { scalars, ...times } = packRows(this.rows, this.columns);
-    for (const { wallTime } of [...items, ...unclassified]) {
+    const noteTime = (wallTime: number): void => {
       if (wallTime < times.firstWallTime) times.firstWallTime = wallTime;
       if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
+    };
+    for (const { wallTime } of [...items, ...unclassified]) noteTime(wallTime);
+    const histogramCount = this.histograms.length;
+    const histograms = this.histograms.take();
+    const buffers = [scalars.buffer];
+    if (histograms) {
+      const { table, edges, counts } = histograms;
+      for (let at = HISTOGRAM.wallTime as number; at < table.length; at += HISTOGRAM_FIELDS) noteTime(table[at]);
+      buffers.push(table.buffer, edges.buffer, counts.buffer);
     }
-    const buffers = [scalars.buffer, ...this.histograms.take()];
     const heldBytes =
       buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
       scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
       metadata.reduce((sum, { description }) => sum + TAG_BYTES + description.length, 0) +
+      histogramCount * ITEM_BYTES +
       unclassified.length * (ITEM_BYTES + TYPED_ARRAY_BYTES) +
       items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
       [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
@@ -96,7 +111,19 @@ export class BatchBuilder implements RecordSink {
     this.unclassified = [];
     this.metadata = [];
     this.records = this.slowPoints = 0;
-    return { byteOffset, records, fastPoints, scalars, items, unclassified, metadata, ...times, buffers, heldBytes };
+    return {
+      byteOffset,
+      records,
+      fastPoints,
+      scalars,
+      histograms,
+      items,
+      unclassified,
+      metadata,
+      ...times,
+      buffers,
+      heldBytes,
+    };
   }
 
   private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
@@ -115,8 +142,8 @@ export class BatchBuilder implements RecordSink {
       const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
-      if (data?.kind === 'histogram') this.histograms.add(data.histogram);
-      if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
+      if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
+      else if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
       else if (value.tensor)
         this.unclassified.push(stamped(stamp, { valueIndex, payload: (copy ??= copyOf(payload)) }));
       return undefined;
@@ -150,6 +177,11 @@ export class BatchBuilder implements RecordSink {
     this.rows.add(column, step, wallTime, value);
     this.slowPoints++;
     return column;
+  }
+
+  private addHistogram(stamp: Stamp, histogram: Histogram, { histo, tag }: ValueMessage): void {
+    this.histograms.add(stamp, histogram);
+    if (histo && tag?.length && this.options.fastPath !== false) this.histogramFastPath.learn(stamp.tag, copyOf(tag));
   }
 
   private learn(bytes: Uint8Array, view: DataView, start: number, payload: Uint8Array, columns: number[]): void {

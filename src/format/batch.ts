@@ -1,3 +1,4 @@
+import type { PackedHistograms } from './packed-histograms';
 import type { SummaryData } from './summary';
 
 export type Values = Float32Array | Float64Array;
@@ -72,6 +73,8 @@ export interface Batch {
   /** How many of the scalar points the fast path read. */
   fastPoints: number;
   scalars: PackedScalars;
+  histograms: PackedHistograms | undefined;
+  /** Of every other kind. */
   items: Item[];
   unclassified: UnclassifiedValue[];
   /** For tags that this read met for the first time. */

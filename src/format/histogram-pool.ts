@@ -1,8 +1,9 @@
+import type { Stamp } from './batch';
+import { HISTOGRAM, HISTOGRAM_FIELDS, type PackedHistograms } from './packed-histograms';
 import type { Histogram } from './summary';
 
 /** Histograms of similar data begin within a few edges of each other, so only those are worth looking up. */
 const INDEXED_EDGES = 8;
-const NONE: number[] = [];
 
 class Doubles {
   values = new Float64Array(0);
@@ -28,55 +29,64 @@ class Doubles {
   }
 }
 
-/**
- * Moves a batch's histograms into two shared buffers. It takes their arrays at once, so that those die young instead
- * of filling the heap. Most writers take their edges from one fixed list, and a run that is stored is not stored again.
- */
+/** Gathers a batch's histograms. Most writers take their edges from one fixed list, so a run of them is stored once. */
 export class HistogramPool {
+  private readonly table = new Doubles();
   private readonly edges = new Doubles();
   private readonly counts = new Doubles();
+  private readonly row = new Float64Array(HISTOGRAM_FIELDS);
+  private readonly indexOfTag = new Map<string, number>();
   private readonly positionOf = new Map<number, number>();
-  private waiting: { histogram: Histogram; edgesAt: number; edges: number; countsAt: number; counts: number }[] = [];
 
-  /** The histogram has no buckets until `take`. */
-  add(histogram: Histogram): void {
-    const { innerEdges, counts } = histogram;
-    let edgesAt = this.positionOf.get(innerEdges[0]);
-    if (edgesAt === undefined || !this.edges.holds(edgesAt, innerEdges)) {
-      edgesAt = this.edges.append(innerEdges);
-      for (let i = 0; i < Math.min(INDEXED_EDGES, innerEdges.length); i++)
-        this.positionOf.set(innerEdges[i], edgesAt + i);
-    }
-    this.waiting.push({
-      histogram,
-      edgesAt,
-      edges: innerEdges.length,
-      countsAt: this.counts.append(counts),
-      counts: counts.length,
-    });
-    histogram.innerEdges = histogram.counts = NONE;
+  get length(): number {
+    return this.table.length / HISTOGRAM_FIELDS;
   }
 
-  /** Gives each histogram its buckets back, as views into the buffers that it returns. */
-  take(): ArrayBuffer[] {
-    if (this.waiting.length === 0) return [];
-    const edgePool = this.edges.values.slice(0, this.edges.length);
-    const countPool = narrowest(this.counts.values.subarray(0, this.counts.length));
-    for (const { histogram, edgesAt, edges, countsAt, counts } of this.waiting) {
-      histogram.innerEdges = edgePool.subarray(edgesAt, edgesAt + edges);
-      histogram.counts = countPool.subarray(countsAt, countsAt + counts);
-    }
-    this.waiting = [];
+  /** Keeps no reference to the histogram's arrays. */
+  add({ tag, step, wallTime, byteOffset }: Stamp, { low, high, total, innerEdges, counts }: Histogram): void {
+    const { row, indexOfTag } = this;
+    const tagIndex = indexOfTag.get(tag) ?? indexOfTag.size;
+    if (tagIndex === indexOfTag.size) indexOfTag.set(tag, tagIndex);
+    row[HISTOGRAM.tag] = tagIndex;
+    row[HISTOGRAM.step] = step;
+    row[HISTOGRAM.wallTime] = wallTime;
+    row[HISTOGRAM.byteOffset] = byteOffset;
+    row[HISTOGRAM.low] = low;
+    row[HISTOGRAM.high] = high;
+    row[HISTOGRAM.total] = total;
+    row[HISTOGRAM.edgesAt] = this.placeOf(innerEdges);
+    row[HISTOGRAM.countsAt] = this.counts.append(counts);
+    row[HISTOGRAM.buckets] = counts.length;
+    this.table.append(row);
+  }
+
+  take(): PackedHistograms | undefined {
+    if (this.length === 0) return undefined;
+    const { table, edges, counts } = this;
+    const packed = {
+      tags: [...this.indexOfTag.keys()],
+      table: table.values.slice(0, table.length),
+      edges: edges.values.slice(0, edges.length),
+      counts: narrowest(counts.values.subarray(0, counts.length)),
+    };
+    this.indexOfTag.clear();
     this.positionOf.clear();
-    this.edges.length = this.counts.length = 0;
-    return [edgePool.buffer, countPool.buffer];
+    table.length = edges.length = counts.length = 0;
+    return packed;
+  }
+
+  private placeOf(edges: ArrayLike<number>): number {
+    if (edges.length === 0) return 0;
+    const known = this.positionOf.get(edges[0]);
+    if (known !== undefined && this.edges.holds(known, edges)) return known;
+    const start = this.edges.append(edges);
+    for (let i = 0; i < Math.min(INDEXED_EDGES, edges.length); i++) this.positionOf.set(edges[i], start + i);
+    return start;
   }
 }
 
 /** A copy in the smallest type that loses nothing. */
-function narrowest(
-  counts: Float64Array,
-): Uint16Array<ArrayBuffer> | Float32Array<ArrayBuffer> | Float64Array<ArrayBuffer> {
+function narrowest(counts: Float64Array): PackedHistograms['counts'] {
   let [fitsShort, fitsFloat] = [true, true];
   for (let i = 0; i < counts.length && fitsFloat; i++) {
     if ((counts[i] & 0xffff) === counts[i]) continue;

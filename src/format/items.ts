@@ -27,14 +27,11 @@ export function stamped<Data extends object>({ tag, step, wallTime, byteOffset }
   return Object.assign({ tag, step, wallTime, byteOffset }, data);
 }
 
-/** Leaves out a histogram's buckets, which are counted with the buffers that they are packed into. */
 export function heldBytesOf(item: Item): number {
   switch (item.kind) {
     case 'image':
     case 'audio':
       return item.files.reduce((bytes, file) => bytes + ITEM_BYTES + (file.blob ? file.byteLength : 0), ITEM_BYTES);
-    case 'histogram':
-      return ITEM_BYTES + 2 * TYPED_ARRAY_BYTES;
     case 'text':
       return item.cells.reduce((bytes, cell) => bytes + 24 + cell.length, ITEM_BYTES);
     case 'pr_curve':

@@ -10,6 +10,7 @@ import {
 } from '../format/batch';
 import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode-value';
 import { toItem } from '../format/items';
+import { unpackHistograms } from '../format/packed-histograms';
 import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/summary';
 import { joinColumns } from './columns';
 import { listAt } from './multimap';
@@ -77,6 +78,7 @@ export class FileContents {
       if (scalars.table[row + COLUMN.isUnclassified]) insertInOrder(listAt(this.bareScalars, tag), chunk);
       else this.addChunk(tag, chunk);
     });
+    for (const item of unpackHistograms(batch.histograms)) this.addItem(item);
     for (const item of batch.items) this.addItem(item);
     for (const value of batch.unclassified) this.bareValues.push(value);
     return this.grewInShape;

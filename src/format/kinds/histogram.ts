@@ -1,23 +1,32 @@
 import type { Histogram as HistogramMessage } from '../proto';
-import type { SummaryData } from '../summary';
+import type { Histogram, SummaryData } from '../summary';
 import { numbersOf, type TensorMessage } from '../tensor';
 
 /** TensorFlow marks an open end with the largest double. */
 const OPEN_END = 1e308;
 
-export function decodeLegacyHistogram(message: HistogramMessage.$Properties): SummaryData {
-  const limits = message.bucketLimit ?? [];
-  const buckets = message.bucket ?? [];
+export function decodeLegacyHistogram({ min, max, bucketLimit, bucket }: HistogramMessage.$Properties): SummaryData {
+  const histogram = legacyHistogramOf(
+    min ?? 0,
+    max ?? 0,
+    new Float64Array(bucketLimit ?? []),
+    new Float64Array(bucket ?? []),
+  );
+  return { kind: 'histogram', histogram };
+}
+
+/** Leaves out the empty buckets at either end. The result has views into the two arrays. */
+export function legacyHistogramOf(min: number, max: number, limits: Float64Array, buckets: Float64Array): Histogram {
   let first = 0;
   let last = Math.min(limits.length, buckets.length) - 1;
   while (first <= last && buckets[first] === 0) first++;
   while (last > first && buckets[last] === 0) last--;
   const total = sum(buckets);
-  if (first > last) return histogramOf([0, 0], [], total);
-  const low = outerEdge(message.min ?? 0, limits[first - 1] ?? -Infinity, limits[first]);
-  const high = outerEdge(message.max ?? 0, limits[last], last > first ? limits[last - 1] : low);
-  const [innerEdges, counts] = [limits.slice(first, last), buckets.slice(first, last + 1)];
-  return { kind: 'histogram', histogram: { low, high, innerEdges, counts, total } };
+  if (first > last)
+    return { low: 0, high: 0, innerEdges: limits.subarray(0, 0), counts: buckets.subarray(0, 0), total };
+  const low = outerEdge(min, first > 0 ? limits[first - 1] : -Infinity, limits[first]);
+  const high = outerEdge(max, limits[last], last > first ? limits[last - 1] : low);
+  return { low, high, innerEdges: limits.subarray(first, last), counts: buckets.subarray(first, last + 1), total };
 }
 
 /** The written extreme if it lies in the outermost bucket; else that bucket's own edge, unless it is open. */
@@ -50,7 +59,7 @@ function histogramOf(edges: number[], counts: number[], total: number): SummaryD
   return { kind: 'histogram', histogram };
 }
 
-function sum(numbers: readonly number[]): number {
+function sum(numbers: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < numbers.length; i++) total += numbers[i];
   return total;

@@ -1,5 +1,6 @@
 import { type Batch, type Item, unpackColumns } from '../batch';
 import { BatchBuilder, type BuilderOptions } from '../batch-builder';
+import { unpackHistograms } from '../packed-histograms';
 import type { ReadProblem } from '../problems';
 import { RecordScanner } from '../records';
 import { ScalarRows } from '../scalar-rows';
@@ -24,6 +25,15 @@ export function* inChunks(bytes: Uint8Array, sizes: readonly number[]): Generato
   }
 }
 
+/** An item that compares by its content, whichever batch it came in. */
+function plainItem(item: Item): Item {
+  if (item.kind !== 'histogram') return item;
+  const { low, high, total, innerEdges, counts } = item.histogram;
+  // A pool takes -0 for 0.
+  const plain = (numbers: ArrayLike<number>): number[] => Array.from(numbers, (number) => number + 0);
+  return { ...item, histogram: { low, high, total, innerEdges: plain(innerEdges), counts: plain(counts) } };
+}
+
 /** Reads a whole file, taking a batch after each chunk. */
 export function readLog(
   bytes: Uint8Array,
@@ -39,9 +49,11 @@ export function readLog(
   const trailing = scanner.finish();
   if (!builder.isEmpty) batches.push(builder.take());
   const log: Log = { points: new Map(), items: [], records: 0, problems: [...builder.problems, ...trailing] };
-  for (const { scalars, items, records } of batches) {
+  for (const { scalars, histograms, items, records } of batches) {
     log.records += records;
-    log.items.push(...items);
+    log.items.push(
+      ...[...unpackHistograms(histograms), ...items].map(plainItem).sort((a, b) => a.byteOffset - b.byteOffset),
+    );
     scalars.tags.forEach((tag, index) => {
       const { step, wallTime, value } = unpackColumns(scalars, index);
       const points = Array.from(step, (each, at): Point => [each, wallTime[at], value[at]]);
