@@ -5,8 +5,12 @@ export function listAt<Key, Value>(map: Map<Key, Value[]>, key: Key): Value[] {
   return list;
 }
 
-export function groupBy<Key, Value>(values: Iterable<Value>, keyOf: (value: Value) => Key): Map<Key, Value[]> {
+export function groupBy<Key, Value>(
+  values: Iterable<Value>,
+  keyOf: (value: Value, index: number) => Key,
+): Map<Key, Value[]> {
   const groups = new Map<Key, Value[]>();
-  for (const value of values) listAt(groups, keyOf(value)).push(value);
+  let index = 0;
+  for (const value of values) listAt(groups, keyOf(value, index++)).push(value);
   return groups;
 }

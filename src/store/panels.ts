@@ -1,7 +1,7 @@
 import { parseFormula } from '../analysis/formula/parse';
 import type { SeriesSpec } from '../engine/queries/chart-query';
 import { type LayoutChart, SERIES_KINDS, type SeriesKind } from '../format/summary';
-import type { Catalog, TagEntry } from '../model/catalog';
+import type { TagEntry } from '../model/catalog';
 import { matchLayoutTags } from '../model/layouts';
 import { groupBy } from '../model/multimap';
 import { compilePattern, describePatternProblem } from '../model/pattern';
@@ -29,7 +29,7 @@ export const panelIdOf = ({ kind, name, mainTag }: TagEntry): string =>
 export const seriesName = (spec: SeriesSpec): string => ('tag' in spec ? spec.tag : spec.formula);
 
 /** A panel per tag, except that the keys of one `add_scalars` call share one. */
-export function tagPanels({ tags }: Catalog): Panel[] {
+export function tagPanels(tags: readonly TagEntry[]): Panel[] {
   return [...groupBy(tags, panelIdOf)].map(([id, own]) => ({
     id,
     kind: own[0].kind,

@@ -13,6 +13,7 @@ const MAX_FLAGGED_OVER_BAND = 6;
 
 /** A filter's test, which also takes the text as it stands: a name may be no valid pattern. Case is ignored. */
 export function filterTest(filter: string): (name: string) => boolean {
+  if (filter === '') return () => true;
   const { pattern } = compilePattern(filter, { ignoreCase: true });
   return (name) => name.includes(filter) || (pattern?.test(name) ?? false);
 }

@@ -20,32 +20,40 @@ export const DASHBOARD = 'dashboard';
 const MAX_HEADLINE_TAGS = 4;
 
 const scalarsOf = memoLast(
-  ({ tags }: Catalog): ScalarTags =>
+  (tags: Catalog['tags']): ScalarTags =>
     new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
 );
 
-export const selectScalarTags = ({ catalog }: State): ScalarTags => scalarsOf(catalog);
+export const selectScalarTags = ({ catalog }: State): ScalarTags => scalarsOf(catalog.tags);
+
+/** Up to the first slash that follows a name. */
+function prefixOf(title: string): string {
+  let start = 0;
+  while (title[start] === '/') start++;
+  const end = title.indexOf('/', start);
+  return end < 0 ? title : title.slice(0, end);
+}
 
 /** Layouts, then tag groups. Scalars in no group share a section; any other kind fills a row anyway, and has its own. */
-const ownSectionsOf = memoLast((catalog: Catalog): Section[] => {
-  const layouts = catalog.layout.map(({ title, closed, charts }) => ({
+const sectionsOf = memoLast((tags: Catalog['tags'], layout: Catalog['layout']): Section[] => {
+  const layouts = layout.map(({ title, closed, charts }) => ({
     id: `layout:${title}`,
     title,
     isOpen: !closed,
     panels: charts.map((chart, index) => {
       const copies = charts.slice(0, index).filter((other) => other.title === chart.title).length;
-      return layoutPanel(`layout:${title}${copies || ''}\n${chart.title}`, chart, scalarsOf(catalog));
+      return layoutPanel(`layout:${title}${copies || ''}\n${chart.title}`, chart, scalarsOf(tags));
     }),
   }));
-  const panels = tagPanels(catalog);
-  const prefixOf = ({ title }: Panel): string => /^\/*[^/]*/.exec(title)?.[0] ?? '';
-  const prefixes = new Set(panels.filter((panel) => prefixOf(panel) !== panel.title).map(prefixOf));
-  const isLoose = (panel: Panel): boolean => panel.kind === 'scalar' && !prefixes.has(prefixOf(panel));
-  const groups = [...groupBy(panels, (panel) => (isLoose(panel) ? undefined : prefixOf(panel)))].map(
-    ([prefix, own]): Section =>
-      prefix === undefined
-        ? { id: 'ungrouped', title: 'Ungrouped', isOpen: true, panels: own }
-        : { id: `group:${prefix}`, title: prefix, prefix, isOpen: true, panels: own },
+  const panels = tagPanels(tags);
+  const prefixes = panels.map(({ title }) => prefixOf(title));
+  const shared = new Set(prefixes.filter((prefix, index) => prefix.length < panels[index].title.length));
+  const sectionOf = ({ kind }: Panel, index: number): string | undefined =>
+    kind === 'scalar' && !shared.has(prefixes[index]) ? undefined : prefixes[index];
+  const groups = [...groupBy(panels, sectionOf)].map(([prefix, own]): Section =>
+    prefix === undefined
+      ? { id: 'ungrouped', title: 'Ungrouped', isOpen: true, panels: own }
+      : { id: `group:${prefix}`, title: prefix, prefix, isOpen: true, panels: own },
   );
   const place = ({ prefix, panels }: Section): number =>
     prefix === undefined
@@ -58,6 +66,8 @@ const ownSectionsOf = memoLast((catalog: Catalog): Section[] => {
   return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
 });
 
+const ownSectionsOf = ({ tags, layout }: Catalog): Section[] => sectionsOf(tags, layout);
+
 const ownPanelsOf = memoLast(
   (sections: Section[]) => new Map(sections.flatMap(({ panels }) => panels.map((panel) => [panel.id, panel]))),
 );
@@ -66,7 +76,7 @@ const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: Cu
   const panels = [...new Set(pins)].map((id) => {
     const custom = customCharts.find((chart) => chart.id === id);
     return custom
-      ? customPanel(custom, scalarsOf(catalog))
+      ? customPanel(custom, scalarsOf(catalog.tags))
       : (ownPanelsOf(ownSectionsOf(catalog)).get(id) ?? absentPanel(id));
   });
   return { id: DASHBOARD, title: 'Dashboard', isOpen: true, panels };

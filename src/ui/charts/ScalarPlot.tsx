@@ -43,12 +43,15 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
   const [wanted, setWanted] = useState(current);
   const fits = JSON.stringify(args?.data.series) === JSON.stringify(data.series);
   if (wanted !== current && (!current || (fits && (!isPending || reply !== wanted?.reply)))) setWanted(current);
-  const shown = useInTurn(wanted);
-  const drawn = useMemo(
-    () => shown && scalarScene(shown.reply, shown.window, shown.look, shown.size, shown.yRanges),
-    [shown],
+  // The scene is worked out in this task, and drawn in another.
+  const shown = useInTurn(
+    useMemo(
+      () =>
+        wanted && { ...wanted, ...scalarScene(wanted.reply, wanted.window, wanted.look, wanted.size, wanted.yRanges) },
+      [wanted],
+    ),
   );
-  const frame = drawn?.scene.frame;
+  const frame = shown?.scene.frame;
   const chart = useMemo(() => shown && frame && { ...shown, frame, link }, [shown, frame, link]);
   const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
 
@@ -74,7 +77,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
     <>
       <Plot
         ref={plot}
-        scene={drawn?.scene}
+        scene={shown?.scene}
         error={error}
         figure={figure}
         description={chart ? describe(chart) : 'A chart, loading'}
@@ -84,7 +87,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>
-      {!shared && <Legend items={drawn?.legend ?? []} width={size?.width ?? 0} />}
+      {!shared && <Legend items={shown?.legend ?? []} width={size?.width ?? 0} />}
       {notes && (
         <p className="panel-note" title={notes}>
           {notes}

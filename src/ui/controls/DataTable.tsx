@@ -1,8 +1,8 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
 import { compareValues } from '../../model/natural-order';
 import type { Sort } from '../../store/view';
+import { useVirtualRows } from '../hooks/use-virtual-rows';
 
 export type Cell = string | number | boolean | null | undefined;
 
@@ -64,14 +64,11 @@ export function DataTable<Row>({
   const scroller = useRef<HTMLDivElement>(null);
   const { id, value } = columns.find(({ id }) => id === sort?.column) ?? {};
   const sorted = useMemo(() => sortRows(rows, id && value ? [{ id, value }] : [], sort), [rows, id, value, sort]);
-  const virtualizer = useVirtualizer({
+  const { virtualizer, items } = useVirtualRows(scroller, {
     count: sorted.length,
-    getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 4,
-    useFlushSync: false,
   });
-  const items = virtualizer.getVirtualItems();
   const spacer = (height: number): ReactNode => height > 0 && <tr aria-hidden style={{ height }} />;
   return (
     <div ref={scroller} className={`table-scroll ${className}`} role="group" aria-label={label} tabIndex={0}>

@@ -1,5 +1,5 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactElement, type ReactNode, useRef } from 'react';
+import { useVirtualRows } from '../hooks/use-virtual-rows';
 
 const ROW_HEIGHT = 26;
 
@@ -13,17 +13,11 @@ interface VirtualListProps<Row> {
 /** A list of any length: only the rows in view exist. */
 export function VirtualList<Row>({ label, rows, keyOf, children }: VirtualListProps<Row>): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
-  const virtualizer = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 4,
-    useFlushSync: false,
-  });
+  const { items } = useVirtualRows(scroller, { count: rows.length, estimateSize: () => ROW_HEIGHT, overscan: 4 });
   return (
     <div ref={scroller} className="list-scroll">
       <ul aria-label={label} style={{ height: rows.length * ROW_HEIGHT }}>
-        {virtualizer.getVirtualItems().map(({ index, start }) => (
+        {items.map(({ index, start }) => (
           <li
             key={keyOf(rows[index])}
             aria-setsize={rows.length}

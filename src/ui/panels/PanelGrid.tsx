@@ -1,10 +1,10 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
 import { DASHBOARD, selectRunsOf, selectSections } from '../../store/sections';
 import { selectPageSettings } from '../../store/settings';
 import { useStore } from '../../store/store';
 import { useSize } from '../hooks/use-size';
 import { useUnfinished } from '../hooks/use-unfinished';
+import { useRowsIn } from '../hooks/use-virtual-rows';
 import { showTooltip } from '../plot/Tooltip';
 import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
@@ -21,7 +21,8 @@ const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 /** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
 export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
-  const room = (useSize(scroller)?.width ?? 0) - 2 * GAP;
+  const size = useSize(scroller);
+  const room = (size?.width ?? 0) - 2 * GAP;
   const sections = useStore(selectSections);
   const runsOf = useStore(selectRunsOf);
   const pageSettings = useStore(selectPageSettings);
@@ -38,24 +39,26 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     const needed = areFew ? Math.max(1, ...sections.map(({ panels }) => panels.length)) : Infinity;
     return gridRows(sections, width, Math.min(needed, columnsFor(width, chosenColumns)), (panel) => {
       const own = ownSettings[panel.id];
-      const size = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
-      return size && { size, count: runsOf(panel).length };
+      const tile = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
+      return tile && { size: tile, count: runsOf(panel).length };
     });
   }, [sections, room, width, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
 
   const hasSettled = useStore((state) => state.findings !== undefined);
-  const virtualizer = useVirtualizer({
+  const { virtualizer, items } = useRowsIn(scroller, size, {
     count: rows.length,
-    getScrollElement: () => scroller.current,
     estimateSize: (index) => rows[index].height,
     // Rows beyond the screen wait until the load has the processor no more.
     overscan: hasSettled ? 1 : 0,
-    useFlushSync: false,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);
 
   const filter = useStore(({ view }) => `${view.kind} ${view.tagFilter}`);
-  useLayoutEffect(() => void scroller.current?.scrollTo(0, 0), [filter]);
+  const scrolledFor = useRef(filter);
+  useLayoutEffect(() => {
+    if (scrolledFor.current !== filter) scroller.current?.scrollTo(0, 0);
+    scrolledFor.current = filter;
+  }, [filter]);
   const { panelId: wanted } = useReveal();
   useEffect(() => {
     if (wanted === undefined || rows.length === 0) return;
@@ -69,7 +72,6 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     useReveal.setState({ panelId: undefined });
   }, [wanted, rows]);
 
-  const items = virtualizer.getVirtualItems();
   useUnfinished(sections.length > 0 && items.length === 0 && room > 0);
   return (
     <div ref={scroller} className="grid-scroll" onScroll={() => showTooltip(undefined)}>

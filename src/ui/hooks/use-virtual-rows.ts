@@ -1,0 +1,37 @@
+import { useVirtualizer, type VirtualItem, type Virtualizer } from '@tanstack/react-virtual';
+import { type RefObject, useDeferredValue } from 'react';
+import { type Size, useSize } from './use-size';
+import { useUnfinished } from './use-unfinished';
+
+interface RowOptions {
+  count: number;
+  estimateSize(index: number): number;
+  overscan: number;
+}
+
+interface VirtualRows {
+  virtualizer: Virtualizer<HTMLDivElement, Element>;
+  /** The rows in view. */
+  items: VirtualItem[];
+}
+
+/** `size` is the scroller's. Waiting for it spares a forced layout, and the first rows are rendered in slices. */
+export function useRowsIn(
+  scroller: RefObject<HTMLDivElement | null>,
+  size: Size | undefined,
+  options: RowOptions,
+): VirtualRows {
+  const virtualizer = useVirtualizer({
+    ...options,
+    getScrollElement: () => (size ? scroller.current : null),
+    useFlushSync: false,
+  });
+  const items = virtualizer.getVirtualItems();
+  const isShown = useDeferredValue(items.length > 0);
+  useUnfinished(items.length > 0 && !isShown);
+  return { virtualizer, items: isShown ? items : [] };
+}
+
+export function useVirtualRows(scroller: RefObject<HTMLDivElement | null>, options: RowOptions): VirtualRows {
+  return useRowsIn(scroller, useSize(scroller), options);
+}
