@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, useDeferredValue, useMemo, useState } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { panelIdOf } from '../../store/panels';
 import { useStore } from '../../store/store';
@@ -15,7 +15,7 @@ const INDENT = 14;
 
 /** A click on a tag scrolls to its panel. */
 export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
-  const tags = useStore(({ catalog }) => catalog.tags);
+  const tags = useDeferredValue(useStore(({ catalog }) => catalog.tags));
   const [flipped, setFlipped] = useState<string[]>([]);
   const rows = useMemo(
     () => tagRows(tags, (path, isAlone) => flipped.includes(path) !== (isAlone || tags.length <= MAX_ALL_OPEN)),
