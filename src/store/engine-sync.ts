@@ -1,4 +1,4 @@
-import { whenSettled } from './activity';
+import { watchWork, whenSettled } from './activity';
 import { engine } from './engine-client';
 import { rememberAddress } from './opening';
 import { selectIsLoading, type State, useStore } from './store';
@@ -11,6 +11,7 @@ export function syncWithEngine(): void {
   const follow = (): void =>
     void engine.setFollowing({ isOn: useStore.getState().view.isLive, isPageHidden: document.hidden });
   document.addEventListener('visibilitychange', follow);
+  watchWork(announceDrawing);
   let giveUp: (() => void) | undefined;
   useStore.subscribe((state, before) => {
     if (state.view.isLive !== before.view.isLive) follow();
@@ -28,6 +29,15 @@ export function syncWithEngine(): void {
       void search();
     }
   });
+}
+
+let isDrawing = false;
+
+function announceDrawing(): void {
+  if (isDrawing || document.hidden || !selectIsLoading(useStore.getState())) return;
+  const set = (now: boolean): void => void engine.setDrawing((isDrawing = now));
+  set(true);
+  whenSettled(() => set(false));
 }
 
 function finishLoad({ logdirs, opened }: State): void {

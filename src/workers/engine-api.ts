@@ -44,7 +44,10 @@ export class EngineApi {
   private search: AbortController | undefined;
   private saving: AbortController | undefined;
 
-  constructor(private readonly pool: ParserPool) {
+  constructor(
+    private readonly pool: ParserPool,
+    private readonly onDrawing?: (isDrawing: boolean) => void,
+  ) {
     this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
     this.queries = new Queries(this.engine);
     this.updates = new Updates(this.engine, (update) => {
@@ -88,6 +91,11 @@ export class EngineApi {
 
   setFollowing(settings: FollowSettings): void {
     this.engine.setFollowing(settings);
+  }
+
+  /** Whether the page is at work on what is on screen, during a load. */
+  setDrawing(isDrawing: boolean): void {
+    this.onDrawing?.(isDrawing);
   }
 
   setRanksFromTags(isOn: boolean): void {

@@ -14,8 +14,13 @@ export interface Update {
 const PROGRESS_MS = 200;
 const FIRST_REDRAW_MS = 1500;
 const SLOWEST_REDRAW_MS = 3000;
+/** A redraw this close to the last would only delay it. */
+const NEAR_END_MS = 1200;
 /** An update may take at most this share of the engine's time. */
 const BUSY_SHARE = 0.1;
+
+const sumOf = (logdirs: LogdirStatus[], field: 'bytes' | 'bytesRead'): number =>
+  logdirs.reduce((sum, logdir) => sum + logdir[field], 0);
 
 /** Turns the engine's stream of changes into a few updates: the first data and the end at once, the rest ever less often. */
 export class Updates {
@@ -25,6 +30,7 @@ export class Updates {
   private sentRevision = 0;
   private sentCatalog: Catalog | undefined;
   private readonly sentTexts = new Map<string, string>();
+  private drawn = { atMs: 0, bytesRead: 0 };
   private redrawAt = 0;
   private redrawWaitMs = FIRST_REDRAW_MS;
 
@@ -48,7 +54,10 @@ export class Updates {
     const start = performance.now();
     const { engine } = this;
     const update: Update = { logdirs: engine.status() };
-    const isDue = !this.isLoading() || !this.sentCatalog?.tags.length || start >= this.redrawAt;
+    const isDue =
+      !this.isLoading() ||
+      !this.sentCatalog?.tags.length ||
+      (start >= this.redrawAt && !this.isNearEnd(update.logdirs, start));
     if (engine.revision !== this.sentRevision && isDue) {
       const { catalog } = engine.dataset;
       update.revision = this.sentRevision = engine.revision;
@@ -56,6 +65,7 @@ export class Updates {
       this.redrawAt = start + this.redrawWaitMs;
       if (catalog.tags.length > 0) this.redrawWaitMs = SLOWEST_REDRAW_MS;
     }
+    if (update.revision !== undefined) this.drawn = { atMs: start, bytesRead: sumOf(update.logdirs, 'bytesRead') };
     if (!this.isLoading()) this.redrawWaitMs = FIRST_REDRAW_MS;
     this.send(update);
     this.costMs = performance.now() - start;
@@ -70,6 +80,14 @@ export class Updates {
       return text !== sent;
     });
     return changed.length > 0 ? Object.fromEntries(changed) : undefined;
+  }
+
+  /** Judged by the pace since the last redraw. A size that is unknown, or passed, says nothing. */
+  private isNearEnd(logdirs: LogdirStatus[], nowMs: number): boolean {
+    const [read, all] = [sumOf(logdirs, 'bytesRead'), sumOf(logdirs, 'bytes')];
+    const sinceMs = nowMs - this.drawn.atMs;
+    const leftMs = (sinceMs * (all - read)) / (read - this.drawn.bytesRead);
+    return leftMs > 0 && leftMs < NEAR_END_MS && nowMs < this.redrawAt + NEAR_END_MS;
   }
 
   private isLoading(): boolean {

@@ -12,8 +12,8 @@ import { type Failure, failureOf, type Location, type OpenBytes } from '../../so
 const OVERLAP_BYTES = 64;
 const FIRST_BATCH_MS = 40;
 const SLOWEST_BATCH_MS = 2000;
-/** How long a read whose bytes are all at hand may keep its thread from hearing a cancellation. */
-const LONGEST_TURN_MS = 100;
+/** How long a read whose bytes are all at hand may keep its thread from hearing that it is to stop or wait. */
+const LONGEST_TURN_MS = 20;
 
 export interface ReadPosition {
   scan: ScanState;
@@ -53,6 +53,15 @@ export function positionAt(byteOffset: number): ReadPosition {
 
 export function bytesReceivedAt({ scan }: ReadPosition): number {
   return scan.byteOffset + scan.held.length;
+}
+
+/** A timer would wait 4 ms once it is nested. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(undefined);
+  });
 }
 
 const spareRows: ScalarRows[] = [];
@@ -126,7 +135,7 @@ class JobRead {
         waitMs = Math.min(SLOWEST_BATCH_MS, 8 * waitMs);
       }
       if (now - pausedAt > LONGEST_TURN_MS) {
-        await new Promise((resolve) => setTimeout(resolve));
+        await nextTask();
         pausedAt = performance.now();
       }
     }
