@@ -79,17 +79,26 @@ document.querySelector('input').onchange = async ({ target }) => {
 };
 </script>`;
 
-describe.each([
-  ['its tarball', tarball],
-  ['its git URL', gitUrl],
-])('the package, installed from %s', (_, make) => {
+async function install(app, spec) {
+  writeFileSync(path.join(app, 'package.json'), '{ "type": "module" }');
+  await run(app, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', spec);
+}
+
+const filesOf = (app) => readdirSync(path.join(app, 'node_modules/rankboard'), { recursive: true }).sort();
+
+describe('the package, installed from its tarball', () => {
   const app = newFolder();
   const command = path.join(app, 'node_modules/.bin/rankboard');
 
-  beforeAll(async () => {
-    writeFileSync(path.join(app, 'package.json'), '{ "type": "module" }');
-    await run(app, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', await make());
-  }, INSTALL_TIMEOUT_MS);
+  beforeAll(async () => install(app, await tarball()));
+
+  it('is the same as one that is built on install from its git URL', { timeout: INSTALL_TIMEOUT_MS }, async () => {
+    const other = newFolder();
+    await install(other, await gitUrl());
+    // The names of scripts hold a hash of their content.
+    expect(filesOf(other)).toEqual(filesOf(app));
+    expect(await run(other, path.join(other, 'node_modules/.bin/rankboard'), 'inspect', DEMO)).toContain('get_time');
+  });
 
   it('brings no other package', () => {
     expect(readdirSync(path.join(app, 'node_modules')).filter((name) => name[0] !== '.')).toEqual(['rankboard']);

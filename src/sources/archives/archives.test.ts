@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { linkSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { gzipSync } from 'node:zlib';
-import { Zip, ZipDeflate, zipSync } from 'fflate';
+import { constants, deflateRawSync, gzipSync } from 'node:zlib';
+import { Zip, type ZipInputFile, zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { afterAll, describe, expect, it } from 'vitest';
 import {
@@ -181,9 +181,10 @@ describe('the limit on growth', () => {
   function endlessZip() {
     const parts: Uint8Array[] = [];
     const zip = new Zip((_, part) => parts.push(part));
-    const member = new ZipDeflate(EVENTS, { level: 1 });
+    const member: ZipInputFile = { filename: EVENTS, compression: 8, size: 18 * zeros.length, crc: 0 };
     zip.add(member);
-    for (let piece = 0; piece <= 17; piece++) member.push(zeros, piece === 17);
+    const [block, last] = [deflateRawSync(zeros, { finishFlush: constants.Z_FULL_FLUSH }), deflateRawSync(zeros)];
+    member.ondata(null, Buffer.concat([...Array(17).fill(block), last]), true);
     zip.end();
     return Buffer.concat(parts);
   }
