@@ -33,11 +33,10 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
 
   const rows = useMemo(() => {
     if (room <= 0) return [];
-    if (matrixRuns) return gridRows(sections, width, 1, () => ({ size: MATRIX_TILE, count: 1 }));
+    if (matrixRuns) return gridRows(sections, width, { columns: 1 }, () => ({ size: MATRIX_TILE, count: 1 }));
     // When a filter leaves few charts, they grow to fill the row.
     const areFew = !chosenColumns && (sections.length === 1 || (isFiltered && sections.length <= MAX_SPARSE_SECTIONS));
-    const needed = areFew ? Math.max(1, ...sections.map(({ panels }) => panels.length)) : Infinity;
-    return gridRows(sections, width, Math.min(needed, columnsFor(width, chosenColumns)), (panel) => {
+    return gridRows(sections, width, { columns: columnsFor(width, chosenColumns), fillsRows: areFew }, (panel) => {
       const own = ownSettings[panel.id];
       const tile = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
       return tile && { size: tile, count: runsOf(panel).length };

@@ -38,18 +38,21 @@ export const tileColumns = (width: number, count: number, size: TileSize): numbe
 export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
   aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
 
-/** Every size is known without drawing anything, so scrolling never jumps. */
+/** Every size is known without drawing anything, so scrolling never jumps. With `fillsRows`, few panels share a row. */
 export function gridRows(
   sections: readonly Section[],
   width: number,
-  columns: number,
+  { columns: most, fillsRows = false }: { columns: number; fillsRows?: boolean },
   tilesOf: (panel: Panel) => { size: TileSize; count: number } | undefined,
 ): GridRow[] {
-  const pitch = (width + GAP) / columns;
-  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * pitch, 220 + 0.17 * pitch)));
+  const columnsOf = ({ panels }: Section): number => (fillsRows ? Math.max(1, Math.min(most, panels.length)) : most);
+  const narrowest = (width + GAP) / sections.reduce((columns, section) => Math.max(columns, columnsOf(section)), 1);
+  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * narrowest, 220 + 0.17 * narrowest)));
   const rows: GridRow[] = [];
   for (const section of sections) {
     rows.push({ section, height: HEADING_HEIGHT, cells: [] });
+    const columns = columnsOf(section);
+    const pitch = (width + GAP) / columns;
     let used = columns;
     for (const panel of section.isOpen ? section.panels : []) {
       const tiles = tilesOf(panel);
