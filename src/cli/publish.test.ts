@@ -4,6 +4,7 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
   symlinkSync,
   unlinkSync,
@@ -93,7 +94,7 @@ it('never writes over the logdir itself', async () => {
   expect(readFolder(root)).toEqual(below('logs', LOGDIR));
 });
 
-it('never writes over a log through a link in the folder', async () => {
+it('never replaces or removes a log through a link in the folder', async () => {
   const [job, site] = [newJob(), tempFolder({})];
   const run = 'lr=0.1,bs 32';
   const inodeOfLog = () => statSync(path.join(job, run, EVENTS)).ino;
@@ -107,6 +108,13 @@ it('never writes over a log through a link in the folder', async () => {
   symlinkSync(path.join(job, run, EVENTS), path.join(site, 'logs', run, EVENTS));
   await runCommand('publish', job, '--out', site, '--force');
   expect(lstatSync(path.join(site, 'logs', run, EVENTS)).isFile()).toBe(true);
+  expect(inodeOfLog()).toBe(before);
+
+  rmSync(path.join(site, 'logs', run), { recursive: true });
+  symlinkSync(path.join(job, run), path.join(site, 'logs', run));
+  await expect(runCommand('publish', job, '--out', site, '--force', '--exclude-runs', '^lr=')).rejects.toThrow(
+    'a link',
+  );
   expect(inodeOfLog()).toBe(before);
 });
 

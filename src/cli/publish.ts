@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { cp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
@@ -79,9 +79,10 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const copiesOfLastTime = new Set(earlier.map((name) => path.join(logs, name)));
   // Where `out` lies inside the logdir, the listing holds those too.
   const files = logdir.files.filter(({ location }) => location.kind !== 'disk' || !copiesOfLastTime.has(location.path));
-  if (files.length === 0 || files.some((file) => isInTheWay(file, logs))) {
+  if (files.length === 0 || files.some(({ location }) => location.kind === 'disk' && isWithin(logs, location.path))) {
     throw new UserError(`The logdir has files in ${logs}, where its copy would go. Give another --out.`);
   }
+  for (const name of [...files.map((file) => file.path), ...earlier]) refuseLinkedFolder(logs, name);
 
   const copied: FileEntry[] = [];
   const inTurn = atMost(PARALLEL_COPIES);
@@ -95,12 +96,12 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const kept = new Set(files.map((file) => file.path));
   for (const stale of earlier) if (!kept.has(stale)) await rm(path.join(logs, stale), { force: true });
   const manifest = manifestOf({ ...logdir, files: copied }, { name: logdir.name });
-  await writeFile(path.join(logs, MANIFEST_NAME), manifestText(manifest));
+  await replaceWhole(path.join(logs, MANIFEST_NAME), manifestText(manifest));
   await cp(page, out, { recursive: true, filter: (from) => path.relative(page, from) !== 'demo' });
   const html = await readFile(path.join(page, 'index.html'), 'utf8');
-  await writeFile(path.join(out, 'index.html'), html.replace('</head>', `  ${OPENING_TAG}\n  </head>`));
+  await replaceWhole(path.join(out, 'index.html'), html.replace('</head>', `  ${OPENING_TAG}\n  </head>`));
   // Jekyll would leave out names that start with an underscore or a dot.
-  await writeFile(path.join(out, '.nojekyll'), '');
+  await replaceWhole(path.join(out, '.nojekyll'), '');
 
   const bytes = copied.reduce((sum, { size = 0 }) => sum + size, 0);
   warn(
@@ -133,10 +134,14 @@ async function publishedPaths(out: string): Promise<string[]> {
   return (parseManifest(await read(LOGS_FOLDER, MANIFEST_NAME))?.files ?? []).map((file) => file.path).filter(isInside);
 }
 
-/** Whether the file lies in `logs`, or is what its own copy would replace, through a linked folder there. */
-function isInTheWay({ location, path: name }: FileEntry, logs: string): boolean {
-  if (location.kind !== 'disk' || !existsSync(logs) || !existsSync(location.path)) return false;
-  const [real, folder] = [realpathSync(location.path), path.dirname(path.join(logs, name))];
-  const replaced = existsSync(folder) && path.join(realpathSync(folder), path.basename(name));
-  return real === replaced || real.startsWith(realpathSync(logs) + path.sep);
+function isWithin(folder: string, file: string): boolean {
+  return existsSync(folder) && existsSync(file) && realpathSync(file).startsWith(realpathSync(folder) + path.sep);
+}
+
+/** Through a link, a copy could replace the log itself, and clearing a stale copy could delete it. */
+function refuseLinkedFolder(logs: string, name: string): void {
+  for (let folder = path.dirname(path.join(logs, name)); folder.length > logs.length; folder = path.dirname(folder)) {
+    if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink())
+      throw new UserError(`${folder} is a link, and nothing is written through one. Remove it, or give another --out.`);
+  }
 }
