@@ -88,11 +88,11 @@ function medianSpacing(x: Float64Array): number {
 }
 
 /**
- * For each grid point, the index of the curve's point there that lies furthest outside the course of `median`, or -1
- * if that is the one in `nearest`. An odd step thus survives a coarse grid, while a mere trend lies within the course.
+ * A curve's row for a heatmap, where an odd step must survive. Of the points that share a grid point, the one that
+ * lies furthest outside the course of `median` around there stands for them; a mere trend lies within that course.
  */
-export function oddestPoints({ x, y }: Curve, grid: Float64Array, nearest: Values, median: Values): Int32Array {
-  const oddest = new Int32Array(grid.length).fill(-1);
+export function oddestRow({ x, y }: Curve, grid: Float64Array, nearest: Values, median: Float64Array): Float64Array {
+  const row = Float64Array.from(nearest);
   const oddness = (value: number, cell: number): number => {
     const here = median[cell];
     const toBefore = median[cell - 1] - here;
@@ -106,10 +106,9 @@ export function oddestPoints({ x, y }: Curve, grid: Float64Array, nearest: Value
   };
   for (let i = 0, cell = 0; i < x.length; i++) {
     while (isNearerToNext(grid, cell, x[i])) cell++;
-    const held = oddest[cell] < 0 ? nearest[cell] : y[oddest[cell]];
-    if (y[i] !== held && Number.isFinite(y[i]) && oddness(y[i], cell) > oddness(held, cell)) oddest[cell] = i;
+    if (y[i] !== row[cell] && Number.isFinite(y[i]) && oddness(y[i], cell) > oddness(row[cell], cell)) row[cell] = y[i];
   }
-  return oddest;
+  return row;
 }
 
 function isNearerToNext(grid: Float64Array, cell: number, x: number): boolean {

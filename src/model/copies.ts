@@ -1,6 +1,6 @@
 import type { Item, ScalarColumns } from '../format/batch';
+import { baseName } from '../sources/event-files';
 import { countPoints, joinColumns } from './columns';
-import { baseNameOf } from './file-names';
 import { groupBy } from './multimap';
 
 // A second download, a backup or a sync program's temporary file lies beside the original, whole or in part. It has
@@ -23,7 +23,7 @@ export function withoutCopiedPoints<Part extends { pieces: ScalarColumns[] }>(pa
 
 /** An image's bytes are not at hand to compare, so here the files' names must be akin as well. */
 export function withoutCopiedItems<Part extends { file: { path: string }; items: Item[] }>(parts: Part[]): Part[] {
-  const stemOf = ({ file }: Part): string => baseNameOf(file.path).replace(/ \(\d+\)/, '');
+  const stemOf = ({ file }: Part): string => baseName(file.path).replace(/ \(\d+\)/, '');
   const isSame = (a: Item, b: Item): boolean =>
     a.byteOffset === b.byteOffset && a.step === b.step && a.wallTime === b.wallTime;
   return withoutCopies(

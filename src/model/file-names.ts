@@ -1,9 +1,7 @@
+import { baseName } from '../sources/event-files';
+
 export function directoryOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
-
-export function baseNameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
 }
 
 export function joinPath(...parts: string[]): string {
@@ -12,7 +10,7 @@ export function joinPath(...parts: string[]): string {
 
 /** Takes off what compressing or downloading added. */
 function writtenNameOf(path: string): string {
-  return baseNameOf(path)
+  return baseName(path)
     .replace(/\.gz$/i, '')
     .replace(/ \(\d+\)/, '');
 }

@@ -1,6 +1,6 @@
 import type { ScalarColumns } from '../format/batch';
+import { baseName } from '../sources/event-files';
 import { countPoints, isAscending, joinColumns, lowerBound, sliceColumns, sortByStep, upperBound } from './columns';
-import { baseNameOf } from './file-names';
 import { countShared, splitIntoPasses } from './rollbacks';
 import type { SeriesPart } from './run';
 
@@ -63,7 +63,7 @@ function groupOverlapping(parts: readonly SeriesPart[]): SeriesPart[][] {
 /** Columns never change, and a live job asks about the same ones on every update. */
 const ascending = new WeakMap<Float64Array, boolean>();
 
-function isInOrder(pieces: readonly ScalarColumns[]): boolean {
+export function isInOrder(pieces: readonly ScalarColumns[]): boolean {
   return pieces.every(({ step }, index) => {
     if (!ascending.has(step)) ascending.set(step, isAscending(step));
     return ascending.get(step) && step[0] >= (pieces[index - 1]?.step.at(-1) ?? -Infinity);
@@ -87,7 +87,7 @@ function combine(parts: readonly SeriesPart[], stretches: Stretch[][]): Stretch[
   const shared = ownSteps.reduce((sum, count) => sum + count, 0) - countShared(step, step);
   if (shared < Math.max(1, SHARED_STEPS * ownSteps.reduce((a, b) => Math.min(a, b)))) return [merged];
   return stretches.flatMap((own, index) => {
-    const name = baseNameOf(parts[index].file.path);
+    const name = baseName(parts[index].file.path);
     return own.map((each, pass) => ({ ...each, label: own.length > 1 ? `${name}, pass ${pass + 1}` : name }));
   });
 }

@@ -1,4 +1,4 @@
-import type { ScalarColumns } from '../format/batch';
+import type { Item, ScalarColumns } from '../format/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/summary';
 import { withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
@@ -73,6 +73,14 @@ export function scalarPartsOf(run: Run, tag: string): SeriesPart[] {
     if (pieces.length > 0) parts.push({ file: part.file, pieces });
   }
   return withoutCopiedPoints(parts);
+}
+
+/** Each of a part's series that is not of scalars, in the order written. */
+export function itemSeriesOf({ file, rawTags }: RunPart): Item[][] {
+  const own = rawTags && new Set(rawTags.values());
+  return [...file.contents.items.values()].flatMap((byTag) =>
+    [...byTag].filter(([tag]) => own?.has(tag) ?? true).map(([, items]) => items),
+  );
 }
 
 export interface RunItem<Kind extends ItemKind> {

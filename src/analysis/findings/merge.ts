@@ -1,3 +1,4 @@
+import { groupBy } from '../../model/multimap';
 import type { Evidence } from './detector';
 import type { Finding, FindingKind, GroupData } from './finding';
 import { listOf } from './wording';
@@ -7,11 +8,7 @@ const LASTING: FindingKind[] = ['outlier', 'drift'];
 /** One finding per fault, the likeliest root cause first. */
 export function mergeEvidence(group: GroupData, evidence: Evidence[]): Finding[] {
   if (evidence.length === 0) return [];
-  const byRanks = new Map<string, Evidence[]>();
-  for (const one of evidence) {
-    const key = one.ranks.join();
-    if (!byRanks.get(key)?.push(one)) byRanks.set(key, [one]);
-  }
+  const byRanks = groupBy(evidence, ({ ranks }) => ranks.join());
   const faults = joinRanks([...byRanks.values()].flatMap(joinTags).sort(byCause));
   const labels = new Map(group.members.map(({ rank, label }) => [rank, label]));
   return faults

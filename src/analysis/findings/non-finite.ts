@@ -1,4 +1,5 @@
 import { lowerBound } from '../../model/columns';
+import { groupBy } from '../../model/multimap';
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
@@ -91,10 +92,10 @@ function failuresIn(histories: History[]): [line: Line, index: number, lasts: bo
 
 function describe(group: GroupData, outbreak: Failure[]): Evidence {
   const { step } = outbreak[0];
-  const firstByTag = new Map<string, Failure[]>();
-  for (const failure of outbreak.filter((one) => one.step === step)) {
-    if (!firstByTag.get(failure.tag)?.push(failure)) firstByTag.set(failure.tag, [failure]);
-  }
+  const firstByTag = groupBy(
+    outbreak.filter((one) => one.step === step),
+    ({ tag }) => tag,
+  );
   const firsts = [...firstByTag.values()];
   const telling = firsts.filter(isStrictlyFirst).sort((a, b) => a.length - b.length)[0];
   const failed = telling ?? firsts[0];

@@ -1,4 +1,6 @@
+import { escapePattern } from '../../model/pattern';
+
 /** Finds the words as typed, in either case. */
 export function searchPattern(words: string): RegExp {
-  return new RegExp(words.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'gi');
+  return new RegExp(escapePattern(words), 'gi');
 }

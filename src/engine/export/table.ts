@@ -1,4 +1,5 @@
 import type { Engine } from '../engine';
+import { nextTask } from '../next-task';
 import { CsvEncoder } from './csv';
 import { longTable } from './long';
 import type { Table } from './rows';
@@ -51,7 +52,7 @@ export async function* encodeTable(
       yield chunk;
     }
     if (performance.now() - pausedAt > LONGEST_TURN_MS) {
-      await new Promise((resolve) => setTimeout(resolve));
+      await nextTask();
       pausedAt = performance.now();
     }
   }

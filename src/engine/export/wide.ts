@@ -1,5 +1,6 @@
 import type { ScalarColumns } from '../../format/batch';
-import { countPoints, isAscending, joinColumns, sortByStep } from '../../model/columns';
+import { countPoints, joinColumns, sortByStep } from '../../model/columns';
+import { isInOrder } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type Block, BLOCK_ROWS, type Column, COLUMNS, type Table } from './rows';
 import { pointsOf, type SelectedRun } from './selection';
@@ -82,10 +83,7 @@ class Cursor {
   private index = 0;
 
   constructor(pieces: readonly ScalarColumns[]) {
-    const isInOrder = pieces.every(
-      ({ step }, at) => isAscending(step) && step[0] >= (pieces[at - 1]?.step.at(-1) ?? -Infinity),
-    );
-    this.pieces = isInOrder ? pieces : [sortByStep(joinColumns(pieces))];
+    this.pieces = isInOrder(pieces) ? pieces : [sortByStep(joinColumns(pieces))];
     this.left = countPoints(pieces);
   }
 

@@ -63,14 +63,14 @@ describe('a difference', async () => {
     ]);
   });
 
-  it.each([43, 47])('keeps an odd step %d between those of ranks that log less often', async (odd) => {
-    const loss = (step) => (step === odd ? 999 : 500 - step);
-    const { chart } = await chartsOf(asRanks([10, 10, 1].map((stride) => scalarLog(span(0, 101, stride), { loss }))));
-    const expected = [...span(0, 101, 10).map((step) => [step, 0]), [odd, 999 - loss(10 * Math.round(odd / 10))]];
-    for (const reference of [undefined, 'gpu_0']) {
-      expect(drawn(chart(difference('minus', reference)))[2]).toEqual(expected.sort(([a], [b]) => a - b));
-    }
-  });
+  it.each([undefined, 'gpu_0', 'gpu_1'])(
+    'from %s is 0 among equal ranks, however often they log',
+    async (reference) => {
+      const loss = (step) => (step === 43 ? 999 : Math.sin(step * step));
+      const { chart } = await chartsOf(asRanks([10, 1, 1].map((stride) => scalarLog(span(0, 101, stride), { loss }))));
+      expect(ysOf(chart(difference('minus', reference)))).toEqual(Array(3).fill(Array(11).fill(0)));
+    },
+  );
 
   it('says so if that rank is not shown', () => {
     expect(chart(difference('minus', 'gpu_9'))).toMatchObject({
@@ -120,6 +120,12 @@ describe('a heatmap', () => {
   it('shows no deviation among equal ranks that log at different rates', async () => {
     const logs = [1, 10, 10].map((stride) => scalarLog(span(0, 104, stride), { loss: (step) => 500 - step }));
     expect(new Set(heatmapOf(await chartsOf(asRanks(logs)), { showsValues: false }).values)).toEqual(new Set([0]));
+  });
+
+  it('shows no deviation among equal ranks that write a step twice', async () => {
+    const log = scalarLog([...span(0, 50), 49, ...span(50, 99)], { loss: (_, index) => (index === 49 ? 7 : 1) });
+    const heatmap = heatmapOf(await chartsOf(asRanks([log, log, log])), { showsValues: false });
+    expect(new Set(heatmap.values)).toEqual(new Set([0]));
   });
 
   it('ends a row where its log ends, and sorts by deviation', async () => {

@@ -1,7 +1,8 @@
-import { align, type Aligned, oddestPoints } from '../../analysis/align';
+import { align, type Aligned, oddestRow } from '../../analysis/align';
 import { bandOf, medianOf } from '../../analysis/band';
-import { type Curve, CurveBuilder } from '../../analysis/curve';
+import type { Curve } from '../../analysis/curve';
 import type { Values } from '../../format/batch';
+import { pick } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import type { Run } from '../../model/run';
 import type { ChartData, Comparison } from './chart-query';
@@ -75,35 +76,37 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
     reference === undefined ? medianOf(aligned) : aligned.rows[members.findIndex(({ run }) => run.name === reference)];
   if (!baseline) return void traces.notes.add(`${reference} is hidden, or lacks this tag.`);
   if (members.length === 1) traces.notes.add('A run with no other to compare with differs from itself by nothing.');
-  const compare = (value: number, cell: number): number =>
-    operation === 'minus' ? value - baseline[cell] : value / baseline[cell];
   members.forEach(({ run, curve }, index) => {
     const row = aligned.rows[index];
-    const odd = aligned.envelope && row !== baseline ? oddestPoints(curve, aligned.x, row, baseline) : undefined;
-    const cells = Math.min(row.length, baseline.length);
-    const line = new CurveBuilder(odd ? 2 * cells : cells);
+    const y = new Float64Array(Math.min(row.length, baseline.length));
     const unmarked = new Set(nonFiniteXsOf(curve));
-    for (let cell = 0; cell < cells; cell++) {
-      const [x, y] = [aligned.x[cell], compare(row[cell], cell)];
-      const oddAt = odd?.[cell] ?? -1;
-      const oddY = oddAt < 0 ? NaN : compare(curve.y[oddAt], cell);
-      if (Number.isFinite(oddY) && curve.x[oddAt] < x) line.add(curve.x[oddAt], oddY);
+    const shared: number[] = [];
+    for (let i = 0; i < y.length; i++) {
+      y[i] = operation === 'minus' ? row[i] - baseline[i] : row[i] / baseline[i];
       // The line passes over a step that either side lacks, but breaks at one where the run's own value failed.
-      if (Number.isFinite(y) || unmarked.delete(x)) line.add(x, y);
-      if (Number.isFinite(oddY) && curve.x[oddAt] >= x) line.add(curve.x[oddAt], oddY);
+      if (Number.isFinite(y[i]) || unmarked.delete(aligned.x[i])) shared.push(i);
     }
     const id = { series, run: run.name };
-    if (line.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [line.build(aligned.x)] });
+    const isWhole = shared.length === y.length;
+    const piece = isWhole
+      ? { x: aligned.x.subarray(0, y.length), y }
+      : { x: pick(aligned.x, shared), y: pick(y, shared) };
+    if (shared.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [piece] });
     if (unmarked.size > 0) traces.marks.push({ ...id, kind: 'non-finite', xs: [...unmarked] });
   });
 }
 
 function addHeatRows({ series, members, aligned }: Compared, traces: Traces): void {
-  const median = medianOf(aligned);
-  const { x, rows, envelope } = aligned;
+  const { x } = aligned;
+  let { rows } = aligned;
+  let median = medianOf(aligned);
+  if (aligned.envelope) {
+    rows = members.map(({ curve }, index) => oddestRow(curve, x, rows[index], median));
+    // An odd step that the ranks share is no deviation.
+    median = medianOf({ x, rows });
+  }
   members.forEach(({ run, pieces, curve }, index) => {
-    const odd = envelope && oddestPoints(curve, x, rows[index], median);
-    const y = odd ? Float64Array.from(odd, (at, cell) => (at < 0 ? rows[index][cell] : curve.y[at])) : rows[index];
+    const y = rows[index];
     const logged = pieces.map(asLogged);
     traces.heatRows.push({ series, run: run.name, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
   });

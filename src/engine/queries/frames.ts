@@ -55,8 +55,11 @@ export function nearestItem<Kind extends ItemKind>(
     : undefined;
 }
 
+/** The kinds whose items are plain data. A histogram is a place in a pack, and has a query of its own. */
+export type SentKind = Exclude<ItemKind, 'histogram'>;
+
 /** Leaves out runs that lack the tag. */
-export function itemsAt<Kind extends ItemKind>(
+export function itemsAt<Kind extends SentKind>(
   runs: readonly Run[],
   kind: Kind,
   tag: string,

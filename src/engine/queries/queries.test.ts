@@ -4,6 +4,8 @@ import { summaryRecord } from '../../format/encode';
 import { histogramValue, imageValue } from '../../format/encode-kinds';
 import { scalarLog, span, START_TIME, valueLog } from '../../format/testing/write-log';
 import { asRanks, chartsOf } from '../testing/charts';
+import { loaded, MemoryLogdir } from '../testing/memory-logdir';
+import { Queries } from './queries';
 
 describe('the probe', async () => {
   const logOf = (rank) => scalarLog(span(0, 1000, 10), { loss: (step) => (rank === 20 && step === 520 ? 100 : rank) });
@@ -70,6 +72,27 @@ describe('statistics', async () => {
     expect(queries.runSummaries(['logs'], columns)).toMatchObject([
       { lastStep: 50, stepsPerSecond: 10, lastWallTime: START_TIME + 5, values: [5.5, 9, null] },
     ]);
+  });
+
+  it('of a difference are as logged, whatever the smoothing', async () => {
+    const logs = [0, 99].map((peak) => scalarLog(span(0, 50), { loss: (step) => (step === 20 ? peak : 0) }));
+    const { queries, data } = await chartsOf(asRanks(logs));
+    const comparison = { mode: 'difference', operation: 'minus', reference: 'gpu_0' };
+    const smoothed = data({ comparison, smoothing: { kind: 'exponential', weight: 0.9 } });
+    expect(queries.lineStatistics(smoothed, [0, 50])).toMatchObject([{ max: 0 }, { max: 99, xOfMax: 20 }]);
+  });
+
+  it('of a rank that is named in tags end with its own series', async () => {
+    const logs = [100, 10].map((steps, rank) =>
+      valueLog(span(0, steps).map(() => histogramValue(`rank${rank}/w`, [1]))),
+    );
+    const engine = await loaded(new MemoryLogdir({ tfevents: joinBytes(logs) }));
+    engine.setRanksFromTags(true);
+    const summaries = new Queries(engine).runSummaries(
+      engine.dataset.runs.map(({ name }) => name),
+      [],
+    );
+    expect(summaries.map(({ lastStep }) => lastStep)).toEqual([99, 9]);
   });
 
   it('of a run give its last step, of whatever kind', async () => {

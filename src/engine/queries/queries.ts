@@ -4,8 +4,9 @@ import type { ItemKind } from '../../model/file-contents';
 import type { Engine } from '../engine';
 import { type MediaHandle, readMedia } from '../media-bytes';
 import type { ChartData, ChartReply, ChartWindow, TraceId } from './chart-query';
+import { buildTraces } from './comparisons';
 import { drawChart } from './draw-chart';
-import { type Frame, type FrameItem, framesOf, itemsAt } from './frames';
+import { type Frame, type FrameItem, framesOf, itemsAt, type SentKind } from './frames';
 import { drawHistograms, type HistogramQuery, type HistogramReply } from './histogram-queries';
 import { probe, type ProbeQuery, type ProbeReply } from './probe';
 import { lineStatistics, type RunColumn, type RunSummary, type Statistics, summariseRun } from './statistics';
@@ -34,7 +35,11 @@ export class Queries {
   }
 
   lineStatistics(data: ChartData, range: Range): (TraceId & Statistics)[] {
-    return lineStatistics(this.cache.tracesOf(data), range);
+    if (data.smoothing.weight === 0 || data.comparison.mode === 'overlay')
+      return lineStatistics(this.cache.tracesOf(data), range);
+    // A band or a difference of smoothed lines has no logged values beside it.
+    const unsmoothed = { ...data, smoothing: { ...data.smoothing, weight: 0 } };
+    return lineStatistics(buildTraces(unsmoothed, this.engine.dataset.runsNamed(data.runs)), range);
   }
 
   runSummaries(runs: string[], columns: RunColumn[], steps?: Range): RunSummary[] {
@@ -50,7 +55,7 @@ export class Queries {
     return framesOf(this.engine.dataset.runsNamed(runs), kind, tag);
   }
 
-  itemsAt<Kind extends ItemKind>(kind: Kind, tag: string, runs: string[], frame: Frame): FrameItem<Kind>[] {
+  itemsAt<Kind extends SentKind>(kind: Kind, tag: string, runs: string[], frame: Frame): FrameItem<Kind>[] {
     return itemsAt(this.engine.dataset.runsNamed(runs), kind, tag, frame);
   }
 

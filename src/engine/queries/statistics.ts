@@ -2,7 +2,7 @@ import type { Curve } from '../../analysis/curve';
 import type { Range } from '../../analysis/scale';
 import { quantileInPlace } from '../../analysis/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
-import { type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import { itemSeriesOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import { lineOf } from '../dataset';
 import type { TraceId } from './chart-query';
 import { asLogged } from './run-points';
@@ -105,9 +105,7 @@ function paceOf(run: Run): { lastStep: number; stepsPerSecond: number } {
       if (steps > mostSteps && seconds > 0) [mostSteps, stepsPerSecond] = [steps, steps / seconds];
     }
   }
-  for (const { file } of run.parts) {
-    for (const byTag of file.contents.items.values())
-      for (const items of byTag.values()) lastStep = Math.max(lastStep, items[items.length - 1].step);
-  }
+  for (const part of run.parts)
+    for (const items of itemSeriesOf(part)) lastStep = Math.max(lastStep, items[items.length - 1].step);
   return { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond };
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatCount } from '../../analysis/format-number';
-import { type Frame, type FrameItem, nearestFrame } from '../../engine/queries/frames';
+import { type Frame, type FrameItem, nearestFrame, type SentKind } from '../../engine/queries/frames';
 import type { ItemKind } from '../../model/file-contents';
 import { queries } from '../../store/engine-client';
 import { useHover } from '../../store/hover';
@@ -45,7 +45,7 @@ export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }:
 type Items<Kind extends ItemKind> = Answer<{ frame: Frame }, FrameItem<Kind>[]>;
 
 /** What each of the runs has nearest to a frame. */
-export function useItems<Kind extends ItemKind>(
+export function useItems<Kind extends SentKind>(
   kind: Kind,
   tag: string,
   runs: string[],
