@@ -34,6 +34,31 @@ export async function browserMb(browser: Browser): Promise<number> {
   return residentMb(processInfo.map(({ id }) => id));
 }
 
+/** What the page's thread and its workers hold: JavaScript objects, the browser's objects behind them, and buffers. */
+export async function heapsMb(browser: Browser): Promise<{ page: number; workers: number }> {
+  const session = await browser.newBrowserCDPSession();
+  const sums = { page: 0, workers: 0 };
+  for (const { targetId, type } of (await session.send('Target.getTargets')).targetInfos) {
+    if (type !== 'page' && type !== 'worker') continue;
+    // Playwright opens no session with a worker, so the question is passed on through the browser's.
+    const { sessionId } = await session.send('Target.attachToTarget', { targetId });
+    const reply = new Promise<{ usedSize; embedderHeapUsedSize; backingStorageSize }>((resolve, reject) =>
+      session.on('Target.receivedMessageFromTarget', (received) => {
+        const { id, result, error } = JSON.parse(received.message);
+        if (received.sessionId !== sessionId || id === undefined) return;
+        if (result) resolve(result);
+        else reject(new Error(error.message));
+      }),
+    );
+    const message = JSON.stringify({ id: 1, method: 'Runtime.getHeapUsage' });
+    await session.send('Target.sendMessageToTarget', { sessionId, message });
+    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await reply;
+    sums[type === 'page' ? 'page' : 'workers'] += (usedSize + embedderHeapUsedSize + backingStorageSize) / 1e6;
+  }
+  await session.detach();
+  return sums;
+}
+
 /** Waits without polling, which would take processor time from the load. */
 export function whenMarked(page: Page, name: string): Promise<{ startTime: number; duration: number; detail }> {
   return page.evaluate(`new Promise((resolve) => new PerformanceObserver((list) => {

@@ -8,24 +8,25 @@ import { encodePng } from '../../src/format/encode-png';
 import { PATIENCE } from '../../src/sources/http/patience';
 import { loaded, open } from '../support/browser';
 import { serve } from '../support/serve';
-import { browserMb, inBrowser } from './browser';
+import { browserMb, heapsMb, inBrowser } from './browser';
 import { printTable } from './figures';
 import { BENCH_DIR, workload } from './workloads';
 
 const OPENINGS = 20;
 const POLLS = 10_000;
 const STALL_MS = 30_000;
-const EXPOSE_GC = ['--js-flags=--expose-gc', '--enable-precise-memory-info'];
+const EXPOSE_GC = ['--js-flags=--expose-gc'];
 
 async function stateOf(page: Page, browser: Browser): Promise<string[]> {
   for (let pass = 0; pass < 4; pass++) {
     for (const thread of [page, ...page.workers()]) await thread.evaluate('gc()');
     await sleep(500);
   }
-  const heap: number = await page.evaluate('performance.memory.usedJSHeapSize');
+  const heaps = await heapsMb(browser);
   return [
     `${Math.round(await browserMb(browser))} MB`,
-    `${(heap / 1e6).toFixed(1)} MB`,
+    `${heaps.page.toFixed(1)} MB`,
+    `${heaps.workers.toFixed(1)} MB`,
     await page.evaluate('bench.liveUrls.size'),
   ];
 }
@@ -120,7 +121,7 @@ export async function benchLeaks(url: string): Promise<void> {
   console.error('Looking for leaks');
   printTable(
     'Leaks',
-    ['After garbage collection', 'Whole browser', 'Page’s heap', 'Object URLs'],
+    ['After garbage collection', 'Whole browser', 'Page’s heap', 'Workers’ heaps', 'Object URLs'],
     [...(await openAndClose(url)), ...(await follow('served')), ...(await follow('dropped'))],
   );
 }
