@@ -54,6 +54,13 @@ test('every mode compares the ranks', async ({ page }) => {
   await expect(chart.locator('.plot-rule:visible')).toHaveCount(8);
 });
 
+test('a heatmap of ranks that agree says so', async ({ page }) => {
+  await open(page, fixture('ranks/slow-data'));
+  await button(page, 'Heatmap').click();
+  await expect(await showTag(page, 'learning_rate')).toContainText('No run differs from the median');
+  await expect((await showTag(page, 'get_time')).getByRole('listitem')).toHaveCount(3);
+});
+
 test('one chart can have a mode of its own', async ({ page }) => {
   await open(page, DEMO);
   await button(figure(page, 'loss'), 'Options').click();

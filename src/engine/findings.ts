@@ -9,6 +9,7 @@ import { escapePattern } from '../model/pattern';
 import { type Run, tagsOf, wallTimesOf } from '../model/run';
 import { lineOf } from './dataset';
 import type { Engine } from './engine';
+import { nextTask } from './next-task';
 
 export interface RunFinding extends Finding {
   /** The names of the blamed runs. */
@@ -50,15 +51,6 @@ export async function findInGroups(
     }
   }
   return undefined;
-}
-
-/** Unlike a timer, a message is not delayed. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(undefined);
-  });
 }
 
 function dataOf(engine: Engine, { name, areRanks }: RunGroup, runs: Run[]): GroupData {

@@ -1,14 +1,8 @@
 let unfinished = 0;
-let onWork: (() => void) | undefined;
-
-export function watchWork(listener: () => void): void {
-  onWork = listener;
-}
 
 /** Something on screen does not show its data yet. Returns the function to call once it does. */
 export function beginWork(): () => void {
   unfinished++;
-  onWork?.();
   return () => void unfinished--;
 }
 

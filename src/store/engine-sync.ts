@@ -1,7 +1,7 @@
-import { watchWork, whenSettled } from './activity';
+import { whenSettled } from './activity';
 import { engine } from './engine-client';
 import { rememberAddress } from './opening';
-import { selectIsLoading, type State, useStore } from './store';
+import { selectHasFiles, selectIsLoading, type State, useStore } from './store';
 
 /** Findings over a live job are looked for at most this share of the time. */
 const SEARCH_SHARE = 0.2;
@@ -11,13 +11,13 @@ export function syncWithEngine(): void {
   const follow = (): void =>
     void engine.setFollowing({ isOn: useStore.getState().view.isLive, isPageHidden: document.hidden });
   document.addEventListener('visibilitychange', follow);
-  watchWork(announceDrawing);
   let giveUp: (() => void) | undefined;
   useStore.subscribe((state, before) => {
     if (state.view.isLive !== before.view.isLive) follow();
     if (state.view.ranksFromTags !== before.view.ranksFromTags) void engine.setRanksFromTags(state.view.ranksFromTags);
     const [isLoading, wasLoading] = [selectIsLoading(state), selectIsLoading(before)];
     if (isLoading) {
+      if (state.revision !== before.revision || selectHasFiles(state) !== selectHasFiles(before)) announceDrawing();
       giveUp?.();
       giveUp = undefined;
     } else if (wasLoading && state.opened.length > 0) {
@@ -33,7 +33,8 @@ export function syncWithEngine(): void {
 
 let isDrawing = false;
 
-function announceDrawing(): void {
+/** During a load, tells the engine that the page is about to draw, and later that it is done. */
+export function announceDrawing(): void {
   if (isDrawing || document.hidden || !selectIsLoading(useStore.getState())) return;
   const set = (now: boolean): void => void engine.setDrawing((isDrawing = now));
   set(true);

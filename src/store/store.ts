@@ -62,6 +62,10 @@ export function selectIsLoading({ opened, logdirs }: State): boolean {
   return opened.some(({ id }) => logdirs.find((logdir) => logdir.id === id)?.isLoading ?? true);
 }
 
+export function selectHasFiles({ logdirs }: State): boolean {
+  return logdirs.some(({ files, companions }) => files + companions > 0);
+}
+
 export function selectLogdirNames({ logdirs }: State, separator = ', '): string {
   return logdirs.map(({ name }) => name).join(separator);
 }

@@ -1,5 +1,5 @@
 import { type ReactElement, useDeferredValue, useEffect, useState } from 'react';
-import { notify, useStore } from '../store/store';
+import { notify, selectHasFiles, useStore } from '../store/store';
 import { ErrorBoundary } from './controls/ErrorBoundary';
 import { Notices } from './controls/Notices';
 import { useUnfinished } from './hooks/use-unfinished';
@@ -21,7 +21,7 @@ function useWorkspace(): Partial<WorkspaceModule> {
 }
 
 export function App(): ReactElement {
-  const hasFiles = useStore(({ logdirs }) => logdirs.some(({ files, companions }) => files + companions > 0));
+  const hasFiles = useStore(selectHasFiles);
   const isIdle = useStore(({ opened }) => opened.length === 0);
   const { Workspace, Rehearsal } = useWorkspace();
   // Deferred, so that React mounts it in slices.

@@ -22,7 +22,8 @@ async function redrawsOfLoad(msPerFile: (file: number) => number) {
   });
   engine.open(logdir);
   // A read gives up its turn through a real message, which fake time does not move.
-  while (redraws.at(-1)?.points !== RANKS) await vi.advanceTimersByTimeAsync(10);
+  while (redraws.at(-1)?.points !== RANKS && Date.now() - start < 60_000) await vi.advanceTimersByTimeAsync(10);
+  expect(redraws.at(-1).points).toBe(RANKS);
   return redraws;
 }
 

@@ -26,6 +26,13 @@ it('holds a parser back until it is let go', async () => {
   expect(stepsOf(engine)).toEqual({ logs: span(0, 5) });
 });
 
+it('does not keep a cancelled load waiting', async () => {
+  const { engine, loaded } = await heldLoad();
+  engine.cancel();
+  await loaded;
+  expect(engine.status()).toMatchObject([{ isLoading: false, wasCancelled: true }]);
+});
+
 it('lets go by itself, however often it is asked to hold', async () => {
   const { parser, engine, loaded } = await heldLoad();
   parser.setHeld(true);

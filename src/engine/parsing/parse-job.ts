@@ -7,6 +7,7 @@ import { RecordScanner, scanFrom, type ScanState } from '../../format/records';
 import { ScalarRows } from '../../format/scalar-rows';
 import type { LoadFilter } from '../../model/load-filter';
 import { type Failure, failureOf, type Location, type OpenBytes } from '../../sources/source';
+import { nextTask } from '../next-task';
 
 /** The bytes that a later read asks for again, to notice that the file was replaced. */
 const OVERLAP_BYTES = 64;
@@ -53,15 +54,6 @@ export function positionAt(byteOffset: number): ReadPosition {
 
 export function bytesReceivedAt({ scan }: ReadPosition): number {
   return scan.byteOffset + scan.held.length;
-}
-
-/** A timer would wait 4 ms once it is nested. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(undefined);
-  });
 }
 
 const spareRows: ScalarRows[] = [];

@@ -86,7 +86,10 @@ export function serveParseJobs(
   return (message) => {
     if ('isHeld' in message) return gate.setHeld(message.isHeld);
     const { id } = message;
-    if ('cancel' in message) return controllers.get(id)?.abort();
+    if ('cancel' in message) {
+      gate.setHeld(false);
+      return controllers.get(id)?.abort();
+    }
     const controller = new AbortController();
     controllers.set(id, controller);
     const onProgress: OnProgress = (bytesRead, batch) => post({ id, bytesRead, batch }, batch?.buffers ?? []);

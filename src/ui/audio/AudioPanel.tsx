@@ -1,9 +1,9 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
 import { AudioLines } from 'lucide-react';
 import { type ReactElement, useLayoutEffect, useRef } from 'react';
 import { plural } from '../../analysis/format-number';
 import type { FrameItem } from '../../engine/queries/frames';
 import { useSize } from '../hooks/use-size';
+import { useRowsIn } from '../hooks/use-virtual-rows';
 import { FrameSlider, nameOfFrame, noteOnFrame, useFrameChoice, useItems } from '../panels/frames';
 import type { PanelKind, PanelProps, TileSize } from '../panels/panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../panels/Tiles';
@@ -45,14 +45,13 @@ function AudioPanel(props: PanelProps): ReactElement {
 function Clips({ tag, item }: { tag: string; item: FrameItem<'audio'> }): ReactElement {
   const { run, files, labels } = item;
   const scroller = useRef<HTMLDivElement>(null);
-  const room = useSize(scroller)?.height ?? 0;
+  const size = useSize(scroller);
+  const room = size?.height ?? 0;
   const height = Math.max(MIN_CLIP_HEIGHT, Math.min(MAX_CLIP_HEIGHT, Math.floor(room / Math.max(1, files.length))));
-  const virtualizer = useVirtualizer({
+  const { virtualizer, items } = useRowsIn(scroller, size, {
     count: files.length,
-    getScrollElement: () => scroller.current,
     estimateSize: () => height,
     overscan: 1,
-    useFlushSync: false,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, height]);
   const color = useColors().ofRun(run);
@@ -61,7 +60,7 @@ function Clips({ tag, item }: { tag: string; item: FrameItem<'audio'> }): ReactE
   return (
     <div ref={scroller} className="audio-clips">
       <div style={{ height: files.length * height }}>
-        {virtualizer.getVirtualItems().map(({ index }) => (
+        {items.map(({ index }) => (
           <div key={index} style={{ top: index * height, height }}>
             <Clip handle={files[index]} name={nameOf(index)} label={labels[index]} color={color} />
           </div>

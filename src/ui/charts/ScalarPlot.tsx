@@ -43,12 +43,12 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
   const [wanted, setWanted] = useState(current);
   const fits = JSON.stringify(args?.data.series) === JSON.stringify(data.series);
   if (wanted !== current && (!current || (fits && (!isPending || reply !== wanted?.reply)))) setWanted(current);
-  // The scene is worked out in this task, and drawn in another.
+  // The scene is worked out in one task, and drawn in another.
+  const taken = useInTurn(wanted);
   const shown = useInTurn(
     useMemo(
-      () =>
-        wanted && { ...wanted, ...scalarScene(wanted.reply, wanted.window, wanted.look, wanted.size, wanted.yRanges) },
-      [wanted],
+      () => taken && { ...taken, ...scalarScene(taken.reply, taken.window, taken.look, taken.size, taken.yRanges) },
+      [taken],
     ),
   );
   const frame = shown?.scene.frame;

@@ -51,7 +51,8 @@ export function heatmapScene(
       color: text,
       alpha: 1,
     };
-    const caption = `${look.names[map.series]}: ${endsOf(map).join(' to ')}`;
+    const span = !showsValues && isLevel(map) ? 'no differences' : endsOf(map).join(' to ');
+    const caption = `${look.names[map.series]}: ${span}`;
     const words: Shape = {
       kind: 'text',
       text: caption,
@@ -67,10 +68,16 @@ export function heatmapScene(
   });
   const [low, high] = heatmaps.length === 1 ? endsOf(heatmaps[0]) : showsValues ? ['low', 'high'] : ['below', 'above'];
   const entry = (label: string, rgb: Rgb): LegendItem => ({ label, color: hexOf(rgb), stands: {} });
-  const legend = [entry(low, ramp(0)), ...(showsValues ? [] : [entry('the median', ramp(0.5))]), entry(high, ramp(1))];
+  const scale = [entry(low, ramp(0)), ...(showsValues ? [] : [entry('the median', ramp(0.5))]), entry(high, ramp(1))];
+  const legend = !showsValues && heatmaps.every(isLevel) ? [entry('No run differs from the median', ramp(0.5))] : scale;
   if (heatmaps.some(({ values }) => values.includes(Infinity)))
     legend.push(entry('NaN or infinity', NON_FINITE[look.theme]));
   return { scene: { frame, shapes }, legend };
+}
+
+/** As where every rank logs one learning rate. */
+function isLevel({ values }: DrawnHeatmap): boolean {
+  return values.includes(0) && values.every((value) => value === 0 || Number.isNaN(value));
 }
 
 export function describeCell({ isRatio }: DrawnHeatmap, value: number, showsValues: boolean): string {

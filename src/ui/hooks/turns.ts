@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { announceDrawing } from '../../store/engine-sync';
 import { useUnfinished } from './use-unfinished';
 
 const waiting: (() => void)[] = [];
@@ -28,6 +29,7 @@ export function useInTurn<Value>(value: Value): Value | undefined {
     // A newer value takes over the place in the queue, so that constant change cannot starve it.
     if (!next.current) inTurn(take);
     next.current = { value };
+    announceDrawing();
   }, [value]);
   useUnfinished(!taken || taken.value !== value);
   return taken?.value;

@@ -8,6 +8,7 @@ import { notify, type Opened, useStore } from '../../store/store';
 import { Button, IconButton } from '../controls/Button';
 import { copyText } from '../controls/download';
 import { DirChooser } from './DirChooser';
+import { LoadOnlySome } from './LoadOnlySome';
 
 /** Whatever keeps an open logdir from being shown whole, with the way out. */
 export function LogdirAlerts(): ReactNode {
@@ -47,6 +48,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
+        {failure?.kind === 'limit' && failure.cure.includes('filter') && <LoadOnlySome />}
       </div>
       {!isFinal && <Button onClick={() => retry(id)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
       {files === 0 && <IconButton icon={X} label={`Close ${name}`} onClick={giveUp} />}
