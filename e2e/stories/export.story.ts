@@ -59,6 +59,11 @@ test.describe('in the dark theme', () => {
       words: expect.arrayContaining(['loss & "more"', 'Step', 'a<b>', '2']),
       line: expect.stringMatching(/^M[^L]+L[^L]+L[^L]+$/),
     });
+    await dialog.getByLabel('x axis').fill('Iteration');
+    await dialog.getByLabel('y axis').fill('Error');
+    await dialog.getByLabel('Legend').uncheck();
+    const edited = (await downloadBy(page, button(dialog, 'SVG'))).toString();
+    expect(edited.match(/(?<=>)(Iteration|Error|Step|a&#60;b&#62;)(?=<)/g)).toEqual(['Iteration', 'Error']);
     const png = await downloadBy(page, button(dialog, 'PNG'));
     expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1500, 900]);
     await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
@@ -83,6 +88,17 @@ test('ranks side by side, a heatmap and histograms each make a figure', async ({
     expect((await downloadBy(page, button(dialog, 'SVG'))).toString()).toContain(mark);
     await button(dialog, 'Close').click();
   }
+});
+
+test('a few ranks of a large job keep their own colours', async ({ page, folder }) => {
+  for (let rank = 0; rank < 50; rank++) writeScalars(path.join(folder, `gpu_${rank}`), { loss: [3, 2, 1] });
+  await open(page, folder);
+  await button(page, 'Side by side').click();
+  const tile = figure(page, 'gpu_1');
+  await expect(tile).toHaveAttribute('data-y-max');
+  const color = await tile.locator('.swatch path').getAttribute('stroke');
+  const dialog = await chooseFromMenu(page, figure(page, 'loss'), 'Save as a figure…');
+  expect((await downloadBy(page, button(dialog, 'SVG'))).toString()).toContain(`stroke="${color}"`);
 });
 
 async function openOffline(page: Page, file: string): Promise<number> {

@@ -4,12 +4,12 @@ import { safeFileName } from '../../engine/export/safe-name';
 import { notify } from '../../store/store';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
-import { Field, NumberInput } from '../controls/fields';
+import { Check, Field, NumberInput } from '../controls/fields';
 import { Dialog } from '../controls/overlays';
 import { useQuery } from '../hooks/use-query';
 import type { Size } from '../hooks/use-size';
 import type { FigureSource } from '../plot/figure-source';
-import { figureSvg } from './figure-svg';
+import { drawFigure, type FigureOptions } from './figure-svg';
 import './export.css';
 
 /** 288 dots to the inch. */
@@ -41,11 +41,21 @@ export function FigureDialog({
   runCount: number;
   onClose(): void;
 }): ReactElement {
-  const [title, setTitle] = useState(firstTitle);
-  const [size, setSize] = useState(sources.length > 1 ? { width: 840, height: 520 } : { width: 640, height: 400 });
-  const { args, reply: svg, error } = useQuery({ title, size }, (args) => figureSvg(args.title, sources, args.size));
-  const isReady =
-    svg !== undefined && args?.title === title && args.size.width === size.width && args.size.height === size.height;
+  const [options, setOptions] = useState<FigureOptions>({
+    title: firstTitle,
+    size: sources.length > 1 ? { width: 840, height: 520 } : { width: 640, height: 400 },
+    hasLegend: true,
+  });
+  const set = (change: Partial<FigureOptions>): void => setOptions({ ...options, ...change });
+  const { title, size } = options;
+  const { args, reply: figure, error } = useQuery(options, (args) => drawFigure(sources, args));
+  const svg = figure?.svg;
+  const isReady = svg !== undefined && JSON.stringify(args) === JSON.stringify(options);
+  const textField = (label: string, name: 'title' | 'xTitle' | 'yTitle', value = ''): ReactElement => (
+    <Field label={label}>
+      <input type="text" value={value} onChange={({ target }) => set({ [name]: target.value })} />
+    </Field>
+  );
   const fileName = safeFileName(title || firstTitle);
   const savePng = (): Promise<void> =>
     pngOf(svg ?? '', size).then(
@@ -64,25 +74,28 @@ export function FigureDialog({
   return (
     <Dialog title="Save as a figure" size="wide" onClose={onClose}>
       <div className="row wrap figure-fields">
-        <Field label="Title">
-          <input type="text" value={title} onChange={({ target }) => setTitle(target.value)} />
-        </Field>
+        {textField('Title', 'title', title)}
         <div className="field" role="group" aria-label="Size">
           <span>Size</span>
           <NumberInput
             label="Width"
             value={size.width}
             isAllowed={isAllowed}
-            onChange={(width) => width && setSize({ ...size, width })}
+            onChange={(width) => width && set({ size: { ...size, width } })}
           />
           ×
           <NumberInput
             label="Height"
             value={size.height}
             isAllowed={isAllowed}
-            onChange={(height) => height && setSize({ ...size, height })}
+            onChange={(height) => height && set({ size: { ...size, height } })}
           />
         </div>
+      </div>
+      <div className="row wrap figure-fields">
+        {textField('x axis', 'xTitle', options.xTitle ?? figure?.xTitle)}
+        {textField('y axis', 'yTitle', options.yTitle ?? figure?.yTitle)}
+        <Check label="Legend" isOn={options.hasLegend} onChange={(hasLegend) => set({ hasLegend })} />
       </div>
       <div className="figure-preview">
         {error ? (

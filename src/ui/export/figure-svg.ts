@@ -2,15 +2,28 @@ import type { Size } from '../hooks/use-size';
 import { INKS } from '../plot/colors';
 import type { FigureSource, LegendEntry } from '../plot/figure-source';
 import { rasterCanvas } from '../plot/paint';
-import { CHARACTER_WIDTH, CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Frame, type Shape, TICK_GAP } from '../plot/scene';
+import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Frame, type Shape, TICK_GAP } from '../plot/scene';
+import { layOutLegend, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, shortened, SWATCH_ROOM } from './figure-legend';
 
 const INK = INKS.light;
 const MARGIN = 12;
 const TITLE_HEIGHT = 26;
 const LABEL_ROOM = 18;
-const LEGEND_ROW = 17;
-const SWATCH_ROOM = 24;
-const MAX_LEGEND_ROWS = 5;
+
+export interface FigureOptions {
+  title: string;
+  size: Size;
+  hasLegend: boolean;
+  /** In place of the chart's own. */
+  xTitle?: string;
+  yTitle?: string;
+}
+
+export interface Figure {
+  svg: string;
+  xTitle: string;
+  yTitle: string;
+}
 
 /** XML allows no control characters, not even escaped. */
 const escapeXml = (text: string): string =>
@@ -28,22 +41,23 @@ const text = (words: string, x: number, y: number, attributes: Record<string, st
   words && element('text', { x, y, ...attributes }, escapeXml(words));
 
 /** A figure for a paper: real text, vector lines and a white ground. Several plots make a grid. */
-export async function figureSvg(title: string, sources: readonly FigureSource[], size: Size): Promise<string> {
+export async function drawFigure(sources: readonly FigureSource[], options: FigureOptions): Promise<Figure> {
+  const { title, size, hasLegend } = options;
   const top = MARGIN + (title ? TITLE_HEIGHT : 0);
   const width = size.width - 2 * MARGIN;
   const trial = await Promise.all(sources.map((source) => source.draw({ width: 200, height: 150 })));
   const isGrid = sources.length > 1;
   // In a grid each plot has its run as a caption.
   const entries = [...new Map(trial.flatMap(({ legend }) => legend).map((entry) => [entry.label, entry])).values()];
-  const legend = layOutLegend(
-    entries.filter(({ label }) => !isGrid || !sources.some(({ caption }) => caption === label)),
-    width,
-  );
+  const placed = (entries: LegendEntry[]): PlacedEntry[] =>
+    hasLegend ? layOutLegend(entries, width, size.height) : [];
+  const legend = placed(entries.filter(({ label }) => !isGrid || !sources.some(({ caption }) => caption === label)));
+  const legendHeight = rowsOf(legend) * LEGEND_ROW;
   const hasRight = trial.some(({ scene }) => scene.frame.right);
   const area = {
     left: MARGIN + LABEL_ROOM,
     width: width - LABEL_ROOM * (hasRight ? 2 : 1),
-    height: size.height - top - MARGIN - LABEL_ROOM - legend.rows * LEGEND_ROW,
+    height: size.height - top - MARGIN - LABEL_ROOM - legendHeight,
   };
   const rows = Math.max(
     1,
@@ -76,65 +90,45 @@ export async function figureSvg(title: string, sources: readonly FigureSource[],
     return element(
       'g',
       { transform: `translate(${x} ${y})` },
-      text(sources[index].caption ?? '', left, 0, { 'font-weight': 600 }) + frameSvg(frame) + data,
+      text(shortened(sources[index].caption ?? '', Math.max(2, lettersIn(width))), left, 0, { 'font-weight': 600 }) +
+        frameSvg(frame) +
+        data,
     );
   });
   const frame = drawn[0]?.scene.frame;
   const centered = { 'text-anchor': 'middle', 'font-size': FONT_SIZE + 1 };
   const upright = (words: string, x: number): string =>
     text(words, 0, 0, { ...centered, transform: `translate(${x} ${round(top + area.height / 2)}) rotate(-90)` });
-  const legendTop = size.height - MARGIN - legend.rows * LEGEND_ROW + FONT_SIZE + 2;
-  // The legend of a heatmap depends on its size.
-  const sized = layOutLegend(isGrid ? legend.entries : (drawn[0]?.legend ?? []), width);
+  const { xTitle = frame?.x.title ?? '', yTitle = frame?.y.title ?? '' } = options;
   const content = [
     element('title', {}, escapeXml(title)),
     element('rect', { width: size.width, height: size.height, fill: INK.surface }),
     text(title, size.width / 2, MARGIN + 14, { 'text-anchor': 'middle', 'font-size': 15, 'font-weight': 600 }),
     ...plots,
-    text(
-      frame?.x.title ?? '',
-      area.left + area.width / 2 + (frame?.plot.left ?? 0) / 2,
-      top + area.height + FONT_SIZE,
-      centered,
-    ),
-    upright(frame?.y.title ?? '', MARGIN + FONT_SIZE),
+    text(xTitle, area.left + area.width / 2 + (frame?.plot.left ?? 0) / 2, top + area.height + FONT_SIZE, centered),
+    upright(yTitle, MARGIN + FONT_SIZE),
     upright(frame?.right?.title ?? '', size.width - MARGIN),
-    ...sized.entries.map(({ label, color, dash, x, row }) => {
-      const [left, y] = [MARGIN + x + (width - sized.widths[row]) / 2, legendTop + row * LEGEND_ROW];
-      return (
-        element('path', {
-          d: `M${round(left)} ${y - 4}h18`,
-          stroke: color,
-          'stroke-width': 2.5,
-          'stroke-dasharray': dash?.join(' '),
-        }) + text(label, left + SWATCH_ROOM - 2, y)
-      );
-    }),
+    // The legend of a heatmap depends on its size.
+    legendSvg(isGrid ? legend : placed(drawn[0]?.legend ?? []), size.height - MARGIN - legendHeight),
   ];
   const look = { 'font-family': FONT_FAMILY, 'font-size': FONT_SIZE, fill: INK.text, color: INK.muted };
-  return element(
+  const svg = element(
     'svg',
     { xmlns: 'http://www.w3.org/2000/svg', ...size, viewBox: `0 0 ${size.width} ${size.height}`, ...look },
     `\n${content.join('')}`,
   );
+  return { svg, xTitle, yTitle };
 }
 
-function layOutLegend(
-  all: readonly LegendEntry[],
-  width: number,
-): { entries: (LegendEntry & { x: number; row: number })[]; widths: number[]; rows: number } {
-  const widths: number[] = [];
-  const entries = all.map((entry) => {
-    const own = SWATCH_ROOM + 0.88 * CHARACTER_WIDTH * entry.label.length + MARGIN;
-    if (widths.length === 0 || widths[widths.length - 1] + own > width) widths.push(0);
-    const row = widths.length - 1;
-    return { ...entry, row, x: (widths[row] += own) - own };
-  });
-  const kept = entries.filter(({ row }) => row < MAX_LEGEND_ROWS);
-  const last = kept.at(-1);
-  if (last && kept.length < entries.length)
-    Object.assign(last, { label: `+${entries.length - kept.length + 1} more`, color: 'none' });
-  return { entries: kept, widths, rows: Math.min(MAX_LEGEND_ROWS, widths.length) };
+function legendSvg(entries: readonly PlacedEntry[], top: number): string {
+  return entries
+    .map(({ label, color, dash, x, row }) => {
+      const [left, y] = [MARGIN + x, top + row * LEGEND_ROW + FONT_SIZE + 2];
+      if (color === 'none') return text(label, left, y);
+      const look = { stroke: color, 'stroke-width': 2.5, 'stroke-dasharray': dash?.join(' ') };
+      return element('path', { d: `M${round(left)} ${y - 4}h18`, ...look }) + text(label, left + SWATCH_ROOM - 2, y);
+    })
+    .join('');
 }
 
 function frameSvg({ plot: { left, top, width, height }, x, y, right, hasGrid }: Frame): string {
