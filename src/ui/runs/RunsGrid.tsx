@@ -23,7 +23,7 @@ const MAX_UNSCROLLED_ROWS = 7;
 const MAX_CELL_CHARACTERS = 1000;
 
 function widthFor(texts: string[], chrome: number, most: number): number {
-  return Math.round(Math.min(most, chrome + 8.2 * Math.max(4, ...texts.map(({ length }) => length))));
+  return Math.round(Math.min(most, chrome + 8.2 * Math.max(6, ...texts.map(({ length }) => length))));
 }
 
 function NameCell({ row }: { row: RunRow }): ReactElement {

@@ -44,10 +44,11 @@ function Body({ table }: { table: RunsTable }): ReactElement {
 
 function NoRuns(): ReactElement {
   const [isLoading, hasRuns] = [useStore(selectIsLoading), useStore(({ catalog }) => catalog.runs.length > 0)];
+  const runFilter = useStore(({ view }) => view.runFilter);
   if (!hasRuns) return <p className="message">{isLoading ? 'Reading…' : 'These logs hold no runs.'}</p>;
   return (
     <div className="message">
-      <h2>No run matches “Filter runs”</h2>
+      <h2>No run matches “{runFilter}”</h2>
       <Button onClick={() => updateView({ runFilter: '' })}>Show all runs</Button>
     </div>
   );

@@ -2,7 +2,7 @@ import { searchPattern } from '../../analysis/text/search';
 import { compareValues } from '../../model/natural-order';
 import type { View } from '../../store/view';
 import { type Cell, isOrdered } from './cells';
-import type { RunsColumn } from './run-columns';
+import { formatCell, type RunsColumn } from './run-columns';
 import type { RunRow } from './run-rows';
 
 type Test = (row: RunRow) => boolean;
@@ -18,7 +18,7 @@ const ORDERS: Record<string, (order: number) => boolean> = {
 
 const unquoted = (text: string): string => text.replace(/^"(.*)"$/s, '$1').toLowerCase();
 
-function comparison(operator: string, text: string): (cell: Cell) => boolean {
+function comparison(column: RunsColumn, operator: string, text: string): (cell: Cell) => boolean {
   const number = Number(text);
   // A value that was logged in 32 bits is not the double that its digits give.
   const isEqual = (cell: Cell): boolean =>
@@ -26,7 +26,12 @@ function comparison(operator: string, text: string): (cell: Cell) => boolean {
       ? cell === number || cell === Math.fround(number)
       : cell !== undefined && String(cell).toLowerCase() === text;
   const holds = ORDERS[operator];
-  if (!holds) return (cell) => isEqual(cell) === (operator !== '!=');
+  // What is copied from the table has only the digits that it shows.
+  const isShownSo = (cell: Cell): boolean => {
+    const shown = typeof cell === 'number' ? formatCell(column, cell).toLowerCase() : undefined;
+    return shown === text || Number(shown) === number;
+  };
+  if (!holds) return (cell) => (isEqual(cell) || isShownSo(cell)) === (operator !== '!=');
   return (cell) => typeof cell === 'number' && holds(isEqual(cell) ? 0 : cell - number);
 }
 
@@ -37,7 +42,7 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
     const name = left && unquoted(left);
     const column = columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === name));
     if (column) {
-      const holds = comparison(operator, unquoted(right));
+      const holds = comparison(column, operator, unquoted(right));
       // With no value yet, it is still being typed.
       return ({ index }) => right === '' || holds(column.cells[index]);
     }

@@ -7,7 +7,7 @@ import { modelOf } from '../../model/testing/model-of';
 import { columnAxis, levelsBetween } from './column-axis';
 import { defaultScalars, isHigherBetter } from './default-scalars';
 import { bestOf, brushed, rowTest } from './row-filter';
-import { figureColumns, hparamColumns, type ScalarChoice } from './run-columns';
+import { figureColumns, formatCell, hparamColumns, type ScalarChoice } from './run-columns';
 import { runRows } from './run-rows';
 import { csvLines } from './runs-csv';
 
@@ -95,6 +95,14 @@ it.each([
   ['unknown=(', ''],
 ])('the filter %s keeps “%s”', (filter, kept) => {
   expect(namesOf(sweep.rows.filter(rowTest(filter, sweep.columns, (run) => run)))).toBe(kept);
+});
+
+it('finds a value by the digits that the table shows, and orders by all of them', () => {
+  const { rows, columns, column } = tableOf({ a: [{ lr: 0.00123456789 }, 0.99996], b: [{ lr: 0.0012345 }, 1.5] });
+  const kept = (filter: string) => namesOf(rows.filter(rowTest(filter, columns, (run) => run)));
+  const shown = formatCell(column('hparam:lr'), 0.00123456789);
+  expect(Number(shown)).not.toBe(0.00123456789);
+  expect([`lr=${shown}`, `lr!=${shown}`, 'loss=1', 'loss<1', 'lr=0.001'].map(kept)).toEqual(['a', 'b', 'a', 'a', '']);
 });
 
 it('never counts a diverged run among the best', () => {
