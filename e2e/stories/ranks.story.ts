@@ -3,6 +3,7 @@ import path from 'node:path';
 import { writeJob } from '../bench/workloads';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
+import { ramp, writeScalars } from './logs';
 import { button, expect, figure, inkIn, pointIn, showTag, test, yRangeOf } from './story';
 
 const findings = (page) => page.getByRole('region', { name: 'Findings' });
@@ -43,7 +44,9 @@ test('every mode compares the ranks', async ({ page }) => {
   await expect.poll(async () => (await yRangeOf(chart))[0]).toBeLessThan(-0.001);
   await page.getByLabel('Each run').selectOption('Over');
   await expect.poll(async () => (await yRangeOf(chart))[1]).toBeGreaterThan(5);
+  await expect(chart.getByRole('listitem').first()).toHaveText('Divided by the median:');
   await button(page, 'Heatmap').click();
+  await expect(chart.getByRole('listitem').last()).toHaveText('9.9×');
   await page.getByLabel('Sort rows').selectOption('By deviation');
   await hover(0.07, /gpu_5.*× against the median/);
   await button(page, 'Side by side').click();
@@ -59,6 +62,16 @@ test('a heatmap of ranks that agree says so', async ({ page }) => {
   await button(page, 'Heatmap').click();
   await expect(await showTag(page, 'learning_rate')).toContainText('No run differs from the median');
   await expect((await showTag(page, 'get_time')).getByRole('listitem')).toHaveCount(3);
+});
+
+test('a heatmap’s legend says where its colours end before the values do', async ({ page, folder }) => {
+  for (const rank of [0, 1, 2]) {
+    const loss = ramp(200).map((step) => (rank === 1 && step === 100 ? 50 : 1 + rank / 100));
+    writeScalars(path.join(folder, `gpu_${rank}`), { loss });
+  }
+  await open(page, folder);
+  await button(page, 'Heatmap').click();
+  await expect(figure(page, 'loss').getByRole('listitem')).toHaveText([/^[^≤]+%$/, 'the median', /^≥ \+[\d.]+%$/]);
 });
 
 test('one chart can have a mode of its own', async ({ page }) => {

@@ -13,7 +13,7 @@ import { Plot } from '../plot/Plot';
 import { Rules } from '../plot/Rules';
 import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
-import { notesOn, scalarScene } from './scalar-scene';
+import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
 import { useGestures } from './use-gestures';
 import { type ShownChart, useProbe } from './use-probe';
@@ -72,6 +72,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
       return scalarScene(await queries.chart(data, window), window, onPaper, size, yRanges);
     },
   };
+  const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];
   const notes = shown && !shared ? notesOn(shown.reply).join(' ') : '';
   return (
     <>
@@ -87,7 +88,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>
-      {!shared && <Legend items={shown?.legend ?? []} width={size?.width ?? 0} />}
+      {!shared && <Legend items={[...lead, ...(shown?.legend ?? [])]} width={size?.width ?? 0} />}
       {notes && (
         <p className="panel-note" title={notes}>
           {notes}

@@ -25,7 +25,7 @@ export function SideBySide(props: PanelProps): ReactElement {
   const notes = reply ? notesOn(reply).join(' ') : '';
   return (
     <>
-      <Tiles page={page}>
+      <Tiles page={page} hidesColors={look.isHueTag}>
         {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
       </Tiles>
       <div className="panel-foot row">

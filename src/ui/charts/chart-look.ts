@@ -87,6 +87,11 @@ export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Se
   };
 }
 
+/** A few ranks of a large job, as in a tile of their own, are no crowd. */
+export function lookAmong(look: ChartLook, traces: readonly TraceId[]): ChartLook {
+  return new Set(traces.map(({ run }) => run)).size > MAX_COLORED_RANKS ? look : { ...look, crowdOf: () => undefined };
+}
+
 /** The legend's entries for the tags. A lone tag has no line of its own to show. */
 export function tagLegendOf(
   { names, needsNames, isHueTag, colorOf }: ChartLook,

@@ -40,7 +40,6 @@ export function heatmapScene(
   const frame = frameOf(size, { x, y: { scale: { range: [0, 1], isLog: false }, ticks, title: '' } }, false);
   const ramp = showsValues ? SEQUENTIAL : DIVERGING[look.theme];
   const { text, surface } = INKS[look.theme];
-  const endsOf = (map: DrawnHeatmap): string[] => map.colorRange.map((end) => describeCell(map, end, showsValues));
   const shapes = heatmaps.flatMap((map, index): Shape[] => {
     const rect = rectOf(frame, index, heatmaps.length);
     const raster: Shape = {
@@ -51,7 +50,7 @@ export function heatmapScene(
       color: text,
       alpha: 1,
     };
-    const span = !showsValues && isLevel(map) ? 'no differences' : endsOf(map).join(' to ');
+    const span = !showsValues && isLevel(map) ? 'no differences' : endsOf(map, showsValues).join(' to ');
     const caption = `${look.names[map.series]}: ${span}`;
     const words: Shape = {
       kind: 'text',
@@ -66,13 +65,25 @@ export function heatmapScene(
     const specks = showsValues ? [] : speckShapes(map, rect, ramp, NON_FINITE[look.theme]);
     return map.rows === 0 ? [] : [raster, ...specks, ...(heatmaps.length > 1 ? [words] : [])];
   });
-  const [low, high] = heatmaps.length === 1 ? endsOf(heatmaps[0]) : showsValues ? ['low', 'high'] : ['below', 'above'];
+  const [low, high] =
+    heatmaps.length === 1 ? endsOf(heatmaps[0], showsValues) : showsValues ? ['low', 'high'] : ['below', 'above'];
   const entry = (label: string, rgb: Rgb): LegendItem => ({ label, color: hexOf(rgb), stands: {} });
   const scale = [entry(low, ramp(0)), ...(showsValues ? [] : [entry('the median', ramp(0.5))]), entry(high, ramp(1))];
   const legend = !showsValues && heatmaps.every(isLevel) ? [entry('No run differs from the median', ramp(0.5))] : scale;
   if (heatmaps.some(({ values }) => values.includes(Infinity)))
     legend.push(entry('NaN or infinity', NON_FINITE[look.theme]));
   return { scene: { frame, shapes }, legend };
+}
+
+/** The words for the two ends of the colours. An end also stands for the cells beyond it. */
+function endsOf(map: DrawnHeatmap, showsValues: boolean): string[] {
+  const [min, max] = map.colorRange;
+  const goesBelow = map.values.some((value) => value < min);
+  const goesAbove = map.values.some((value) => value > max && value < Infinity);
+  return [
+    (goesBelow ? '≤ ' : '') + describeCell(map, min, showsValues),
+    (goesAbove ? '≥ ' : '') + describeCell(map, max, showsValues),
+  ];
 }
 
 /** As where every rank logs one learning rate. */

@@ -39,6 +39,7 @@ export function strokesAmong(
     return isLit(line) || (hasOthers && look.isBlamed(line)) ? 'named' : 'plain';
   }
 
+  const named = new Set(main.filter((line) => layerOf(line) === 'named').map(({ run }) => run));
   return (line) => {
     const { role, run, count } = line;
     const layer = layerOf(line);
@@ -56,7 +57,7 @@ export function strokesAmong(
       alpha: crowd ? 0.65 * alpha : alpha,
       width: isThin ? 1 : count > plotWidth / 2 ? 1.2 : sparseWidth,
       hasDots: role !== 'raw' && count * DOT_SPACING <= plotWidth && main.length <= MANY_LINES,
-      hasLabel: layer === 'named' || sharesBandColor,
+      hasLabel: layer === 'named' || (sharesBandColor && !named.has(run)),
     };
   };
 }

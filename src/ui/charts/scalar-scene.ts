@@ -7,7 +7,7 @@ import type { LegendItem } from '../plot/Legend';
 import { type Axis, frameOf, type Scene, xTickCount, yTickCount } from '../plot/scene';
 import { ticksOn } from '../plot/ticks';
 import { yScaleOf } from '../plot/y-scale';
-import { type ChartLook, dashOf, tagLegendOf } from './chart-look';
+import { type ChartLook, dashOf, lookAmong, tagLegendOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
 import { describeXAxis } from './x-axis';
@@ -21,10 +21,11 @@ export interface ScalarScene {
 export function scalarScene(
   reply: ChartReply,
   window: ChartWindow,
-  look: ChartLook,
+  pageLook: ChartLook,
   size: Size,
   yRanges = reply.yRanges,
 ): ScalarScene {
+  const look = lookAmong(pageLook, reply.lines);
   const { title, unit } = describeXAxis(reply.isOrdinal ? 'index' : look.settings.x);
   const xScale = { range: reply.xRange, isLog: window.isLogX };
   const x = { title, scale: xScale, ticks: ticksOn(xScale, xTickCount(size), unit) };
@@ -56,6 +57,12 @@ function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
   return `${name} ${settings.difference === 'minus' ? '−' : '/'} ${settings.reference ? labelOf(settings.reference) : 'median'}`;
 }
 
+/** A card has no room for the title of its y axis, so its legend says what a difference is from. */
+export function differenceLegendOf({ settings: { difference, reference }, labelOf }: ChartLook): LegendItem {
+  const label = `${difference === 'minus' ? 'Minus' : 'Divided by'} ${reference ? labelOf(reference) : 'the median'}:`;
+  return { label, color: 'none', stands: {} };
+}
+
 const SPREAD_WORDS = {
   'min-max': 'min to max',
   'p5-p95': '5th to 95th percentile',
@@ -70,7 +77,9 @@ function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], righ
   const bands = groups.map((group, index) => ({
     label: group + bandWords,
     stands: { group },
-    ...(isHueTag ? { color: neutral, dash: dashOf(index) } : { color: colorOf({ series: 0, group }) }),
+    ...(isHueTag
+      ? { color: groups.length > 1 ? neutral : 'none', dash: dashOf(index) }
+      : { color: colorOf({ series: 0, group }) }),
   }));
   const drawn = [...new Set(lines.flatMap(({ run }) => run ?? []))];
   const standsOut = (run: string): boolean =>

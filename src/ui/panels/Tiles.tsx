@@ -69,11 +69,18 @@ interface TilesProps {
   page: TilePage;
   /** A few words beside a run's name, such as the step that it shows. */
   noteOf?(run: string): string | undefined;
+  /** For content whose colours stand for something other than the run. */
+  hidesColors?: boolean;
   children(run: string): ReactNode;
 }
 
 /** A figure per run. */
-export function Tiles({ page: { box, runs, columns, perPage, total }, noteOf, children }: TilesProps): ReactElement {
+export function Tiles({
+  page: { box, runs, columns, perPage, total },
+  noteOf,
+  hidesColors,
+  children,
+}: TilesProps): ReactElement {
   const rows = Math.ceil(Math.min(total, perPage) / columns) || 1;
   return (
     <div
@@ -82,7 +89,7 @@ export function Tiles({ page: { box, runs, columns, perPage, total }, noteOf, ch
       style={{ gridTemplate: `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))` }}
     >
       {runs.map((run) => (
-        <Tile key={run} run={run} note={noteOf?.(run)} isAlone={total === 1}>
+        <Tile key={run} run={run} note={noteOf?.(run)} isAlone={total === 1} hidesColor={hidesColors}>
           {children(run)}
         </Tile>
       ))}
@@ -90,17 +97,15 @@ export function Tiles({ page: { box, runs, columns, perPage, total }, noteOf, ch
   );
 }
 
-function Tile({
-  run,
-  note,
-  isAlone,
-  children,
-}: {
+interface TileProps {
   run: string;
   note?: string;
   isAlone: boolean;
+  hidesColor?: boolean;
   children: ReactNode;
-}): ReactElement {
+}
+
+function Tile({ run, note, isAlone, hidesColor, children }: TileProps): ReactElement {
   const label = useStore((state) => selectLabelOf(state)(run));
   const finding = useStore((state) => selectFlaggedRuns(state).get(run));
   const isLit = useHover(({ highlight }) => !isAlone && highlight?.run === run);
@@ -109,7 +114,7 @@ function Tile({
   return (
     <figure className="tile" aria-label={label}>
       <div className={isLit ? 'tile-head row lit' : 'tile-head row'} {...highlighting({ run })}>
-        <Swatch color={color} />
+        {!hidesColor && <Swatch color={color} />}
         <PathText text={label} />
         {finding && <TriangleAlert className="warning" role="img" aria-label={finding} />}
         {note && <span className="tile-note">{note}</span>}
