@@ -1,3 +1,4 @@
+import type { Locator } from '@playwright/test';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { expectNoViolations } from './checks';
@@ -45,6 +46,43 @@ for (const colorScheme of ['light', 'dark'] as const) {
   });
 }
 
+test('the keyboard skips the sidebar, and keeps its place when a control or a dialog goes', async ({ page }) => {
+  const press = async (control: Locator) => {
+    await page.keyboard.press('Shift');
+    await control.press('Enter');
+  };
+  await open(page, DEMO);
+  await page.getByRole('button', { name: 'Shortcuts' }).press('Tab');
+  await expect(button(page, 'Skip the sidebar')).toBeFocused();
+  await page.keyboard.press('Enter');
+  await page.keyboard.press('Tab');
+  await expect(page.getByLabel('Filter tags')).toBeFocused();
+
+  await press(button(page, 'Dismiss this finding'));
+  await expect(page.getByRole('region', { name: 'Findings' })).toBeFocused();
+  await page.keyboard.press('Tab');
+  await expect(button(page, 'Show again')).toBeFocused();
+
+  const options = button(figure(page, 'loss'), 'Options');
+  await press(options);
+  await press(button(page, 'Save as a figure…'));
+  await expect(page.getByRole('dialog', { name: 'Save as a figure' })).toBeFocused();
+  await page.keyboard.press('Escape');
+  await expect(options).toBeFocused();
+});
+
+test('at 390 px wide, the tables begin with what matters most', async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await open(page, DEMO);
+  for (const [tab, name] of [
+    ['Files', 'State'],
+    ['Ranks', 'get_time'],
+  ]) {
+    await page.getByRole('tab', { name: tab }).click();
+    await expect(page.getByRole('columnheader', { name })).toBeInViewport({ ratio: 0.9 });
+  }
+});
+
 for (const [name, viewport, deviceScaleFactor] of [
   ['390 px wide', { width: 390, height: 800 }, 3],
   ['200% zoom', { width: 640, height: 360 }, 2],
@@ -54,8 +92,10 @@ for (const [name, viewport, deviceScaleFactor] of [
     test('nothing overflows, the runs are in a drawer, and charts are sharp', async ({ page }) => {
       await open(page, DEMO);
       await button(page, 'Runs and tags').click();
+      await expect(page.getByRole('complementary')).toBeFocused();
       await page.getByRole('checkbox', { name: 'gpu_1' }).uncheck();
       await page.keyboard.press('Escape');
+      await expect(button(page, 'Runs and tags')).toBeFocused();
       const chart = figure(page, 'loss');
       await expect(chart.getByRole('img')).toHaveAccessibleName(/for 3 runs/);
       await chart.scrollIntoViewIfNeeded();

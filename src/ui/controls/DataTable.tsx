@@ -2,6 +2,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
 import { compareValues } from '../../model/natural-order';
 import type { Sort } from '../../store/view';
+import { useIsNarrow } from '../hooks/use-is-narrow';
 import { useVirtualRows } from '../hooks/use-virtual-rows';
 
 export type Cell = string | number | boolean | null | undefined;
@@ -17,6 +18,8 @@ export interface Column<Row> {
   style?(row: Row): CSSProperties | undefined;
   isNumeric?: boolean;
   wraps?: boolean;
+  /** On a narrow screen it comes last. */
+  isMinor?: boolean;
 }
 
 interface DataTableProps<Row> {
@@ -55,13 +58,14 @@ export function sortRows<Row>(
 export function DataTable<Row>({
   label,
   rows,
-  columns,
+  columns: given,
   sort,
   onSort,
   rowProps,
   className = '',
 }: DataTableProps<Row>): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
+  const columns = useIsNarrow() ? given.toSorted((a, b) => Number(!!a.isMinor) - Number(!!b.isMinor)) : given;
   const { id, value } = columns.find(({ id }) => id === sort?.column) ?? {};
   const sorted = useMemo(() => sortRows(rows, id && value ? [{ id, value }] : [], sort), [rows, id, value, sort]);
   const { virtualizer, items } = useVirtualRows(scroller, {

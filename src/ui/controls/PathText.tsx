@@ -1,9 +1,15 @@
 import type { ReactElement } from 'react';
 
+interface PathTextProps {
+  text: string;
+  title?: string;
+  className?: string;
+}
+
 /** A name whose end matters most: where it is too long, its start is cut. */
-export function PathText({ text, className = '' }: { text: string; className?: string }): ReactElement {
+export function PathText({ text, title = text, className = '' }: PathTextProps): ReactElement {
   return (
-    <span className={`clip-start ${className}`} title={text}>
+    <span className={`clip-start ${className}`} title={title}>
       <bdi dir="ltr">{text}</bdi>
     </span>
   );

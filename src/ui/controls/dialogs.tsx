@@ -8,8 +8,7 @@ const close = (): void => useDialog.setState({ render: undefined });
 
 /** Opens a dialog that outlives the menu or the scrolled-away card that asked for it. */
 export function showDialog(render: Render): void {
-  // A closing menu first gives the focus back to its button, to which the dialog will return it.
-  setTimeout(() => useDialog.setState({ render }));
+  useDialog.setState({ render });
 }
 
 export function DialogOutlet(): ReactNode {

@@ -27,6 +27,12 @@ export function Popover({ label, trigger, children }: PopoverProps): ReactElemen
     wasLeft.current = false;
     setIsOpen(!isOpen);
   };
+  // The focus goes back at once, so that a dialog which opens next can return it there.
+  const close = (): void => {
+    wasLeft.current = true;
+    button.current?.focus({ preventScroll: true });
+    setIsOpen(false);
+  };
   return (
     <>
       {cloneElement(trigger, { ref: button, onClick: toggle, 'aria-haspopup': 'dialog', 'aria-expanded': isOpen })}
@@ -46,7 +52,7 @@ export function Popover({ label, trigger, children }: PopoverProps): ReactElemen
               }}
               onCloseAutoFocus={() => wasLeft.current || button.current?.focus({ preventScroll: true })}
             >
-              {children(() => setIsOpen(false))}
+              {children(close)}
             </RadixPopover.Content>
           </RadixPopover.Portal>
         </RadixPopover.Root>

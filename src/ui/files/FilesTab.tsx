@@ -8,6 +8,7 @@ import type { Sort } from '../../store/view';
 import { Button } from '../controls/Button';
 import { type Column, DataTable } from '../controls/DataTable';
 import { PathText } from '../controls/PathText';
+import { useIsNarrow } from '../hooks/use-is-narrow';
 import { retry } from '../open/LogdirAlerts';
 import { isTroubled, sentencesOn, stateOf } from './file-words';
 import { useFileRows } from './use-file-rows';
@@ -41,6 +42,7 @@ export function FilesTab(): ReactElement {
   const logdirs = useStore((state) => state.logdirs);
   const [sort, setSort] = useState<Sort>();
   const rows = useMemo(() => found?.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))) ?? [], [found]);
+  const isNarrow = useIsNarrow();
   const hasSeveral = logdirs.length > 1;
   const columns = useMemo((): Column<FileRow>[] => {
     const pathOf = ({ logdir, path }: FileRow): string => (hasSeveral ? `${logdir}/${path}` : path);
@@ -48,7 +50,7 @@ export function FilesTab(): ReactElement {
       {
         id: 'path',
         title: 'File',
-        width: 440,
+        width: isNarrow ? 220 : 440,
         value: pathOf,
         render: (row) => (
           <div className="row">
@@ -61,6 +63,7 @@ export function FilesTab(): ReactElement {
         title: 'Size',
         width: 96,
         isNumeric: true,
+        isMinor: true,
         value: ({ bytes }) => bytes,
         render: ({ bytes }) => formatBytes(bytes),
       },
@@ -69,6 +72,7 @@ export function FilesTab(): ReactElement {
         title: 'Records',
         width: 104,
         isNumeric: true,
+        isMinor: true,
         value: ({ records }) => records,
         render: ({ records }) => formatCount(records),
       },
@@ -82,7 +86,7 @@ export function FilesTab(): ReactElement {
         render: (row) => <Notes row={row} />,
       },
     ];
-  }, [hasSeveral]);
+  }, [hasSeveral, isNarrow]);
   const sum = (field: 'bytes' | 'records'): number => rows.reduce((total, row) => total + row[field], 0);
   const points = logdirs.reduce((total, { scalarPoints }) => total + scalarPoints, 0);
   const troubled = rows.filter(isTroubled).length;

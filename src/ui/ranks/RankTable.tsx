@@ -12,6 +12,7 @@ import { toggled } from '../../store/view-actions';
 import { type Column, DataTable } from '../controls/DataTable';
 import { PathText } from '../controls/PathText';
 import { Swatch } from '../controls/Swatch';
+import { useIsNarrow } from '../hooks/use-is-narrow';
 import { useQuery } from '../hooks/use-query';
 import { DIVERGING } from '../plot/colors';
 import { formatClock } from '../plot/ticks';
@@ -19,6 +20,8 @@ import { useColors } from '../plot/use-colors';
 import { deviationAmong } from './deviation';
 
 const MAX_MATRIX_RUNS = 16;
+/** In a longer table the flagged come first. */
+const ROWS_IN_VIEW = { wide: 8, narrow: 4 };
 const NO_ROWS: RunSummary[] = [];
 const NO_COLUMNS: RunColumn[] = [];
 /** From here on, an arrow says what the colour does. */
@@ -46,7 +49,7 @@ export function RankTable({
   const entries = useStore(({ catalog }) => catalog.runs);
   const sort = useStore(({ view }) => view.ranksTab.sort);
   const steps = useStore(({ view }) => (view.zoom?.axis === 'step' ? view.zoom.range : undefined));
-  const [theme, colors] = [useTheme(), useColors()];
+  const [theme, colors, isNarrow] = [useTheme(), useColors(), useIsNarrow()];
   const { args, reply: rows = NO_ROWS } = useQuery({ runs: [...visible], wanted, steps }, (args) =>
     queries.runSummaries(args.runs, args.wanted, args.steps),
   );
@@ -101,24 +104,31 @@ export function RankTable({
       </label>
     );
     return [
-      { id: 'run', title: noun, width: 170, value: ({ run }) => run, render: renderName },
-      { id: 'host', title: 'Host', width: 120, value: ({ run }) => hostOf.get(run) },
+      { id: 'run', title: noun, width: isNarrow ? 140 : 170, value: ({ run }) => run, render: renderName },
+      { id: 'host', title: 'Host', width: 120, isMinor: true, value: ({ run }) => hostOf.get(run) },
       figure('step', 'Last step', ({ lastStep }) => lastStep, orBlank(formatCount)),
       {
         id: 'write',
         title: 'Last write',
         width: 164,
+        isMinor: true,
         isNumeric: true,
         value: ({ lastWallTime }) => lastWallTime,
         render: ({ lastWallTime }) => formatClock(lastWallTime),
       },
-      figure('pace', 'Steps per second', ({ stepsPerSecond }) => stepsPerSecond, orBlank(formatNumber)),
+      {
+        ...figure('pace', 'Steps per second', ({ stepsPerSecond }) => stepsPerSecond, orBlank(formatNumber)),
+        isMinor: true,
+      },
       ...shown.map(({ tag }, index) => figure(`tag:${tag}`, tag, ({ values }) => values[index], formatNumber)),
     ];
-  }, [entries, rows, shown, noun, chosen, flagged, labelOf, colors, theme]);
+  }, [entries, rows, shown, noun, chosen, flagged, labelOf, colors, theme, isNarrow]);
   const flaggedFirst = useMemo(
-    () => (rows.length > 8 ? rows.toSorted((a, b) => Number(flagged.has(b.run)) - Number(flagged.has(a.run))) : rows),
-    [rows, flagged],
+    () =>
+      rows.length > (isNarrow ? ROWS_IN_VIEW.narrow : ROWS_IN_VIEW.wide)
+        ? rows.toSorted((a, b) => Number(flagged.has(b.run)) - Number(flagged.has(a.run)))
+        : rows,
+    [rows, flagged, isNarrow],
   );
   return (
     <DataTable

@@ -48,32 +48,34 @@ export function RanksTab(): ReactElement {
     <>
       <Toolbar hasModes={false} />
       <FindingsBar />
-      <div className="tab-page rank-summary">
-        <div className="row wrap">
-          <Select
-            label="Statistic"
-            hidesLabel
-            value={statistic}
-            options={STATISTICS}
-            onChange={(statistic) => setRanksTab({ statistic })}
-          />
-          <span className="muted">{isZoomed ? 'in the zoomed range of' : 'of'}</span>
-          {tags.map((tag) => (
-            <Chip
-              key={tag}
-              removeLabel={`Remove the column ${tag}`}
-              onRemove={() => setRanksTab({ tags: toggled(tags, tag) })}
-            >
-              {tag}
-            </Chip>
-          ))}
-          <TagPicker label="Add a tag" onPick={(tag) => setRanksTab({ tags: [...new Set([...tags, tag])] })} />
-          <span className="small muted toolbar-end">
-            {!hasRanks && 'These logs have no ranks, so runs take their place. '}Ticked rows are the columns below.
-          </span>
+      {visible.size > 0 && (
+        <div className="tab-page rank-summary">
+          <div className="row wrap">
+            <Select
+              label="Statistic"
+              hidesLabel
+              value={statistic}
+              options={STATISTICS}
+              onChange={(statistic) => setRanksTab({ statistic })}
+            />
+            <span className="muted">{isZoomed ? 'in the zoomed range of' : 'of'}</span>
+            {tags.map((tag) => (
+              <Chip
+                key={tag}
+                removeLabel={`Remove the column ${tag}`}
+                onRemove={() => setRanksTab({ tags: toggled(tags, tag) })}
+              >
+                {tag}
+              </Chip>
+            ))}
+            <TagPicker label="Add a tag" onPick={(tag) => setRanksTab({ tags: [...new Set([...tags, tag])] })} />
+            <span className="small muted toolbar-end">
+              {!hasRanks && 'These logs have no ranks, so runs take their place. '}Ticked rows are the columns below.
+            </span>
+          </div>
+          <RankTable noun={noun} chosen={chosen} wanted={tags.map((tag) => ({ tag, statistic }))} />
         </div>
-        <RankTable noun={noun} chosen={chosen} wanted={tags.map((tag) => ({ tag, statistic }))} />
-      </div>
+      )}
       {chosen.length > 0 || visible.size === 0 ? (
         <PanelGrid matrixRuns={chosen} />
       ) : (

@@ -24,6 +24,9 @@ const tabProps = (value: string): Tabs.TabsTriggerProps => ({
   value,
   id: `tab-${value}`,
   'aria-controls': TAB_PANEL_ID,
+  // Radix focuses a pressed tab by script, which a browser may take for the keyboard and ring.
+  onMouseDown: ({ button, currentTarget }) =>
+    button === 0 && currentTarget.focus({ focusVisible: false } as FocusOptions),
 });
 
 export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; onSidebar(): void }): ReactElement {

@@ -1,8 +1,10 @@
-import type { ReactElement } from 'react';
+import { type ReactElement, useEffect, useRef } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { selectVisibleRuns } from '../../store/run-selectors';
 import { updateView, useStore } from '../../store/store';
 import { showAllRuns, showOnlyRuns } from '../../store/view-actions';
+import { Button } from '../controls/Button';
+import { focusRegion } from '../controls/keep-focus';
 import { PatternInput } from '../controls/PatternInput';
 import { InTurn } from '../hooks/turns';
 import { GroupBy } from './GroupBy';
@@ -17,13 +19,32 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
   const runs = useStore(({ catalog }) => catalog.runs);
   const runFilter = useStore(({ view }) => view.runFilter);
   const shown = useStore((state) => selectVisibleRuns(state).size);
+  const drawer = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const [own, opener] = [drawer.current, document.activeElement];
+    if (!isOpen || !own) return;
+    focusRegion(own);
+    return () => {
+      const { activeElement, body } = document;
+      if ((activeElement === body || own.contains(activeElement)) && opener instanceof HTMLElement) opener.focus();
+    };
+  }, [isOpen]);
+  const skip = (): void => {
+    const main = document.querySelector('main');
+    if (main) focusRegion(main);
+  };
   return (
     <aside
+      ref={drawer}
       id={SIDEBAR_ID}
       className={isOpen ? 'sidebar open' : 'sidebar'}
       aria-label="Runs and tags"
-      onKeyDown={({ key }) => key === 'Escape' && onClose()}
+      // An Escape that closed a menu leaves the drawer open.
+      onKeyDown={({ key, defaultPrevented }) => key === 'Escape' && !defaultPrevented && onClose()}
     >
+      <Button className="skip wide-only" onClick={skip}>
+        Skip the sidebar
+      </Button>
       <section className="sidebar-runs">
         <div className="stack sidebar-head">
           <div className="row">

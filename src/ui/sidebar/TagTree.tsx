@@ -4,6 +4,7 @@ import { formatCount } from '../../analysis/format-number';
 import { panelIdOf } from '../../store/panels';
 import { useStore } from '../../store/store';
 import { toggled } from '../../store/view-actions';
+import { PathText } from '../controls/PathText';
 import { VirtualList } from '../controls/VirtualList';
 import { PANEL_KINDS } from '../panels/kinds';
 import { revealPanel } from '../panels/reveal';
@@ -27,6 +28,7 @@ export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
         const isLeaf = isOpen === undefined;
         const Chevron = isOpen ? ChevronDown : ChevronRight;
         const { Icon, label } = PANEL_KINDS[own[0].kind];
+        const title = isLeaf ? `${own[0].name} (${label})` : key;
         const click = (): void => {
           if (!isLeaf) return setFlipped(toggled(flipped, key));
           revealPanel(panelIdOf(own[0]));
@@ -37,12 +39,12 @@ export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
             type="button"
             className="side-row tag"
             style={{ paddingLeft: 8 + depth * INDENT }}
-            title={isLeaf ? `${own[0].name} (${label})` : key}
+            title={title}
             aria-expanded={isOpen}
             onClick={click}
           >
             {isLeaf ? <Icon aria-hidden /> : <Chevron aria-hidden />}
-            <span className="clip grow">{name || '(no name)'}</span>
+            <PathText className="grow" text={name || '(no name)'} title={title} />
             {!isLeaf && <span className="small muted">{formatCount(own.length)}</span>}
           </button>
         );

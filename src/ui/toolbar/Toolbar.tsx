@@ -40,7 +40,14 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
     (each) => each === kind || catalog.tags.some((tag) => tag.kind === each),
   );
   const hasScalars = kinds.includes('scalar');
-  const showsModes = hasModes && catalog.runs.length > 1 && hasScalars;
+  const showsScalars = hasScalars && (kind === 'all' || kind === 'scalar');
+  const showsModes = hasModes && catalog.runs.length > 1 && (showsScalars || (hasScalars && kind === 'pr_curve'));
+  const hasSecondRow = showsModes || showsScalars;
+  const more = (
+    <Popover label="Chart settings" trigger={<IconButton icon={SlidersHorizontal} label="Chart settings" />}>
+      {() => <MoreSettings {...fields} />}
+    </Popover>
+  );
   return (
     <div className="toolbar">
       <div className="row toolbar-first">
@@ -66,41 +73,42 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
         <div className="row toolbar-end">
           {hasScalars && <BarButton icon={Plus} label="New chart" onClick={() => newChart()} />}
           <ViewsMenu />
+          {!hasSecondRow && more}
         </div>
       </div>
-      <div className="row wrap">
-        {showsModes && (
-          <>
-            <span className="muted modes-label">{catalog.groups.length > 0 ? 'Ranks' : 'Runs'}</span>
-            <Segmented
-              label="Compare as"
-              value={fields.settings.mode}
-              options={MODES}
-              onChange={(mode) => setPageSettings({ mode })}
-            />
-            <ModeFields {...fields} hidesLabel />
-          </>
-        )}
-        <div className={showsModes ? 'row wrap toolbar-settings toolbar-end' : 'row wrap toolbar-settings'}>
-          {hasScalars && (
+      {hasSecondRow && (
+        <div className="row wrap">
+          {showsModes && (
             <>
-              <div className="row wide-only">
-                <XAxisField label="x" {...fields} />
-              </div>
-              <SmoothingField {...fields} />
-              <Button
-                aria-pressed={fields.settings.isLogY}
-                onClick={() => setPageSettings({ isLogY: !fields.settings.isLogY || undefined })}
-              >
-                Log y
-              </Button>
+              <span className="muted modes-label">{catalog.groups.length > 0 ? 'Ranks' : 'Runs'}</span>
+              <Segmented
+                label="Compare as"
+                value={fields.settings.mode}
+                options={MODES}
+                onChange={(mode) => setPageSettings({ mode })}
+              />
+              <ModeFields {...fields} hidesLabel />
             </>
           )}
-          <Popover label="Chart settings" trigger={<IconButton icon={SlidersHorizontal} label="Chart settings" />}>
-            {() => <MoreSettings {...fields} />}
-          </Popover>
+          <div className={showsModes ? 'row wrap toolbar-settings toolbar-end' : 'row wrap toolbar-settings'}>
+            {showsScalars && (
+              <>
+                <div className="row wide-only">
+                  <XAxisField label="x" {...fields} />
+                </div>
+                <SmoothingField {...fields} />
+                <Button
+                  aria-pressed={fields.settings.isLogY}
+                  onClick={() => setPageSettings({ isLogY: !fields.settings.isLogY || undefined })}
+                >
+                  Log y
+                </Button>
+              </>
+            )}
+            {more}
+          </div>
         </div>
-      </div>
+      )}
     </div>
   );
 }
