@@ -15,6 +15,8 @@ import { BENCH_DIR, workload } from './workloads';
 const OPENINGS = 20;
 const POLLS = 10_000;
 const STALL_MS = 30_000;
+/** Chromium gives freed pages back to the system only once it has been idle. */
+const IDLE_MS = 25_000;
 const EXPOSE_GC = ['--js-flags=--expose-gc'];
 
 async function stateOf(page: Page, browser: Browser): Promise<string[]> {
@@ -22,6 +24,7 @@ async function stateOf(page: Page, browser: Browser): Promise<string[]> {
     for (const thread of [page, ...page.workers()]) await thread.evaluate('gc()');
     await sleep(500);
   }
+  await sleep(IDLE_MS);
   const heaps = await heapsMb(browser);
   return [
     `${Math.round(await browserMb(browser))} MB`,
