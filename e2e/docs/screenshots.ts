@@ -26,7 +26,7 @@ const SHOTS = {
     async stage(page: Page) {
       await open(page, fixture('ranks/slow-data'));
       await press(page, 'Heatmap');
-      await page.getByLabel('Filter tags').fill('^(sync_time|memory_mb|get_time|buffer_size)$');
+      await page.getByLabel('Filter tags').fill('^(sync|memory|get|batches)_');
       await press(page, 'Server stats');
     },
   },
