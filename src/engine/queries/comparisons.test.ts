@@ -122,6 +122,15 @@ describe('a heatmap', () => {
     expect(new Set(heatmapOf(await chartsOf(asRanks(logs)), { showsValues: false }).values)).toEqual(new Set([0]));
   });
 
+  it.each([
+    ['a spike', (step) => (step === 43 ? 99 : 1)],
+    ['noise', (step) => 2 + Math.sin(step * step)],
+  ])('does not blame a rank for %s between the steps that it logs', async (_, loss) => {
+    const logs = [10, 1, 1, 1].map((stride) => scalarLog(span(0, 101, stride), { loss }));
+    const { values } = heatmapOf(await chartsOf(asRanks(logs)), { showsValues: false, widthPx: 100 });
+    expect(new Set(values)).toEqual(new Set([0]));
+  });
+
   it('shows no deviation among equal ranks that write a step twice', async () => {
     const log = scalarLog([...span(0, 50), 49, ...span(50, 99)], { loss: (_, index) => (index === 49 ? 7 : 1) });
     const heatmap = heatmapOf(await chartsOf(asRanks([log, log, log])), { showsValues: false });

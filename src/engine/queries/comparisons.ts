@@ -98,15 +98,14 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
 
 function addHeatRows({ series, members, aligned }: Compared, traces: Traces): void {
   const { x } = aligned;
-  let { rows } = aligned;
-  let median = medianOf(aligned);
-  if (aligned.envelope) {
-    rows = members.map(({ curve }, index) => oddestRow(curve, x, rows[index], median));
-    // An odd step that the ranks share is no deviation.
-    median = medianOf({ x, rows });
-  }
+  const usual = medianOf(aligned);
+  const oddest = aligned.envelope && members.map(({ curve }, index) => oddestRow(curve, x, aligned.rows[index], usual));
+  const ofOddest = oddest && medianOf({ x, rows: oddest });
   members.forEach(({ run, pieces, curve }, index) => {
-    const y = rows[index];
+    const nearest = aligned.rows[index];
+    const y = oddest?.[index] ?? nearest;
+    // Like is compared with like: an odd step that the ranks share is no deviation, nor is not having logged it.
+    const median = ofOddest?.map((value, cell) => (y[cell] === nearest[cell] ? usual[cell] : value)) ?? usual;
     const logged = pieces.map(asLogged);
     traces.heatRows.push({ series, run: run.name, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
   });
