@@ -12,9 +12,10 @@ it('leaves names whole where they fit, and else cuts their starts before it leav
   expect(labelsOf(names, 296, 240)).toEqual(names.map((name) => expect.stringMatching(`^….*${name.slice(-10)}$`)));
 });
 
-it('counts names sooner than make them alike', () => {
-  const names = [0, 1, 2, 3, 4, 5].map((seed) => `seed_${seed}/resnet50-imagenet-bf16/train`);
-  expect(labelsOf(names, 296, 240)).toEqual([names[0], names[1], '+4 more']);
+it('counts the names that do not fit even when cut', () => {
+  const names = [0, 1, 2, 3, 4, 5, 6, 7].map((seed) => `seed_${seed}/resnet50-imagenet-bf16/train`);
+  const cut = [0, 1, 2, 3, 4].map((seed) => expect.stringMatching(`^seed_${seed}/.*…$`));
+  expect(labelsOf(names, 296, 240)).toEqual([...cut, '+3 more']);
 });
 
 it('stays within the width and a quarter of the height, and accounts for every entry', () => {

@@ -1,5 +1,6 @@
 import type { LegendEntry } from '../plot/figure-source';
 import { CHARACTER_WIDTH } from '../plot/scene';
+import { distinctIn, shorten } from './shorten';
 
 export const LEGEND_ROW = 17;
 export const SWATCH_ROOM = 24;
@@ -16,25 +17,19 @@ export interface PlacedEntry extends LegendEntry {
   row: number;
 }
 
-/** Names differ at their ends, so it is the start that gives way. */
-export function shortened(label: string, length: number): string {
-  const letters = [...label];
-  return letters.length > length ? `…${letters.slice(letters.length - length + 1).join('')}` : label;
-}
-
 export const lettersIn = (width: number): number => Math.floor(width / LETTER_WIDTH);
 
 /** Centred rows. Where the entries do not fit, labels are shortened, and then the last ones are only counted. */
 export function layOutLegend(all: readonly LegendEntry[], width: number, figureHeight: number): PlacedEntry[] {
   const rows = Math.max(1, Math.min(MAX_ROWS, Math.floor((MAX_SHARE * figureHeight) / LEGEND_ROW)));
   const fits = (placed: PlacedEntry[]): boolean => rowsOf(placed) <= rows;
+  const labels = all.map(({ label }) => label);
   let entries = all;
   for (let columns = 1; ; columns++) {
     const length = lettersIn(width / columns - SWATCH_ROOM - GAP);
-    const cut = all.map((entry) => ({ ...entry, label: shortened(entry.label, length) }));
-    const staysDistinct = new Set(cut.map(({ label }) => label)).size === new Set(all.map(({ label }) => label)).size;
-    if (columns > 1 && (length < MIN_LABEL_LENGTH || !staysDistinct)) break;
-    entries = cut;
+    const cut = shorten(labels, length);
+    if (columns > 1 && (length < MIN_LABEL_LENGTH || distinctIn(cut) < distinctIn(labels))) break;
+    entries = all.map((entry, index) => ({ ...entry, label: cut[index] }));
     const placed = inRows(entries, width);
     if (fits(placed)) return placed;
   }

@@ -3,7 +3,8 @@ import { INKS } from '../plot/colors';
 import type { FigureSource, LegendEntry } from '../plot/figure-source';
 import { rasterCanvas } from '../plot/paint';
 import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Frame, type Shape, TICK_GAP } from '../plot/scene';
-import { layOutLegend, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, shortened, SWATCH_ROOM } from './figure-legend';
+import { layOutLegend, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, SWATCH_ROOM } from './figure-legend';
+import { shorten } from './shorten';
 
 const INK = INKS.light;
 const MARGIN = 12;
@@ -72,6 +73,10 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
   const drawn = await Promise.all(
     sources.map((source) => source.draw({ width: cell.width, height: Math.max(40, cell.height - captionRoom) })),
   );
+  const captions = shorten(
+    sources.map(({ caption }) => caption ?? ''),
+    lettersIn(drawn[0]?.scene.frame.plot.width ?? 0),
+  );
   const plots = drawn.map(({ scene: { frame, shapes } }, index) => {
     const [x, y] = [
       area.left + (index % columns) * cell.width,
@@ -90,9 +95,7 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
     return element(
       'g',
       { transform: `translate(${x} ${y})` },
-      text(shortened(sources[index].caption ?? '', Math.max(2, lettersIn(width))), left, 0, { 'font-weight': 600 }) +
-        frameSvg(frame) +
-        data,
+      text(captions[index], left, 0, { 'font-weight': 600 }) + frameSvg(frame) + data,
     );
   });
   const frame = drawn[0]?.scene.frame;
