@@ -69,6 +69,14 @@ test('the keyboard skips the sidebar, and keeps its place when a control or a di
   await expect(page.getByRole('dialog', { name: 'Save as a figure' })).toBeFocused();
   await page.keyboard.press('Escape');
   await expect(options).toBeFocused();
+
+  await page.getByRole('tab', { name: 'Ranks' }).click();
+  await press(page.getByRole('button', { name: 'Remove the column' }).last());
+  await expect(page.getByLabel('Add a tag')).toBeFocused();
+
+  await page.getByRole('tab', { name: 'Files' }).click();
+  await page.keyboard.press('/');
+  await expect(page.getByLabel('Filter tags')).toBeFocused();
 });
 
 test('at 390 px wide, the tables begin with what matters most', async ({ page }) => {
@@ -96,6 +104,10 @@ for (const [name, viewport, deviceScaleFactor] of [
       await page.getByRole('checkbox', { name: 'gpu_1' }).uncheck();
       await page.keyboard.press('Escape');
       await expect(button(page, 'Runs and tags')).toBeFocused();
+      await page.keyboard.press('Enter');
+      await expect(page.getByRole('complementary')).toBeFocused();
+      await page.getByLabel('Filter tags').focus();
+      await expect(page.getByRole('complementary')).toBeHidden();
       const chart = figure(page, 'loss');
       await expect(chart.getByRole('img')).toHaveAccessibleName(/for 3 runs/);
       await chart.scrollIntoViewIfNeeded();

@@ -59,8 +59,8 @@ function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
 
 /** A card has no room for the title of its y axis, so its legend says what a difference is from. */
 export function differenceLegendOf({ settings: { difference, reference }, labelOf }: ChartLook): LegendItem {
-  const label = `${difference === 'minus' ? 'Minus' : 'Divided by'} ${reference ? labelOf(reference) : 'the median'}:`;
-  return { label, color: 'none', stands: {} };
+  const prefix = difference === 'minus' ? 'Minus' : 'Divided by';
+  return { prefix, label: `${reference ? labelOf(reference) : 'the median'}:`, color: 'none', stands: {} };
 }
 
 const SPREAD_WORDS = {

@@ -9,6 +9,8 @@ import type { LegendEntry } from './figure-source';
 
 export interface LegendItem extends LegendEntry {
   stands: Highlight;
+  /** Words before the label, which stay where a long label is cut. */
+  prefix?: string;
 }
 
 const ENTRY_CHROME = 32;
@@ -18,19 +20,20 @@ const ROWS = 2;
 /** As many entries as fit in two rows. A click on a run shows only that run. */
 export function Legend({ items, width }: { items: readonly LegendItem[]; width: number }): ReactElement {
   let [row, used] = [0, 0];
-  const shown = items.filter(({ label }) => {
-    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, label.length * CHARACTER_WIDTH);
+  const shown = items.filter(({ label, prefix = '' }) => {
+    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, (prefix + label).length * CHARACTER_WIDTH);
     if (used > 0 && used + own > width - (row === ROWS - 1 ? 70 : 0)) [row, used] = [row + 1, 0];
     used += own;
     return row < ROWS;
   });
   return (
     <ul className="legend" aria-label="Legend">
-      {shown.map(({ label, color, dash, stands }, index) => {
+      {shown.map(({ label, color, dash, stands, prefix }, index) => {
         const { run } = stands;
         const content = (
           <>
             {color !== 'none' && <Swatch color={color} dash={dash} />}
+            {prefix && <span className="legend-prefix">{prefix} </span>}
             <PathText text={label} />
           </>
         );

@@ -4,6 +4,7 @@ import { updateView, useStore } from '../../store/store';
 import { undoZoom } from '../../store/view-actions';
 import { showDialog } from '../controls/dialogs';
 import { Dialog } from '../controls/overlays';
+import { inTurn } from '../hooks/turns';
 import { TAG_FILTER_ID } from '../toolbar/Toolbar';
 
 const SHORTCUTS: Record<string, [keys: string, action: string][]> = {
@@ -67,9 +68,15 @@ function onKeyDown(event: KeyboardEvent): void {
 }
 
 function focusTagFilter(): void {
-  if (!['charts', 'ranks'].includes(useStore.getState().view.tab)) flushSync(() => updateView({ tab: 'charts' }));
-  document.querySelector<HTMLInputElement>(`#${TAG_FILTER_ID}`)?.select();
-  document.getElementById(TAG_FILTER_ID)?.focus();
+  const focus = (): void => {
+    const input = document.querySelector<HTMLInputElement>(`#${TAG_FILTER_ID}`);
+    input?.select();
+    input?.focus();
+  };
+  if (['charts', 'ranks'].includes(useStore.getState().view.tab)) return focus();
+  flushSync(() => updateView({ tab: 'charts' }));
+  // The tab's content has just queued for its own turn.
+  inTurn(focus);
 }
 
 export function useShortcuts(): void {

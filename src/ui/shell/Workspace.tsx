@@ -45,14 +45,21 @@ const TABS: Record<View['tab'], ComponentType> = {
 export function Workspace(): ReactElement {
   const tab = useStore(({ view }) => view.tab);
   const [isSidebarOpen, setIsSidebarOpen] = useState(false);
+  const closeSidebar = (): void => setIsSidebarOpen(false);
   useShortcuts();
   const Tab = TABS[tab];
   return (
-    <Tabs.Root className="workspace" value={tab} onValueChange={(tab) => updateView({ tab: tab as View['tab'] })}>
+    <Tabs.Root
+      className="workspace"
+      value={tab}
+      onValueChange={(tab) => updateView({ tab: tab as View['tab'] })}
+      // An Escape that closed a menu leaves the drawer open.
+      onKeyDown={({ key, defaultPrevented }) => key === 'Escape' && !defaultPrevented && closeSidebar()}
+    >
       <Header isSidebarOpen={isSidebarOpen} onSidebar={() => setIsSidebarOpen(!isSidebarOpen)} />
       <div className="workspace-body">
-        <Sidebar isOpen={isSidebarOpen} onClose={() => setIsSidebarOpen(false)} />
-        <main onPointerDown={() => setIsSidebarOpen(false)}>
+        <Sidebar isOpen={isSidebarOpen} onClose={closeSidebar} />
+        <main onPointerDown={closeSidebar} onFocus={closeSidebar}>
           <div className="stack alerts">
             <LogdirAlerts />
           </div>

@@ -34,14 +34,7 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
     if (main) focusRegion(main);
   };
   return (
-    <aside
-      ref={drawer}
-      id={SIDEBAR_ID}
-      className={isOpen ? 'sidebar open' : 'sidebar'}
-      aria-label="Runs and tags"
-      // An Escape that closed a menu leaves the drawer open.
-      onKeyDown={({ key, defaultPrevented }) => key === 'Escape' && !defaultPrevented && onClose()}
-    >
+    <aside ref={drawer} id={SIDEBAR_ID} className={isOpen ? 'sidebar open' : 'sidebar'} aria-label="Runs and tags">
       <Button className="skip wide-only" onClick={skip}>
         Skip the sidebar
       </Button>

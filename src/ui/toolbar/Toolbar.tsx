@@ -41,7 +41,9 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
   );
   const hasScalars = kinds.includes('scalar');
   const showsScalars = hasScalars && (kind === 'all' || kind === 'scalar');
-  const showsModes = hasModes && catalog.runs.length > 1 && (showsScalars || (hasScalars && kind === 'pr_curve'));
+  // Histograms and PR curves are overlaid or side by side too.
+  const showsPlots = kind === 'all' || PANEL_KINDS[kind].hasFigure;
+  const showsModes = hasModes && catalog.runs.length > 1 && hasScalars && showsPlots;
   const hasSecondRow = showsModes || showsScalars;
   const more = (
     <Popover label="Chart settings" trigger={<IconButton icon={SlidersHorizontal} label="Chart settings" />}>
