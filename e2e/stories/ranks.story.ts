@@ -44,7 +44,7 @@ test('every mode compares the ranks', async ({ page }) => {
   await expect.poll(async () => (await yRangeOf(chart))[0]).toBeLessThan(-0.001);
   await page.getByLabel('Each run').selectOption('Over');
   await expect.poll(async () => (await yRangeOf(chart))[1]).toBeGreaterThan(5);
-  await expect(chart.getByRole('listitem').first()).toHaveText('Divided by the median:');
+  await expect(chart.getByRole('listitem').first()).toHaveText('Divided by the median');
   await button(page, 'Heatmap').click();
   await expect(chart.getByRole('listitem').last()).toHaveText('9.9×');
   await page.getByLabel('Sort rows').selectOption('By deviation');

@@ -60,7 +60,7 @@ function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
 /** A card has no room for the title of its y axis, so its legend says what a difference is from. */
 export function differenceLegendOf({ settings: { difference, reference }, labelOf }: ChartLook): LegendItem {
   const prefix = difference === 'minus' ? 'Minus' : 'Divided by';
-  return { prefix, label: `${reference ? labelOf(reference) : 'the median'}:`, color: 'none', stands: {} };
+  return { prefix, label: reference ? labelOf(reference) : 'the median', color: 'none', stands: {} };
 }
 
 const SPREAD_WORDS = {

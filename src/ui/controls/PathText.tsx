@@ -1,4 +1,6 @@
 import type { ReactElement } from 'react';
+import { useStore } from '../../store/store';
+import { selectToldByStart } from '../../store/told-by-start';
 
 interface PathTextProps {
   text: string;
@@ -6,10 +8,11 @@ interface PathTextProps {
   className?: string;
 }
 
-/** A name whose end matters most: where it is too long, its start is cut. */
+/** A name that is too long loses its start, unless that is what tells it from others. */
 export function PathText({ text, title = text, className = '' }: PathTextProps): ReactElement {
+  const keepsStart = useStore((state) => selectToldByStart(state).has(text));
   return (
-    <span className={`clip-start ${className}`} title={title}>
+    <span className={`clip-start ${className}`} style={keepsStart ? { direction: 'ltr' } : undefined} title={title}>
       <bdi dir="ltr">{text}</bdi>
     </span>
   );
