@@ -167,6 +167,7 @@ describe('the limits', () => {
       kind: 'limit',
       cause: expect.stringMatching(/“large”.*5.0 kB/),
       cure: expect.stringContaining('filter'),
+      offersFilter: true,
     });
     expect(large.scalarPoints).toBeLessThan(15 * STEPS.length);
     engine.remove(large.id);

@@ -114,19 +114,20 @@ export function fileRowsOf({ name, id, files, listing }: Logdir): FileRow[] {
   ].sort((a, b) => compareNatural(a.path, b.path));
 }
 
-export function memoryLimitFailure(name: string, limitBytes: number): Failure {
-  const limit = limitBytes % 2 ** 30 === 0 ? `${limitBytes / 2 ** 30} GiB` : formatBytes(limitBytes);
+function sizeLimitFailure(name: string, limit: string): Failure {
   return {
     kind: 'limit',
-    cause: `Loading “${name}” stopped at the limit of ${limit} of data in memory.`,
+    cause: `Loading “${name}” stopped at the limit of ${limit}.`,
     cure: 'Load only some of it, with a run or tag filter.',
+    offersFilter: true,
   };
 }
 
+export function memoryLimitFailure(name: string, limitBytes: number): Failure {
+  const limit = limitBytes % 2 ** 30 === 0 ? `${limitBytes / 2 ** 30} GiB` : formatBytes(limitBytes);
+  return sizeLimitFailure(name, `${limit} of data in memory`);
+}
+
 export function seriesLimitFailure(name: string, limit: number): Failure {
-  return {
-    kind: 'limit',
-    cause: `Loading “${name}” stopped at the limit of ${limit.toLocaleString('en-US')} series (runs times tags).`,
-    cure: 'Load only some of it, with a run or tag filter.',
-  };
+  return sizeLimitFailure(name, `${limit.toLocaleString('en-US')} series (runs times tags)`);
 }

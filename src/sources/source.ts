@@ -102,6 +102,8 @@ export interface Failure {
   snippet?: string;
   /** Set where a token could help: the origin that it would be sent to, and what the host calls it. */
   token?: { origin: string; label: string };
+  /** Set where a run or tag filter could help. */
+  offersFilter?: boolean;
   /** When a rate limit ends. */
   retryAtMs?: number;
 }

@@ -48,7 +48,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
-        {failure?.kind === 'limit' && failure.cure.includes('filter') && <LoadOnlySome />}
+        {failure?.offersFilter && <LoadOnlySome />}
       </div>
       {!isFinal && <Button onClick={() => retry(id)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
       {files === 0 && <IconButton icon={X} label={`Close ${name}`} onClick={giveUp} />}
