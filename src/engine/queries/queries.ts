@@ -35,7 +35,8 @@ export class Queries {
   }
 
   lineStatistics(data: ChartData, range: Range): (TraceId & Statistics)[] {
-    if (data.smoothing.weight === 0 || data.comparison.mode === 'overlay')
+    const { mode } = data.comparison;
+    if (data.smoothing.weight === 0 || (mode !== 'band' && mode !== 'difference'))
       return lineStatistics(this.cache.tracesOf(data), range);
     // A band or a difference of smoothed lines has no logged values beside it.
     const unsmoothed = { ...data, smoothing: { ...data.smoothing, weight: 0 } };

@@ -41,6 +41,7 @@ export function heatmapScene(
   const ramp = showsValues ? SEQUENTIAL : DIVERGING[look.theme];
   const { text, surface } = INKS[look.theme];
   const shapes = heatmaps.flatMap((map, index): Shape[] => {
+    if (map.rows === 0) return [];
     const rect = rectOf(frame, index, heatmaps.length);
     const raster: Shape = {
       kind: 'raster',
@@ -50,11 +51,12 @@ export function heatmapScene(
       color: text,
       alpha: 1,
     };
+    const specks = showsValues ? [] : speckShapes(map, rect, ramp, NON_FINITE[look.theme]);
+    if (heatmaps.length === 1) return [raster, ...specks];
     const span = !showsValues && isLevel(map) ? 'no differences' : endsOf(map, showsValues).join(' to ');
-    const caption = `${look.names[map.series]}: ${span}`;
-    const words: Shape = {
+    const caption: Shape = {
       kind: 'text',
-      text: caption,
+      text: `${look.names[map.series]}: ${span}`,
       x: rect.left,
       y: rect.top - 4,
       anchor: 'start',
@@ -62,8 +64,7 @@ export function heatmapScene(
       halo: surface,
       alpha: 1,
     };
-    const specks = showsValues ? [] : speckShapes(map, rect, ramp, NON_FINITE[look.theme]);
-    return map.rows === 0 ? [] : [raster, ...specks, ...(heatmaps.length > 1 ? [words] : [])];
+    return [raster, ...specks, caption];
   });
   const [low, high] =
     heatmaps.length === 1 ? endsOf(heatmaps[0], showsValues) : showsValues ? ['low', 'high'] : ['below', 'above'];
