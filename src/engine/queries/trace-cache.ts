@@ -49,7 +49,8 @@ function derivedPointsIn({ series, x, smoothing, comparison }: ChartData, { line
     ...lines.flatMap(({ role, pieces, band }) =>
       role === 'raw' ? [] : (band?.aligned.rows ?? pieces.map(({ y }) => y)),
     ),
-    ...heatRows.map(({ y }) => y),
+    // Rows share one median only where they line up.
+    ...new Set(heatRows.flatMap(({ y, median }) => [y, median])),
   ];
   return columns.reduce((points, column) => points + column.length, 0);
 }
