@@ -90,7 +90,7 @@ describe('the package, installed from its tarball', () => {
   const app = newFolder();
   const command = path.join(app, 'node_modules/.bin/rankboard');
 
-  beforeAll(async () => install(app, await tarball()));
+  beforeAll(async () => install(app, await tarball()), INSTALL_TIMEOUT_MS);
 
   it('is the same as one that is built on install from its git URL', { timeout: INSTALL_TIMEOUT_MS }, async () => {
     const other = newFolder();

@@ -54,7 +54,7 @@ test('a link with ranks, a mode, a filter and a zoom shows the same view in a fr
   await dragAcross(page, figure(page, 'put_get_time'), 0.4, 0.8);
   const fresh = await expectSameInFreshContext(page);
   await expect(figure(fresh, 'get_time').getByRole('img')).toHaveAccessibleName(
-    /^Difference chart of get_time for 3 runs, over step [23]\d\d to 6\d\d/,
+    /^Difference chart of get_time for 3 runs, over step 3\d\d to 6\d\d/,
   );
   await fresh.context().close();
 });
