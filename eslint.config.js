@@ -3,9 +3,9 @@ import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
 
-const LAYERS = ['format', 'sources', 'model', 'analysis', 'engine', 'workers', 'store', 'ui', 'library', 'cli'];
+const LAYERS = ['format', 'sources', 'model', 'analysis', 'protocol', 'engine', 'runtime', 'store', 'ui', 'library', 'cli'];
 const PAGE_LAYERS = ['store', 'ui'];
-const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**'];
+const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**', 'bench/**'];
 
 const layerRules = LAYERS.map((layer, index) => {
   const skipsPage = index > LAYERS.indexOf('ui');

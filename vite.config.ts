@@ -23,7 +23,7 @@ const page: UserConfig = {
 const snapshot: UserConfig = {
   plugins: [react(), viteSingleFile(), contentSecurityPolicy(true)],
   publicDir: false,
-  resolve: { alias: { '../workers/start-engine': '../workers/start-inline-engine' } },
+  resolve: { alias: { '../runtime/browser/start-engine': '../runtime/browser/start-inline-engine' } },
   worker: { format: 'iife', rolldownOptions: SHARED_LAZY_IMPORT },
   build: { emptyOutDir: false },
 };
@@ -42,7 +42,7 @@ const node: UserConfig = {
       input: {
         cli: 'src/cli/main.ts',
         library: 'src/library/node.ts',
-        'node-parser.worker': 'src/workers/node-parser.worker.ts',
+        'node-parser.worker': 'src/runtime/node/node-parser.worker.ts',
       },
       // No sub-folder: a chunk looks for the worker's entry beside itself.
       output: { chunkFileNames: '[name]-[hash].js' },

@@ -1,9 +1,9 @@
 import { cpSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Random } from '../../bench/findings/random';
+import { EXPECTED_FAULTS } from '../../bench/findings/recorded';
 import { Logger } from '../../src/library/logger';
-import { EXPECTED_FAULTS } from '../findings/recorded';
-import { Random } from '../findings/random';
 import { rankboard } from '../support/cli';
 import { DEMO, fixture } from '../support/corpus';
 import { scratchFolders } from '../support/scratch';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { withLogdir } from '../../src/cli/load';
-import { findInGroups } from '../../src/engine/findings';
+import { findInGroups } from '../../src/engine/findings/search';
 import { groupRuns } from '../../src/model/grouping';
 import { corpusCases } from '../support/corpus';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { runTrials } from './trials';
+import { runTrials } from '../../bench/findings/trials';
 
 const JOBS = 60;
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { isFound } from '../../bench/findings/faults';
+import { findingsOf, keepPoints, readJob } from '../../bench/findings/job';
+import { EXPECTED_FAULTS } from '../../bench/findings/recorded';
 import { DEMO, fixture } from '../support/corpus';
-import { isFound } from './faults';
-import { findingsOf, keepPoints, readJob } from './job';
-import { EXPECTED_FAULTS } from './recorded';
 
 describe.each(EXPECTED_FAULTS)('the job $name', (truth) => {
   const job = readJob(fixture(`ranks/${truth.name}`));

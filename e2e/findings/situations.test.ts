@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { findAll, findingsOf, groupOf, keepPoints } from '../../bench/findings/job';
+import { Random } from '../../bench/findings/random';
 import { findFindings } from '../../src/analysis/findings/find';
-import { findAll, findingsOf, groupOf, keepPoints } from './job';
-import { Random } from './random';
 
 /** `tags` gives each value from the rank, the step and a factor of noise around 1. */
 function jobOf(ranks, tags, steps = 400) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Browser, launch, type Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { awkwardLogdir, below, readFolder, removeTempFolders, tempFolder } from '../hosts/logdirs';
+import { awkwardLogdir, below, readFolder, removeTempFolders, tempFolder } from '../../src/sources/testing/logdirs';
 import { PROGRAMS, startNginx } from '../hosts/real-servers';
 import { DEMO } from '../support/corpus';
 import { serve } from '../support/serve';

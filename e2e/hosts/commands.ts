@@ -17,9 +17,3 @@ export async function runCommand(...args: string[]): Promise<void> {
   for (const add of [addServeCommand, addPublishCommand, addManifestCommand]) add(program);
   await program.parseAsync(args, { from: 'user' });
 }
-
-export function snapshotBlocks(html: string): string[] {
-  return [...html.matchAll(/<script type="application\/json" data-rankboard-snapshot>(.*?)<\/script>/gs)].map(
-    (match) => match[1],
-  );
-}

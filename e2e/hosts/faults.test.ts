@@ -1,10 +1,10 @@
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { hostedSource } from '../../src/sources/hosted';
+import { hostedSource } from '../../src/sources/hosts/hosted';
 import { PATIENCE } from '../../src/sources/http/patience';
 import { openBytes, readRange } from '../../src/sources/open-bytes';
-import { eventBytes, EVENTS, failureFrom, NEVER, readSource } from './logdirs';
+import { eventBytes, EVENTS, failureFrom, NEVER, readSource } from '../../src/sources/testing/logdirs';
 import { keepToLoopback } from './loopback-only';
-import { json, ranged, startStandIn, type Answer, type Asked } from './stand-in';
+import { type Answer, type Asked, json, ranged, startStandIn } from './stand-in';
 
 const BYTES = eventBytes(300);
 const index = (...links: string[]) => ({

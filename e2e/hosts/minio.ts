@@ -1,6 +1,6 @@
 import { createHash, createHmac, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Files } from './logdirs';
+import type { Files } from '../../src/sources/testing/logdirs';
 import { launch, type RunningHost } from './real-servers';
 
 export interface Minio extends RunningHost {

@@ -3,10 +3,9 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { hostedSource } from '../../src/sources/hosted';
-import { nodeSource } from '../../src/sources/node/node-source';
+import { hostedSource } from '../../src/sources/hosts/hosted';
+import { nodeSource } from '../../src/sources/node-source';
 import { openBytes, readRange } from '../../src/sources/open-bytes';
-import { lacks } from '../support/tools';
 import {
   awkwardLogdir,
   below,
@@ -17,10 +16,11 @@ import {
   readSource,
   removeTempFolders,
   tempFolder,
-} from './logdirs';
+} from '../../src/sources/testing/logdirs';
+import { lacks } from '../support/tools';
 import { keepToLoopback } from './loopback-only';
-import { startMinio, type Minio } from './minio';
-import { PROGRAMS, startApache, startCaddy, startNginx, startPython, type RunningHost } from './real-servers';
+import { type Minio, startMinio } from './minio';
+import { PROGRAMS, type RunningHost, startApache, startCaddy, startNginx, startPython } from './real-servers';
 
 const LOGDIR = awkwardLogdir();
 const ONE = { [`run/${EVENTS}`]: eventBytes(9) };

@@ -1,9 +1,17 @@
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { hostedSource } from '../../src/sources/hosted';
-import { hostOptionsFrom } from '../../src/sources/node/environment';
-import { awkwardLogdir, below, eventBytes, EVENTS, failureFrom, NEVER, readSource } from './logdirs';
+import { hostOptionsFrom } from '../../src/sources/hosts/environment';
+import { hostedSource } from '../../src/sources/hosts/hosted';
+import {
+  awkwardLogdir,
+  below,
+  eventBytes,
+  EVENTS,
+  failureFrom,
+  NEVER,
+  readSource,
+} from '../../src/sources/testing/logdirs';
 import { keepToLoopback } from './loopback-only';
-import { startGcs, startGitHub, startHuggingFace, type Service } from './services';
+import { type Service, startGcs, startGitHub, startHuggingFace } from './services';
 import { flakiness, json } from './stand-in';
 
 const LOGDIR = awkwardLogdir();

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Endpoints } from '../../src/sources/hosts/host';
-import type { Files } from './logdirs';
-import { json, pageOf, ranged, startStandIn, type Asked, type StandIn } from './stand-in';
+import type { Files } from '../../src/sources/testing/logdirs';
+import { type Asked, json, pageOf, ranged, type StandIn, startStandIn } from './stand-in';
 
 /** Stand-ins built from each service's documented shapes. They read `files` on every request, so it may change. */
 export interface Service {

@@ -3,8 +3,8 @@ import { readdirSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { histogramValue } from '../../src/format/encode-kinds';
-import { imageSizeOf } from '../../src/format/image-size';
+import { imageSizeOf } from '../../src/format/decode/image-size';
+import { histogramValue } from '../../src/format/encode/kinds';
 import { Logger, readSummaries } from '../../src/library/node';
 import { scratchFolders } from '../support/scratch';
 

@@ -3,8 +3,8 @@ import { appendFileSync, linkSync, mkdirSync, truncateSync, writeFileSync } from
 import path from 'node:path';
 import { zipSync } from 'fflate';
 import { expect, it } from 'vitest';
-import { scalarValue, summaryRecord } from '../../src/format/encode';
-import { histogramValue } from '../../src/format/encode-kinds';
+import { scalarValue, summaryRecord } from '../../src/format/encode/events';
+import { histogramValue } from '../../src/format/encode/kinds';
 import { LIMITS } from '../../src/format/limits';
 import { falseHeader } from '../../src/format/testing/damage';
 import { scalarLog, span, valueLog } from '../../src/format/testing/write-log';

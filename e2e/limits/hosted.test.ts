@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { scalarLog, span } from '../../src/format/testing/write-log';
-import { hostedSource } from '../../src/sources/hosted';
+import { hostedSource } from '../../src/sources/hosts/hosted';
 import { keepToLoopback } from '../hosts/loopback-only';
 import { json, startStandIn } from '../hosts/stand-in';
 import { capped } from './capped';

@@ -1,4 +1,4 @@
-import { imageValue } from '../../src/format/encode-kinds';
+import { imageValue } from '../../src/format/encode/kinds';
 import { open } from '../support/browser';
 import { downloadBy, expectAccessible } from './checks';
 import { button, expect, figure, test } from './story';

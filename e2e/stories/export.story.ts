@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Locator, Page } from '@playwright/test';
-import { readFolder } from '../hosts/logdirs';
+import { readFolder } from '../../src/sources/testing/logdirs';
 import { ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { rankboard } from '../support/cli';

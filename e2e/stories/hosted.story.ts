@@ -1,6 +1,14 @@
 import path from 'node:path';
 import type { Page } from '@playwright/test';
-import { awkwardLogdir, below, eventBytes, EVENTS, readFolder, removeTempFolders, tempFolder } from '../hosts/logdirs';
+import {
+  awkwardLogdir,
+  below,
+  eventBytes,
+  EVENTS,
+  readFolder,
+  removeTempFolders,
+  tempFolder,
+} from '../../src/sources/testing/logdirs';
 import { startMinio } from '../hosts/minio';
 import { PROGRAMS, startCaddy, startNginx, startPython } from '../hosts/real-servers';
 import { startGcs, startGitHub, startHuggingFace } from '../hosts/services';

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
-import { scalarValue, summaryRecord } from '../../src/format/encode';
-import { eventBytes, EVENTS } from '../hosts/logdirs';
+import { scalarValue, summaryRecord } from '../../src/format/encode/events';
+import { eventBytes, EVENTS } from '../../src/sources/testing/logdirs';
 import { json, ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { serve } from '../support/serve';

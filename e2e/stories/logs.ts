@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { scalarValue, summaryRecord, versionRecord } from '../../src/format/encode';
-import { EVENTS } from '../hosts/logdirs';
+import { scalarValue, summaryRecord, versionRecord } from '../../src/format/encode/events';
+import { EVENTS } from '../../src/sources/testing/logdirs';
 
 /** Writes one run, whose tags have these values at steps 0, 1, 2 and so on. */
 export function writeScalars(dir: string, tags: Record<string, number[]>): string {

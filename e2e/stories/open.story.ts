@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { zipSync } from 'fflate';
-import { SPIKE, writeJob } from '../bench/workloads';
-import { below, readFolder } from '../hosts/logdirs';
+import { SPIKE, writeJob } from '../../bench/workloads';
+import { below, readFolder } from '../../src/sources/testing/logdirs';
 import { drop, loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { ramp, writeScalars } from './logs';

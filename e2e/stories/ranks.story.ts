@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
-import { writeJob } from '../bench/workloads';
+import { writeJob } from '../../bench/workloads';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { ramp, writeScalars } from './logs';

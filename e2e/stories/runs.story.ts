@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
-import { floatTensor, scalarValue, tensorValue } from '../../src/format/encode';
-import { hparamsValues } from '../../src/format/encode-kinds';
+import { floatTensor, scalarValue, tensorValue } from '../../src/format/encode/events';
+import { hparamsValues } from '../../src/format/encode/kinds';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { downloadBy, expectAccessible, expectNoViolations, reopen } from './checks';

@@ -1,5 +1,5 @@
-import { scalarValue } from '../../src/format/encode';
-import { textValue } from '../../src/format/encode-kinds';
+import { scalarValue } from '../../src/format/encode/events';
+import { textValue } from '../../src/format/encode/kinds';
 import { open } from '../support/browser';
 import { fixture } from '../support/corpus';
 import { expectAccessible, reopen } from './checks';

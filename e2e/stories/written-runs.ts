@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { bytesOf, joinBytes } from '../../src/format/bytes';
-import type { ValueMessage } from '../../src/format/decode-value';
-import { summaryRecord, tensorValue } from '../../src/format/encode';
-import { DTYPE } from '../../src/format/tensor';
+import type { ValueMessage } from '../../src/format/decode/decode-value';
+import { DTYPE } from '../../src/format/decode/tensor';
+import { summaryRecord, tensorValue } from '../../src/format/encode/events';
 
 const START = 1_700_000_000;
 

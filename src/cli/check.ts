@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
-import { findInGroups } from '../engine/findings';
+import { findInGroups } from '../engine/findings/search';
 import { groupRuns } from '../model/grouping';
 import { tagsOf } from '../model/run';
+import { printable, UserError } from '../runtime/node/terminal';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
-import { printable, UserError } from './user-error';
 
 export function addCheckCommand(program: Command): void {
   addLoadOptions(program.command('check'))

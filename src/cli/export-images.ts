@@ -1,10 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Engine } from '../engine/engine';
-import { distinctNamer } from '../engine/export/safe-name';
 import type { SelectedRun } from '../engine/export/selection';
 import { type MediaHandle, readMedia } from '../engine/media-bytes';
-import { mediaTypeOf } from '../format/media-type';
+import { mediaTypeOf } from '../format/decode/media-type';
+import { distinctNamer } from '../format/encode/safe-name';
 import { itemsOf, type Run } from '../model/run';
 import { existsError, writeWhole } from './whole-file';
 

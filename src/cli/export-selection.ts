@@ -3,7 +3,7 @@ import type { Engine } from '../engine/engine';
 import { runsAsUnfiltered } from '../engine/export/named-runs';
 import { type SelectedRun, selectSeries } from '../engine/export/selection';
 import { type LoadFilter, namesTest } from '../model/load-filter';
-import { UserError, warn } from './user-error';
+import { UserError, warn } from '../runtime/node/terminal';
 
 export type RankRanges = [first: number, last: number][];
 

@@ -5,17 +5,16 @@ import { type Command, Option } from 'commander';
 import { plural } from '../analysis/format-number';
 import type { Engine } from '../engine/engine';
 import { longTable, rankTable } from '../engine/export/long';
-import { distinctNamer } from '../engine/export/safe-name';
 import { type SelectedRun, tagPatternToLoad } from '../engine/export/selection';
 import { encodeTable, type TableOptions } from '../engine/export/table';
 import { wideTable } from '../engine/export/wide';
+import { distinctNamer } from '../format/encode/safe-name';
 import { groupBy } from '../model/multimap';
+import { showProgress, UserError, warn } from '../runtime/node/terminal';
 import { exportImages } from './export-images';
 import { listOf, parseRanks, type RankRanges, select } from './export-selection';
 import { filterOf } from './filters';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
-import { showProgress } from './progress';
-import { UserError, warn } from './user-error';
 import { checkFree, writeWhole } from './whole-file';
 
 interface ExportOptions extends LoadOptions {

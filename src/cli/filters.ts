@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type LoadFilter, problemWithFilter } from '../model/load-filter';
-import { UserError } from './user-error';
+import { UserError } from '../runtime/node/terminal';
 
 export function addRunFilterOptions(command: Command): Command {
   return command

@@ -5,8 +5,8 @@ import type { Engine } from '../engine/engine';
 import { inspect, type InspectedSeries, type Inspection } from '../engine/inspect';
 import { formatBytes } from '../format/bytes';
 import { groupBy } from '../model/multimap';
+import { printable } from '../runtime/node/terminal';
 import { addLoadOptions, fileTroubles, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
-import { printable } from './user-error';
 
 export function addInspectCommand(program: Command): void {
   addLoadOptions(program.command('inspect'))

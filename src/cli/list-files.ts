@@ -1,10 +1,10 @@
 import { fileTest, type LoadFilter } from '../model/load-filter';
+import { UserError, warn } from '../runtime/node/terminal';
 import { withoutSecrets } from '../sources/address';
 import type { ListerOptions } from '../sources/listing';
-import { nodeSource } from '../sources/node/node-source';
+import { nodeSource } from '../sources/node-source';
 import type { Listing } from '../sources/source';
 import { filterOf } from './filters';
-import { UserError, warn } from './user-error';
 
 /** The files of the chosen runs, for a command that passes them on unread. Throws if there are none. */
 export async function listFiles(

@@ -1,15 +1,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { Engine } from '../engine/engine';
 import { formatBytes } from '../format/bytes';
-import { describeProblem } from '../format/problems';
+import { describeProblem } from '../format/records/problems';
 import type { LoadFilter } from '../model/load-filter';
-import { nodeSource } from '../sources/node/node-source';
-import { openNodeBytes } from '../sources/node/open-node-bytes';
+import { nodePool } from '../runtime/node/node-pool';
+import { showProgress, UserError, warn } from '../runtime/node/terminal';
+import { openNodeBytes } from '../sources/local/open-node-bytes';
+import { nodeSource } from '../sources/node-source';
 import type { Failure } from '../sources/source';
-import { nodePool } from '../workers/node-pool';
 import { addFilterOptions, filterOf } from './filters';
-import { showProgress } from './progress';
-import { UserError, warn } from './user-error';
 
 export interface LoadOptions extends LoadFilter {
   maxMemory?: number;

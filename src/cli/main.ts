@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
+import { UserError, warn } from '../runtime/node/terminal';
 import { SourceError } from '../sources/source';
 import { addCheckCommand } from './check';
 import { addExportCommand } from './export';
@@ -9,7 +10,6 @@ import { addManifestCommand } from './manifest';
 import { refuseMistypedCommand } from './mistyped-command';
 import { addPublishCommand } from './publish';
 import { addServeCommand } from './serve';
-import { UserError, warn } from './user-error';
 
 const COMMANDS = [
   addServeCommand,

@@ -3,11 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { LoadFilter } from '../model/load-filter';
-import { MANIFEST_NAME, manifestOf, manifestText } from '../sources/manifest';
-import { localPath } from '../sources/node/node-source';
+import { printable } from '../runtime/node/terminal';
+import { MANIFEST_NAME, manifestOf, manifestText } from '../sources/hosts/manifest';
+import { localPath } from '../sources/node-source';
 import { addRunFilterOptions } from './filters';
 import { listFiles } from './list-files';
-import { printable } from './user-error';
 
 export function addManifestCommand(program: Command): void {
   addRunFilterOptions(program.command('manifest'))

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
-import { UserError } from './user-error';
+import { UserError } from '../runtime/node/terminal';
 
 /** With `serve` as the default, any first word passes for a logdir. This refuses one that is no file and nearly a command. */
 export function refuseMistypedCommand(program: Command, word = ''): void {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { UserError } from './user-error';
+import { UserError } from '../runtime/node/terminal';
 
 /** The folder of the built page. This module runs from `lib/`, or from `src/cli/` in tests. */
 export function pageDirectory(): string {

@@ -6,17 +6,16 @@ import { plural } from '../analysis/format-number';
 import { copyOf, formatBytes } from '../format/bytes';
 import type { LoadFilter } from '../model/load-filter';
 import { compareText } from '../model/natural-order';
+import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
 import { isInside } from '../sources/address';
-import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/manifest';
-import { openNodeBytes } from '../sources/node/open-node-bytes';
+import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
+import { openNodeBytes } from '../sources/local/open-node-bytes';
+import { writeSnapshot } from '../sources/local/snapshot';
 import { atMost } from '../sources/parallel';
-import { writeSnapshot } from '../sources/snapshot';
 import { type FileEntry, type Listing, SourceError } from '../sources/source';
 import { addRunFilterOptions } from './filters';
 import { listFiles } from './list-files';
 import { pageDirectory } from './page-files';
-import { showProgress } from './progress';
-import { printable, UserError, warn } from './user-error';
 import { replaceWhole } from './whole-file';
 
 interface PublishOptions extends LoadFilter {

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LoadFilter } from '../model/load-filter';
+import { UserError, warn } from '../runtime/node/terminal';
+import { USUAL_PORT } from '../runtime/server/listen';
+import { type NamedLogdir, startServer } from '../runtime/server/start-server';
 import { decodePath, encodeSegment, hasScheme, parseUrl } from '../sources/address';
 import { addFilterOptions, filterOf } from './filters';
 import { pageDirectory } from './page-files';
-import { USUAL_PORT } from './server/listen';
-import { type NamedLogdir, startServer } from './server/start-server';
-import { UserError, warn } from './user-error';
 
 /** The flags that TensorBoard has keep its spelling. */
 interface ServeOptions extends LoadFilter {

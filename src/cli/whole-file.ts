@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { link, lstat, mkdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { UserError } from './user-error';
+import { UserError } from '../runtime/node/terminal';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** All that are being written, since the first signal ends the process. */

@@ -3,7 +3,7 @@ import { buildCatalog, type Catalog } from '../model/catalog';
 import { type Line, resolveLine } from '../model/line';
 import type { RankGroup } from '../model/rank-groups';
 import { type Run, scalarPartsOf } from '../model/run';
-import type { Logdir } from './loading/logdir';
+import type { Logdir } from './ingest/logdir';
 
 /** The runs of all open logdirs. Their points keep growing; a new run or tag calls for a new dataset. */
 export class Dataset {

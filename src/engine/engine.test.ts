@@ -1,10 +1,10 @@
 import { describe, expect, it, vi } from 'vitest';
 import { joinBytes } from '../format/bytes';
-import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode';
-import { imageValue } from '../format/encode-kinds';
+import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode/events';
+import { imageValue } from '../format/encode/kinds';
 import { scalarLog, span, valueLog } from '../format/testing/write-log';
-import { inThreadParser, ParserPool } from './parsing/parser-pool';
-import { serveParseJobs, ThreadParser } from './parsing/thread-parser';
+import { inThreadParser, ParserPool } from './ingest/parser-pool';
+import { serveParseJobs, ThreadParser } from './ingest/thread-parser';
 import { asRanks } from './testing/charts';
 import { loaded, memoryEngine, MemoryLogdir, openMemory, stepsOf } from './testing/memory-logdir';
 

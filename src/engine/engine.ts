@@ -1,10 +1,10 @@
 import { LIMITS } from '../format/limits';
 import type { OpenBytes, Source } from '../sources/source';
 import { Dataset } from './dataset';
-import { Follower, type FollowSettings } from './loading/follower';
-import type { LogFile } from './loading/log-file';
-import { type Change, type ChosenDirs, Logdir, type LogdirOptions } from './loading/logdir';
-import type { ParserPool } from './parsing/parser-pool';
+import { Follower, type FollowSettings } from './ingest/follower';
+import type { LogFile } from './ingest/log-file';
+import { type Change, type ChosenDirs, Logdir, type LogdirOptions } from './ingest/logdir';
+import type { ParserPool } from './ingest/parser-pool';
 import {
   type FileRow,
   fileRowsOf,

@@ -1,10 +1,10 @@
-import { SERIES_KINDS, type SeriesKind } from '../format/summary';
+import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import { directoryOf } from '../model/file-names';
 import { groupBy } from '../model/multimap';
 import { compareNatural, compareText } from '../model/natural-order';
 import { tagsOf } from '../model/run';
 import type { Engine } from './engine';
-import type { LogFile } from './loading/log-file';
+import type { LogFile } from './ingest/log-file';
 import { readMedia } from './media-bytes';
 
 /** One raw tag of one directory. Nothing is folded, and every point written counts. */

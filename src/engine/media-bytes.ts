@@ -1,5 +1,5 @@
-import type { MediaRef } from '../format/batch';
 import { copyOf, joinBytes } from '../format/bytes';
+import type { MediaRef } from '../format/columns/batch';
 import { SourceError } from '../sources/source';
 import type { Engine } from './engine';
 

@@ -1,10 +1,10 @@
-import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode';
-import { histogramValue, imageValue } from '../format/encode-kinds';
+import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode/events';
+import { histogramValue, imageValue } from '../format/encode/kinds';
+import type { ChartData, ChartReply, ChartWindow } from '../protocol/charts';
 import type { OpenBytes, Source } from '../sources/source';
 import { Engine } from './engine';
-import { positionAt } from './parsing/parse-job';
-import type { ParserPool } from './parsing/parser-pool';
-import type { ChartData, ChartReply, ChartWindow } from './queries/chart-query';
+import { positionAt } from './ingest/parse-job';
+import type { ParserPool } from './ingest/parser-pool';
 import { Queries } from './queries/queries';
 
 const TAGS = ['a', 'b/c', 'd/e/fg'];

@@ -1,10 +1,10 @@
 import { formatBytes } from '../format/bytes';
-import { isDamage, type ReadProblem } from '../format/problems';
+import { isDamage, type ReadProblem } from '../format/records/problems';
 import { compareNatural } from '../model/natural-order';
 import type { Failure, Listing } from '../sources/source';
-import type { Follower } from './loading/follower';
-import type { FileState, LogFile } from './loading/log-file';
-import { type Logdir, sizeOf } from './loading/logdir';
+import type { Follower } from './ingest/follower';
+import type { FileState, LogFile } from './ingest/log-file';
+import { type Logdir, sizeOf } from './ingest/logdir';
 
 export interface LogdirStatus {
   id: number;

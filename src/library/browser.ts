@@ -1,5 +1,5 @@
-import { inThreadParser, ParserPool } from '../engine/parsing/parser-pool';
-import { hostedSource } from '../sources/hosted';
+import { inThreadParser, ParserPool } from '../engine/ingest/parser-pool';
+import { hostedSource } from '../sources/hosts/hosted';
 import { openBytes } from '../sources/open-bytes';
 import { loadLogdirOn } from './load-logdir';
 import type * as Api from './node';

@@ -1,8 +1,8 @@
 import { Engine } from '../engine/engine';
 import { runsAsUnfiltered } from '../engine/export/named-runs';
 import { pointsOf, tagPatternToLoad } from '../engine/export/selection';
-import { findInGroups } from '../engine/findings';
-import type { Values } from '../format/batch';
+import { findInGroups } from '../engine/findings/search';
+import type { Values } from '../format/columns/batch';
 import { groupRuns } from '../model/grouping';
 import { compareNatural } from '../model/natural-order';
 import { type Run, tagsOf } from '../model/run';

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
-import { encodePng } from '../format/encode-png';
-import { type ImageSize, imageSizeOf } from '../format/image-size';
+import { type ImageSize, imageSizeOf } from '../format/decode/image-size';
+import { encodePng } from '../format/encode/png';
 import type { HparamValue, ImageInput } from './types';
 
 /** A mistake is refused where it is made, since it would otherwise show only when the job is over. */

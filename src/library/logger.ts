@@ -1,6 +1,7 @@
 import path from 'node:path';
-import type { ValueMessage } from '../format/decode-value';
-import { scalarValue, summaryRecord } from '../format/encode';
+import type { ValueMessage } from '../format/decode/decode-value';
+import type { LayoutChart } from '../format/decode/summary';
+import { scalarValue, summaryRecord } from '../format/encode/events';
 import {
   histogramValue,
   hparamsValues,
@@ -8,10 +9,9 @@ import {
   imageValue,
   layoutValue,
   textValue,
-} from '../format/encode-kinds';
+} from '../format/encode/kinds';
 import { LIMITS } from '../format/limits';
-import { FRAME_BYTES } from '../format/records';
-import type { LayoutChart } from '../format/summary';
+import { FRAME_BYTES } from '../format/records/records';
 import { checkTag, encodedImage, entriesOf, hparamOf, need } from './logger-inputs';
 import { RecordFile } from './record-file';
 import type { ImageInput, LoggerOptions } from './types';

@@ -1,6 +1,6 @@
-import { nodeSource } from '../sources/node/node-source';
-import { openNodeBytes } from '../sources/node/open-node-bytes';
-import { nodePool } from '../workers/node-pool';
+import { nodePool } from '../runtime/node/node-pool';
+import { openNodeBytes } from '../sources/local/open-node-bytes';
+import { nodeSource } from '../sources/node-source';
 import { loadLogdirOn } from './load-logdir';
 import type { Platform } from './platform';
 import { readEventsOn } from './read-events';

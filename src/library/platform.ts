@@ -1,5 +1,5 @@
-import type { ParserPool } from '../engine/parsing/parser-pool';
-import { droppedSource } from '../sources/dropped';
+import type { ParserPool } from '../engine/ingest/parser-pool';
+import { droppedSource } from '../sources/local/dropped';
 import type { FileEntry, OpenBytes, Source } from '../sources/source';
 import type { LogdirInput } from './types';
 

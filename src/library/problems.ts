@@ -1,4 +1,4 @@
-import { describeProblem, isDamage, type ReadProblem } from '../format/problems';
+import { describeProblem, isDamage, type ReadProblem } from '../format/records/problems';
 import type { Failure } from '../sources/source';
 import { EventReadingError } from './event-reading-error';
 import type { ReadingProblem, ReadOptions } from './types';

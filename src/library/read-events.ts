@@ -1,5 +1,5 @@
 import { copyOf, textOf } from '../format/bytes';
-import { decodeValue, ownPluginOf, tagOf } from '../format/decode-value';
+import { decodeValue, ownPluginOf, tagOf } from '../format/decode/decode-value';
 import { hasScheme, shownUrl } from '../sources/address';
 import { isArchive } from '../sources/event-files';
 import { chunksOf, type Platform, sourceOf } from './platform';

@@ -1,4 +1,4 @@
-import { decodeValue, ownPluginOf, tagOf } from '../format/decode-value';
+import { decodeValue, ownPluginOf, tagOf } from '../format/decode/decode-value';
 import { compareNatural } from '../model/natural-order';
 import { type CompiledFilter, compileFilter } from './name-filter';
 import { chunksOf, type Platform, sourceOf } from './platform';

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import { joinBytes } from '../format/bytes';
-import { versionRecord } from '../format/encode';
+import { versionRecord } from '../format/encode/events';
 
 /** Images can make a short queue large. */
 const MAX_QUEUED_BYTES = 8 * 2 ** 20;

@@ -1,8 +1,8 @@
 import { joinBytes } from '../format/bytes';
-import { decodeEvent } from '../format/decode-value';
-import { diagnoseHead, HEAD_BYTES } from '../format/diagnose';
-import type { Event } from '../format/proto';
-import { HEADER_BYTES, RecordScanner } from '../format/records';
+import { decodeEvent } from '../format/decode/decode-value';
+import type { Event } from '../format/decode/proto';
+import { diagnoseHead, HEAD_BYTES } from '../format/records/diagnose';
+import { HEADER_BYTES, RecordScanner } from '../format/records/records';
 import { failureOf } from '../sources/source';
 import { report, unreadableFile, unreadStretch } from './problems';
 import type { ReadingProblem, ReadOptions } from './types';

@@ -1,5 +1,5 @@
-import { positionAt, runParseJob } from '../engine/parsing/parse-job';
-import type { Batch } from '../format/batch';
+import { positionAt, runParseJob } from '../engine/ingest/parse-job';
+import type { Batch } from '../format/columns/batch';
 import { buildRuns } from '../model/build-runs';
 import { FileContents } from '../model/file-contents';
 import { directoryOf } from '../model/file-names';

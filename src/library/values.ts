@@ -1,7 +1,7 @@
 import { copyOf } from '../format/bytes';
-import { imageSizeOf } from '../format/image-size';
-import { mediaTypeOf } from '../format/media-type';
-import type { SummaryData } from '../format/summary';
+import { imageSizeOf } from '../format/decode/image-size';
+import { mediaTypeOf } from '../format/decode/media-type';
+import type { SummaryData } from '../format/decode/summary';
 import type { SummaryType, TaggedValue } from './types';
 
 export const SUMMARY_TYPES: readonly SummaryType[] = [

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { joinBytes } from '../format/bytes';
-import { scalarValue, summaryRecord } from '../format/encode';
-import { histogramValue, hparamsValues, imageValue, layoutValue } from '../format/encode-kinds';
+import { scalarValue, summaryRecord } from '../format/encode/events';
+import { histogramValue, hparamsValues, imageValue, layoutValue } from '../format/encode/kinds';
 import { scalarLog, span, START_TIME, valueLog } from '../format/testing/write-log';
 import { countPoints } from './columns';
 import { hparamsInPath } from './hparams';

@@ -1,4 +1,4 @@
-import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/summary';
+import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import { hostOfFile } from './file-names';
 import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
 import { builtInLayout, mergeLayouts } from './layouts';

@@ -1,4 +1,4 @@
-import type { ScalarColumns, Values } from '../format/batch';
+import type { ScalarColumns, Values } from '../format/columns/batch';
 
 export function countPoints(pieces: readonly ScalarColumns[]): number {
   return pieces.reduce((count, piece) => count + piece.step.length, 0);

@@ -1,4 +1,4 @@
-import type { Item, ScalarColumns } from '../format/batch';
+import type { Item, ScalarColumns } from '../format/columns/batch';
 import { baseName } from '../sources/event-files';
 import { countPoints, joinColumns } from './columns';
 import { groupBy } from './multimap';

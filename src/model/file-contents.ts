@@ -7,11 +7,11 @@ import {
   type ScalarColumns,
   type UnclassifiedValue,
   unpackColumns,
-} from '../format/batch';
-import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode-value';
-import { toItem } from '../format/items';
-import { unpackHistograms } from '../format/packed-histograms';
-import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/summary';
+} from '../format/columns/batch';
+import { unpackHistograms } from '../format/columns/packed-histograms';
+import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decode-value';
+import { toItem } from '../format/decode/items';
+import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/decode/summary';
 import { joinColumns } from './columns';
 import { listAt } from './multimap';
 

@@ -1,4 +1,4 @@
-import type { HparamValue } from '../format/summary';
+import type { HparamValue } from '../format/decode/summary';
 import { directoryOf } from './file-names';
 import type { Run } from './run';
 

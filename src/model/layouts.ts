@@ -1,4 +1,4 @@
-import type { LayoutCategory } from '../format/summary';
+import type { LayoutCategory } from '../format/decode/summary';
 import { compilePattern, describePatternProblem } from './pattern';
 
 const SERVER_STATS = [

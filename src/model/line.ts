@@ -1,4 +1,4 @@
-import type { ScalarColumns } from '../format/batch';
+import type { ScalarColumns } from '../format/columns/batch';
 import { baseName } from '../sources/event-files';
 import { countPoints, isAscending, joinColumns, lowerBound, sliceColumns, sortByStep, upperBound } from './columns';
 import { countShared, splitIntoPasses } from './rollbacks';

@@ -1,4 +1,4 @@
-import type { ScalarColumns } from '../format/batch';
+import type { ScalarColumns } from '../format/columns/batch';
 import { lowerBound, pickColumns, sortByStep, upperBound } from './columns';
 
 export interface Passes {

@@ -1,5 +1,5 @@
-import type { Item, ScalarColumns } from '../format/batch';
-import { SERIES_KINDS, type SeriesKind } from '../format/summary';
+import type { Item, ScalarColumns } from '../format/columns/batch';
+import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import { withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
 

@@ -1,6 +1,6 @@
-import { joinBytes, copyOf } from '../format/bytes';
-import { openBlob } from './blob-bytes';
+import { copyOf, joinBytes } from '../format/bytes';
 import { openUrl } from './http/url-bytes';
+import { openBlob } from './local/blob-bytes';
 import type { ByteRange, ByteStream, Location, OpenBytes } from './source';
 
 export const openBytes: OpenBytes = async (location, range, signal) => {

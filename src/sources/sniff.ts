@@ -1,6 +1,6 @@
 import { textOf, viewOf } from '../format/bytes';
-import { maskedCrc } from '../format/crc32c';
-import { HEADER_BYTES } from '../format/records';
+import { maskedCrc } from '../format/records/crc32c';
+import { HEADER_BYTES } from '../format/records/records';
 
 /** Rules that go by a file's first bytes. This many are enough for all of them. */
 export const SNIFF_BYTES = 512;

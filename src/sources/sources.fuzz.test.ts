@@ -3,14 +3,14 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, it } from 'vitest';
-import { eventBytes, EVENTS, readSource } from '../../e2e/hosts/logdirs';
 import { decodePath, encodePath, isInside, withoutSecrets } from './address';
-import { droppedSource } from './dropped';
-import { hostedSource } from './hosted';
+import { hostedSource } from './hosts/hosted';
 import { parseIndexPage } from './hosts/index-page';
+import { foundInManifest, parseManifest } from './hosts/manifest';
 import { parseBucketPage } from './hosts/s3';
-import { foundInManifest, parseManifest } from './manifest';
+import { droppedSource } from './local/dropped';
 import { SourceError } from './source';
+import { eventBytes, EVENTS, readSource } from './testing/logdirs';
 
 const FOLDER = 'http://logs.test/a%20b/';
 const anyText = fc.string({ unit: 'binary' });

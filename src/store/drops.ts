@@ -1,4 +1,4 @@
-import type { DroppedFile } from '../sources/dropped';
+import type { DroppedFile } from '../sources/local/dropped';
 
 /** Local files that stand as one logdir. They stay on the page's thread, since entries cannot be sent to a worker. */
 export interface Drop {

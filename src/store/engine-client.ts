@@ -1,7 +1,7 @@
 import { proxy, releaseProxy, type Remote, wrap } from 'comlink';
 import type { Queries } from '../engine/queries/queries';
-import type { EngineApi, PageApi } from '../workers/engine-api';
-import { startEngine } from '../workers/start-engine';
+import type { EngineApi, PageApi } from '../runtime/browser/engine-api';
+import { startEngine } from '../runtime/browser/start-engine';
 import { drops } from './drops';
 import { connectToEngine } from './engine-thread';
 import { notify, useStore } from './store';

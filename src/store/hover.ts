@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { XAxis } from '../engine/queries/chart-query';
+import type { XAxis } from '../protocol/charts';
 
 export interface Highlight {
   run?: string;

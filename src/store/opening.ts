@@ -1,13 +1,13 @@
 import * as v from 'valibot';
-import type { ChosenDirs } from '../engine/loading/logdir';
+import type { ChosenDirs } from '../engine/ingest/logdir';
 import type { LoadFilter } from '../model/load-filter';
+import type { Origin } from '../runtime/browser/engine-api';
 import { cleanAddress, isPresigned } from '../sources/address';
-import type { Origin } from '../workers/engine-api';
 import { stored } from './browser-storage';
 import { type Drop, drops } from './drops';
 import { engine } from './engine-client';
 import { type Opened, updateView, useStore } from './store';
-import { DEFAULT_VIEW } from './view';
+import { DEFAULT_VIEW } from './view/view';
 
 export const DEMO_ADDRESS = 'demo/rankboard.json';
 const ASK_ABOVE_BYTES = 1e9;

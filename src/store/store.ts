@@ -1,9 +1,9 @@
 import { create } from 'zustand';
-import type { RunFinding } from '../engine/findings';
+import type { RunFinding } from '../engine/findings/search';
 import type { LogdirStatus } from '../engine/status';
 import { type Catalog, EMPTY_CATALOG } from '../model/catalog';
 import type { LoadFilter } from '../model/load-filter';
-import { DEFAULT_VIEW, type View } from './view';
+import { DEFAULT_VIEW, type View } from './view/view';
 
 /** One thing that the user opened. */
 export interface Opened {

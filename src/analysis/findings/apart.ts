@@ -1,7 +1,7 @@
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
-import { fromLevel } from './scale';
+import { fromLevel } from './levels';
 import { median, scatterOf } from './statistics';
 import { isFalling, trackOf } from './track';
 import type { Windows } from './windows';

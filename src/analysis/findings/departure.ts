@@ -1,11 +1,19 @@
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
-import { fromLevel } from './scale';
+import { fromLevel } from './levels';
 import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
 import { median } from './statistics';
-import { crossingStep, mayHaveChanged, NOISY, standardError, strayingOf, trackOf, typicalNoise } from './track';
-import type { Track } from './track';
+import {
+  crossingStep,
+  mayHaveChanged,
+  NOISY,
+  standardError,
+  strayingOf,
+  type Track,
+  trackOf,
+  typicalNoise,
+} from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 

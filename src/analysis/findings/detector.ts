@@ -1,4 +1,4 @@
-import type { Curve } from '../curve';
+import type { Curve } from '../series/curve';
 import type { Finding, GroupData } from './finding';
 import type { Windows } from './windows';
 

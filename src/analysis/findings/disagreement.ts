@@ -1,7 +1,7 @@
-import type { Values } from '../../format/batch';
+import type { Values } from '../../format/columns/batch';
 import { lowerBound } from '../../model/columns';
-import type { Curve } from '../curve';
 import { formatCount } from '../format-number';
+import type { Curve } from '../series/curve';
 import type { Detector, Evidence, Line } from './detector';
 import type { GroupData } from './finding';
 import { lowerMedian, spacingOf } from './statistics';

@@ -1,4 +1,4 @@
-import type { Curve } from '../curve';
+import type { Curve } from '../series/curve';
 
 export type FindingKind = 'non-finite' | 'spike' | 'outlier' | 'drift' | 'ends-early' | 'missing-rank';
 

@@ -1,5 +1,5 @@
 import { lowerBound } from '../../model/columns';
-import type { Curve } from '../curve';
+import type { Curve } from '../series/curve';
 import { lowerMedian } from './statistics';
 import { pointsIn, type Windows } from './windows';
 

@@ -1,4 +1,4 @@
-import { quantileInPlace } from '../select';
+import { quantileInPlace } from '../series/select';
 
 let scratch = new Float64Array(1024);
 

@@ -1,6 +1,6 @@
 import type { Line } from './detector';
-import { roughnessOf, toLevel } from './scale';
-import { lowerMedian, median, scatterOf, type Scatter } from './statistics';
+import { roughnessOf, toLevel } from './levels';
+import { lowerMedian, median, type Scatter, scatterOf } from './statistics';
 import { pointsIn, type Windows } from './windows';
 
 /** From this roughness on, a tag is a noisy measurement such as a timing; below it, a gauge such as memory. */

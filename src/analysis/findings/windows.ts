@@ -1,8 +1,8 @@
-import type { Values } from '../../format/batch';
+import type { Values } from '../../format/columns/batch';
 import { lowerBound } from '../../model/columns';
-import type { Curve } from '../curve';
-import { chooseScale, toLevel, type Scale } from './scale';
-import { lowerMedian, median, medianOfThree, scatterOf, type Scatter } from './statistics';
+import type { Curve } from '../series/curve';
+import { chooseScale, type Scale, toLevel } from './levels';
+import { lowerMedian, median, medianOfThree, type Scatter, scatterOf } from './statistics';
 
 const MIN_POINTS = 15;
 /** Below this many points a window holds 3 of them, from there on at least 9. */

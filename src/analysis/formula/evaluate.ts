@@ -1,5 +1,5 @@
-import type { Values } from '../../format/batch';
-import type { Curve } from '../curve';
+import type { Values } from '../../format/columns/batch';
+import type { Curve } from '../series/curve';
 import type { Formula, FormulaNode, Operator } from './parse';
 import type { FunctionName } from './tokens';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { textOf } from '../../format/bytes';
-import { csvNumber, csvText } from './csv-cell';
+import { csvNumber, csvText } from '../../format/encode/csv-cell';
+import { distinctNamer, safeFileName } from '../../format/encode/safe-name';
 import { writeNumber } from './number-bytes';
-import { distinctNamer, safeFileName } from './safe-name';
 
 describe('a CSV cell', () => {
   it.each([

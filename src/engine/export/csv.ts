@@ -1,5 +1,5 @@
 import { bytesOf } from '../../format/bytes';
-import { csvNumber, csvText } from './csv-cell';
+import { csvNumber, csvText } from '../../format/encode/csv-cell';
 import { writeNumber } from './number-bytes';
 import { areNumbers, type Block, type Column, type Encoder, type Numbers } from './rows';
 

@@ -1,4 +1,4 @@
-import { csvNumber } from './csv-cell';
+import { csvNumber } from '../../format/encode/csv-cell';
 
 const ZERO = 48;
 const POINT = 46;

@@ -1,4 +1,4 @@
-import type { Values } from '../../format/batch';
+import type { Values } from '../../format/columns/batch';
 
 export interface Column {
   name: string;

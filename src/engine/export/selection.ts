@@ -1,5 +1,5 @@
-import type { ScalarColumns } from '../../format/batch';
-import type { SeriesKind } from '../../format/summary';
+import type { ScalarColumns } from '../../format/columns/batch';
+import type { SeriesKind } from '../../format/decode/summary';
 import { resolveLine } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type Run, scalarPartsOf, tagsOf } from '../../model/run';

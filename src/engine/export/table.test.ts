@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { joinBytes, textOf } from '../../format/bytes';
-import { scalarValue, summaryRecord } from '../../format/encode';
-import { droppedSource } from '../../sources/dropped';
+import { scalarValue, summaryRecord } from '../../format/encode/events';
+import { droppedSource } from '../../sources/local/dropped';
 import { openBytes } from '../../sources/open-bytes';
 import { Engine } from '../engine';
-import { inThreadParser, ParserPool } from '../parsing/parser-pool';
+import { inThreadParser, ParserPool } from '../ingest/parser-pool';
 import { exportTable } from './table';
 
 /** Each point is [wall time, tag, step, value]. */

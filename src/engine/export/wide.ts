@@ -1,4 +1,4 @@
-import type { ScalarColumns } from '../../format/batch';
+import type { ScalarColumns } from '../../format/columns/batch';
 import { countPoints, joinColumns, sortByStep } from '../../model/columns';
 import { isInOrder } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';

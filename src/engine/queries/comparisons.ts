@@ -1,11 +1,11 @@
-import { align, type Aligned, oddestRow } from '../../analysis/align';
-import { bandOf, medianOf } from '../../analysis/band';
-import type { Curve } from '../../analysis/curve';
-import type { Values } from '../../format/batch';
+import { align, type Aligned, oddestRow } from '../../analysis/series/align';
+import { bandOf, medianOf } from '../../analysis/series/band';
+import type { Curve } from '../../analysis/series/curve';
+import type { Values } from '../../format/columns/batch';
 import { pick } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import type { Run } from '../../model/run';
-import type { ChartData, Comparison } from './chart-query';
+import type { ChartData, Comparison } from '../../protocol/charts';
 import { asLogged, joinCurves, type Points } from './run-points';
 import { addOwnTraces, comparedPointsOf, emptyTraces, type RunLine, runLinesOf, type Traces } from './traces';
 

@@ -1,14 +1,14 @@
-import type { Curve } from '../../analysis/curve';
-import { allPositive, meanDeviationOf, poolHeatmap } from '../../analysis/heatmap';
-import { type PixelAxis, pixelOn, reduceToPixels } from '../../analysis/reduce';
-import { reduceArea } from '../../analysis/reduce-area';
-import { drawableRange, EMPTY_RANGE, type Range, unionOf } from '../../analysis/scale';
-import { selectInPlace } from '../../analysis/select';
+import type { Curve } from '../../analysis/series/curve';
+import { allPositive, meanDeviationOf, poolHeatmap } from '../../analysis/series/heatmap';
+import { type PixelAxis, pixelOn, reduceToPixels } from '../../analysis/series/reduce';
+import { reduceArea } from '../../analysis/series/reduce-area';
+import { drawableRange, EMPTY_RANGE, type Range, unionOf } from '../../analysis/series/scale';
+import { selectInPlace } from '../../analysis/series/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
+import type { ChartReply, ChartWindow, DrawnHeatmap, DrawnMarks, TraceId } from '../../protocol/charts';
 import type { Engine } from '../engine';
-import type { ChartReply, ChartWindow, DrawnHeatmap, DrawnMarks, TraceId } from './chart-query';
 import type { Traces } from './traces';
 
 /** Reduces a chart's traces to what its pixels can show. */

@@ -1,5 +1,5 @@
-import type { MediaRef } from '../../format/batch';
-import type { SummaryData } from '../../format/summary';
+import type { MediaRef } from '../../format/columns/batch';
+import type { SummaryData } from '../../format/decode/summary';
 import { lowerBound } from '../../model/columns';
 import type { ItemKind } from '../../model/file-contents';
 import { itemsOf, type Run, type RunItem } from '../../model/run';

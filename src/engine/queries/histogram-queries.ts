@@ -7,9 +7,9 @@ import {
   percentilesOf,
   rangeOf,
   totalOf,
-} from '../../analysis/histograms';
-import { drawableRange, type Range, unionOf } from '../../analysis/scale';
-import type { Histogram } from '../../format/summary';
+} from '../../analysis/series/histograms';
+import { drawableRange, type Range, unionOf } from '../../analysis/series/scale';
+import type { Histogram } from '../../format/decode/summary';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
 import { type Frame, nearestItem } from './frames';
 

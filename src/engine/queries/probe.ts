@@ -1,7 +1,7 @@
-import { nearestIndex } from '../../analysis/curve';
-import { fractionOn, type Range, type Scale } from '../../analysis/scale';
+import { nearestIndex } from '../../analysis/series/curve';
+import { fractionOn, type Range, type Scale } from '../../analysis/series/scale';
 import { lowerBound, upperBound } from '../../model/columns';
-import type { TraceId } from './chart-query';
+import type { TraceId } from '../../protocol/charts';
 import type { Points } from './run-points';
 import type { Trace, Traces } from './traces';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { joinBytes } from '../../format/bytes';
-import { summaryRecord } from '../../format/encode';
-import { histogramValue, imageValue } from '../../format/encode-kinds';
+import { summaryRecord } from '../../format/encode/events';
+import { histogramValue, imageValue } from '../../format/encode/kinds';
 import { scalarLog, span, START_TIME, valueLog } from '../../format/testing/write-log';
 import { asRanks, chartsOf } from '../testing/charts';
 import { loaded, MemoryLogdir } from '../testing/memory-logdir';

@@ -1,9 +1,9 @@
-import type { Range } from '../../analysis/scale';
-import { mediaTypeOf } from '../../format/media-type';
+import type { Range } from '../../analysis/series/scale';
+import { mediaTypeOf } from '../../format/decode/media-type';
 import type { ItemKind } from '../../model/file-contents';
+import type { ChartData, ChartReply, ChartWindow, TraceId } from '../../protocol/charts';
 import type { Engine } from '../engine';
 import { type MediaHandle, readMedia } from '../media-bytes';
-import type { ChartData, ChartReply, ChartWindow, TraceId } from './chart-query';
 import { buildTraces } from './comparisons';
 import { drawChart } from './draw-chart';
 import { type Frame, type FrameItem, framesOf, itemsAt, type SentKind } from './frames';

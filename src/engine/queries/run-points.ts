@@ -1,13 +1,13 @@
-import type { Curve } from '../../analysis/curve';
 import { evaluateFormula } from '../../analysis/formula/evaluate';
 import { parseFormula } from '../../analysis/formula/parse';
-import { smooth, type Smoothing } from '../../analysis/smooth';
-import type { ScalarColumns, Values } from '../../format/batch';
+import type { Curve } from '../../analysis/series/curve';
+import { smooth, type Smoothing } from '../../analysis/series/smooth';
+import type { ScalarColumns, Values } from '../../format/columns/batch';
 import { isAscending, joinArrays, joinColumns, lowerBound, pick, upperBound } from '../../model/columns';
 import { type Line, mainStretchOf, type Stretch } from '../../model/line';
 import { hasScalar, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import type { SeriesSpec, XAxis } from '../../protocol/charts';
 import { lineOf } from '../dataset';
-import type { SeriesSpec, XAxis } from './chart-query';
 
 /** A curve that remembers where each point came from. */
 export interface Points extends Curve {

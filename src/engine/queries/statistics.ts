@@ -1,10 +1,10 @@
-import type { Curve } from '../../analysis/curve';
-import type { Range } from '../../analysis/scale';
-import { quantileInPlace } from '../../analysis/select';
+import type { Curve } from '../../analysis/series/curve';
+import type { Range } from '../../analysis/series/scale';
+import { quantileInPlace } from '../../analysis/series/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { itemSeriesOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import type { TraceId } from '../../protocol/charts';
 import { lineOf } from '../dataset';
-import type { TraceId } from './chart-query';
 import { asLogged } from './run-points';
 import type { Traces } from './traces';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { textValue } from '../../format/encode-kinds';
+import { textValue } from '../../format/encode/kinds';
 import { valueLog } from '../../format/testing/write-log';
 import { loaded, MemoryLogdir } from '../testing/memory-logdir';
 import { type TextQuery, textsAt } from './texts';

@@ -1,5 +1,5 @@
+import type { ChartData } from '../../protocol/charts';
 import type { Engine } from '../engine';
-import type { ChartData } from './chart-query';
 import { buildTraces } from './comparisons';
 import type { Traces } from './traces';
 

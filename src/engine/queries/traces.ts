@@ -1,12 +1,12 @@
-import type { Aligned } from '../../analysis/align';
-import type { Curve } from '../../analysis/curve';
 import { plural } from '../../analysis/format-number';
-import type { HeatRow } from '../../analysis/heatmap';
-import type { Area } from '../../analysis/reduce-area';
+import type { Aligned } from '../../analysis/series/align';
+import type { Curve } from '../../analysis/series/curve';
+import type { HeatRow } from '../../analysis/series/heatmap';
+import type { Area } from '../../analysis/series/reduce-area';
 import { lowerBound, sliceColumns } from '../../model/columns';
 import { type Line, mainStretchOf, type Stretch } from '../../model/line';
 import type { Run } from '../../model/run';
-import type { ChartData, DrawnMarks, SeriesSpec, TraceId, TraceRole } from './chart-query';
+import type { ChartData, DrawnMarks, SeriesSpec, TraceId, TraceRole } from '../../protocol/charts';
 import {
   asLogged,
   byIndex,

@@ -1,4 +1,4 @@
-import type { ChartData, ChartReply, ChartWindow, TraceRole } from '../queries/chart-query';
+import type { ChartData, ChartReply, ChartWindow, TraceRole } from '../../protocol/charts';
 import { Queries } from '../queries/queries';
 import { loaded, MemoryLogdir } from './memory-logdir';
 

@@ -3,7 +3,7 @@ import { inChunks } from '../../format/testing/read-log';
 import { scalarPartsOf } from '../../model/run';
 import { type Listing, type OpenBytes, type Source, SourceError } from '../../sources/source';
 import { Engine, type EngineOptions } from '../engine';
-import { inThreadParser, ParserPool } from '../parsing/parser-pool';
+import { inThreadParser, ParserPool } from '../ingest/parser-pool';
 
 /** A logdir that a test can write to, and disturb in the middle of a read. */
 export class MemoryLogdir implements Source {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { joinBytes, viewOf } from '../bytes';
-import { maskedCrc } from '../crc32c';
-import { HEADER_BYTES } from '../records';
+import { maskedCrc } from '../records/crc32c';
+import { HEADER_BYTES } from '../records/records';
 
 /** A header whose own checksum holds, whatever length it claims. */
 export function falseHeader(length: number): Uint8Array {

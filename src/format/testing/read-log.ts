@@ -1,9 +1,9 @@
-import { type Batch, type Item, unpackColumns } from '../batch';
-import { BatchBuilder, type BuilderOptions } from '../batch-builder';
-import { unpackHistograms } from '../packed-histograms';
-import type { ReadProblem } from '../problems';
-import { RecordScanner } from '../records';
-import { ScalarRows } from '../scalar-rows';
+import { type Batch, type Item, unpackColumns } from '../columns/batch';
+import { BatchBuilder, type BuilderOptions } from '../columns/batch-builder';
+import { unpackHistograms } from '../columns/packed-histograms';
+import { ScalarRows } from '../columns/scalar-rows';
+import type { ReadProblem } from '../records/problems';
+import { RecordScanner } from '../records/records';
 
 export type Point = [step: number, wallTime: number, value: number];
 

@@ -1,6 +1,6 @@
 import { joinBytes } from '../bytes';
-import type { ValueMessage } from '../decode-value';
-import { scalarValue, summaryRecord } from '../encode';
+import type { ValueMessage } from '../decode/decode-value';
+import { scalarValue, summaryRecord } from '../encode/events';
 
 export const START_TIME = 1_700_000_000;
 

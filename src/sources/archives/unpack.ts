@@ -1,8 +1,8 @@
-import { diagnoseHead } from '../../format/diagnose';
+import { diagnoseHead } from '../../format/records/diagnose';
 import { baseName, isEventFile, withoutArchiveEnding } from '../event-files';
 import { readAll } from '../open-bytes';
-import { SourceError, type FileEntry, type Location, type OpenBytes } from '../source';
 import { isGzip, isZip, startsWithRecord } from '../sniff';
+import { type FileEntry, type Location, type OpenBytes, SourceError } from '../source';
 import { BlobBuilder } from './blob-builder';
 import { Budget } from './budget';
 import { Contents } from './contents';

@@ -2,13 +2,13 @@ import * as v from 'valibot';
 import { encodePath, encodeSegment, isInside } from '../address';
 import { baseName, isArchive, isEventFile, isWorthListing } from '../event-files';
 import { RefusalError } from '../http/request';
-import { checkFileCount } from '../listing-limits';
 import { parseJson } from '../json';
-import { SourceError, type FileEntry, type HostAdvice } from '../source';
-import { badAddress, segmentsOf, type Host, type HostContext, type HostFound, type UrlLocation } from './host';
+import { checkFileCount } from '../listing-limits';
+import { type FileEntry, type HostAdvice, SourceError } from '../source';
+import type { Survey } from './crawl';
+import { badAddress, type Host, type HostContext, type HostFound, segmentsOf, type UrlLocation } from './host';
 import { sizeIn } from './lone-file';
 import { rootKey } from './store';
-import type { Survey } from './survey';
 
 const GIVE_TOKEN = 'give a token that may read its contents (in a shell, as GITHUB_TOKEN).';
 const CURES: HostAdvice['cures'] = {

@@ -1,7 +1,7 @@
 import { decodePath } from '../address';
 import type { Found } from '../listing';
-import { SourceError, type HostAdvice, type Location } from '../source';
-import type { Survey } from './survey';
+import { type HostAdvice, type Location, SourceError } from '../source';
+import type { Survey } from './crawl';
 
 /** Where each service is. Mirrors, emulators and tests change them. */
 export interface Endpoints {

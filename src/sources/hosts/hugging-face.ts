@@ -2,10 +2,10 @@ import * as v from 'valibot';
 import { decodePath, encodePath, encodeSegment, parseUrl } from '../address';
 import { baseName } from '../event-files';
 import { parseJson } from '../json';
-import { SourceError, type HostAdvice } from '../source';
-import { badAddress, segmentsOf, type Host } from './host';
+import { type HostAdvice, SourceError } from '../source';
+import type { Page } from './crawl';
+import { badAddress, type Host, segmentsOf } from './host';
 import { findInStore, rootKey, type Store } from './store';
-import type { Page } from './survey';
 
 const ADVICE: HostAdvice = {
   name: 'Hugging Face',

@@ -3,12 +3,12 @@ import { decodePath } from '../address';
 import { isWorthListing } from '../event-files';
 import type { Found } from '../listing';
 import { checkFileCount, tooDeep } from '../listing-limits';
-import { failureOf, SourceError, type FileEntry } from '../source';
+import { failureOf, type FileEntry, SourceError } from '../source';
+import type { Survey } from './crawl';
 import type { UrlLocation } from './host';
-import { parseIndexPage, type IndexPage } from './index-page';
+import { type IndexPage, parseIndexPage } from './index-page';
 import { isNamedAsFile, sizeIn, timeIn } from './lone-file';
 import { unless } from './store';
-import type { Survey } from './survey';
 
 export const ACCEPT_INDEX = { Accept: 'application/json, text/html;q=0.9' };
 

@@ -1,7 +1,7 @@
 import { isArchive, isEventFile } from '../event-files';
 import type { Found } from '../listing';
+import { isWebPage, type Page, signInError, type Survey } from './crawl';
 import type { UrlLocation } from './host';
-import { isWebPage, signInError, type Page, type Survey } from './survey';
 
 export function isNamedAsFile(path: string): boolean {
   return isEventFile(path) || isArchive(path);

@@ -1,11 +1,11 @@
 import { isInside } from '../address';
 import { baseName, isWorthListing } from '../event-files';
 import { checkFileCount } from '../listing-limits';
-import { foundInManifest, MANIFEST_NAME, parseManifest } from '../manifest';
-import { failureOf, SourceError, type FailureKind, type FileEntry } from '../source';
+import { type FailureKind, failureOf, type FileEntry, SourceError } from '../source';
+import type { Survey } from './crawl';
 import type { HostFound, UrlLocation } from './host';
 import { findLoneFile, isNamedAsFile } from './lone-file';
-import type { Survey } from './survey';
+import { foundInManifest, MANIFEST_NAME, parseManifest } from './manifest';
 
 export type StoredObject = Omit<FileEntry, 'path' | 'location'> & { key: string };
 

@@ -1,15 +1,15 @@
 import { decodePath, encodePath, isPresigned, parseUrl, shownUrl } from '../address';
 import { baseName, isEventFile } from '../event-files';
 import { RefusalError } from '../http/request';
-import { badManifestError, foundInManifest, MANIFEST_NAME, parseManifest, type Manifest } from '../manifest';
-import { failureOf, SourceError, type FailureKind, type HostAdvice } from '../source';
+import { type FailureKind, failureOf, type HostAdvice, SourceError } from '../source';
+import { isBinary, isWebPage, type Page, signInError, type Survey } from './crawl';
 import { SIGNED_GCS_ADVICE } from './gcs';
-import { segmentsOf, type Host, type HostContext, type HostedLogdir, type HostFound } from './host';
-import { parseIndexPage, type IndexPage } from './index-page';
-import { ACCEPT_INDEX, walkIndexes, type Locate } from './index-walk';
+import { type Host, type HostContext, type HostedLogdir, type HostFound, segmentsOf } from './host';
+import { type IndexPage, parseIndexPage } from './index-page';
+import { ACCEPT_INDEX, type Locate, walkIndexes } from './index-walk';
 import { findLoneFile, isNamedAsFile, loneFile, lookingOnce, timeIn } from './lone-file';
+import { badManifestError, foundInManifest, type Manifest, MANIFEST_NAME, parseManifest } from './manifest';
 import { bucketLogdir, S3_ADVICE } from './s3';
-import { isBinary, isWebPage, signInError, type Page, type Survey } from './survey';
 
 const ADVICE: HostAdvice = {
   tokenLabel: 'Bearer token',

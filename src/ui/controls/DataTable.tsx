@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
 import { compareValues } from '../../model/natural-order';
-import type { Sort } from '../../store/view';
+import type { Sort } from '../../store/view/view';
 import { useIsNarrow } from '../hooks/use-is-narrow';
 import { useVirtualRows } from '../hooks/use-virtual-rows';
 

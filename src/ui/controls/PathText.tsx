@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
+import { selectToldByStart } from '../../store/selectors/name-starts';
 import { useStore } from '../../store/store';
-import { selectToldByStart } from '../../store/told-by-start';
 
 interface PathTextProps {
   text: string;

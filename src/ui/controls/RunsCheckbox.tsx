@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
-import { selectVisibleRuns } from '../../store/run-selectors';
+import { selectVisibleRuns } from '../../store/selectors/runs';
 import { useStore } from '../../store/store';
-import { setRunsShown } from '../../store/view-actions';
+import { setRunsShown } from '../../store/view/view-actions';
 
 /** Shows or hides several runs at once. It is half ticked while only some are shown. */
 export function RunsCheckbox({ runs }: { runs: readonly string[] }): ReactElement {

@@ -1,5 +1,5 @@
 import { type ReactElement, useId, useMemo, useState } from 'react';
-import { selectScalarTags } from '../../store/sections';
+import { selectScalarTags } from '../../store/selectors/sections';
 import { useStore } from '../../store/store';
 
 const MAX_SUGGESTIONS = 50;

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { selectPanel, selectRunsOf } from '../../store/sections';
+import { selectPanel, selectRunsOf } from '../../store/selectors/sections';
 import { updateView, useStore } from '../../store/store';
 import { Dialog } from '../controls/overlays';
 import { PanelCard } from './PanelCard';

@@ -1,8 +1,8 @@
 import type { ReactElement } from 'react';
-import { selectVisibleRuns } from '../../store/run-selectors';
+import { selectVisibleRuns } from '../../store/selectors/runs';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
-import { WhyEmpty } from '../files/WhyEmpty';
+import { WhyEmpty } from '../tabs/files/WhyEmpty';
 
 /** Says why there is nothing to draw, with the way out. */
 export function NoPanels(): ReactElement {

@@ -1,18 +1,18 @@
 import { Maximize2, Pin } from 'lucide-react';
 import { type ComponentProps, memo, type ReactElement, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import type { Panel } from '../../store/panels';
-import { selectSettings } from '../../store/settings';
+import type { Panel } from '../../store/selectors/panels';
+import { selectSettings } from '../../store/selectors/settings';
 import { updateView, useStore } from '../../store/store';
-import { movePin, togglePin } from '../../store/view-actions';
+import { movePin, togglePin } from '../../store/view/view-actions';
 import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { PathText } from '../controls/PathText';
 import { useTurn } from '../hooks/turns';
-import { TagDescription } from '../text/TagDescription';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
+import { TagDescription } from './text/TagDescription';
 
 interface PanelCardProps {
   panel: Panel;

@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
-import { DASHBOARD, selectRunsOf, selectSections } from '../../store/sections';
-import { selectPageSettings } from '../../store/settings';
+import { DASHBOARD, selectRunsOf, selectSections } from '../../store/selectors/sections';
+import { selectPageSettings } from '../../store/selectors/settings';
 import { useStore } from '../../store/store';
 import { useSize } from '../hooks/use-size';
 import { useUnfinished } from '../hooks/use-unfinished';
@@ -9,8 +9,8 @@ import { showTooltip } from '../plot/Tooltip';
 import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
 import { NoPanels } from './NoPanels';
-import { PanelCard } from './PanelCard';
 import type { TileSize } from './panel-kind';
+import { PanelCard } from './PanelCard';
 import { useReveal } from './reveal';
 import { SectionHeading } from './SectionHeading';
 import './panels.css';

@@ -1,16 +1,16 @@
 import { ArrowLeft, ArrowRight, Ellipsis, ImageDown, Pencil, Plus, RotateCcw, Table2, Trash2 } from 'lucide-react';
 import type { ReactElement, ReactNode, RefObject } from 'react';
 import { useStore } from '../../store/store';
-import { movePin, setPanelSettings, togglePin } from '../../store/view-actions';
-import { editChart, newChart } from '../charts/ChartEditor';
+import { movePin, setPanelSettings, togglePin } from '../../store/view/view-actions';
 import { Button, IconButton } from '../controls/Button';
 import { showDialog } from '../controls/dialogs';
 import { Popover } from '../controls/overlays';
-import { FigureDialog } from '../export/FigureDialog';
-import { TableDialog } from '../export/TableDialog';
 import { figureSourcesIn } from '../plot/figure-source';
+import { FigureDialog } from '../shell/export/FigureDialog';
+import { TableDialog } from '../shell/export/TableDialog';
 import { PANEL_KINDS } from './kinds';
 import type { PanelProps } from './panel-kind';
+import { editChart, newChart } from './scalars/ChartEditor';
 import { TitleField } from './TitleField';
 
 interface PanelMenuProps extends PanelProps {

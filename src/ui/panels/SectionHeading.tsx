@@ -2,9 +2,9 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { escapePattern } from '../../model/pattern';
-import type { Section } from '../../store/sections';
+import type { Section } from '../../store/selectors/sections';
 import { updateView } from '../../store/store';
-import { addCustomChart } from '../../store/view-actions';
+import { addCustomChart } from '../../store/view/view-actions';
 import { revealPanel } from './reveal';
 
 export function SectionHeading({

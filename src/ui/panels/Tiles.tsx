@@ -2,7 +2,7 @@ import { ChevronLeft, ChevronRight, TriangleAlert } from 'lucide-react';
 import { type ReactElement, type ReactNode, type RefObject, useMemo, useRef, useState } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { highlighting, useHover } from '../../store/hover';
-import { selectDrawnOver, selectFlaggedRuns, selectLabelOf } from '../../store/run-selectors';
+import { selectDrawnOver, selectFlaggedRuns, selectLabelOf } from '../../store/selectors/runs';
 import { useStore } from '../../store/store';
 import { IconButton } from '../controls/Button';
 import { PathText } from '../controls/PathText';

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { setPanelSettings } from '../../store/view-actions';
+import { setPanelSettings } from '../../store/view/view-actions';
 import { Field } from '../controls/fields';
 import type { PanelProps } from './panel-kind';
 

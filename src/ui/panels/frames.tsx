@@ -5,7 +5,7 @@ import type { ItemKind } from '../../model/file-contents';
 import { queries } from '../../store/engine-client';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
-import { pinStep, setPanelSettings } from '../../store/view-actions';
+import { pinStep, setPanelSettings } from '../../store/view/view-actions';
 import { type Answer, useQuery } from '../hooks/use-query';
 import type { PanelProps } from './panel-kind';
 

@@ -1,5 +1,5 @@
-import type { Panel } from '../../store/panels';
-import type { Section } from '../../store/sections';
+import type { Panel } from '../../store/selectors/panels';
+import type { Section } from '../../store/selectors/sections';
 import type { TileSize } from './panel-kind';
 
 interface GridCell {

@@ -1,11 +1,11 @@
-import type { SeriesKind } from '../../format/summary';
-import { audioKind } from '../audio/AudioPanel';
-import { scalarKind } from '../charts/ScalarPanel';
-import { histogramKind } from '../histograms/HistogramPanel';
-import { imageKind } from '../media/ImagePanel';
-import { prCurveKind } from '../pr-curves/PrCurvePanel';
-import { textKind } from '../text/TextPanel';
+import type { SeriesKind } from '../../format/decode/summary';
+import { audioKind } from './audio/AudioPanel';
+import { histogramKind } from './histograms/HistogramPanel';
+import { imageKind } from './images/ImagePanel';
 import type { PanelKind } from './panel-kind';
+import { prCurveKind } from './pr-curves/PrCurvePanel';
+import { scalarKind } from './scalars/ScalarPanel';
+import { textKind } from './text/TextPanel';
 
 /** In the order of their chips. */
 export const PANEL_KINDS: Record<SeriesKind, PanelKind> = {

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
-import type { Panel } from '../../store/panels';
-import type { Settings } from '../../store/view';
+import type { Panel } from '../../store/selectors/panels';
+import type { Settings } from '../../store/view/view';
 
 /** In `matrix`, the Ranks tab, every run has a column of its own in one row. */
 export type Place = 'card' | 'full' | 'matrix';

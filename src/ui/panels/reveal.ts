@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { selectPanel, selectRunsOf, selectSections } from '../../store/sections';
+import { selectPanel, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { notify, updateView, useStore } from '../../store/store';
 
 /** The panel that the grid should scroll to. The grid clears it once it has. */

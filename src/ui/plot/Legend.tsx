@@ -1,11 +1,11 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { type Highlight, highlighting } from '../../store/hover';
-import { isolateRuns } from '../../store/view-actions';
+import { isolateRuns } from '../../store/view/view-actions';
 import { PathText } from '../controls/PathText';
 import { Swatch } from '../controls/Swatch';
-import { CHARACTER_WIDTH } from './scene';
 import type { LegendEntry } from './figure-source';
+import { CHARACTER_WIDTH } from './scene';
 
 export interface LegendItem extends LegendEntry {
   stands: Highlight;

@@ -1,5 +1,5 @@
 import { type ReactElement, useEffect, useRef } from 'react';
-import type { XAxis } from '../../engine/queries/chart-query';
+import type { XAxis } from '../../protocol/charts';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
 import { type Frame, xPixelOn } from './scene';

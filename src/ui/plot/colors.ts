@@ -1,12 +1,12 @@
-import type { HparamValue } from '../../format/summary';
+import type { HparamValue } from '../../format/decode/summary';
 import type { Catalog, RunEntry } from '../../model/catalog';
 import type { RunGroup } from '../../model/grouping';
 import { compareValues } from '../../model/natural-order';
-import { memoLast } from '../../store/memo';
-import { selectGroups } from '../../store/run-selectors';
+import { memoLast } from '../../store/selectors/memo';
+import { selectGroups } from '../../store/selectors/runs';
 import type { State } from '../../store/store';
 import type { Theme } from '../../store/theme';
-import type { View } from '../../store/view';
+import type { View } from '../../store/view/view';
 
 /** The hues of Okabe and Ito, which stay apart under the common colour blindnesses, then three that differ in lightness. */
 const PALETTES: Record<Theme, string[]> = {

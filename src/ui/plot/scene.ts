@@ -1,4 +1,4 @@
-import { fractionOn, type Scale, valueOn } from '../../analysis/scale';
+import { fractionOn, type Scale, valueOn } from '../../analysis/series/scale';
 import type { Highlight } from '../../store/hover';
 import type { Size } from '../hooks/use-size';
 import type { Tick } from './ticks';

@@ -1,5 +1,5 @@
 import { formatNumber } from '../../analysis/format-number';
-import { fractionOn, type Range, type Scale } from '../../analysis/scale';
+import { fractionOn, type Range, type Scale } from '../../analysis/series/scale';
 
 export interface Tick {
   /** Its share of the way along the axis. */

@@ -1,4 +1,4 @@
-import { drawableRange, type Range, type Scale } from '../../analysis/scale';
+import { drawableRange, type Range, type Scale } from '../../analysis/series/scale';
 import { padded } from './scene';
 
 /** A typed end is kept exactly, and the other makes way if the two cross. */

@@ -1,26 +1,26 @@
 import { Tabs } from 'radix-ui';
 import { type ComponentType, type ReactElement, useState } from 'react';
 import { updateView, useStore } from '../../store/store';
-import type { View } from '../../store/view';
+import type { View } from '../../store/view/view';
 import { DialogOutlet } from '../controls/dialogs';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
-import { FilesTab } from '../files/FilesTab';
 import { InTurn } from '../hooks/turns';
-import { LoadProgress } from '../open/LoadProgress';
-import { LogdirAlerts } from '../open/LogdirAlerts';
 import { FullScreen } from '../panels/FullScreen';
 import { PanelGrid } from '../panels/PanelGrid';
 import { Tooltip } from '../plot/Tooltip';
-import { FindingsBar } from '../ranks/FindingsBar';
-import { RanksTab } from '../ranks/RanksTab';
-import { LazyRunsTab } from '../runs/LazyRunsTab';
-import { Sidebar } from '../sidebar/Sidebar';
-import { Toolbar } from '../toolbar/Toolbar';
+import { FilesTab } from '../tabs/files/FilesTab';
+import { FindingsBar } from '../tabs/ranks/FindingsBar';
+import { RanksTab } from '../tabs/ranks/RanksTab';
+import { LazyRunsTab } from '../tabs/runs/LazyRunsTab';
 import { Header, TAB_PANEL_ID } from './Header';
+import { LoadProgress } from './open/LoadProgress';
+import { LogdirAlerts } from './open/LogdirAlerts';
 import { useShortcuts } from './Shortcuts';
+import { Sidebar } from './sidebar/Sidebar';
+import { Toolbar } from './toolbar/Toolbar';
 import './shell.css';
 
-export { Rehearsal } from '../charts/Rehearsal';
+export { Rehearsal } from '../panels/scalars/Rehearsal';
 
 function ChartsTab(): ReactElement {
   const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);

@@ -1,0 +1,34 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { rankboard } from '../e2e/support/cli';
+import { PYTHON, python } from '../e2e/support/python';
+import { median, printTable, spread } from './figures';
+import { BENCH_DIR, workload } from './workloads';
+
+export async function benchExport(rounds: number): Promise<void> {
+  const { dir, runs, tags, steps } = workload('long-tenth');
+  const out = path.join(BENCH_DIR, 'export.csv');
+  const timed = async (write: () => Promise<unknown>): Promise<number> => {
+    const start = performance.now();
+    await write();
+    const ms = performance.now() - start;
+    const rows = readFileSync(out, 'utf8').trimEnd().split('\n').length - 1;
+    rmSync(out);
+    if (rows !== runs * tags * steps) throw new Error(`An export has ${rows} rows`);
+    return ms;
+  };
+  const ours = [];
+  for (let round = 0; round < rounds; round++)
+    ours.push(await timed(() => rankboard(['export', dir, '--force', '--out', out])));
+  // Once, since it takes a minute.
+  const theirs = existsSync(PYTHON)
+    ? [await timed(() => python([path.join(import.meta.dirname, 'export-with-tensorboard.py'), dir, out]))]
+    : [];
+  const faster =
+    theirs.length > 0 ? `${(theirs[0] / median(ours)).toFixed(0)} times (target 10)` : 'TensorBoard is not installed';
+  printTable(
+    'CSV export of long-tenth',
+    ['rankboard export', 'EventAccumulator', 'Faster by'],
+    [[spread(ours, 'ms'), spread(theirs, 'ms'), faster]],
+  );
+}

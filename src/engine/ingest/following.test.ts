@@ -1,0 +1,155 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { floatTensor, summaryRecord, tensorValue } from '../../format/encode/events';
+import { scalarLog, span, START_TIME } from '../../format/testing/write-log';
+import { Queries } from '../queries/queries';
+import { chartsOf } from '../testing/charts';
+import { loaded, MemoryLogdir, stepsOf } from '../testing/memory-logdir';
+
+const PATH = 'gpu_0/tfevents';
+
+async function following(bytes = scalarLog(span(0, 10))) {
+  const logdir = new MemoryLogdir({ [PATH]: bytes });
+  const engine = await loaded(logdir);
+  return { logdir, engine, poll: () => engine.logdirs[0].sync('poll') };
+}
+
+it('fetches only the new bytes and a small overlap, and nothing of an unchanged file', async () => {
+  const { logdir, engine, poll } = await following();
+  const more = scalarLog(span(10, 20));
+  logdir.bytesSent = 0;
+  await poll();
+  logdir.append(PATH, more);
+  await poll();
+  await poll();
+  expect(logdir.bytesSent).toBe(more.length + 64);
+  expect(stepsOf(engine)).toEqual({ gpu_0: span(0, 20) });
+});
+
+it('notes a cut record without alarm, until the rest arrives', async () => {
+  const log = scalarLog([0, 1]);
+  const { logdir, engine, poll } = await following(log.subarray(0, -5));
+  expect([engine.files[0].problems[0].kind, engine.status()[0].troubledFiles]).toEqual(['cut-short', 0]);
+  logdir.append(PATH, log.subarray(-5));
+  await poll();
+  expect([stepsOf(engine), engine.files[0].problems]).toEqual([{ gpu_0: [0, 1] }, []]);
+});
+
+it.each([
+  ['longer', span(100, 130)],
+  ['equally long', span(100, 110)],
+  ['shorter', span(100, 103)],
+  ['cut', span(0, 4)],
+])('starts over when the file is replaced by a %s one', async (_, steps) => {
+  const { logdir, engine, poll } = await following();
+  logdir.files.set(PATH, scalarLog(steps));
+  await poll();
+  expect([stepsOf(engine), engine.status()[0].scalarPoints]).toEqual([{ gpu_0: steps }, steps.length]);
+});
+
+it('forgets the points of a file that is emptied', async () => {
+  const { logdir, engine, poll } = await following();
+  logdir.files.set(PATH, new Uint8Array(0));
+  await poll();
+  expect([engine.dataset.catalog.tags, engine.files[0].problems[0].kind]).toEqual([[], 'empty-file']);
+});
+
+it('keeps the points of a deleted file, and adds none twice when it comes back', async () => {
+  const { logdir, engine, poll } = await following();
+  logdir.files.delete(PATH);
+  await poll();
+  expect([stepsOf(engine), engine.fileRows()[0].state]).toEqual([{ gpu_0: span(0, 10) }, 'gone']);
+  logdir.files.set(PATH, scalarLog(span(0, 15)));
+  await poll();
+  expect([stepsOf(engine), engine.fileRows()[0].state]).toEqual([{ gpu_0: span(0, 15) }, 'read']);
+});
+
+it('adds no point twice when a sync program writes under a temporary name, and then renames', async () => {
+  const { logdir, engine, poll } = await following();
+  logdir.files.set('gpu_0/.tfevents.Ab12Cd', scalarLog(span(0, 13)));
+  await poll();
+  expect(stepsOf(engine)).toEqual({ gpu_0: span(0, 13) });
+  logdir.files.delete('gpu_0/.tfevents.Ab12Cd');
+  logdir.files.set(PATH, scalarLog(span(0, 15)));
+  await poll();
+  expect(stepsOf(engine)).toEqual({ gpu_0: span(0, 15) });
+});
+
+it('finds new ranks, tags and points, and charts show them', async () => {
+  const { logdir, engine, poll } = await following();
+  const queries = new Queries(engine);
+  const data = (await chartsOf({})).data({ runs: ['gpu_0'] });
+  const lastOf = () => queries.lineStatistics(data, [0, 99])[0].last;
+  expect(lastOf()).toBe(9);
+  logdir.append(PATH, scalarLog([10]));
+  await poll();
+  expect(lastOf()).toBe(10);
+  logdir.append('gpu_1/tfevents', scalarLog([0], { lr: () => 1 }));
+  await poll();
+  expect(engine.dataset.catalog).toMatchObject({
+    groups: [{ members: [{ rank: 0 }, { rank: 1 }] }],
+    tags: [{ name: 'loss' }, { name: 'lr' }],
+  });
+});
+
+it('gives later tensors the kind of their tag’s first, across polls and files', async () => {
+  const record = (step, plugin) => summaryRecord(step, step, [tensorValue('loss', plugin, floatTensor(1))]);
+  const { logdir, engine, poll } = await following(record(0, 'scalars'));
+  logdir.append(PATH, record(1));
+  logdir.append(`${PATH}.2`, record(2));
+  logdir.append('other/tfevents', record(3));
+  await poll();
+  expect(stepsOf(engine)).toEqual({ gpu_0: [0, 1, 2], other: [] });
+  expect(engine.fileRows()[2].present).toEqual(['tensors of no known kind']);
+});
+
+it('does not pile up a chunk for every poll', async () => {
+  const { logdir, engine, poll } = await following();
+  for (const step of span(10, 300)) {
+    logdir.append(PATH, scalarLog([step]));
+    await poll();
+  }
+  expect(stepsOf(engine)).toEqual({ gpu_0: span(0, 300) });
+  expect(engine.files[0].contents.columnsOf('loss').length).toBeLessThan(20);
+});
+
+describe('polling', () => {
+  afterEach(() => void vi.useRealTimers());
+
+  async function watched(ageSeconds) {
+    vi.useFakeTimers({ now: 1000 * (START_TIME + ageSeconds), toFake: ['setTimeout', 'clearTimeout', 'Date'] });
+    const logdir = new MemoryLogdir({ [PATH]: scalarLog([0]) });
+    const engine = await loaded(logdir, { follows: true });
+    const list = vi.spyOn(logdir, 'list');
+    async function pollsIn(seconds) {
+      list.mockClear();
+      await vi.advanceTimersByTimeAsync(1000 * seconds);
+      return list.mock.calls.length;
+    }
+    return { engine, list, pollsIn };
+  }
+
+  it('is every 5 seconds for a fresh log, slows when idle, and ends with the logdir', async () => {
+    const { engine, pollsIn } = await watched(60);
+    expect(await pollsIn(30)).toBe(6);
+    await pollsIn(600);
+    expect(await pollsIn(600)).toBe(10);
+    engine.close();
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  it('is off for an old log until asked for, and slow on a hidden page', async () => {
+    const { engine, pollsIn } = await watched(7200);
+    expect(await pollsIn(600)).toBe(0);
+    engine.setFollowing({ isOn: true, isPageHidden: true });
+    expect(await pollsIn(120)).toBe(2);
+  });
+
+  it('keeps the data through a failed listing, and clears the failure afterwards', async () => {
+    const { engine, list, pollsIn } = await watched(60);
+    list.mockRejectedValueOnce(new Error('offline'));
+    await pollsIn(5);
+    expect([engine.status()[0].failure.cause, stepsOf(engine)]).toEqual(['Reading failed: offline.', { gpu_0: [0] }]);
+    await pollsIn(60);
+    expect(engine.status()[0].failure).toBeUndefined();
+  });
+});

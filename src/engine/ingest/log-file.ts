@@ -1,0 +1,149 @@
+import type { Batch } from '../../format/columns/batch';
+import { addProblem, type ReadProblem } from '../../format/records/problems';
+import { FileContents } from '../../model/file-contents';
+import type { LoadFilter } from '../../model/load-filter';
+import type { EventFile } from '../../model/run';
+import { type Failure, failureOf, type FileEntry } from '../../sources/source';
+import { bytesReceivedAt, type ParseResult, positionAt, type ReadPosition } from './parse-job';
+import type { ParserPool } from './parser-pool';
+
+export type FileState = 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
+
+export interface ReadContext {
+  pool: ParserPool;
+  filter: LoadFilter;
+  signal: AbortSignal;
+  renew(path: string): Promise<FileEntry | undefined>;
+  onBatch(file: LogFile, batch: Batch): void;
+  /** Anything else about the file changed. */
+  onChange(change: 'progress' | 'emptied'): void;
+}
+
+/** A growing dropped file goes stale between being handed over and being read, sometimes more than once. */
+const MAX_RENEWALS = 5;
+/** A short file with no record yet is read whole each time, so that it is diagnosed whole. */
+const REREAD_BYTES = 2 ** 20;
+
+let nextId = 0;
+
+/** One event file: how far it has been read, and what was wrong with it. */
+export class LogFile implements EventFile {
+  readonly id = nextId++;
+  contents = new FileContents();
+  state: FileState = 'reading';
+  failure: Failure | undefined;
+  bytesRead = 0;
+  isSeekable = true;
+  private problemsSoFar: ReadProblem[] = [];
+  private trailing: ReadProblem[] = [];
+  /** Undefined if it is not known where the contents end, so that the next read must start over. */
+  private position: ReadPosition | undefined = positionAt(0);
+  private seemedShorter = false;
+
+  constructor(public entry: FileEntry) {}
+
+  get path(): string {
+    return this.entry.path;
+  }
+
+  get problems(): ReadProblem[] {
+    return [...this.problemsSoFar, ...this.trailing];
+  }
+
+  /** Whether a new listing proves that there is nothing more to read. */
+  isCurrent({ size, version, modifiedMs }: FileEntry): boolean {
+    if (this.state !== 'read' || this.seemedShorter) return false;
+    if (version !== undefined) return version === this.entry.version;
+    return size === this.bytesRead && modifiedMs === this.entry.modifiedMs;
+  }
+
+  /** Reads whatever is new. `ranges` above 1 lets a first read run on that many parsers. It never throws. */
+  async read(context: ReadContext, ranges = 1): Promise<void> {
+    try {
+      if (ranges > 1 && (await this.readInRanges(context, ranges))) return;
+      for (let renewals = 0; ; renewals++) {
+        await this.readOn(context);
+        const isStale = this.failure?.kind === 'file-changed' && renewals < MAX_RENEWALS;
+        const renewed = isStale ? await context.renew(this.path) : undefined;
+        if (!renewed) return;
+        this.entry = renewed;
+      }
+    } catch (error) {
+      [this.state, this.failure] = ['failed', failureOf(error)];
+    } finally {
+      context.onChange('progress');
+    }
+  }
+
+  private async readOn(context: ReadContext): Promise<void> {
+    if (!this.position || (this.contents.records === 0 && this.bytesRead < REREAD_BYTES)) this.startOver(context);
+    const from = this.position ?? positionAt(0);
+    const result = await this.runJob(context, from);
+    this.position = from;
+    // A cache can answer with an older, shorter copy, so a shrink on a host counts only when seen twice.
+    const isDoubtful = result?.outcome === 'shorter' && this.entry.location.kind === 'url' && !this.seemedShorter;
+    this.seemedShorter = isDoubtful;
+    if (isDoubtful) return;
+    if (result?.outcome === 'shorter' || result?.outcome === 'replaced') {
+      this.startOver(context);
+      return this.readOn(context);
+    }
+    this.accept(result);
+    this.contents.compact();
+  }
+
+  /** False if the ranges did not meet at record boundaries, as when a record holds a whole log. */
+  private async readInRanges(context: ReadContext, ranges: number): Promise<boolean> {
+    const starts = Array.from({ length: ranges }, (_, index) => Math.floor(((this.entry.size ?? 0) * index) / ranges));
+    const jobs = starts.map((start, index) => this.runJob(context, positionAt(start), starts[index + 1]));
+    await Promise.allSettled(jobs);
+    const results = await Promise.all(jobs);
+    if (context.signal.aborted) {
+      this.state = 'cancelled';
+      return true;
+    }
+    const last = results.findIndex((result) => result?.outcome !== 'stopped');
+    const doMeet = results.every(
+      (result, index) => index === 0 || result?.firstRecordAt === results[index - 1]?.stoppedAt,
+    );
+    if (!doMeet || results[last]?.outcome !== 'ended') return false;
+    for (const result of results.slice(0, last + 1)) this.accept(result);
+    return true;
+  }
+
+  private runJob(context: ReadContext, from: ReadPosition, stopAt?: number): Promise<ParseResult | undefined> {
+    const { path, location, isFleeting = false } = this.entry;
+    this.position = undefined;
+    const onProgress = (bytesRead: number, batch?: Batch): void => {
+      this.bytesRead += bytesRead;
+      if (batch) context.onBatch(this, batch);
+      else context.onChange('progress');
+    };
+    const job = { path, location, from, stopAt, keepsMedia: isFleeting, filter: context.filter };
+    return context.pool.run(job, onProgress, context.signal);
+  }
+
+  private accept(result: ParseResult | undefined): void {
+    const outcome = result?.outcome ?? 'cancelled';
+    this.state = outcome === 'cancelled' || outcome === 'failed' ? outcome : 'read';
+    this.failure = result?.failure;
+    if (!result) return;
+    const bytesRead = bytesReceivedAt(result.position);
+    // An unchanged file keeps its diagnosis, which only a read from its start can make.
+    const isUnchanged = this.position !== undefined && bytesRead > 0 && bytesRead === bytesReceivedAt(this.position);
+    if (!isUnchanged || this.trailing.length === 0) this.trailing = result.trailing;
+    for (const problem of result.problems) addProblem(this.problemsSoFar, problem);
+    this.position = result.position;
+    this.bytesRead = bytesRead;
+    this.isSeekable = result.isSeekable;
+  }
+
+  private startOver(context: ReadContext): void {
+    const hadData = this.contents.records > 0;
+    if (hadData) this.contents = new FileContents();
+    this.problemsSoFar = [];
+    this.bytesRead = 0;
+    this.position = positionAt(0);
+    if (hadData) context.onChange('emptied');
+  }
+}

@@ -1,0 +1,108 @@
+import type { Batch } from '../../format/columns/batch';
+import type { OpenBytes } from '../../sources/source';
+import { Gate } from './gate';
+import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
+import type { Parser } from './parser-pool';
+
+export type ToParser = { id: number; job: ParseJob } | { id: number; cancel: true } | { isHeld: boolean };
+export type FromParser = { id: number; bytesRead: number; batch?: Batch } | { id: number; result: ParseResult };
+
+export interface ParserThread {
+  post(message: ToParser): void;
+  terminate(): void;
+}
+
+export type StartThread = (onMessage: (message: FromParser) => void, onDeath: (reason: string) => void) => ParserThread;
+
+interface Running {
+  onProgress: OnProgress;
+  resolve(result: ParseResult): void;
+  reject(error: Error): void;
+}
+
+/** A parser on a thread of its own. A thread that dies fails its jobs, and the next job starts a new one. */
+export class ThreadParser implements Parser {
+  private thread: ParserThread | undefined;
+  private readonly running = new Map<number, Running>();
+  private nextId = 0;
+
+  constructor(private readonly startThread: StartThread) {}
+
+  /** Starts the thread ahead of its first job. */
+  start(): ParserThread {
+    if (this.thread) return this.thread;
+    const thread: ParserThread = this.startThread(
+      (message) => this.receive(message),
+      // A dying thread can report several errors, and the later ones must not stop its successor.
+      (reason) => this.thread === thread && this.stop(`the parser stopped (${reason})`),
+    );
+    return (this.thread = thread);
+  }
+
+  async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult> {
+    const id = this.nextId++;
+    const thread = this.start();
+    const cancel = (): void => thread.post({ id, cancel: true });
+    signal.addEventListener('abort', cancel);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.running.set(id, { onProgress, resolve, reject });
+        thread.post({ id, job });
+      });
+    } finally {
+      this.running.delete(id);
+      signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  setHeld(isHeld: boolean): void {
+    this.thread?.post({ isHeld });
+  }
+
+  close(): void {
+    this.stop('the parser was closed');
+  }
+
+  private receive(message: FromParser): void {
+    const running = this.running.get(message.id);
+    if ('result' in message) running?.resolve(message.result);
+    else running?.onProgress(message.bytesRead, message.batch);
+  }
+
+  private stop(reason: string): void {
+    this.thread?.terminate();
+    this.thread = undefined;
+    for (const { reject } of this.running.values()) reject(new Error(reason));
+  }
+}
+
+/** The thread's side: returns its message handler. */
+export function serveParseJobs(
+  openBytes: OpenBytes,
+  post: (message: FromParser, transfer: ArrayBuffer[]) => void,
+): (message: ToParser) => void {
+  const controllers = new Map<number, AbortController>();
+  const gate = new Gate();
+  return (message) => {
+    if ('isHeld' in message) return gate.setHeld(message.isHeld);
+    const { id } = message;
+    if ('cancel' in message) {
+      gate.setHeld(false);
+      return controllers.get(id)?.abort();
+    }
+    const controller = new AbortController();
+    controllers.set(id, controller);
+    const onProgress: OnProgress = (bytesRead, batch) => post({ id, bytesRead, batch }, batch?.buffers ?? []);
+    runParseJob(message.job, gate.before(openBytes), onProgress, controller.signal).then(
+      (result) => {
+        controllers.delete(id);
+        post({ id, result }, []);
+      },
+      // A browser reports a worker's uncaught errors to its owner, but not its rejected promises.
+      (error: unknown) =>
+        queueMicrotask(() => {
+          throw error;
+        }),
+    );
+  };
+}

@@ -1,0 +1,218 @@
+import { copyOf, textOf } from '../bytes';
+import {
+  decodeEvent,
+  decodeValue,
+  ownPluginOf,
+  SCALARS_PLUGIN,
+  tagOf,
+  type ValueMessage,
+} from '../decode/decode-value';
+import { HistogramFastPath } from '../decode/histogram-fast-path';
+import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from '../decode/items';
+import { decodeScalarTensor } from '../decode/kinds/scalar';
+import { findNumberSlots } from '../decode/number-slots';
+import type { Event } from '../decode/proto';
+import { ScalarFastPath } from '../decode/scalar-fast-path';
+import type { Histogram } from '../decode/summary';
+import { addProblem, type ReadProblem } from '../records/problems';
+import type { RecordSink } from '../records/records';
+import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
+import { HistogramPool } from './histogram-pool';
+import { HISTOGRAM, HISTOGRAM_FIELDS } from './packed-histograms';
+import { type ColumnInfo, packRows, ScalarRows } from './scalar-rows';
+
+const MIN_BATCH_POINTS = 120_000;
+const MAX_BATCH_POINTS = 500_000;
+/** With thousands of tags, a batch must grow for each column to be worth its bookkeeping. */
+const POINTS_PER_COLUMN = 100;
+const MAX_BATCH_ITEMS = 1000;
+/** What a column costs in memory beside its points and its tag, roughly. */
+const COLUMN_BYTES = 100;
+/** What a tag's entries in the model's tables cost, roughly. */
+const TAG_BYTES = 200;
+
+export interface BuilderOptions {
+  /** Copy images and clips, because the file cannot be read again. */
+  keepsMedia?: boolean;
+  wantsTag?: (tag: string) => boolean;
+  /** Rows to reuse. One builder at a time may hold them. */
+  rows?: ScalarRows;
+  /** False sends every record to protobufjs, which is what the fast path is checked against. */
+  fastPath?: boolean;
+}
+
+/** Decodes the records of one read into batches. */
+export class BatchBuilder implements RecordSink {
+  readonly problems: ReadProblem[] = [];
+  private readonly rows: ScalarRows;
+  private readonly fastPath: ScalarFastPath;
+  private readonly columns: (ColumnInfo & { isWanted: boolean })[] = [];
+  private readonly columnOf = new Map<string, number>();
+  private readonly firstPluginOf = new Map<string, string>();
+  private readonly histograms = new HistogramPool();
+  private readonly histogramFastPath = new HistogramFastPath(this.histograms);
+  private items: Item[] = [];
+  private unclassified: UnclassifiedValue[] = [];
+  private metadata: TagMetadata[] = [];
+  private byteOffset = 0;
+  private records = 0;
+  private slowPoints = 0;
+
+  constructor(private readonly options: BuilderOptions = {}) {
+    this.rows = options.rows ?? new ScalarRows();
+    this.rows.count = 0;
+    this.fastPath = new ScalarFastPath(this.rows);
+  }
+
+  get isEmpty(): boolean {
+    return this.records === 0;
+  }
+
+  get isFull(): boolean {
+    const points = Math.min(MAX_BATCH_POINTS, Math.max(MIN_BATCH_POINTS, POINTS_PER_COLUMN * this.columns.length));
+    const items = this.items.length + this.histograms.length + this.unclassified.length;
+    return this.rows.count >= points || items >= MAX_BATCH_ITEMS;
+  }
+
+  record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
+    if (this.records === 0) this.byteOffset = payloadOffset;
+    const isEvent =
+      this.fastPath.read(bytes, view, start, end) ||
+      this.histogramFastPath.read(bytes, view, start, end, payloadOffset) ||
+      this.decode(bytes, view, start, end, payloadOffset);
+    if (isEvent) this.records++;
+    return isEvent;
+  }
+
+  problem(problem: ReadProblem): void {
+    addProblem(this.problems, problem);
+  }
+
+  take(): Batch {
+    const { byteOffset, records, items, unclassified, metadata } = this;
+    const fastPoints = this.rows.count - this.slowPoints;
+    if (this.options.wantsTag) this.dropUnwantedRows();
+    const { scalars, ...times } = packRows(this.rows, this.columns);
+    const noteTime = (wallTime: number): void => {
+      if (wallTime < times.firstWallTime) times.firstWallTime = wallTime;
+      if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
+    };
+    for (const { wallTime } of [...items, ...unclassified]) noteTime(wallTime);
+    const histogramCount = this.histograms.length;
+    const histograms = this.histograms.take();
+    const buffers = [scalars.buffer];
+    if (histograms) {
+      const { table, edges, counts } = histograms;
+      for (let at = HISTOGRAM.wallTime as number; at < table.length; at += HISTOGRAM_FIELDS) noteTime(table[at]);
+      buffers.push(table.buffer, edges.buffer, counts.buffer);
+    }
+    const heldBytes =
+      buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
+      scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
+      metadata.reduce((sum, { description }) => sum + TAG_BYTES + description.length, 0) +
+      histogramCount * ITEM_BYTES +
+      unclassified.length * (ITEM_BYTES + TYPED_ARRAY_BYTES) +
+      items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
+      [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
+    this.items = [];
+    this.unclassified = [];
+    this.metadata = [];
+    this.records = this.slowPoints = 0;
+    return {
+      byteOffset,
+      records,
+      fastPoints,
+      scalars,
+      histograms,
+      items,
+      unclassified,
+      metadata,
+      ...times,
+      buffers,
+      heldBytes,
+    };
+  }
+
+  private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
+    const payload = bytes.subarray(start, end);
+    const event = decodeEvent(payload);
+    if (!event) return false;
+    const { step, wallTime } = event;
+    const present = presentIn(event);
+    if (present) this.items.push({ tag: '', step, wallTime, byteOffset, kind: 'other', what: present });
+    let copy: Uint8Array | undefined;
+    const columns = (event.summary?.value ?? []).map((value, valueIndex) => {
+      const stamp = { tag: tagOf(value), step, wallTime, byteOffset };
+      const ownPlugin = this.notePlugin(stamp.tag, value);
+      const bareNumber = !ownPlugin && value.tensor ? decodeScalarTensor(value.tensor) : undefined;
+      const plugin = ownPlugin || this.firstPluginOf.get(stamp.tag);
+      const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
+      if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
+      if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
+      if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
+      else if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
+      else if (value.tensor)
+        this.unclassified.push(stamped(stamp, { valueIndex, payload: (copy ??= copyOf(payload)) }));
+      return undefined;
+    });
+    if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {
+      this.learn(bytes, view, start, payload, columns);
+    }
+    return true;
+  }
+
+  /** Returns the value's own plugin, and remembers it if it is the tag's first. */
+  private notePlugin(tag: string, value: ValueMessage): string {
+    const plugin = ownPluginOf(value);
+    if (plugin && !this.firstPluginOf.has(tag)) {
+      this.firstPluginOf.set(tag, plugin);
+      this.metadata.push({ tag, plugin, description: textOf(value.metadata?.summaryDescription) });
+    }
+    return plugin;
+  }
+
+  private addScalar({ tag, step, wallTime }: Stamp, value: number, isDeclared: boolean): number {
+    let column = this.columnOf.get(tag);
+    if (column === undefined) {
+      const isWanted = this.options.wantsTag?.(tag) ?? true;
+      column = this.columns.push({ tag, isDouble: false, isUnclassified: true, isWanted }) - 1;
+      this.columnOf.set(tag, column);
+    }
+    const info = this.columns[column];
+    if (isDeclared) info.isUnclassified = false;
+    if (!Object.is(Math.fround(value), value)) info.isDouble = true;
+    this.rows.add(column, step, wallTime, value);
+    this.slowPoints++;
+    return column;
+  }
+
+  private addHistogram(stamp: Stamp, histogram: Histogram, { histo, tag }: ValueMessage): void {
+    this.histograms.add(stamp, histogram);
+    if (histo && tag?.length && this.options.fastPath !== false) this.histogramFastPath.learn(stamp.tag, copyOf(tag));
+  }
+
+  private learn(bytes: Uint8Array, view: DataView, start: number, payload: Uint8Array, columns: number[]): void {
+    const slots = columns.length > 0 ? findNumberSlots(payload) : [];
+    if (slots.length !== columns.length) return;
+    slots.forEach((slot, index) => {
+      if (!slot) return;
+      if (slot.numberBytes === 8) this.columns[columns[index]].isDouble = true;
+      this.fastPath.templates.add(bytes, view, start, slot, columns[index]);
+    });
+  }
+
+  private dropUnwantedRows(): void {
+    const { rows } = this;
+    const count = rows.count;
+    rows.count = 0;
+    for (let row = 0; row < count; row++) {
+      const column = rows.column[row];
+      if (this.columns[column].isWanted) rows.add(column, rows.step[row], rows.wallTime[row], rows.value[row]);
+    }
+  }
+}
+
+function presentIn(event: Event): string | undefined {
+  if (event.graphDef || event.metaGraphDef) return 'graph';
+  return event.taggedRunMetadata ? 'graph_run_metadata' : undefined;
+}

@@ -1,0 +1,17 @@
+import { textOf } from '../../bytes';
+import type { Audio } from '../proto';
+import type { SummaryData } from '../summary';
+import { shapeOf, stringsOf, type TensorMessage } from '../tensor';
+
+export function decodeLegacyAudio({ encodedAudioString }: Audio.$Properties): SummaryData {
+  return { kind: 'audio', files: [encodedAudioString?.length ? encodedAudioString : new Uint8Array(0)], labels: [''] };
+}
+
+/** Each row is a clip and its label. */
+export function decodeAudioTensor(tensor: TensorMessage): SummaryData | undefined {
+  const strings = stringsOf(tensor);
+  if (!strings) return undefined;
+  if (shapeOf(tensor)[1] !== 2) return { kind: 'audio', files: strings, labels: strings.map(() => '') };
+  const files = strings.filter((_, index) => index % 2 === 0);
+  return { kind: 'audio', files, labels: files.map((_, row) => textOf(strings[2 * row + 1])) };
+}

@@ -1,0 +1,98 @@
+import type { BandCenter, BandSpread } from '../analysis/series/band';
+import type { HeatCells } from '../analysis/series/heatmap';
+import type { Range } from '../analysis/series/scale';
+import type { Smoothing } from '../analysis/series/smooth';
+
+/** `relative` counts steps from the run's first, `elapsed` seconds from its start, and `tag:` names any scalar. */
+export type XAxis = 'step' | 'relative' | 'elapsed' | 'clock' | 'index' | `tag:${string}`;
+
+export type SeriesSpec = { tag: string; margin?: { lower: string; upper: string } } | { formula: string };
+
+export type Comparison =
+  | { mode: 'overlay' }
+  | { mode: 'band'; center: BandCenter; spread: BandSpread; drawnOver: string[] }
+  | { mode: 'difference'; operation: 'minus' | 'over'; reference?: string }
+  | { mode: 'heatmap' };
+
+/** What a chart is made of. Whatever is derived from it is kept while the user zooms and hovers. */
+export interface ChartData {
+  series: SeriesSpec[];
+  runs: string[];
+  /** Runs are compared within their group. One in no group is drawn by itself. */
+  groups: { name: string; runs: string[] }[];
+  x: XAxis;
+  smoothing: Smoothing;
+  comparison: Comparison;
+}
+
+export interface ChartWindow {
+  /** Absent to show all. */
+  xRange?: Range;
+  widthPx: number;
+  isLogX: boolean;
+  isLogY: boolean;
+  ignoresOutliers: boolean;
+  /** The series that use the second y axis. */
+  rightSeries: number[];
+  heatmap?: { rows: number; showsValues: boolean; sort: 'rank' | 'host' | 'deviation' };
+}
+
+export interface TraceId {
+  /** Indexes `ChartData.series`. */
+  series: number;
+  /** One of the two is set. */
+  run?: string;
+  group?: string;
+  /** Tells apart the passes or files of one line. */
+  label?: string;
+}
+
+/** `raw` lies under a smoothed line, `replaced` was written over by a restart, and `center` is a band's. */
+export type TraceRole = 'line' | 'raw' | 'replaced' | 'center';
+
+export interface DrawnLine extends TraceId {
+  role: TraceRole;
+  /** Its part of `ChartReply.vertices`. */
+  start: number;
+  end: number;
+  /** The points that it stands for. */
+  count: number;
+}
+
+export interface DrawnArea extends TraceId {
+  /** x, low and high in turn. A NaN low is a break. */
+  spans: Float64Array;
+}
+
+export interface DrawnMarks extends TraceId {
+  kind: 'non-finite' | 'restart';
+  xs: number[];
+}
+
+export interface DrawnHeatmap extends HeatCells {
+  series: number;
+  /** From the top row down. */
+  runs: string[];
+}
+
+export interface ChartReply {
+  /** The engine's revision that this shows. */
+  revision: number;
+  /** All that there is, and the part shown. */
+  xExtent: Range;
+  xRange: Range;
+  /** For the left axis and the right; empty where an axis has no values. */
+  yRanges: [Range, Range];
+  /** x and y in turn, for all lines. A NaN y is a break. */
+  vertices: Float64Array;
+  lines: DrawnLine[];
+  areas: DrawnArea[];
+  marks: DrawnMarks[];
+  heatmaps: DrawnHeatmap[];
+  /** Points at or below zero that a log axis leaves out. */
+  omitted: number;
+  /** Whether x counts points, because every point has the same step. */
+  isOrdinal: boolean;
+  /** What the reader should know, in sentences. */
+  notes: string[];
+}

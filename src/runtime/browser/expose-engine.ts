@@ -1,0 +1,9 @@
+import { expose } from 'comlink';
+import type { ParserPool } from '../../engine/ingest/parser-pool';
+import { EngineApi } from './engine-api';
+
+/** The page's first message is empty, and the answer tells it that this thread runs. */
+export function exposeEngine(pool: ParserPool, onDrawing?: (isDrawing: boolean) => void): void {
+  expose(new EngineApi(pool, onDrawing));
+  addEventListener('message', () => postMessage(null), { once: true });
+}

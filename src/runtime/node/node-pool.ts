@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { inThreadParser, type Parser, ParserPool } from '../../engine/ingest/parser-pool';
+import { type StartThread, ThreadParser } from '../../engine/ingest/thread-parser';
+import { openNodeBytes } from '../../sources/local/open-node-bytes';
+
+const MAX_PARSERS = 8;
+/** The build puts the thread's entry beside whichever file this module ends up in. */
+const ENTRY_NAME = 'node-parser.worker.js';
+const ENTRY = new URL(ENTRY_NAME, import.meta.url);
+
+const startThread: StartThread = (onMessage, onDeath) => {
+  const worker = new Worker(ENTRY, { execArgv: [] });
+  worker.on('message', onMessage).on('error', (error) => onDeath(error.message));
+  return { post: (message) => worker.postMessage(message), terminate: () => void worker.terminate() };
+};
+
+/** Threads start with their first job. A blob may be backed by a file, which Node cannot pass to a thread. */
+function nodeParser(): Parser {
+  const thread = new ThreadParser(startThread);
+  const local = inThreadParser(openNodeBytes);
+  return {
+    run: (job, ...rest) => (job.location.kind === 'blob' ? local : thread).run(job, ...rest),
+    close: () => thread.close(),
+  };
+}
+
+/** Parses in the calling thread where the entry is absent: when run from source, or bundled by someone else. */
+export function nodePool(): ParserPool {
+  if (!existsSync(ENTRY)) return new ParserPool([inThreadParser(openNodeBytes)]);
+  return new ParserPool(Array.from({ length: Math.min(MAX_PARSERS, availableParallelism()) }, nodeParser));
+}

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { lookup } from 'node:dns/promises';
+import { existsSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import type { LoadFilter } from '../../model/load-filter';
+import { cleanAddress, encodeSegment } from '../../sources/address';
+import { hostedSource } from '../../sources/hosts/hosted';
+import { localPath } from '../../sources/node-source';
+import { UserError, warn } from '../node/terminal';
+import { hostNameOf, isLoopback } from './access';
+import { listen } from './listen';
+import { createRoutes, LOGS_FOLDER } from './routes';
+import { ServedLogdir } from './served-logdir';
+
+export interface NamedLogdir {
+  name?: string;
+  logdir: string;
+}
+
+export interface ServerPlan {
+  pageDirectory: string;
+  logdirs: NamedLogdir[];
+  filter: LoadFilter;
+  /** Undefined is every address. */
+  host: string | undefined;
+  port: number | undefined;
+  pathPrefix: string;
+  pollSeconds: number;
+  hostNames: string[];
+  corsOrigins: string[];
+}
+
+const EVERY_ADDRESS = ['0.0.0.0', '::'];
+
+/** Gives the listening server, and the URL to open. */
+export async function startServer(plan: ServerPlan): Promise<{ server: Server; url: string }> {
+  const { pageDirectory, pathPrefix, corsOrigins, host } = plan;
+  const logdirs = new Map<string, ServedLogdir>();
+  const addresses = plan.logdirs.map((named) => mount(named, logdirs, plan.pollSeconds));
+  const query = queryOf(addresses, plan.filter);
+
+  // A name is resolved first, so that the token depends on the address that is really bound.
+  const address = host === undefined ? undefined : await addressOf(host);
+  const token = address !== undefined && isLoopback(address) ? undefined : randomBytes(24).toString('base64url');
+  const shownHost = host === undefined || EVERY_ADDRESS.includes(host) ? hostname() : host;
+  const hostNames = [...plan.hostNames, shownHost, ...(token ? [hostname()] : [])].flatMap(
+    (name) => hostNameOf(name) ?? [],
+  );
+
+  const server = createServer(
+    createRoutes({ pageDirectory, pathPrefix, logdirs, query, hostNames, corsOrigins, token }),
+  );
+  const { port } = await listen(server, address, plan.port);
+  const search = [query, token && `token=${token}`].filter(Boolean).join('&');
+  const authority = `${shownHost.includes(':') ? `[${shownHost}]` : shownHost}:${port}`;
+  return { server, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };
+}
+
+async function addressOf(host: string): Promise<string> {
+  // `ssh -L` and browsers both try 127.0.0.1 for this name, which may resolve to ::1 first.
+  if (host === 'localhost') return '127.0.0.1';
+  try {
+    return (await lookup(host)).address;
+  } catch {
+    throw new UserError(`The host ${host} is not known. Give --host a name or an address of this machine.`);
+  }
+}
+
+/** The address by which the page opens the logdir: relative for one on disk, and as given for a hosted one. */
+function mount({ name, logdir }: NamedLogdir, mounted: Map<string, ServedLogdir>, pollSeconds: number): string {
+  const onDisk = localPath(logdir);
+  if (onDisk === undefined) {
+    // This throws for an address that the page would refuse.
+    hostedSource(logdir);
+    return cleanAddress(logdir);
+  }
+  if (!existsSync(onDisk)) warn(`${onDisk} does not exist yet. Waiting for it.`);
+  // The key must need no encoding, and must not pass for the name of a file.
+  const stem =
+    (name ?? path.basename(path.resolve(onDisk))).replace(/[^\w-]+/g, '-').replaceAll('tfevents', 'events') || 'root';
+  let key = stem;
+  for (let copy = 2; mounted.has(key); copy++) key = `${stem}-${copy}`;
+  mounted.set(key, new ServedLogdir(onDisk, name, pollSeconds));
+  return `${LOGS_FOLDER}/${key}`;
+}
+
+function queryOf(addresses: string[], { runs, excludeRuns, tags, excludeTags }: LoadFilter): string {
+  const filters = Object.entries({ runs, 'exclude-runs': excludeRuns, tags, 'exclude-tags': excludeTags });
+  return [...addresses.map((address) => ['logdir', address]), ...filters]
+    .flatMap(([name, value]) => (value ? `${name}=${encodeSegment(value).replaceAll('%2F', '/')}` : []))
+    .join('&');
+}

@@ -1,0 +1,106 @@
+import * as v from 'valibot';
+import { isInside } from '../address';
+import { isArchive, isEventFile } from '../event-files';
+import { parseJson } from '../json';
+import type { Found } from '../listing';
+import { type Listing, type Location, SourceError } from '../source';
+
+export const MANIFEST_NAME = 'rankboard.json';
+const VERSION = 1;
+
+/** An optional field that is malformed is ignored: it costs no data. */
+function lenient<T extends v.GenericSchema>(
+  schema: T,
+): v.SchemaWithFallback<v.OptionalSchema<T, undefined>, undefined> {
+  return v.fallback(v.optional(schema), undefined);
+}
+const Count = v.pipe(v.number(), v.finite(), v.minValue(0));
+
+const ManifestSchema = v.object({
+  version: v.literal(VERSION),
+  name: lenient(v.pipe(v.string(), v.nonEmpty())),
+  /** Present where a server writes the manifest for each request, so that its sizes are exact. */
+  live: lenient(v.object({ pollSeconds: Count })),
+  files: v.array(
+    v.object({
+      path: v.string(),
+      size: lenient(v.pipe(Count, v.safeInteger())),
+      modifiedMs: lenient(Count),
+      version: lenient(v.string()),
+      isEventFile: lenient(v.boolean()),
+    }),
+  ),
+  /** Paths of profiles and embeddings. They are only named, and need not be there. */
+  companions: lenient(v.array(v.string())),
+  /** What the writer could not list. */
+  failures: lenient(v.array(v.object({ path: v.string(), cause: v.string(), cure: v.string() }))),
+});
+
+export type Manifest = v.InferOutput<typeof ManifestSchema>;
+
+/** Undefined if the text is not JSON of a manifest's rough shape. Throws if it is, but cannot be used. */
+export function parseManifest(text: string): Manifest | undefined {
+  const json = parseJson(text);
+  if (!v.is(v.object({ version: v.number() }), json)) return undefined;
+  if (json.version > VERSION) {
+    const cause = `${MANIFEST_NAME} has version ${json.version}, which a newer Rankboard wrote.`;
+    throw new SourceError({
+      kind: 'no-listing',
+      cause,
+      cure: 'Update Rankboard, or write the manifest with this one.',
+    });
+  }
+  const result = v.safeParse(ManifestSchema, json, { abortEarly: true });
+  if (result.success) return result.output;
+  throw badManifestError(`its field "${v.getDotPath(result.issues[0])}" is missing or wrong`);
+}
+
+export function badManifestError(reason: string): SourceError {
+  const cure = 'Write it again with "rankboard manifest LOGDIR".';
+  return new SourceError({ kind: 'no-listing', cause: `${MANIFEST_NAME} cannot be used: ${reason}.`, cure });
+}
+
+export function foundInManifest(
+  { files, live, companions = [], failures = [] }: Manifest,
+  locate: (path: string) => Location,
+): Found {
+  const found: Found = {
+    files: [],
+    failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
+  };
+  const named: Manifest['files'] = companions.map((path) => ({ path }));
+  for (const { path: given, size, modifiedMs, version, isEventFile } of [...files, ...named]) {
+    const path = given.replace(/^\.\//, '');
+    if (isInside(path)) {
+      const facts = live ? { size, modifiedMs, version } : { sizeHint: size };
+      found.files.push({ path, location: locate(path), isEventFile, ...facts });
+    } else {
+      const cause = 'The manifest names a file outside the logdir, which is not followed.';
+      found.failures.push({ path, failure: { kind: 'bad-address', cause, cure: 'Use paths below the manifest.' } });
+    }
+  }
+  return found;
+}
+
+export function manifestText(manifest: Manifest): string {
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
+export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'name' | 'live'>): Manifest {
+  const files: Manifest['files'] = listing.files.map(({ path, size, sizeHint, modifiedMs, version }) => ({
+    path,
+    size: live ? size : (size ?? sizeHint),
+    ...(live && { modifiedMs, version }),
+    ...(!isEventFile(path) && !isArchive(path) && { isEventFile: true }),
+  }));
+  const companions = listing.companions.map(({ path }) => path).filter((path) => !isEventFile(path));
+  const failures = listing.failures.map(({ path, failure: { cause, cure } }) => ({ path, cause, cure }));
+  return {
+    version: VERSION,
+    name,
+    live,
+    files,
+    ...(companions.length > 0 && { companions }),
+    ...(live && failures.length > 0 && { failures }),
+  };
+}

@@ -1,0 +1,77 @@
+import { isWorthListing } from '../event-files';
+import { createLister } from '../listing';
+import { openBytes } from '../open-bytes';
+import { type FileEntry, type Listing, type Source, SourceError } from '../source';
+
+export interface DroppedFile {
+  path: string;
+  file: File;
+}
+
+export interface Drop {
+  name: string;
+  /** The files were picked singly, so they count by their content as well as by their names. */
+  areLoose: boolean;
+  list(): Promise<DroppedFile[]>;
+  /** Present where the browser can give a fresh `File`, which is what following a job takes. */
+  renew?(path: string): Promise<File | undefined>;
+}
+
+const AN_HOUR_MS = 3_600_000;
+
+export function droppedSource(drop: Drop): Source {
+  const lister = createLister(openBytes);
+  const canRenew = drop.renew !== undefined;
+  /** Listed paths are normalised; the page knows each file by the path that it gave. */
+  const givenPaths = new Map<string, string>();
+
+  function entryOf({ path, file }: DroppedFile): FileEntry {
+    const { size, lastModified } = file;
+    const isFleeting = !canRenew && Date.now() - lastModified < AN_HOUR_MS;
+    const location = { kind: 'blob', blob: file } as const;
+    return { path, location, size, modifiedMs: lastModified, version: `${size}-${lastModified}`, isFleeting };
+  }
+
+  async function list(signal: AbortSignal): Promise<Listing> {
+    const dropped = await drop.list().catch((error: unknown) => {
+      throw error instanceof SourceError ? error : unreadableError(drop.name);
+    });
+    signal.throwIfAborted();
+    // A file's size blocks on first use, so it is asked only of files that may count.
+    const wanted = dropped.filter(({ path }) => drop.areLoose || isWorthListing(path));
+    const files = wanted.map(entryOf);
+    const listing = await lister.list({ files, failures: [], arePicked: drop.areLoose }, signal);
+    const pathsOfFiles = new Map<Blob, string>(wanted.map(({ path, file }) => [file, path]));
+    givenPaths.clear();
+    for (const { path, location } of listing.files) {
+      const given = location.kind === 'blob' ? pathsOfFiles.get(location.blob) : undefined;
+      if (given !== undefined) givenPaths.set(path, given);
+    }
+    return listing;
+  }
+
+  async function renew(path: string): Promise<FileEntry | undefined> {
+    const given = givenPaths.get(path);
+    // What is not a dropped file is a member of a dropped archive.
+    if (given === undefined) return (await list(new AbortController().signal)).files.find((file) => file.path === path);
+    const file = await drop.renew?.(given);
+    return file && entryOf({ path, file });
+  }
+
+  return {
+    get name() {
+      return lister.name ?? drop.name;
+    },
+    pollSeconds: canRenew ? 5 : undefined,
+    list,
+    ...(canRenew && { renew }),
+  };
+}
+
+function unreadableError(name: string): SourceError {
+  return new SourceError({
+    kind: 'unreadable',
+    cause: `The browser could not read ${name}: it has moved, or you may not read it.`,
+    cure: 'Check that it is still there, then drop it again.',
+  });
+}

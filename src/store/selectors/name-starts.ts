@@ -1,0 +1,23 @@
+import type { Catalog } from '../../model/catalog';
+import { groupBy } from '../../model/multimap';
+import type { State } from '../store';
+import { memoLast } from './memo';
+
+/** About what a narrow column shows of a name. */
+const SHOWN_LENGTH = 18;
+
+/** The names that only their start tells from others, as `seed_1/resnet50-imagenet/train`. */
+export function toldByStart(names: readonly string[]): string[] {
+  const long = names.filter(({ length }) => length > SHOWN_LENGTH);
+  const starts = groupBy(long, (name) => name.slice(0, SHOWN_LENGTH));
+  return [...groupBy(long, (name) => name.slice(-SHOWN_LENGTH)).values()]
+    .flatMap((alike) => (alike.length > 1 ? alike : []))
+    .filter((name) => starts.get(name.slice(0, SHOWN_LENGTH))?.length === 1);
+}
+
+const amongRuns = memoLast(
+  (runs: Catalog['runs'], groups: Catalog['groups']) =>
+    new Set([runs, groups].flatMap((named) => toldByStart(named.map(({ name }) => name)))),
+);
+
+export const selectToldByStart = ({ catalog }: State): ReadonlySet<string> => amongRuns(catalog.runs, catalog.groups);

@@ -1,0 +1,104 @@
+import { parseFormula } from '../../analysis/formula/parse';
+import { type LayoutChart, SERIES_KINDS, type SeriesKind } from '../../format/decode/summary';
+import type { TagEntry } from '../../model/catalog';
+import { matchLayoutTags } from '../../model/layouts';
+import { groupBy } from '../../model/multimap';
+import { compilePattern, describePatternProblem } from '../../model/pattern';
+import type { SeriesSpec } from '../../protocol/charts';
+import type { CustomChart } from '../view/view';
+
+/** One card on the page. */
+export interface Panel {
+  /** The same for the same tag or chart in any logdir, so that a view can be applied to another. */
+  id: string;
+  kind: SeriesKind;
+  title: string;
+  /** The tags that it shows and that exist. A panel that is no scalar chart has at most one. */
+  tags: TagEntry[];
+  series: SeriesSpec[];
+  /** Bad patterns and absent tags, in sentences. */
+  problems: string[];
+}
+
+/** A pattern that matches thousands of tags would make a chart that nobody can read. */
+const MAX_SERIES = 100;
+
+export const panelIdOf = ({ kind, name, mainTag }: TagEntry): string =>
+  mainTag === undefined ? `${kind}:${name}` : `scalars:${mainTag}`;
+
+export const seriesName = (spec: SeriesSpec): string => ('tag' in spec ? spec.tag : spec.formula);
+
+/** A panel per tag, except that the keys of one `add_scalars` call share one. */
+export function tagPanels(tags: readonly TagEntry[]): Panel[] {
+  return [...groupBy(tags, panelIdOf)].map(([id, own]) => ({
+    id,
+    kind: own[0].kind,
+    title: own[0].mainTag ?? own[0].name,
+    tags: own,
+    series: own.map(({ name }) => ({ tag: name })),
+    problems: [],
+  }));
+}
+
+export type ScalarTags = ReadonlyMap<string, TagEntry>;
+
+export function layoutPanel(id: string, chart: LayoutChart, scalars: ScalarTags): Panel {
+  if (chart.kind === 'margin') {
+    const series = chart.series.map(({ value, lower, upper }) => ({ tag: value, margin: { lower, upper } }));
+    return chartPanel(id, chart.title, series, [], scalars);
+  }
+  const { tags, problems } = matchLayoutTags(chart.patterns, [...scalars.keys()]);
+  if (tags.length + problems.length === 0)
+    problems.push(`No tag matches ${chart.patterns.join(' or ') || 'this chart'}.`);
+  return chartPanel(
+    id,
+    chart.title,
+    tags.map((tag) => ({ tag })),
+    problems,
+    scalars,
+  );
+}
+
+export function customPanel({ id, tags, pattern: source, formulas }: CustomChart, scalars: ScalarTags): Panel {
+  const { pattern, problem } = compilePattern(source);
+  const matched = source && pattern ? [...scalars.keys()].filter((tag) => pattern.test(tag)) : [];
+  const problems = problem ? [`The pattern is left out. ${describePatternProblem(problem)}`] : [];
+  if (source && pattern && matched.length === 0) problems.push(`No tag matches ${source}.`);
+  const series = [
+    ...[...new Set([...tags, ...matched])].map((tag) => ({ tag })),
+    ...formulas.map((formula) => ({ formula })),
+  ];
+  const title = [...tags, ...(source ? [source] : []), ...formulas].join(', ') || 'New chart';
+  return chartPanel(id, title, series, problems, scalars);
+}
+
+function chartPanel(id: string, title: string, all: SeriesSpec[], problems: string[], scalars: ScalarTags): Panel {
+  const series = all.slice(0, MAX_SERIES);
+  if (all.length > series.length) problems.push(`Only the first ${MAX_SERIES} of ${all.length} tags are drawn.`);
+  const named = series.flatMap((spec) => {
+    if ('tag' in spec) return spec.tag;
+    const { formula, problem } = parseFormula(spec.formula, (tag) => scalars.has(tag));
+    if (problem) problems.push(`The formula is left out. ${describePatternProblem(problem)}`);
+    return formula?.tags ?? [];
+  });
+  const absent = [...new Set(named)].filter((tag) => !scalars.has(tag));
+  if (absent.length > 0) problems.push(absenceOf(absent));
+  return {
+    id,
+    kind: 'scalar',
+    title,
+    series,
+    problems,
+    tags: [...new Set(named)].flatMap((tag) => scalars.get(tag) ?? []),
+  };
+}
+
+const absenceOf = (tags: string[]): string => `Absent from these logs: ${tags.join(', ')}.`;
+
+/** Stands for a pinned panel that these logs do not have, so that the pin is kept. */
+export function absentPanel(id: string): Panel {
+  const [prefix] = id.split(':');
+  const title = id.slice(prefix.length + 1).replace(/^.*\n/s, '');
+  const kind = SERIES_KINDS.find((each) => each === prefix) ?? 'scalar';
+  return { id, kind, title, tags: [], series: [], problems: [absenceOf([title])] };
+}

@@ -1,0 +1,152 @@
+import type { Catalog } from '../../model/catalog';
+import { groupBy } from '../../model/multimap';
+import type { State } from '../store';
+import type { CustomChart, View } from '../view/view';
+import { memoLast } from './memo';
+import { absentPanel, customPanel, layoutPanel, type Panel, type ScalarTags, tagPanels } from './panels';
+import { filterTest, selectVisibleRuns } from './runs';
+
+export interface Section {
+  id: string;
+  title: string;
+  /** Set on a tag group: what its tags begin with, before the slash. */
+  prefix?: string;
+  isOpen: boolean;
+  panels: Panel[];
+}
+
+export const DASHBOARD = 'dashboard';
+/** A few tags outside any group, such as `loss` and `accuracy`, are what a log is about, so they come first. */
+const MAX_HEADLINE_TAGS = 4;
+
+const scalarsOf = memoLast(
+  (tags: Catalog['tags']): ScalarTags =>
+    new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
+);
+
+export const selectScalarTags = ({ catalog }: State): ScalarTags => scalarsOf(catalog.tags);
+
+/** Up to the first slash that follows a name. */
+function prefixOf(title: string): string {
+  let start = 0;
+  while (title[start] === '/') start++;
+  const end = title.indexOf('/', start);
+  return end < 0 ? title : title.slice(0, end);
+}
+
+/** Layouts, then tag groups. Scalars in no group share a section; any other kind fills a row anyway, and has its own. */
+const sectionsOf = memoLast((tags: Catalog['tags'], layout: Catalog['layout']): Section[] => {
+  const layouts = layout.map(({ title, closed, charts }) => ({
+    id: `layout:${title}`,
+    title,
+    isOpen: !closed,
+    panels: charts.map((chart, index) => {
+      const copies = charts.slice(0, index).filter((other) => other.title === chart.title).length;
+      return layoutPanel(`layout:${title}${copies || ''}\n${chart.title}`, chart, scalarsOf(tags));
+    }),
+  }));
+  const panels = tagPanels(tags);
+  const prefixes = panels.map(({ title }) => prefixOf(title));
+  const shared = new Set(prefixes.filter((prefix, index) => prefix.length < panels[index].title.length));
+  const sectionOf = ({ kind }: Panel, index: number): string | undefined =>
+    kind === 'scalar' && !shared.has(prefixes[index]) ? undefined : prefixes[index];
+  const groups = [...groupBy(panels, sectionOf)].map(([prefix, own]): Section =>
+    prefix === undefined
+      ? { id: 'ungrouped', title: 'Ungrouped', isOpen: true, panels: own }
+      : { id: `group:${prefix}`, title: prefix, prefix, isOpen: true, panels: own },
+  );
+  const place = ({ prefix, panels }: Section): number =>
+    prefix === undefined
+      ? panels.length <= MAX_HEADLINE_TAGS
+        ? -1
+        : 1
+      : panels.some(({ kind }) => kind === 'scalar')
+        ? 0
+        : 2;
+  return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
+});
+
+const ownSectionsOf = ({ tags, layout }: Catalog): Section[] => sectionsOf(tags, layout);
+
+const ownPanelsOf = memoLast(
+  (sections: Section[]) => new Map(sections.flatMap(({ panels }) => panels.map((panel) => [panel.id, panel]))),
+);
+
+const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
+  const panels = [...new Set(pins)].map((id) => {
+    const custom = customCharts.find((chart) => chart.id === id);
+    return custom
+      ? customPanel(custom, scalarsOf(catalog.tags))
+      : (ownPanelsOf(ownSectionsOf(catalog)).get(id) ?? absentPanel(id));
+  });
+  return { id: DASHBOARD, title: 'Dashboard', isOpen: true, panels };
+});
+
+const selectDashboard = ({ catalog, view }: State): Section => dashboardOf(catalog, view.pins, view.customCharts);
+
+export function selectPanel(state: State, id: string | undefined): Panel | undefined {
+  if (id === undefined) return undefined;
+  return (
+    ownPanelsOf(ownSectionsOf(state.catalog)).get(id) ?? selectDashboard(state).panels.find((panel) => panel.id === id)
+  );
+}
+
+const matcherOf = memoLast(filterTest);
+
+const shownOf = memoLast(
+  (
+    catalog: Catalog,
+    dashboard: Section,
+    visible: ReadonlySet<string>,
+    filter: string,
+    kind: View['kind'],
+  ): Section[] => {
+    const matches = matcherOf(filter);
+    const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].name)));
+    const isShown = (panel: Panel): boolean =>
+      (kind === 'all' || panel.kind === kind) &&
+      (panel.tags.length === 0 || panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
+      (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
+    return [dashboard, ...ownSectionsOf(catalog)]
+      .map((section) => ({
+        ...section,
+        isOpen: section.isOpen || filter !== '',
+        panels: section.panels.filter(isShown),
+      }))
+      .filter(({ panels }) => panels.length > 0);
+  },
+);
+
+const toggledOf = memoLast((sections: Section[], openSections: View['openSections']) =>
+  sections.map((section) => ({ ...section, isOpen: openSections[section.id] ?? section.isOpen })),
+);
+
+/** The sections and panels that pass the filters, and that a visible run has. */
+export function selectSections(state: State): Section[] {
+  const { catalog, view } = state;
+  return toggledOf(
+    shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind),
+    view.openSections,
+  );
+}
+
+const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {
+  const lists = new Map<string, string[]>();
+  return ({ tags }: Panel): string[] => {
+    const sets = [...new Set(tags.map(({ runSet }) => runSet))];
+    const key = sets.join();
+    const indices = (): number[] =>
+      [...new Set(sets.flatMap((set) => catalog.runSets[set] ?? []))].sort((a, b) => a - b);
+    const list =
+      lists.get(key) ??
+      indices()
+        .map((index) => catalog.runs[index].name)
+        .filter((run) => visible.has(run));
+    lists.set(key, list);
+    return list;
+  };
+});
+
+/** Gives the visible runs that have any of a panel's tags, as the same array each time. */
+export const selectRunsOf = (state: State): ((panel: Panel) => string[]) =>
+  runListsOf(state.catalog, selectVisibleRuns(state));

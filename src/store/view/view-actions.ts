@@ -1,0 +1,189 @@
+import type { RunFinding } from '../../engine/findings/search';
+import { LIMITS } from '../../format/limits';
+import { escapePattern } from '../../model/pattern';
+import { selectGroups, selectMode } from '../selectors/runs';
+import { selectPanel } from '../selectors/sections';
+import { updateView, useStore } from '../store';
+import type { ChartSettings, CustomChart, PanelSettings, View, Zoom } from './view';
+
+const MAX_UNDO = 50;
+const MAX_EVIDENCE_CHARTS = 3;
+/** Removes the settings that could hide a finding's evidence. */
+const UNOBSCURED: PanelSettings = Object.fromEntries(
+  ['mode', 'x', 'reference', 'ignoresOutliers', 'smoothing', 'isUnlinked', 'yMin', 'yMax'].map((name) => [
+    name,
+    undefined,
+  ]),
+);
+
+/** An undefined value removes a setting, so that it is inherited again. */
+function merged<T extends object>(old: T | undefined, change: T): T {
+  return Object.fromEntries(Object.entries({ ...old, ...change }).filter(([, value]) => value !== undefined)) as T;
+}
+
+function withPanel(panels: View['panels'], id: string, change: PanelSettings): View['panels'] {
+  const settings = merged(panels[id], change);
+  return merged(panels, { [id]: Object.keys(settings).length > 0 ? settings : undefined } as View['panels']);
+}
+
+function withEveryPanel(panels: View['panels'], change: PanelSettings): View['panels'] {
+  return Object.keys(panels).reduce((all, id) => withPanel(all, id, change), panels);
+}
+
+export function toggled(list: readonly string[], name: string): string[] {
+  return list.includes(name) ? list.filter((each) => each !== name) : [...list, name];
+}
+
+export function setPageSettings(change: ChartSettings, gesture?: string): void {
+  updateView(({ settings }) => ({ settings: merged(settings, change) }), gesture);
+}
+
+export function setPanelSettings(id: string, change: PanelSettings, gesture?: string): void {
+  updateView(({ panels }) => ({ panels: withPanel(panels, id, change) }), gesture);
+}
+
+/** Typing a filter opens the sections that match, whatever the user closed before. */
+export function setTagFilter(tagFilter: string): void {
+  updateView({ tagFilter, openSections: {} }, 'tag filter');
+}
+
+/** Sets the shared zoom, or that of the one panel given. */
+export function setZoom(zoom: Zoom | undefined, panelId?: string, gesture?: string): void {
+  const { view, zoomHistory, gesture: lastGesture } = useStore.getState();
+  if (!zoom && !(panelId === undefined ? view.zoom : view.panels[panelId]?.zoom)) return;
+  if (gesture === undefined || gesture !== lastGesture) {
+    useStore.setState({ zoomHistory: [...zoomHistory.slice(-MAX_UNDO), { zoom: view.zoom, panels: view.panels }] });
+  }
+  if (panelId === undefined) updateView({ zoom }, gesture);
+  else setPanelSettings(panelId, { zoom }, gesture);
+}
+
+export function undoZoom(): void {
+  const { zoomHistory } = useStore.getState();
+  const before = zoomHistory.at(-1);
+  if (!before) return;
+  useStore.setState({ zoomHistory: zoomHistory.slice(0, -1) });
+  updateView(({ panels }) => ({
+    zoom: before.zoom,
+    panels: Object.keys({ ...before.panels, ...panels }).reduce(
+      (all, id) => withPanel(all, id, { zoom: before.panels[id]?.zoom }),
+      panels,
+    ),
+  }));
+}
+
+/** Every slider goes to the pinned step. */
+export function pinStep(pinnedStep: number | undefined, gesture?: string): void {
+  updateView(({ panels }) => ({ pinnedStep, panels: withEveryPanel(panels, { frame: undefined }) }), gesture);
+}
+
+export function setRunsShown(runs: readonly string[], isShown: boolean): void {
+  updateView(({ selection }) => {
+    const named = new Set(selection.runs);
+    for (const run of runs) {
+      if (isShown === (selection.mode === 'only')) named.add(run);
+      else named.delete(run);
+    }
+    return { selection: { mode: selection.mode, runs: [...named] } };
+  });
+}
+
+export function showAllRuns(): void {
+  updateView({ selection: { mode: 'except', runs: [] } });
+}
+
+export function showOnlyRuns(runs: string[]): void {
+  updateView({ selection: { mode: 'only', runs } });
+}
+
+/** Shows only these runs; or all again, if only these are shown already. */
+export function isolateRuns(runs: string[]): void {
+  const { selection } = useStore.getState().view;
+  if (selection.mode === 'only' && selection.runs.join('\n') === runs.join('\n')) showAllRuns();
+  else showOnlyRuns(runs);
+}
+
+export function setRunStyle(run: string, change: { label?: string; color?: string }): void {
+  updateView(({ runStyles }) => {
+    const style = merged(
+      runStyles.find((each) => each.run === run),
+      { run, ...change },
+    );
+    return {
+      runStyles: [...runStyles.filter((each) => each.run !== run), ...(style.label || style.color ? [style] : [])],
+    };
+  }, `style ${run}`);
+}
+
+/** Unpinning one of the user's own charts deletes it, since it has no other place. */
+export function togglePin(id: string): void {
+  updateView(({ pins, customCharts, panels, fullScreen }) => {
+    const isCustom = customCharts.some((chart) => chart.id === id);
+    return {
+      pins: toggled(pins, id),
+      customCharts: customCharts.filter((chart) => chart.id !== id),
+      panels: isCustom ? merged(panels, { [id]: undefined } as unknown as View['panels']) : panels,
+      // The next new chart takes over the id.
+      fullScreen: isCustom && fullScreen === id ? undefined : fullScreen,
+    };
+  });
+}
+
+export function movePin(id: string, toIndex: number): void {
+  updateView(({ pins }) => ({ pins: pins.filter((each) => each !== id).toSpliced(Math.max(0, toIndex), 0, id) }));
+}
+
+/** Returns the new chart's id. It goes first on the dashboard, where the user can see it. */
+export function addCustomChart(chart: Omit<CustomChart, 'id'>, title?: string): string {
+  const { customCharts, pins, panels } = useStore.getState().view;
+  let number = 1;
+  while (pins.includes(`custom:${number}`)) number++;
+  const id = `custom:${number}`;
+  updateView({
+    customCharts: [...customCharts, { id, ...chart }],
+    pins: [id, ...pins],
+    panels: withPanel(panels, id, { title }),
+  });
+  return id;
+}
+
+export function editCustomChart(id: string, change: Partial<CustomChart>): void {
+  updateView(
+    ({ customCharts }) => ({
+      customCharts: customCharts.map((chart) => (chart.id === id ? { ...chart, ...change } : chart)),
+    }),
+    `edit ${id}`,
+  );
+}
+
+/** Narrows the page to a finding's evidence, in one step of history. */
+export function showFinding({ tags, runs, group, view: where }: RunFinding): void {
+  if (tags.length === 0) return updateView({ tab: 'ranks', spotlight: runs, fullScreen: undefined });
+  const state = useStore.getState();
+  const members = selectGroups(state).find(({ name }) => name === group)?.runs ?? [group];
+  const evidence = tags.slice(0, MAX_EVIDENCE_CHARTS);
+  const pattern = `^(${evidence.map(escapePattern).join('|')})$`;
+  const { selection, settings, panels } = state.view;
+  const showsEvidence = (id: string): boolean =>
+    selectPanel(state, id)?.tags.some(({ name }) => evidence.includes(name)) ?? false;
+  const hidesAny = selection.mode === 'only' || selection.runs.some((run) => members.includes(run));
+  const view: View = {
+    ...state.view,
+    tab: 'charts',
+    kind: 'all',
+    runFilter: '',
+    openSections: {},
+    fullScreen: undefined,
+    spotlight: runs,
+    tagFilter: pattern.length <= LIMITS.patternLength ? pattern : tags[0],
+    selection: hidesAny ? { mode: 'except', runs: [] } : selection,
+    settings: merged<ChartSettings>(settings, UNOBSCURED),
+    panels: Object.keys(panels)
+      .filter(showsEvidence)
+      .reduce((all, id) => withPanel(all, id, UNOBSCURED), panels),
+    zoom: where.steps && where.steps[0] < where.steps[1] ? { axis: 'step', range: where.steps } : undefined,
+  };
+  const mode = where.mode === 'difference' ? 'difference' : selectMode({ ...state, view });
+  useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: state.view.zoom, panels }] });
+  updateView({ ...view, settings: { ...view.settings, mode } });
+}

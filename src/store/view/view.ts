@@ -1,0 +1,181 @@
+import * as v from 'valibot';
+import { SERIES_KINDS } from '../../format/decode/summary';
+import type { XAxis } from '../../protocol/charts';
+
+const finite = v.pipe(v.number(), v.finite());
+const names = v.array(v.string());
+const range = v.pipe(
+  v.tuple([finite, finite]),
+  v.check(([min, max]) => min < max),
+  v.readonly(),
+);
+const flag = v.optional(v.boolean(), false);
+const text = v.optional(v.string(), '');
+const nameList = v.optional(names, []);
+
+export const RANK_MODES = ['overlay', 'side-by-side', 'band', 'difference', 'heatmap'] as const;
+export type RankMode = (typeof RANK_MODES)[number];
+
+const xAxis = v.custom<XAxis>((x) => typeof x === 'string' && /^(step|relative|elapsed|clock|index|tag:.*)$/s.test(x));
+
+/** Settings that the page gives to every chart, and that one chart may override. */
+const chartSettings = v.partial(
+  v.object({
+    mode: v.picklist(RANK_MODES),
+    x: xAxis,
+    isLogX: v.boolean(),
+    isLogY: v.boolean(),
+    smoothing: v.pipe(v.number(), v.minValue(0), v.maxValue(0.999)),
+    smoothingKind: v.picklist(['exponential', 'average', 'median']),
+    ignoresOutliers: v.boolean(),
+    hue: v.picklist(['tag', 'run']),
+    bandCenter: v.picklist(['median', 'mean']),
+    bandSpread: v.picklist(['min-max', 'p5-p95', 'p25-p75', 'std']),
+    difference: v.picklist(['minus', 'over']),
+    /** The run that differences are taken from; empty for the median. */
+    reference: v.string(),
+    heatShows: v.picklist(['deviation', 'values']),
+    heatSort: v.picklist(['rank', 'host', 'deviation']),
+    histogramView: v.picklist(['ridgeline', 'bands', 'bars']),
+  }),
+);
+
+/** A zoom holds only for the axis that it was made on. */
+const zoom = v.object({ axis: xAxis, range });
+
+const frame = v.object({ step: finite, nth: v.pipe(v.number(), v.integer(), v.minValue(0)) });
+
+const panelSettings = v.partial(
+  v.object({
+    ...chartSettings.entries,
+    title: v.string(),
+    yMin: finite,
+    yMax: finite,
+    /** The tags and formulas on the second y axis. */
+    rightSeries: names,
+    isUnlinked: v.boolean(),
+    zoom,
+    /** Where its slider is, if the user moved it. */
+    frame,
+    showsGrid: v.boolean(),
+    isRaw: v.boolean(),
+    listsSteps: v.boolean(),
+    search: v.string(),
+    /** What a text is compared with. */
+    against: v.partial(v.object({ run: v.string(), frame })),
+  }),
+);
+
+const customChart = v.object({ id: v.string(), tags: nameList, pattern: text, formulas: nameList });
+
+const sort = v.object({ column: v.string(), isDescending: v.boolean() });
+
+const cell = v.union([finite, v.string(), v.boolean()]);
+
+/** Columns go by id. An id has a prefix, as a panel's has. */
+const runsTab = v.partial(
+  v.object({
+    sort,
+    filter: v.string(),
+    /** Absent until the user changes them. */
+    scalars: v.array(v.object({ tag: v.string(), statistic: v.picklist(['last', 'min', 'max']) })),
+    /** The columns that the user ticked or unticked. */
+    shown: v.record(v.string(), v.boolean()),
+    onlyDiffering: v.boolean(),
+    best: v.object({ column: v.string(), count: v.pipe(finite, v.minValue(1)), isGreatest: v.boolean() }),
+    /** The least and the greatest value to keep. */
+    brushes: v.record(v.string(), v.tuple([cell, cell])),
+    isLog: v.record(v.string(), v.boolean()),
+    hidesPlots: v.boolean(),
+    x: v.string(),
+    y: v.string(),
+  }),
+);
+
+/** Everything that a link carries. Every field has a default, and a link holds only those that differ from it. */
+export const viewSchema = v.object({
+  tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'files']), 'charts'),
+  tagFilter: text,
+  kind: v.optional(v.picklist(['all', ...SERIES_KINDS]), 'all'),
+  runFilter: text,
+  /** Under `except`, runs that appear later are shown; under `only`, they are not. */
+  selection: v.optional(v.object({ mode: v.picklist(['except', 'only']), runs: names }), { mode: 'except', runs: [] }),
+  /** Drawn over a band, and brought forward in other modes. */
+  spotlight: nameList,
+  grouping: v.optional(
+    v.variant('by', [
+      v.object({ by: v.literal('ranks') }),
+      v.object({ by: v.literal('none') }),
+      v.object({ by: v.literal('folder') }),
+      v.object({ by: v.literal('pattern'), pattern: v.string() }),
+      v.object({ by: v.literal('hparam'), name: v.string() }),
+    ]),
+    { by: 'ranks' },
+  ),
+  ranksFromTags: flag,
+  /** The hyperparameter that colours the runs; empty for none. */
+  colorBy: text,
+  runStyles: v.optional(
+    v.array(
+      v.object({ run: v.string(), label: v.optional(v.string()), color: v.optional(v.pipe(v.string(), v.hexColor())) }),
+    ),
+    [],
+  ),
+  settings: v.optional(chartSettings, {}),
+  /** By panel id. An id has a prefix, so it is never a key such as `__proto__`. */
+  panels: v.optional(v.record(v.string(), panelSettings), {}),
+  zoom: v.optional(zoom),
+  pinnedStep: v.optional(finite),
+  /** The dashboard: panel ids, in order. */
+  pins: nameList,
+  customCharts: v.optional(v.array(customChart), []),
+  /** Sections that the user opened or closed, by id. */
+  openSections: v.optional(v.record(v.string(), v.boolean()), {}),
+  /** 0 fits the width. */
+  columns: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8)), 0),
+  fullScreen: v.optional(v.string()),
+  dismissedFindings: nameList,
+  /** Set in a snapshot of some runs, where a rank that was left out is no fault of the job. */
+  isExcerpt: flag,
+  ranksTab: v.optional(
+    v.partial(
+      v.object({ runs: names, tags: names, sort, statistic: v.picklist(['median', 'mean', 'last', 'min', 'max']) }),
+    ),
+    {},
+  ),
+  runsTab: v.optional(runsTab, {}),
+  /** Whether to follow running jobs; absent leaves it to each logdir's age. */
+  isLive: v.optional(v.boolean()),
+  /** The directories that the user chose of a large hosted logdir, by its place among the open ones. */
+  chosenDirs: v.optional(v.array(v.object({ logdir: v.number(), dirs: v.union([v.literal('all'), names]) })), []),
+});
+
+export type View = v.InferOutput<typeof viewSchema>;
+export type ChartSettings = v.InferOutput<typeof chartSettings>;
+export type PanelSettings = v.InferOutput<typeof panelSettings>;
+export type CustomChart = v.InferOutput<typeof customChart>;
+export type Zoom = v.InferOutput<typeof zoom>;
+export type Sort = v.InferOutput<typeof sort>;
+
+export const DEFAULT_VIEW: View = v.parse(viewSchema, {});
+
+/** The mode has no fixed default: it depends on the number of ranks. */
+export const DEFAULT_SETTINGS: Required<Omit<ChartSettings, 'mode'>> = {
+  x: 'step',
+  isLogX: false,
+  isLogY: false,
+  smoothing: 0,
+  smoothingKind: 'exponential',
+  ignoresOutliers: false,
+  hue: 'tag',
+  bandCenter: 'median',
+  bandSpread: 'min-max',
+  difference: 'minus',
+  reference: '',
+  heatShows: 'deviation',
+  heatSort: 'rank',
+  histogramView: 'ridgeline',
+};
+
+/** A panel's own settings over the page's, over the defaults. */
+export type Settings = Required<ChartSettings> & PanelSettings;

@@ -1,0 +1,71 @@
+import { ChartColumn } from 'lucide-react';
+import type { ReactElement } from 'react';
+import { type Frame, nearestFrame } from '../../../engine/queries/frames';
+import { queries } from '../../../store/engine-client';
+import type { Settings } from '../../../store/view/view';
+import { setPanelSettings } from '../../../store/view/view-actions';
+import { type Options, Segmented } from '../../controls/fields';
+import { useQuery } from '../../hooks/use-query';
+import { FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
+import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
+import { Pager, Tiles, useTilePage } from '../Tiles';
+import { HistogramPlot } from './HistogramPlot';
+
+export const HISTOGRAM_VIEWS: Options<Settings['histogramView']> = [
+  ['ridgeline', 'Ridgeline'],
+  ['bands', 'Percentiles'],
+  ['bars', 'Bars'],
+];
+
+const TILE: TileSize = { width: 240, height: 200, maxRows: 2 };
+
+/** Bars of several runs share one axis, unless the runs are wanted side by side. */
+const sharesAxis = ({ histogramView, mode }: Settings): boolean => histogramView === 'bars' && mode !== 'side-by-side';
+
+function HistogramPanel(props: PanelProps): ReactElement {
+  const { panel, runs, settings, place } = props;
+  const view = settings.histogramView;
+  const choice = useFrameChoice('histogram', props);
+  const isShared = place !== 'matrix' && sharesAxis(settings);
+  const page = useTilePage(props, TILE);
+  const drawn = isShared ? runs : page.runs;
+  const query =
+    choice.frame && drawn.length > 0
+      ? { tag: panel.tags[0].name, runs: drawn, axisRuns: runs, view, frame: choice.frame }
+      : undefined;
+  const { args, reply, error } = useQuery(query, (query) => queries.histograms(query));
+  if (error) throw new Error(error);
+  const choose = (frame: Frame): void => choice.choose(nearestFrame(choice.frames, frame));
+  const noteOf = (run: string): string | undefined =>
+    noteOnFrame(reply?.runs.find((each) => each.run === run)?.current, args?.frame);
+  return (
+    <>
+      <div className="panel-controls row wrap">
+        <FrameSlider choice={choice} />
+        {!isShared && <Pager page={page} />}
+        <Segmented
+          label="Histogram view"
+          value={view}
+          options={HISTOGRAM_VIEWS}
+          onChange={(histogramView) => setPanelSettings(panel.id, { histogramView })}
+        />
+      </div>
+      {isShared && args?.view === 'bars' && reply && <HistogramPlot reply={reply} view="bars" onChoose={choose} />}
+      <Tiles page={isShared ? { ...page, runs: [] } : page} noteOf={noteOf}>
+        {(run) =>
+          args?.runs.includes(run) &&
+          reply && <HistogramPlot reply={reply} view={args.view} run={run} onChoose={choose} />
+        }
+      </Tiles>
+    </>
+  );
+}
+
+export const histogramKind: PanelKind = {
+  label: 'Histograms',
+  Icon: ChartColumn,
+  Body: HistogramPanel,
+  // The same in every view, so that the switch stays under the pointer.
+  tileSize: () => TILE,
+  hasFigure: true,
+};

@@ -1,0 +1,126 @@
+import { type MouseEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
+import { formatNumber, plural } from '../../../analysis/format-number';
+import type { Frame } from '../../../engine/queries/frames';
+import type { HistogramQuery, HistogramReply } from '../../../engine/queries/histogram-queries';
+import { useHover } from '../../../store/hover';
+import { selectLabelOf } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
+import { useTheme } from '../../../store/theme';
+import { PathText } from '../../controls/PathText';
+import { Swatch } from '../../controls/Swatch';
+import { useSize } from '../../hooks/use-size';
+import { selectColors } from '../../plot/colors';
+import type { FigureSource } from '../../plot/figure-source';
+import { Legend } from '../../plot/Legend';
+import { Plot } from '../../plot/Plot';
+import { Rules } from '../../plot/Rules';
+import { showTooltip } from '../../plot/Tooltip';
+import { useColors } from '../../plot/use-colors';
+import { nameOfFrame } from '../frames';
+import { NOT_LOGGED } from '../Tiles';
+import { HISTOGRAM_READINGS, type HistogramReading } from './histogram-readings';
+import { HISTOGRAM_SCENES } from './histogram-scenes';
+
+interface HistogramPlotProps {
+  reply: HistogramReply;
+  view: HistogramQuery['view'];
+  /** Absent to draw every run of the reply on one axis. */
+  run?: string;
+  onChoose(frame: Frame): void;
+}
+
+export function HistogramPlot(props: HistogramPlotProps): ReactElement {
+  const own = props.reply.runs.filter(({ run }) => (props.run ?? run) === run);
+  if (own.length === 0) return NOT_LOGGED;
+  const isEmpty = own.every(({ current, items, emptyItems }) =>
+    props.view === 'bars' ? !(current.count > 0) : emptyItems === items,
+  );
+  return isEmpty ? <p className="message small">This histogram holds no finite values.</p> : <Drawn {...props} />;
+}
+
+function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement {
+  const plot = useRef<HTMLDivElement>(null);
+  const size = useSize(plot);
+  const [theme, colors, labelOf] = [useTheme(), useColors(), useStore(selectLabelOf)];
+  const own = useMemo(() => reply.runs.filter((each) => (run ?? each.run) === each.run), [reply, run]);
+  const scene = useMemo(
+    () => size && HISTOGRAM_SCENES[view](reply, own, { theme, colorOf: colors.ofRun }, size),
+    [reply, own, view, theme, colors, size],
+  );
+  useEffect(() => () => showTooltip(undefined), []);
+
+  const hasSteps = view === 'bands' && !reply.isOrdinal;
+  const readAt = ({ nativeEvent: { offsetX, offsetY } }: MouseEvent): HistogramReading | undefined =>
+    scene && HISTOGRAM_READINGS[view](reply, own, scene.frame, offsetX, offsetY);
+  const show = (event?: MouseEvent): void => {
+    const reading = event && readAt(event);
+    if (hasSteps) useHover.setState({ cursor: reading?.frame && { axis: 'step', x: reading.frame.step } });
+    showTooltip(
+      event && reading && { x: event.clientX, y: event.clientY, content: tableOf(reading, colors.ofRun, labelOf) },
+    );
+  };
+  const figure: FigureSource = {
+    caption: run === undefined ? undefined : labelOf(run),
+    async draw(size) {
+      const { ofRun } = selectColors(useStore.getState(), 'light');
+      const legend = run === undefined ? own.map((each) => ({ label: labelOf(each.run), color: ofRun(each.run) })) : [];
+      return { scene: HISTOGRAM_SCENES[view](reply, own, { theme: 'light', colorOf: ofRun }, size), legend };
+    },
+  };
+  const { current, items } = own[0];
+  const [least, median, greatest] = [0, current.percentiles.length >> 1, current.percentiles.length - 1].map((at) =>
+    formatNumber(current.percentiles[at]),
+  );
+  const description = `${plural(items, 'histogram')}. At ${nameOfFrame(current)}, ${labelOf(own[0].run)} has values from ${least} to ${greatest}, with a median of ${median}.`;
+  return (
+    <>
+      <Plot
+        ref={plot}
+        scene={scene}
+        figure={figure}
+        description={description}
+        onPointerMove={show}
+        onPointerLeave={() => show()}
+        onClick={(event) => {
+          const frame = readAt(event)?.frame;
+          if (frame) onChoose(frame);
+        }}
+      >
+        {scene && hasSteps && <Rules frame={scene.frame} axis="step" />}
+      </Plot>
+      {run === undefined && (
+        <Legend
+          width={size?.width ?? 0}
+          items={own.map(({ run }) => ({ label: labelOf(run), color: colors.ofRun(run), stands: { run } }))}
+        />
+      )}
+    </>
+  );
+}
+
+function tableOf(
+  { heading, rows }: HistogramReading,
+  colorOf: (run: string) => string,
+  labelOf: (run: string) => string,
+): ReactElement {
+  return (
+    <>
+      <strong>{heading}</strong>
+      <table>
+        <tbody>
+          {rows.map(({ label, run, value }) => (
+            <tr key={label}>
+              <td>
+                <div className="row">
+                  {run !== undefined && <Swatch color={colorOf(run)} />}
+                  <PathText text={run === undefined ? label : labelOf(run)} />
+                </div>
+              </td>
+              <td>{value}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,73 @@
+import { formatCount, formatNumber } from '../../../analysis/format-number';
+import { nearestIndex } from '../../../analysis/series/curve';
+import { PERCENTILES } from '../../../analysis/series/histograms';
+import type { Frame as StepFrame } from '../../../engine/queries/frames';
+import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../engine/queries/histogram-queries';
+import { type Frame, xValueAt } from '../../plot/scene';
+import { nameOfFrame } from '../frames';
+import { baseOfRidge } from './histogram-scenes';
+
+export interface HistogramReading {
+  heading: string;
+  rows: { label: string; run?: string; value: string }[];
+  /** What a click there chooses. */
+  frame?: StepFrame;
+}
+
+type ReadingOf = (
+  reply: HistogramReply,
+  own: RunHistograms[],
+  frame: Frame,
+  x: number,
+  y: number,
+) => HistogramReading | undefined;
+
+const MAX_ROWS = 10;
+
+const ridgeline: ReadingOf = (_, [{ ridges }], frame, x, y) => {
+  const { left, top, width, height } = frame.plot;
+  const share = 1 - (y - top) / height;
+  const ridge = ridges.find((_, index) => baseOfRidge(index, ridges.length) <= share) ?? ridges.at(-1);
+  const density = ridge?.densities[Math.floor(((x - left) / width) * ridge.densities.length)];
+  if (!ridge || density === undefined) return undefined;
+  const rows = [
+    { label: 'Value', value: formatNumber(xValueAt(frame, x)) },
+    { label: 'Density', value: formatNumber(density) },
+  ];
+  return { heading: nameOfFrame(ridge), rows, frame: ridge };
+};
+
+const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, percentiles, current }], frame, x) => {
+  const index = nearestIndex(steps, xValueAt(frame, x));
+  const own = isOrdinal
+    ? { step: current.step, nth: index }
+    : { step: steps[index], nth: index - steps.indexOf(steps[index]) };
+  const nameOf = (percentile: number): string =>
+    ({ 0: 'Min', 50: 'Median', 100: 'Max' })[percentile] ?? `${Math.round(percentile)}%`;
+  const rows = PERCENTILES.map((percentile, column) => ({
+    label: nameOf(percentile),
+    value: formatNumber(percentiles[column][index]),
+  }));
+  return { heading: nameOfFrame(own), rows: rows.reverse(), frame: own };
+};
+
+const bars: ReadingOf = (_, own, frame, x) => {
+  const value = xValueAt(frame, x);
+  const hits = own.flatMap(({ run, bars }) =>
+    bars
+      .filter(({ left, right }) => left <= value && value < right)
+      .slice(-1)
+      .map((bar) => ({ run, ...bar })),
+  );
+  const rows = hits
+    .sort((a, b) => b.density - a.density)
+    .slice(0, MAX_ROWS)
+    .map(({ run, left, right, count, density }) => ({
+      run,
+      label: run,
+      value: `${formatCount(count)} from ${formatNumber(left, 3)} to ${formatNumber(right, 3)} · density ${formatNumber(density, 3)}`,
+    }));
+  return rows.length > 0 ? { heading: `Value ${formatNumber(value)}`, rows } : undefined;
+};
+
+export const HISTOGRAM_READINGS: Record<HistogramQuery['view'], ReadingOf> = { ridgeline, bands, bars };

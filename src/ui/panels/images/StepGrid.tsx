@@ -1,0 +1,72 @@
+import type { ReactElement } from 'react';
+import { queries } from '../../../store/engine-client';
+import { highlighting } from '../../../store/hover';
+import { selectLabelOf } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
+import { PathText } from '../../controls/PathText';
+import { useQuery } from '../../hooks/use-query';
+import { useSize } from '../../hooks/use-size';
+import { type FrameChoice, nameOfFrame, noteOnFrame } from '../frames';
+import type { TilePage } from '../Tiles';
+import { ImageBatch } from './ImageBatch';
+
+const CELL_WIDTH = 120;
+const NAME_WIDTH = 90;
+
+/** A row per run and a column per step. The steps are evenly spread, and end at the slider's. */
+export function StepGrid({
+  tag,
+  page: { box, runs },
+  choice,
+}: {
+  tag: string;
+  page: TilePage;
+  choice: FrameChoice;
+}): ReactElement {
+  const labelOf = useStore(selectLabelOf);
+  const fitting = Math.max(2, Math.floor(((useSize(box)?.width ?? 0) - NAME_WIDTH) / CELL_WIDTH));
+  const count = Math.min(fitting, choice.index + 1);
+  const frames = Array.from(
+    { length: count },
+    (_, column) => choice.frames[Math.round((column * choice.index) / (count - 1 || 1))],
+  );
+  const { args, reply: columns = [] } = useQuery({ tag, runs, frames }, ({ tag, runs, frames }) =>
+    Promise.all(frames.map((frame) => queries.itemsAt('image', tag, runs, frame))),
+  );
+  const template = `20px repeat(${runs.length || 1}, minmax(0, 1fr)) / ${NAME_WIDTH}px repeat(${Math.min(fitting, choice.frames.length) || 1}, minmax(0, 1fr))`;
+  return (
+    <div
+      ref={box}
+      className="tiles step-grid small muted"
+      role="table"
+      aria-label="Runs by step"
+      style={{ gridTemplate: template }}
+    >
+      <div role="row">
+        <span role="columnheader">Run</span>
+        {args?.frames.map((frame, column) => (
+          <span key={column} role="columnheader">
+            {nameOfFrame(frame)}
+          </span>
+        ))}
+      </div>
+      {runs.map((run) => (
+        <div key={run} role="row" {...highlighting({ run })}>
+          <div role="rowheader" className="row">
+            <PathText text={labelOf(run)} />
+          </div>
+          {columns.map((items, column) => {
+            const item = items.find((each) => each.run === run);
+            const note = noteOnFrame(item, args?.frames[column]);
+            return (
+              <div key={column} role="cell" className="tile">
+                {item?.kind === 'image' && <ImageBatch tag={tag} item={item} />}
+                {note}
+              </div>
+            );
+          })}
+        </div>
+      ))}
+    </div>
+  );
+}

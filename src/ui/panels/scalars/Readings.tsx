@@ -1,0 +1,117 @@
+import { Fragment, type ReactElement } from 'react';
+import { formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
+import type { ProbeReply, Reading } from '../../../engine/queries/probe';
+import type { XAxis } from '../../../protocol/charts';
+import { PathText } from '../../controls/PathText';
+import { Swatch } from '../../controls/Swatch';
+import { formatClock } from '../../plot/ticks';
+import { type ChartLook, nameOfTrace } from './chart-look';
+import { describeXAxis, formatX } from './x-axis';
+
+const DERIVED_DIGITS = 6;
+
+/** A tooltip's content: the exact values at the cursor, highest first. */
+export function Readings({
+  probed,
+  axis,
+  look,
+  hint,
+}: {
+  probed: ProbeReply;
+  axis: XAxis;
+  look: ChartLook;
+  hint: string;
+}): ReactElement {
+  const { x, readings, total } = probed;
+  const { step, wallTime } = readings.find(({ isNearest }) => isNearest) ?? readings[0] ?? {};
+  const hasRaw = readings.some(({ raw }) => raw !== undefined);
+  const details = [
+    axis !== 'step' && step !== undefined && `step ${formatCount(step)}`,
+    axis !== 'clock' && wallTime !== undefined && formatClock(wallTime),
+  ];
+  return (
+    <>
+      <p>
+        <strong>
+          {describeXAxis(axis).title} {formatX(axis, x)}
+        </strong>
+        <span className="muted">{details.map((detail) => detail && ` · ${detail}`)}</span>
+      </p>
+      <table>
+        <tbody>
+          {hasRaw && (
+            <tr className="muted">
+              <td />
+              <td>smoothed</td>
+              <td>logged</td>
+            </tr>
+          )}
+          {readings.map((reading, index) => {
+            const skipped = reading.place - (readings[index - 1]?.place ?? -1) - 1;
+            return (
+              <Fragment key={reading.place}>
+                {skipped > 0 && (
+                  <tr className="muted">
+                    <td>… {formatCount(skipped)} more</td>
+                  </tr>
+                )}
+                <ReadingRows
+                  reading={reading}
+                  look={look}
+                  hasRaw={hasRaw}
+                  ownX={reading.x === x ? undefined : formatX(axis, reading.x)}
+                  marksNearest={total > 1}
+                />
+              </Fragment>
+            );
+          })}
+        </tbody>
+      </table>
+      <p className="hint">{hint}</p>
+    </>
+  );
+}
+
+function ReadingRows(props: {
+  reading: Reading;
+  look: ChartLook;
+  hasRaw: boolean;
+  ownX?: string;
+  marksNearest: boolean;
+}): ReactElement {
+  const { reading, look, hasRaw, ownX, marksNearest } = props;
+  const { value, raw, band, isNearest, isReplaced } = reading;
+  const { mode, smoothing, bandCenter } = look.settings;
+  const isDerived = raw !== undefined || band !== undefined || mode === 'difference';
+  const formatMember = (member: number): string =>
+    smoothing > 0 ? formatNumber(member, DERIVED_DIGITS) : formatExact(member);
+  const remarks = [
+    band && `${bandCenter} of ${band.runs === band.of ? band.of : `${band.runs} of ${band.of}`}`,
+    isReplaced && 'replaced',
+    ownX && `at ${ownX}`,
+  ];
+  return (
+    <>
+      <tr className={isNearest && marksNearest ? 'nearest' : undefined}>
+        <td>
+          <div className="row">
+            <Swatch color={look.colorOf(reading)} />
+            <PathText text={nameOfTrace(look, reading)} />
+            {remarks.some(Boolean) && <span className="muted">{remarks.filter(Boolean).join(', ')}</span>}
+          </div>
+        </td>
+        <td>{isDerived ? formatNumber(value, DERIVED_DIGITS) : formatExact(value)}</td>
+        {hasRaw && <td>{raw !== undefined && formatExact(raw)}</td>}
+      </tr>
+      {band &&
+        (['highest', 'lowest'] as const).map((end) => (
+          <tr key={end} className="muted">
+            <td className="indented">
+              {end}: {look.labelOf(band[end].run)}
+            </td>
+            <td>{formatMember(band[end].value)}</td>
+          </tr>
+        ))}
+    </>
+  );
+}

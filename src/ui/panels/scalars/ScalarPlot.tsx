@@ -1,0 +1,113 @@
+import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { formatNumber, plural } from '../../../analysis/format-number';
+import type { ChartReply } from '../../../protocol/charts';
+import { queries } from '../../../store/engine-client';
+import { useStore } from '../../../store/store';
+import { useTheme } from '../../../store/theme';
+import { useInTurn } from '../../hooks/turns';
+import { useSize } from '../../hooks/use-size';
+import type { FigureSource } from '../../plot/figure-source';
+import { Legend } from '../../plot/Legend';
+import { Plot } from '../../plot/Plot';
+import { Rules } from '../../plot/Rules';
+import type { PanelProps } from '../panel-kind';
+import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
+import { useChartQuery } from './chart-request';
+import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
+import { StatisticsTable } from './StatisticsTable';
+import { useGestures } from './use-gestures';
+import { type ShownChart, useProbe } from './use-probe';
+import { formatX } from './x-axis';
+
+interface ScalarPlotProps extends PanelProps {
+  /** Set on one of several plots side by side, which take their axes from it and leave the legend to the panel. */
+  shared?: Pick<ChartReply, 'xRange' | 'yRanges'>;
+}
+
+export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotProps): ReactElement {
+  const [plot, dot, span] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
+  const size = useSize(plot);
+  const { data, link, windowAt, args, reply, error, isPending } = useChartQuery(
+    { panel, runs, settings },
+    size,
+    shared?.xRange,
+  );
+
+  const look = useChartLook(panel, settings, useTheme());
+  const yRanges = shared?.yRanges;
+  const current = useMemo(
+    () => args && reply && size && { ...args, reply, look, size, yRanges },
+    [args, reply, look, size, yRanges],
+  );
+  // While a question is open, the last answer is not drawn again for the settings that are about to replace it.
+  const [wanted, setWanted] = useState(current);
+  const fits = JSON.stringify(args?.data.series) === JSON.stringify(data.series);
+  if (wanted !== current && (!current || (fits && (!isPending || reply !== wanted?.reply)))) setWanted(current);
+  // The scene is worked out in one task, and drawn in another.
+  const taken = useInTurn(wanted);
+  const shown = useInTurn(
+    useMemo(
+      () => taken && { ...taken, ...scalarScene(taken.reply, taken.window, taken.look, taken.size, taken.yRanges) },
+      [taken],
+    ),
+  );
+  const frame = shown?.scene.frame;
+  const chart = useMemo(() => shown && frame && { ...shown, frame, link }, [shown, frame, link]);
+  const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
+
+  useLayoutEffect(() => {
+    const [yMin, yMax] =
+      (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.frame.y.scale.range) ?? [];
+    if (yMin === undefined) return;
+    for (let figure = plot.current?.closest('figure'); figure; figure = figure.parentElement?.closest('figure')) {
+      Object.assign(figure.dataset, { yMin, yMax });
+    }
+  }, [plot, chart]);
+
+  const figure: FigureSource = {
+    caption: shared && look.labelOf(runs[0]),
+    async draw(size) {
+      const window = windowAt(size);
+      const onPaper = chartLookOf(panel, settings, selectLookSource(useStore.getState(), 'light'));
+      return scalarScene(await queries.chart(data, window), window, onPaper, size, yRanges);
+    },
+  };
+  const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];
+  const notes = shown && !shared ? notesOn(shown.reply).join(' ') : '';
+  return (
+    <>
+      <Plot
+        ref={plot}
+        scene={shown?.scene}
+        error={error}
+        figure={figure}
+        description={chart ? describe(chart) : 'A chart, loading'}
+        {...gestures}
+      >
+        {frame && <Rules frame={frame} axis={link.axis} />}
+        <div ref={span} className="plot-span" />
+        <div ref={dot} className="plot-point" />
+      </Plot>
+      {!shared && <Legend items={[...lead, ...(shown?.legend ?? [])]} width={size?.width ?? 0} />}
+      {notes && (
+        <p className="panel-note" title={notes}>
+          {notes}
+        </p>
+      )}
+      {place === 'full' && !shared && chart && (
+        <StatisticsTable data={chart.data} range={chart.reply.xRange} axis={link.axis} look={chart.look} />
+      )}
+    </>
+  );
+}
+
+function describe({ data, reply, frame, look, link }: ShownChart): string {
+  const [from, to] = reply.xRange.map((x) => formatX(link.axis, x));
+  const [low, high] = reply.yRanges[0];
+  const values = low <= high ? `, with values from ${formatNumber(low)} to ${formatNumber(high)}` : '';
+  const kind = { overlay: 'Line chart', band: 'Band chart', difference: 'Difference chart', heatmap: 'Heatmap' }[
+    data.comparison.mode
+  ];
+  const subject = look.names.length > 4 ? plural(look.names.length, 'tag') : look.names.join(', ');
+  return `${kind} of ${subject} for ${plural(data.runs.length, 'run')}, over ${frame.x.title.toLowerCase()} ${from} to ${to}${values}. Arrow keys read the points.`;
+}

@@ -1,0 +1,41 @@
+import { type ReactElement, useMemo } from 'react';
+import { useTheme } from '../../../store/theme';
+import { Legend } from '../../plot/Legend';
+import type { PanelProps, TileSize } from '../panel-kind';
+import { Pager, Tiles, useTilePage } from '../Tiles';
+import { tagLegendOf, useChartLook } from './chart-look';
+import { useChartQuery } from './chart-request';
+import { notesOn } from './scalar-scene';
+import { ScalarPlot } from './ScalarPlot';
+import { StatisticsTable } from './StatisticsTable';
+
+export const SIDE_BY_SIDE_TILE: TileSize = { width: 210, height: 150, maxRows: 3 };
+const NO_PIXELS = { width: 0, height: 0 };
+
+/** A small chart per run, on axes that reach every run: also those on other pages. */
+export function SideBySide(props: PanelProps): ReactElement {
+  const { panel, runs, place } = props;
+  const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);
+  const page = useTilePage(props, SIDE_BY_SIDE_TILE);
+  const { data, link, reply, error } = useChartQuery({ panel, runs, settings }, NO_PIXELS);
+  const look = useChartLook(panel, settings, useTheme());
+  const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
+  if (error) throw new Error(error);
+  const legend = tagLegendOf(look);
+  const notes = reply ? notesOn(reply).join(' ') : '';
+  return (
+    <>
+      <Tiles page={page} hidesColors={look.isHueTag}>
+        {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
+      </Tiles>
+      <div className="panel-foot row">
+        {legend.length > 0 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
+        <p className="panel-note grow" title={notes}>
+          {notes}
+        </p>
+        <Pager page={page} />
+      </div>
+      {place === 'full' && reply && <StatisticsTable data={data} range={reply.xRange} axis={link.axis} look={look} />}
+    </>
+  );
+}

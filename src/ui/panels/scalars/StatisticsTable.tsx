@@ -1,0 +1,73 @@
+import { type ReactElement, useMemo, useState } from 'react';
+import { formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
+import type { Range } from '../../../analysis/series/scale';
+import type { Statistics } from '../../../engine/queries/statistics';
+import type { ChartData, TraceId, XAxis } from '../../../protocol/charts';
+import { queries } from '../../../store/engine-client';
+import { highlighting } from '../../../store/hover';
+import type { Sort } from '../../../store/view/view';
+import { type Column, DataTable } from '../../controls/DataTable';
+import { PathText } from '../../controls/PathText';
+import { Swatch } from '../../controls/Swatch';
+import { useQuery } from '../../hooks/use-query';
+import { type ChartLook, nameOfTrace } from './chart-look';
+import { describeXAxis, formatX } from './x-axis';
+
+type Row = TraceId & Statistics;
+const NO_ROWS: Row[] = [];
+
+/** A row per line, over the range in view. The best is the least or the greatest, so the place of each is given. */
+export function StatisticsTable({
+  data,
+  range,
+  axis,
+  look,
+}: {
+  data: ChartData;
+  range: Range;
+  axis: XAxis;
+  look: ChartLook;
+}): ReactElement {
+  const { reply: rows = NO_ROWS } = useQuery({ data, range }, (args) => queries.lineStatistics(args.data, args.range));
+  const [sort, setSort] = useState<Sort>();
+  const columns = useMemo((): Column<Row>[] => {
+    const figure = (id: keyof Statistics, title: string, format: (value: number) => string): Column<Row> => ({
+      id,
+      title,
+      width: axis === 'clock' ? 160 : 124,
+      isNumeric: true,
+      value: (row) => row[id],
+      render: (row) => (row.count === 0 || (id !== 'last' && Number.isNaN(row[id])) ? '' : format(row[id])),
+    });
+    const formatValue = (value: number): string =>
+      Math.fround(value) === value ? formatExact(value) : formatNumber(value, 7);
+    const place = axis === 'step' ? 'Step' : describeXAxis(axis).title;
+    const render = (row: Row): ReactElement => (
+      <div className="row">
+        <Swatch color={look.colorOf(row)} />
+        <PathText text={nameOfTrace(look, row)} />
+      </div>
+    );
+    return [
+      { id: 'line', title: 'Line', width: 220, wraps: true, value: (row) => nameOfTrace(look, row), render },
+      figure('last', 'Last', formatValue),
+      figure('min', 'Min', formatValue),
+      figure('xOfMin', `${place} of min`, (x) => formatX(axis, x)),
+      figure('max', 'Max', formatValue),
+      figure('xOfMax', `${place} of max`, (x) => formatX(axis, x)),
+      figure('mean', 'Mean', (mean) => formatNumber(mean, 7)),
+      figure('count', 'Points', formatCount),
+    ];
+  }, [axis, look]);
+  return (
+    <DataTable
+      className="statistics"
+      label="Lines in the visible range"
+      rows={rows}
+      columns={columns}
+      sort={sort}
+      onSort={setSort}
+      rowProps={({ run, group, series }) => highlighting({ run, group, series: look.names[series] })}
+    />
+  );
+}

@@ -1,0 +1,116 @@
+import { useMemo } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import type { TraceId } from '../../../protocol/charts';
+import { type Panel, seriesName } from '../../../store/selectors/panels';
+import { selectActiveFindings, selectComparedGroups, selectLabelOf } from '../../../store/selectors/runs';
+import { type State, useStore } from '../../../store/store';
+import type { Theme } from '../../../store/theme';
+import type { Settings } from '../../../store/view/view';
+import { paletteColor, selectColors } from '../../plot/colors';
+import type { LegendItem } from '../../plot/Legend';
+
+const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
+
+const MAX_COLORED_RANKS = 40;
+
+export const dashOf = (index: number): LegendItem['dash'] => DASHES[index % DASHES.length];
+
+/** How a chart's traces are coloured and named. */
+export interface ChartLook {
+  theme: Theme;
+  settings: Settings;
+  names: string[];
+  /** False where the title is the name of the chart's one tag. */
+  needsNames: boolean;
+  isHueTag: boolean;
+  spotlight: readonly string[];
+  colorOf(trace: TraceId): string;
+  /** Set where so many ranks overlap that their own colours would only be noise: the job's colour for an ordinary one. */
+  crowdOf(run: string): { name: string; color: string } | undefined;
+  labelOf(run: string): string;
+  /** Whether a finding names this run on this tag. */
+  isBlamed(trace: TraceId): boolean;
+}
+
+/** What a look takes from the page. */
+interface LookSource extends Pick<ChartLook, 'theme' | 'spotlight' | 'labelOf'> {
+  colors: ReturnType<typeof selectColors>;
+  findings: ReturnType<typeof selectActiveFindings>;
+  groups: ReturnType<typeof selectComparedGroups>;
+  hasOwnColors: boolean;
+}
+
+export function selectLookSource(state: State, theme: Theme): LookSource {
+  const { spotlight, colorBy, runStyles } = state.view;
+  return {
+    theme,
+    spotlight,
+    labelOf: selectLabelOf(state),
+    colors: selectColors(state, theme),
+    findings: selectActiveFindings(state),
+    groups: selectComparedGroups(state),
+    hasOwnColors: colorBy !== '' || runStyles.some(({ color }) => color),
+  };
+}
+
+export function useChartLook({ series, title }: Panel, settings: Settings, theme: Theme): ChartLook {
+  const source = useStore(useShallow((state) => selectLookSource(state, theme)));
+  return useMemo(() => chartLookOf({ series, title }, settings, source), [series, title, settings, source]);
+}
+
+export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Settings, source: LookSource): ChartLook {
+  const { theme, spotlight, labelOf, colors, findings, groups, hasOwnColors } = source;
+  const names = panel.series.map(seriesName);
+  const isHueTag = names.length > 1 && settings.hue === 'tag';
+  const crowds =
+    isHueTag || hasOwnColors || settings.mode === 'band'
+      ? []
+      : groups.filter(({ runs, areRanks }) => areRanks && runs.length > MAX_COLORED_RANKS);
+  let crowdByRun: Map<string, string> | undefined;
+  return {
+    needsNames: names.length > 1 || (settings.title || panel.title) !== names[0],
+    crowdOf(run) {
+      crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
+      const name = crowdByRun.get(run);
+      return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
+    },
+    theme,
+    settings,
+    names,
+    isHueTag,
+    spotlight,
+    labelOf,
+    colorOf: ({ series, run, group }) =>
+      isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
+    isBlamed: ({ series, run }) =>
+      findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
+  };
+}
+
+/** A few ranks of a large job, as in a tile of their own, are no crowd. */
+export function lookAmong(look: ChartLook, traces: readonly TraceId[]): ChartLook {
+  return new Set(traces.map(({ run }) => run)).size > MAX_COLORED_RANKS ? look : { ...look, crowdOf: () => undefined };
+}
+
+/** The legend's entries for the tags. A lone tag has no line of its own to show. */
+export function tagLegendOf(
+  { names, needsNames, isHueTag, colorOf }: ChartLook,
+  rightSeries: number[] = [],
+): LegendItem[] {
+  const sampleOf = (series: number): Pick<LegendItem, 'color' | 'dash'> =>
+    isHueTag
+      ? { color: colorOf({ series }) }
+      : { color: names.length > 1 ? 'currentColor' : 'none', dash: dashOf(series) };
+  return (needsNames ? names : []).map((name, series) => ({
+    label: rightSeries.includes(series) ? `${name} (right)` : name,
+    stands: { series: name },
+    ...sampleOf(series),
+  }));
+}
+
+/** The run or group, and the tag where there are several. */
+export function nameOfTrace({ names, labelOf }: ChartLook, { series, run, group, label }: TraceId): string {
+  return [run === undefined ? group : labelOf(run), names.length > 1 && names[series], label]
+    .filter(Boolean)
+    .join(' · ');
+}

@@ -1,0 +1,97 @@
+import { useMemo, useState } from 'react';
+import type { Range } from '../../../analysis/series/scale';
+import type { ChartData, ChartReply, ChartWindow, Comparison, XAxis } from '../../../protocol/charts';
+import { queries } from '../../../store/engine-client';
+import { type Panel, seriesName } from '../../../store/selectors/panels';
+import { selectComparedGroups, selectDrawnOver } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
+import type { Settings } from '../../../store/view/view';
+import { type Answer, useQuery } from '../../hooks/use-query';
+import type { Size } from '../../hooks/use-size';
+import { plotHeightOf } from '../../plot/scene';
+import type { PanelProps } from '../panel-kind';
+
+/** Roughly what the y axis's labels take. A pixel column need not be exactly one pixel. */
+const AXIS_ROOM = 56;
+/** A row of one pixel would be too thin to notice among hundreds. */
+const MIN_HEAT_ROW = 2;
+const NO_RUNS: string[] = [];
+
+function comparisonOf(settings: Settings, drawnOver: string[]): Comparison {
+  const { mode, bandCenter, bandSpread, difference, reference } = settings;
+  if (mode === 'band') return { mode, center: bandCenter, spread: bandSpread, drawnOver };
+  if (mode === 'difference') return { mode, operation: difference, reference: reference || undefined };
+  return { mode: mode === 'heatmap' ? mode : 'overlay' };
+}
+
+function useChartData(panel: Panel, runs: string[], settings: Settings): ChartData {
+  const groups = useStore(selectComparedGroups);
+  const drawnOver = useStore((state) => (settings.mode === 'band' ? selectDrawnOver(state) : NO_RUNS));
+  return useMemo(() => {
+    const comparison = comparisonOf(settings, drawnOver);
+    return {
+      runs,
+      comparison,
+      series: panel.series,
+      x: settings.x,
+      groups: comparison.mode === 'overlay' ? [] : groups.map(({ name, runs }) => ({ name, runs })),
+      smoothing: { kind: settings.smoothingKind, weight: settings.smoothing },
+    };
+  }, [panel.series, runs, settings, groups, drawnOver]);
+}
+
+/** A chart that counts points, for want of steps, shares neither zoom nor cursor with those that have steps. */
+export interface ChartLink {
+  axis: XAxis;
+  /** Set if the zoom is this panel's own. */
+  panelId?: string;
+  range: Range | undefined;
+}
+
+function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolean): ChartLink {
+  const isOwn = settings.isUnlinked || isOrdinal;
+  const zoom = useStore(({ view }) => (isOwn ? settings.zoom : view.zoom));
+  const axis = isOrdinal ? 'index' : settings.x;
+  return useMemo(
+    () => ({ axis, panelId: isOwn ? panel.id : undefined, range: zoom?.axis === axis ? zoom.range : undefined }),
+    [axis, isOwn, panel.id, zoom],
+  );
+}
+
+function chartWindowOf({ series }: ChartData, settings: Settings, xRange: Range | undefined, size: Size): ChartWindow {
+  const { mode, isLogX, isLogY, ignoresOutliers, rightSeries = [], heatShows, heatSort } = settings;
+  const right = series.flatMap((spec, index) => (rightSeries.includes(seriesName(spec)) ? [index] : []));
+  const rows = Math.max(1, Math.floor(plotHeightOf(size) / series.length / MIN_HEAT_ROW));
+  return {
+    xRange,
+    isLogX,
+    ignoresOutliers,
+    // A difference is below zero half of the time.
+    isLogY: isLogY && !(mode === 'difference' && settings.difference === 'minus'),
+    widthPx: Math.max(1, size.width - AXIS_ROOM),
+    rightSeries: right.length < series.length ? right : [],
+    heatmap: mode === 'heatmap' ? { rows, showsValues: heatShows === 'values', sort: heatSort } : undefined,
+  };
+}
+
+interface ChartQuery extends Answer<{ data: ChartData; window: ChartWindow }, ChartReply> {
+  /** What is asked for now, which `args` may lag behind. */
+  data: ChartData;
+  link: ChartLink;
+  windowAt(size: Size): ChartWindow;
+}
+
+/** Asks the engine for a chart, once it has a size. `xRange` replaces the zoom. */
+export function useChartQuery(
+  { panel, runs, settings }: Pick<PanelProps, 'panel' | 'runs' | 'settings'>,
+  size: Size | undefined,
+  xRange?: Range,
+): ChartQuery {
+  const [isOrdinal, setIsOrdinal] = useState(false);
+  const data = useChartData(panel, runs, settings);
+  const link = useChartLink(panel, settings, isOrdinal);
+  const windowAt = (size: Size): ChartWindow => chartWindowOf(data, settings, xRange ?? link.range, size);
+  const answer = useQuery(size && { data, window: windowAt(size) }, ({ data, window }) => queries.chart(data, window));
+  if (answer.reply && answer.reply.isOrdinal !== isOrdinal) setIsOrdinal(answer.reply.isOrdinal);
+  return { ...answer, data, link, windowAt };
+}

@@ -1,0 +1,112 @@
+import { plural } from '../../../analysis/format-number';
+import type { Scale } from '../../../analysis/series/scale';
+import { groupBy } from '../../../model/multimap';
+import type { ChartReply, ChartWindow, TraceId } from '../../../protocol/charts';
+import type { Size } from '../../hooks/use-size';
+import type { LegendItem } from '../../plot/Legend';
+import { type Axis, frameOf, type Scene, xTickCount, yTickCount } from '../../plot/scene';
+import { ticksOn } from '../../plot/ticks';
+import { yScaleOf } from '../../plot/y-scale';
+import { type ChartLook, dashOf, lookAmong, tagLegendOf } from './chart-look';
+import { heatmapScene } from './heatmap-scene';
+import { traceShapes } from './trace-shapes';
+import { describeXAxis } from './x-axis';
+
+export interface ScalarScene {
+  scene: Scene;
+  legend: LegendItem[];
+}
+
+/** `yRanges` stands in for the reply's own where several plots share their axes. */
+export function scalarScene(
+  reply: ChartReply,
+  window: ChartWindow,
+  pageLook: ChartLook,
+  size: Size,
+  yRanges = reply.yRanges,
+): ScalarScene {
+  const look = lookAmong(pageLook, reply.lines);
+  const { title, unit } = describeXAxis(reply.isOrdinal ? 'index' : look.settings.x);
+  const xScale = { range: reply.xRange, isLog: window.isLogX };
+  const x = { title, scale: xScale, ticks: ticksOn(xScale, xTickCount(size), unit) };
+  if (window.heatmap) return heatmapScene(reply, window.heatmap.showsValues, look, size, x);
+
+  const isRight = (series: number): boolean => window.rightSeries.includes(series);
+  const axisOf = (scale: Scale, onRight: boolean): Axis => ({
+    scale,
+    ticks: ticksOn(scale, yTickCount(size)),
+    title: yTitleOf(
+      look,
+      look.names.filter((_, series) => isRight(series) === onRight),
+    ),
+  });
+  const { yMin, yMax } = look.settings;
+  const y = axisOf(yScaleOf(yRanges[0], window.isLogY, yMin, yMax), false);
+  const right = window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogY), true) : undefined;
+  const frame = frameOf(size, { x, y, right });
+  const groups = [...new Set(reply.lines.flatMap(({ group }) => group ?? []))];
+  const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
+    dashOf(look.isHueTag ? Math.max(0, groups.indexOf(group ?? '')) : series);
+  const shapes = traceShapes(reply, frame, look, (series) => (isRight(series) && right) || y, dashOfTrace);
+  return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, window.rightSeries) };
+}
+
+function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
+  const name = names.length <= 2 ? names.join(', ') : 'Value';
+  if (settings.mode !== 'difference') return name;
+  return `${name} ${settings.difference === 'minus' ? '−' : '/'} ${settings.reference ? labelOf(settings.reference) : 'median'}`;
+}
+
+/** A card has no room for the title of its y axis, so its legend says what a difference is from. */
+export function differenceLegendOf({ settings: { difference, reference }, labelOf }: ChartLook): LegendItem {
+  const prefix = difference === 'minus' ? 'Minus' : 'Divided by';
+  return { prefix, label: reference ? labelOf(reference) : 'the median', color: 'none', stands: {} };
+}
+
+const SPREAD_WORDS = {
+  'min-max': 'min to max',
+  'p5-p95': '5th to 95th percentile',
+  'p25-p75': 'quartiles',
+  std: '± 1 standard deviation',
+};
+
+function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], rightSeries: number[]): LegendItem[] {
+  const { names, isHueTag, colorOf, labelOf, settings } = look;
+  const neutral = 'currentColor';
+  const bandWords = groups.length === 1 ? `: ${settings.bandCenter}, ${SPREAD_WORDS[settings.bandSpread]}` : '';
+  const bands = groups.map((group, index) => ({
+    label: group + bandWords,
+    stands: { group },
+    ...(isHueTag
+      ? { color: groups.length > 1 ? neutral : 'none', dash: dashOf(index) }
+      : { color: colorOf({ series: 0, group }) }),
+  }));
+  const drawn = [...new Set(lines.flatMap(({ run }) => run ?? []))];
+  const standsOut = (run: string): boolean =>
+    look.spotlight.includes(run) || names.some((_, series) => look.isBlamed({ series, run }));
+  const runs = [...groupBy(drawn, (run) => (standsOut(run) ? undefined : look.crowdOf(run)?.name))].flatMap(
+    ([crowd, own]): LegendItem[] =>
+      crowd === undefined
+        ? own.map((run) => ({ label: labelOf(run), color: colorOf({ series: 0, run }), stands: { run } }))
+        : [
+            {
+              label: `${crowd}: ${plural(own.length, 'rank')}`,
+              color: look.crowdOf(own[0])?.color ?? neutral,
+              stands: { group: crowd },
+            },
+          ],
+  );
+  return [...tagLegendOf(look, rightSeries), ...bands, ...(isHueTag ? [] : runs)];
+}
+
+export function notesOn(reply: ChartReply): string[] {
+  const has = (kind: string): boolean => reply.marks.some((marks) => marks.kind === kind && marks.xs.length > 0);
+  const isOutside = reply.xExtent[0] > reply.xRange[1] || reply.xExtent[1] < reply.xRange[0];
+  return [
+    ...reply.notes,
+    reply.omitted > 0 && `The log axis leaves out ${plural(reply.omitted, 'value')} at or below zero.`,
+    has('non-finite') && '× marks NaN or infinity.',
+    has('restart') && 'A dashed rule marks a restart; what it replaced is faint.',
+    isOutside && reply.xExtent[0] <= reply.xExtent[1] && 'No points in this range. Double-click to see all.',
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,182 @@
+import { type RefObject, useEffect, useRef, useState } from 'react';
+import type { Range } from '../../../analysis/series/scale';
+import type { ProbeQuery, ProbeReply, Reading } from '../../../engine/queries/probe';
+import type { ChartData, ChartReply, ChartWindow } from '../../../protocol/charts';
+import { queries } from '../../../store/engine-client';
+import { setHighlight, useHover } from '../../../store/hover';
+import { newestOnly } from '../../hooks/use-query';
+import { type Frame, xPixelOn, xValueAt, yPixelOn } from '../../plot/scene';
+import { showTooltip } from '../../plot/Tooltip';
+import type { ChartLook } from './chart-look';
+import type { ChartLink } from './chart-request';
+import { cellAt, describeCell } from './heatmap-scene';
+import { Readings } from './Readings';
+
+/** A chart as it is on screen. */
+export interface ShownChart {
+  data: ChartData;
+  window: ChartWindow;
+  reply: ChartReply;
+  frame: Frame;
+  look: ChartLook;
+  link: ChartLink;
+}
+
+export interface Probe {
+  /** At a pixel of the frame. */
+  point(x: number, y: number): void;
+  /** Moves the cursor by so many points. */
+  stride(points: number): void;
+  clear(): void;
+  /** What is nearest to a pixel, without showing it. */
+  readAt(x: number, y: number): Promise<Reading | undefined>;
+  /** The reading that is shown. */
+  current(): Reading | undefined;
+}
+
+/** How far from a line the pointer still means that line, in pixels. */
+const LINE_REACH = 12;
+const X_REACH = 3;
+const POINTER_HINT = 'Click: pin step · Alt-click: only this run';
+const KEYBOARD_HINT = 'Enter pins the step · + and − zoom';
+
+interface Probed {
+  probed?: ProbeReply;
+  hint?: string;
+}
+
+const nearestOf = (probed: ProbeReply | undefined): Reading | undefined =>
+  probed?.readings.find(({ isNearest }) => isNearest) ?? probed?.readings[0];
+
+/** Reads exact values at the pointer, and shows them without rendering the chart again. */
+export function useProbe(
+  plot: RefObject<HTMLElement | null>,
+  dot: RefObject<HTMLElement | null>,
+  shown: ShownChart | undefined,
+): Probe {
+  const latest = useRef(shown);
+  useEffect(() => {
+    latest.current = shown;
+  });
+  const [probe] = useState(() => createProbe(plot, dot, latest));
+  useEffect(() => probe.clear, [probe]);
+  return probe;
+}
+
+function createProbe(
+  plot: RefObject<HTMLElement | null>,
+  dot: RefObject<HTMLElement | null>,
+  shown: RefObject<ShownChart | undefined>,
+): Probe {
+  const run = newestOnly();
+  let isActive = false;
+  let current: Reading | undefined;
+  let owedStride = 0;
+
+  function show(
+    chart: ShownChart,
+    probed: ProbeReply | undefined,
+    pointer?: { x: number; y: number },
+    hint?: string,
+  ): void {
+    const box = plot.current?.getBoundingClientRect();
+    if (!isActive || !box) return;
+    if (!probed) return hide();
+    const { frame, look, link, window, data } = chart;
+    current = nearestOf(probed);
+    const axis = (current && window.rightSeries.includes(current.series) && frame.right) || frame.y;
+    const [x, y] = [
+      xPixelOn(frame)(probed.x),
+      window.heatmap ? (pointer?.y ?? NaN) : yPixelOn(frame, axis)(current?.value ?? NaN),
+    ];
+    Object.assign(dot.current?.style ?? {}, {
+      display: Number.isNaN(y) ? 'none' : 'block',
+      translate: `${x}px ${y}px`,
+    });
+    useHover.setState({ cursor: { axis: link.axis, x: probed.x } });
+    const isOnLine = pointer && (Math.abs(pointer.y - y) <= LINE_REACH || data.runs.length === 1);
+    setHighlight(isOnLine && current?.run !== undefined ? { run: current.run } : undefined);
+    const content = (
+      <Readings probed={probed} axis={link.axis} look={look} hint={hint ?? (pointer ? POINTER_HINT : KEYBOARD_HINT)} />
+    );
+    showTooltip({
+      x: box.left + (pointer?.x ?? x),
+      y: box.top + (pointer?.y ?? frame.plot.top),
+      content,
+      isSpoken: !pointer,
+    });
+  }
+
+  function hide(): void {
+    current = undefined;
+    if (dot.current) dot.current.style.display = 'none';
+    useHover.setState({ cursor: undefined, highlight: undefined });
+    showTooltip(undefined);
+  }
+
+  const reachAt = (frame: Frame, x: number): Range => [xValueAt(frame, x - X_REACH), xValueAt(frame, x + X_REACH)];
+  // A failed reading is no reason to disturb the user: the chart itself reports what is wrong.
+  const ask = (data: ChartData, query: ProbeQuery): Promise<ProbeReply | undefined> =>
+    queries.probe(data, query).catch(() => undefined);
+  const asLines = (data: ChartData): ChartData =>
+    data.comparison.mode === 'heatmap' ? { ...data, comparison: { mode: 'overlay' } } : data;
+
+  async function probeCell(chart: ShownChart, x: number, y: number): Promise<Probed> {
+    const { map, cell } = cellAt(chart.reply.heatmaps, chart.frame, x, y) ?? {};
+    if (!map || cell === undefined) return {};
+    const at = map.xOfCell[cell];
+    const own = {
+      ...asLines(chart.data),
+      runs: [map.runs[map.runOfCell[cell]]],
+      series: [chart.data.series[map.series]],
+    };
+    const probed = await ask(own, { x: at, reach: [at, at] });
+    const readings = probed?.readings.map((reading) => ({ ...reading, series: map.series })) ?? [];
+    const isDeviation = !chart.window.heatmap?.showsValues && Number.isFinite(map.values[cell]);
+    const hint = isDeviation ? `${describeCell(map, map.values[cell], false)} against the median` : undefined;
+    return { probed: probed && { ...probed, readings }, hint };
+  }
+
+  async function probePixel(chart: ShownChart, x: number, y: number): Promise<Probed> {
+    if (chart.window.heatmap) return probeCell(chart, x, y);
+    const { frame, data, window } = chart;
+    const scales = data.series.map(
+      (_, series) => ((window.rightSeries.includes(series) && frame.right) || frame.y).scale,
+    );
+    const pointer = { fraction: 1 - (y - frame.plot.top) / frame.plot.height, scales };
+    return { probed: await ask(data, { x: xValueAt(frame, x), reach: reachAt(frame, x), pointer }) };
+  }
+
+  return {
+    point(x, y) {
+      isActive = true;
+      run(async () => {
+        const chart = shown.current;
+        if (!chart) return;
+        const { probed, hint } = await probePixel(chart, x, y);
+        show(chart, probed, { x, y }, hint);
+      });
+    },
+    readAt: async (x, y) => shown.current && nearestOf((await probePixel(shown.current, x, y)).probed),
+    stride(points) {
+      isActive = true;
+      owedStride += points;
+      run(async () => {
+        const chart = shown.current;
+        const stride = owedStride;
+        owedStride = 0;
+        if (!chart) return;
+        const { cursor } = useHover.getState();
+        const isOnAxis = cursor?.axis === chart.link.axis;
+        const x = isOnAxis ? cursor.x : chart.reply.xRange[stride < 0 ? 1 : 0];
+        const reach = reachAt(chart.frame, xPixelOn(chart.frame)(x));
+        show(chart, await ask(asLines(chart.data), { x, reach, stride: isOnAxis ? stride : 0 }));
+      });
+    },
+    clear() {
+      if (isActive) hide();
+      isActive = false;
+    },
+    current: () => current,
+  };
+}

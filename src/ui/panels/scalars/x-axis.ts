@@ -1,0 +1,26 @@
+import { formatCount, formatDuration, formatExact } from '../../../analysis/format-number';
+import type { XAxis } from '../../../protocol/charts';
+import { formatClock, type Unit } from '../../plot/ticks';
+
+export const PLAIN_X_AXES = {
+  step: { title: 'Step', unit: 'count' },
+  relative: { title: 'Steps since start', unit: 'count' },
+  elapsed: { title: 'Elapsed time', unit: 'duration' },
+  clock: { title: 'Clock time', unit: 'clock' },
+  index: { title: 'Point index', unit: 'count' },
+} as const;
+
+export function describeXAxis(axis: XAxis): { title: string; unit: Unit } {
+  return axis.startsWith('tag:')
+    ? { title: axis.slice('tag:'.length), unit: 'number' }
+    : PLAIN_X_AXES[axis as keyof typeof PLAIN_X_AXES];
+}
+
+const FORMATS: Record<Unit, (x: number) => string> = {
+  count: formatCount,
+  duration: formatDuration,
+  clock: formatClock,
+  number: formatExact,
+};
+
+export const formatX = (axis: XAxis, x: number): string => FORMATS[describeXAxis(axis).unit](x);

@@ -1,0 +1,39 @@
+import { type ReactElement, useDeferredValue, useEffect, useState } from 'react';
+import { notify, selectHasFiles, useStore } from '../../store/store';
+import { ErrorBoundary } from '../controls/ErrorBoundary';
+import { Notices } from '../controls/Notices';
+import { useUnfinished } from '../hooks/use-unfinished';
+import { DropTarget } from './open/DropTarget';
+import { FileInputs } from './open/FileInputs';
+import { StartPage } from './open/StartPage';
+
+type WorkspaceModule = typeof import('./Workspace');
+
+/** Fetched as soon as the start page stands, so that it is there by the first drop. */
+function useWorkspace(): Partial<WorkspaceModule> {
+  const [loaded, setLoaded] = useState<Partial<WorkspaceModule>>({});
+  useEffect(() => {
+    import('./Workspace').then(setLoaded, () =>
+      notify('warning', 'Part of Rankboard did not load. Check the connection, and reload.'),
+    );
+  }, []);
+  return loaded;
+}
+
+export function App(): ReactElement {
+  const hasFiles = useStore(selectHasFiles);
+  const isIdle = useStore(({ opened }) => opened.length === 0);
+  const { Workspace, Rehearsal } = useWorkspace();
+  // Deferred, so that React mounts it in slices.
+  const isShown = useDeferredValue(hasFiles) && hasFiles;
+  useUnfinished(hasFiles && !(isShown && Workspace));
+  return (
+    <>
+      <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
+      {isIdle && Rehearsal && <Rehearsal />}
+      <FileInputs />
+      <DropTarget />
+      <Notices />
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { formatCount } from '../../../analysis/format-number';
+import { formatBytes } from '../../../format/bytes';
+import { engine } from '../../../store/engine-client';
+import { selectIsLoading, useStore } from '../../../store/store';
+import { Button } from '../../controls/Button';
+
+/** Floats over the page, so that nothing jumps when a load ends. */
+export function LoadProgress(): ReactNode {
+  const isLoading = useStore(selectIsLoading);
+  const logdirs = useStore((state) => state.logdirs);
+  if (!isLoading) return null;
+  const sum = (field: 'bytes' | 'bytesRead' | 'files' | 'filesDone'): number =>
+    logdirs.reduce((total, logdir) => total + (logdir.isLoading ? logdir[field] : 0), 0);
+  const [bytes, bytesRead, files] = [sum('bytes'), sum('bytesRead'), sum('files')];
+  const ofBytes = bytes > bytesRead ? ` of ${formatBytes(bytes)}` : '';
+  const share = bytes > bytesRead ? bytesRead / bytes : sum('filesDone') / (files || 1);
+  return (
+    <div className="load-progress notice row">
+      <div className="stack grow">
+        <output className="small" aria-live="off">
+          {files === 0
+            ? 'Looking for event files…'
+            : `${formatBytes(bytesRead)}${ofBytes} · ${formatCount(sum('filesDone'))} of ${formatCount(files)} files`}
+        </output>
+        <progress aria-label="Loading" value={share} />
+      </div>
+      <Button onClick={() => void engine.cancel()}>Cancel</Button>
+    </div>
+  );
+}

@@ -1,0 +1,114 @@
+import { Hourglass, TriangleAlert, X } from 'lucide-react';
+import { type ReactElement, type ReactNode, useState } from 'react';
+import { formatCount } from '../../../analysis/format-number';
+import type { LogdirStatus } from '../../../engine/status';
+import type { Failure } from '../../../sources/source';
+import { close, markOpen, reload, tryToken } from '../../../store/opening';
+import { notify, type Opened, useStore } from '../../../store/store';
+import { Button, IconButton } from '../../controls/Button';
+import { copyText } from '../../controls/download';
+import { DirChooser } from './DirChooser';
+import { LoadOnlySome } from './LoadOnlySome';
+
+/** Whatever keeps an open logdir from being shown whole, with the way out. */
+export function LogdirAlerts(): ReactNode {
+  const opened = useStore((state) => state.opened);
+  const logdirs = useStore((state) => state.logdirs);
+  return opened.map((entry) => {
+    const status = logdirs.find(({ id }) => id === entry.id);
+    return status && !status.isLoading && <LogdirAlert key={entry.key} entry={entry} status={status} />;
+  });
+}
+
+export function retry(id: number): void {
+  markOpen();
+  void reload(id);
+}
+
+function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus }): ReactNode {
+  const { id, name, failure, firstFailed, choices, files, wasCancelled, isFollowing } = status;
+  const giveUp = (): void => close(entry);
+  if (choices) return <DirChooser id={id} name={name} choices={choices} onCancel={giveUp} />;
+  const isWaiting = failure?.kind === 'no-event-files' && isFollowing;
+  const shown = failure ?? firstFailed?.failure;
+  if (!shown && !wasCancelled) return null;
+  const Icon = isWaiting ? Hourglass : TriangleAlert;
+  const progress = files > 0 ? ` at ${formatCount(Math.floor((100 * status.bytesRead) / (status.bytes || 1)))}%` : '';
+  const isFinal = shown?.kind === 'limit' || shown?.kind === 'bad-address' || isWaiting;
+  return (
+    <div className={isWaiting ? 'alert calm' : 'alert'} role="alert">
+      <Icon aria-hidden />
+      <div className="stack grow">
+        {isWaiting ? (
+          <p>Waiting for event files in “{name}”. Charts will appear as soon as the job writes.</p>
+        ) : shown ? (
+          <FailureWords failure={shown} about={failure ? undefined : firstFailed?.path} logdirId={id} />
+        ) : (
+          <p>
+            Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
+          </p>
+        )}
+        {failure?.offersFilter && <LoadOnlySome />}
+      </div>
+      {!isFinal && <Button onClick={() => retry(id)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
+      {files === 0 && <IconButton icon={X} label={`Close ${name}`} onClick={giveUp} />}
+    </div>
+  );
+}
+
+function FailureWords({
+  failure,
+  about,
+  logdirId,
+}: {
+  failure: Failure;
+  about?: string;
+  logdirId: number;
+}): ReactElement {
+  const { cause, cure, snippet, token } = failure;
+  const [typed, setTyped] = useState('');
+  const copy = async (): Promise<void> =>
+    notify('info', (await copyText(snippet ?? '')) ? 'Copied.' : 'The browser refused: select the text and copy it.');
+  return (
+    <>
+      <p>
+        <strong>
+          {about !== undefined && !cause.includes(about) && `${about}: `}
+          {cause}
+        </strong>{' '}
+        {cure}
+      </p>
+      {snippet && (
+        <div className="row">
+          <pre className="snippet grow">{snippet}</pre>
+          <Button onClick={() => void copy()}>Copy</Button>
+        </div>
+      )}
+      {token && (
+        <form
+          className="stack"
+          onSubmit={(event) => {
+            event.preventDefault();
+            markOpen();
+            tryToken(logdirId, token.origin, typed);
+          }}
+        >
+          <div className="row">
+            <input
+              type="password"
+              className="grow"
+              autoComplete="off"
+              aria-label={token.label}
+              placeholder={token.label}
+              required
+              value={typed}
+              onChange={(event) => setTyped(event.target.value)}
+            />
+            <Button type="submit">Use token</Button>
+          </div>
+          <p className="small muted">It is sent only to {token.origin}, lasts for this tab, and never enters a link.</p>
+        </form>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import { Files, FolderOpen } from 'lucide-react';
+import { type ReactElement, useState } from 'react';
+import { closeFailed, markOpen, openAddress, recentAddresses } from '../../../store/opening';
+import { Button } from '../../controls/Button';
+import { pickFiles, pickFolder } from './FileInputs';
+
+export function openTyped(address: string): void {
+  markOpen();
+  closeFailed();
+  openAddress(address);
+}
+
+export function PickButtons({ onPick }: { onPick?(): void }): ReactElement {
+  const button = (pick: () => void) => (): void => {
+    pick();
+    onPick?.();
+  };
+  return (
+    <div className="row">
+      <Button look="primary" icon={FolderOpen} onClick={button(pickFolder)}>
+        Choose a folder
+      </Button>
+      <Button icon={Files} onClick={button(pickFiles)}>
+        Choose files
+      </Button>
+    </div>
+  );
+}
+
+export function AddressForm({ onOpen }: { onOpen?(): void }): ReactElement {
+  const [text, setText] = useState('');
+  const [recent, setRecent] = useState(recentAddresses.read);
+  const open = (address: string): void => {
+    openTyped(address);
+    onOpen?.();
+  };
+  const forget = (): void => {
+    recentAddresses.write([]);
+    setRecent([]);
+  };
+  return (
+    <div className="stack">
+      <form
+        className="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (text.trim()) open(text);
+        }}
+      >
+        <input
+          type="text"
+          className="grow"
+          inputMode="url"
+          aria-label="URL of a hosted logdir"
+          placeholder="https://…, s3://…, gs://… or hf://…"
+          spellCheck={false}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+        <Button type="submit">Open URL</Button>
+      </form>
+      {recent.length > 0 && (
+        <div className="recent" role="group" aria-label="Recent URLs">
+          <div className="row small muted">
+            <span className="grow">Recent</span>
+            <button type="button" className="link" onClick={forget}>
+              Clear
+            </button>
+          </div>
+          {recent.map((address) => (
+            <button key={address} type="button" className="link clip" title={address} onClick={() => open(address)}>
+              {address}
+            </button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { readSnapshot, SNAPSHOT_SELECTOR } from '../../../sources/local/snapshot';
+import { failureOf } from '../../../sources/source';
+import { pageDefaultsOf, syncWithLocation } from '../../../store/location/location-sync';
+import { markOpen, openDrop } from '../../../store/opening';
+import { notify } from '../../../store/store';
+
+/** Opens the logs that this HTML file holds, at the view that it was saved with. */
+export async function openSnapshot(): Promise<void> {
+  markOpen();
+  const blocks = [...document.querySelectorAll(SNAPSHOT_SELECTOR)];
+  const snapshot = await readSnapshot(blocks.map(({ textContent }) => textContent)).catch((error: unknown) => {
+    const { cause, cure } = failureOf(error);
+    notify('warning', `${cause} ${cure}`);
+  });
+  for (const block of blocks) block.remove();
+  syncWithLocation(pageDefaultsOf(snapshot?.view ?? ''));
+  for (const { name, files } of snapshot?.logdirs ?? []) openDrop({ name, areLoose: false, list: async () => files });
+  if (snapshot && !snapshot.isWhole)
+    notify('warning', 'This file is cut short or damaged, so some data is missing. Ask for it again.');
+}

@@ -1,0 +1,87 @@
+import { LIMITS } from '../../../format/limits';
+import { isWorthListing } from '../../../sources/event-files';
+import type { DroppedFile } from '../../../sources/local/dropped';
+import { atMost } from '../../../sources/parallel';
+import type { Drop } from '../../../store/drops';
+import { inTurn } from '../../hooks/turns';
+
+/** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
+export interface LooseFile {
+  file: File;
+  current?(): Promise<File>;
+}
+
+export interface Handed {
+  folders: Drop[];
+  loose: LooseFile[];
+}
+
+/** The browser handles all waiting answers in one task, so each call waits its turn, and few are under way. */
+const CALLS_IN_FLIGHT = 16;
+
+const isDirectory = (entry: FileSystemEntry): entry is FileSystemDirectoryEntry => entry.isDirectory;
+const fileOf = (entry: FileSystemEntry): Promise<File> =>
+  new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+
+/** Must be called within the `drop` event, after which the items are gone. */
+export function fromDataTransfer({ items }: DataTransfer): Handed {
+  const handed: Handed = { folders: [], loose: [] };
+  for (const item of items) {
+    const entry = item.webkitGetAsEntry?.();
+    const file = item.getAsFile();
+    if (entry && isDirectory(entry)) handed.folders.push(folderOf(entry));
+    else if (file) handed.loose.push({ file, current: entry ? () => fileOf(entry) : undefined });
+  }
+  return handed;
+}
+
+function folderOf(root: FileSystemDirectoryEntry): Drop {
+  const entries = new Map<string, FileSystemEntry>();
+  const limited = atMost(CALLS_IN_FLIGHT);
+  const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => new Promise<void>(inTurn).then(call));
+  async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
+    const found = (await ask(() => childrenOf(directory))).map(async (entry): Promise<DroppedFile[]> => {
+      const path = prefix + entry.name;
+      // One level more than the limit is listed, so that the limit is reported and not silently applied.
+      if (isDirectory(entry)) return depth > LIMITS.folderDepth ? [] : walk(entry, `${path}/`, depth + 1);
+      if (!isWorthListing(path)) return [];
+      entries.set(path, entry);
+      return [{ path, file: await ask(() => fileOf(entry)) }];
+    });
+    // What is deleted between being listed and being opened is simply not there.
+    return (await Promise.allSettled(found)).flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+  }
+  return {
+    name: root.name,
+    areLoose: false,
+    list: () => walk(root, '', 0),
+    async renew(path) {
+      const entry = entries.get(path);
+      return entry && fileOf(entry).catch(() => undefined);
+    },
+  };
+}
+
+async function childrenOf(directory: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+  const reader = directory.createReader();
+  const children: FileSystemEntry[] = [];
+  for (;;) {
+    const some = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
+    if (some.length === 0) return children;
+    children.push(...some);
+  }
+}
+
+/** From a file input. Those of a folder input have paths that begin with the folder's name. */
+export function fromFileList(list: FileList): Handed {
+  const folders = new Map<string, DroppedFile[]>();
+  const loose: LooseFile[] = [];
+  for (const file of list) {
+    const [folder, ...rest] = file.webkitRelativePath.split('/');
+    const files = folders.get(folder) ?? [];
+    if (rest.length === 0) loose.push({ file });
+    else folders.set(folder, files);
+    if (isWorthListing(rest.join('/'))) files.push({ path: rest.join('/'), file });
+  }
+  return { loose, folders: [...folders].map(([name, files]) => ({ name, areLoose: false, list: async () => files })) };
+}

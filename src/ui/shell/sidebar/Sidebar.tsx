@@ -1,0 +1,87 @@
+import { type ReactElement, useEffect, useRef } from 'react';
+import { formatCount } from '../../../analysis/format-number';
+import { selectVisibleRuns } from '../../../store/selectors/runs';
+import { updateView, useStore } from '../../../store/store';
+import { showAllRuns, showOnlyRuns } from '../../../store/view/view-actions';
+import { Button } from '../../controls/Button';
+import { focusRegion } from '../../controls/keep-focus';
+import { PatternInput } from '../../controls/PatternInput';
+import { InTurn } from '../../hooks/turns';
+import { GroupBy } from './GroupBy';
+import { RunList } from './RunList';
+import { TagTree } from './TagTree';
+import './sidebar.css';
+
+export const SIDEBAR_ID = 'sidebar';
+
+/** On a narrow screen it is a drawer, there only while `isOpen`. */
+export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void }): ReactElement {
+  const runs = useStore(({ catalog }) => catalog.runs);
+  const runFilter = useStore(({ view }) => view.runFilter);
+  const shown = useStore((state) => selectVisibleRuns(state).size);
+  const drawer = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const [own, opener] = [drawer.current, document.activeElement];
+    if (!isOpen || !own) return;
+    focusRegion(own);
+    return () => {
+      const { activeElement, body } = document;
+      if ((activeElement === body || own.contains(activeElement)) && opener instanceof HTMLElement) opener.focus();
+    };
+  }, [isOpen]);
+  const skip = (): void => {
+    const main = document.querySelector('main');
+    if (main) focusRegion(main);
+  };
+  return (
+    <aside ref={drawer} id={SIDEBAR_ID} className={isOpen ? 'sidebar open' : 'sidebar'} aria-label="Runs and tags">
+      <Button className="skip wide-only" onClick={skip}>
+        Skip the sidebar
+      </Button>
+      <section className="sidebar-runs">
+        <div className="stack sidebar-head">
+          <div className="row">
+            <h2>Runs</h2>
+            <span className="grow small muted">
+              {shown === runs.length ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(runs.length)}`}
+            </span>
+            {runs.length > 1 && (
+              <>
+                <button type="button" className="link small" aria-label="All runs" onClick={showAllRuns}>
+                  All
+                </button>
+                <button
+                  type="button"
+                  className="link small"
+                  aria-label="None of the runs"
+                  onClick={() => showOnlyRuns([])}
+                >
+                  None
+                </button>
+              </>
+            )}
+          </div>
+          {(runs.length > 1 || runFilter) && (
+            <PatternInput
+              label="Filter runs"
+              floats
+              value={runFilter}
+              onChange={(runFilter) => updateView({ runFilter }, 'run filter')}
+              isAllowed={(text) => runs.some(({ name }) => name.includes(text))}
+            />
+          )}
+          <GroupBy />
+        </div>
+        <InTurn>
+          <RunList />
+        </InTurn>
+      </section>
+      <section className="sidebar-tags">
+        <h2 className="sidebar-head">Tags</h2>
+        <InTurn>
+          <TagTree onReveal={onClose} />
+        </InTurn>
+      </section>
+    </aside>
+  );
+}

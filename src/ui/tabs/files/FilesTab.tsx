@@ -1,0 +1,107 @@
+import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
+import { type ReactElement, useMemo, useState } from 'react';
+import { formatCount, plural } from '../../../analysis/format-number';
+import type { FileRow } from '../../../engine/status';
+import { formatBytes } from '../../../format/bytes';
+import { useStore } from '../../../store/store';
+import type { Sort } from '../../../store/view/view';
+import { Button } from '../../controls/Button';
+import { type Column, DataTable } from '../../controls/DataTable';
+import { PathText } from '../../controls/PathText';
+import { useIsNarrow } from '../../hooks/use-is-narrow';
+import { retry } from '../../shell/open/LogdirAlerts';
+import { isTroubled, sentencesOn, stateOf } from './file-words';
+import { useFileRows } from './use-file-rows';
+
+function State({ row }: { row: FileRow }): ReactElement {
+  const state = stateOf(row);
+  const Icon = isTroubled(row) ? TriangleAlert : state === 'Sound' ? CircleCheck : Clock;
+  return (
+    <span className={isTroubled(row) ? 'row warning' : 'row'}>
+      <Icon aria-hidden className={state === 'Sound' ? 'good' : undefined} />
+      {state}
+    </span>
+  );
+}
+
+function Notes({ row }: { row: FileRow }): ReactElement {
+  return (
+    <div className="row">
+      <div className="stack grow">
+        {sentencesOn(row).map((sentence, index) => (
+          <p key={index}>{sentence}</p>
+        ))}
+      </div>
+      {row.state === 'failed' && <Button onClick={() => retry(row.logdirId)}>Retry</Button>}
+    </div>
+  );
+}
+
+export function FilesTab(): ReactElement {
+  const found = useFileRows();
+  const logdirs = useStore((state) => state.logdirs);
+  const [sort, setSort] = useState<Sort>();
+  const rows = useMemo(() => found?.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))) ?? [], [found]);
+  const isNarrow = useIsNarrow();
+  const hasSeveral = logdirs.length > 1;
+  const columns = useMemo((): Column<FileRow>[] => {
+    const pathOf = ({ logdir, path }: FileRow): string => (hasSeveral ? `${logdir}/${path}` : path);
+    return [
+      {
+        id: 'path',
+        title: 'File',
+        width: isNarrow ? 220 : 440,
+        value: pathOf,
+        render: (row) => (
+          <div className="row">
+            <PathText text={pathOf(row)} />
+          </div>
+        ),
+      },
+      {
+        id: 'bytes',
+        title: 'Size',
+        width: 96,
+        isNumeric: true,
+        isMinor: true,
+        value: ({ bytes }) => bytes,
+        render: ({ bytes }) => formatBytes(bytes),
+      },
+      {
+        id: 'records',
+        title: 'Records',
+        width: 104,
+        isNumeric: true,
+        isMinor: true,
+        value: ({ records }) => records,
+        render: ({ records }) => formatCount(records),
+      },
+      { id: 'state', title: 'State', width: 132, value: stateOf, render: (row) => <State row={row} /> },
+      {
+        id: 'notes',
+        title: 'Notes',
+        width: 260,
+        wraps: true,
+        value: (row) => sentencesOn(row)[0],
+        render: (row) => <Notes row={row} />,
+      },
+    ];
+  }, [hasSeveral, isNarrow]);
+  const sum = (field: 'bytes' | 'records'): number => rows.reduce((total, row) => total + row[field], 0);
+  const points = logdirs.reduce((total, { scalarPoints }) => total + scalarPoints, 0);
+  const troubled = rows.filter(isTroubled).length;
+  return (
+    <div className="tab-page">
+      <p>
+        <strong>{plural(rows.length, 'file')}</strong>
+        <span className="muted">
+          {' '}
+          · {formatBytes(sum('bytes'))} · {plural(sum('records'), 'record')} with both checksums verified ·{' '}
+          {plural(points, 'scalar point')}
+        </span>
+        {troubled > 0 && <span className="warning"> · {plural(troubled, 'file')} with problems</span>}
+      </p>
+      <DataTable label="Files" rows={rows} columns={columns} sort={sort} onSort={setSort} />
+    </div>
+  );
+}

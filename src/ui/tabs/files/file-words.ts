@@ -1,0 +1,25 @@
+import type { FileRow } from '../../../engine/status';
+import { describeProblem, isDamage } from '../../../format/records/problems';
+
+export const isTroubled = ({ failure, problems }: FileRow): boolean => failure !== undefined || problems.some(isDamage);
+
+const STATES = { reading: 'Reading…', cancelled: 'Cancelled', failed: 'Failed', gone: 'Deleted', read: 'Sound' };
+const MAX_SENTENCES = 5;
+
+export function stateOf({ state, problems, records }: FileRow): string {
+  if (state !== 'read') return STATES[state];
+  if (problems.some(isDamage)) return records > 0 ? 'Damaged' : 'Unreadable';
+  return problems.length === 0 ? STATES.read : problems[0].kind === 'empty-file' ? 'Empty' : 'Incomplete';
+}
+
+/** What happened to a file and what to do, and what it holds that is not drawn. */
+export function sentencesOn({ state, failure, problems, present }: FileRow): string[] {
+  const more = problems.length - MAX_SENTENCES;
+  return [
+    failure !== undefined && `${failure.cause} ${failure.cure}`,
+    state === 'gone' && !failure && 'The file is no longer there. What was read of it is kept.',
+    ...problems.slice(0, MAX_SENTENCES).map(describeProblem),
+    more > 0 && `And ${more} more stretches; “rankboard inspect” lists them.`,
+    present.length > 0 && `Present, but not drawn: ${present.join(', ')}.`,
+  ].filter((sentence) => sentence !== false);
+}

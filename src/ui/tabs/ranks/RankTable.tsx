@@ -1,0 +1,144 @@
+import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react';
+import { type ReactElement, useMemo } from 'react';
+import { formatCount, formatNumber } from '../../../analysis/format-number';
+import type { RunColumn, RunSummary } from '../../../engine/queries/statistics';
+import { queries } from '../../../store/engine-client';
+import { highlighting } from '../../../store/hover';
+import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
+import { updateView, useStore } from '../../../store/store';
+import { useTheme } from '../../../store/theme';
+import type { View } from '../../../store/view/view';
+import { toggled } from '../../../store/view/view-actions';
+import { type Column, DataTable } from '../../controls/DataTable';
+import { PathText } from '../../controls/PathText';
+import { Swatch } from '../../controls/Swatch';
+import { useIsNarrow } from '../../hooks/use-is-narrow';
+import { useQuery } from '../../hooks/use-query';
+import { DIVERGING } from '../../plot/colors';
+import { formatClock } from '../../plot/ticks';
+import { useColors } from '../../plot/use-colors';
+import { deviationAmong } from './deviation';
+
+const MAX_MATRIX_RUNS = 16;
+/** In a longer table the flagged come first. */
+const ROWS_IN_VIEW = { wide: 8, narrow: 4 };
+const NO_ROWS: RunSummary[] = [];
+const NO_COLUMNS: RunColumn[] = [];
+/** From here on, an arrow says what the colour does. */
+const MARKED_FROM = 0.6;
+
+export function setRanksTab(change: View['ranksTab']): void {
+  updateView(({ ranksTab }) => ({ ranksTab: { ...ranksTab, ...change } }));
+}
+
+/** A row per visible run. Ticking one gives it a column in the matrix. */
+export function RankTable({
+  noun,
+  chosen,
+  wanted,
+}: {
+  noun: string;
+  chosen: string[];
+  wanted: RunColumn[];
+}): ReactElement {
+  const [visible, flagged, labelOf] = [
+    useStore(selectVisibleRuns),
+    useStore(selectFlaggedRuns),
+    useStore(selectLabelOf),
+  ];
+  const entries = useStore(({ catalog }) => catalog.runs);
+  const sort = useStore(({ view }) => view.ranksTab.sort);
+  const steps = useStore(({ view }) => (view.zoom?.axis === 'step' ? view.zoom.range : undefined));
+  const [theme, colors, isNarrow] = [useTheme(), useColors(), useIsNarrow()];
+  const { args, reply: rows = NO_ROWS } = useQuery({ runs: [...visible], wanted, steps }, (args) =>
+    queries.runSummaries(args.runs, args.wanted, args.steps),
+  );
+  const shown = args?.wanted ?? NO_COLUMNS;
+
+  const columns = useMemo((): Column<RunSummary>[] => {
+    const hostOf = new Map(entries.map(({ name, host }) => [name, host]));
+    const figure = (
+      id: string,
+      title: string,
+      value: (row: RunSummary) => number | null,
+      format: (value: number) => string,
+    ): Column<RunSummary> => {
+      const deviationOf = deviationAmong(rows.map(value));
+      return {
+        id,
+        title,
+        value,
+        isNumeric: true,
+        width: Math.min(190, Math.max(104, 40 + 6.5 * title.length)),
+        style: (row) => ({
+          background: `rgb(${DIVERGING[theme](0.5 + Math.sign(deviationOf(value(row))) / 2).join(' ')} / ${0.32 * deviationOf(value(row)) ** 2})`,
+        }),
+        render(row) {
+          const [own, deviation] = [value(row), deviationOf(value(row))];
+          const Arrow = deviation > 0 ? ArrowUp : ArrowDown;
+          return (
+            <span className="row end">
+              {Math.abs(deviation) >= MARKED_FROM && <Arrow role="img" aria-label={deviation > 0 ? 'high' : 'low'} />}
+              {own !== null && format(own)}
+            </span>
+          );
+        },
+      };
+    };
+    const orBlank = (format: (value: number) => string) => (value: number) =>
+      Number.isNaN(value) ? '' : format(value);
+    const renderName = ({ run }: RunSummary): ReactElement => (
+      <label className="check">
+        <input
+          type="checkbox"
+          aria-label={`Column for ${labelOf(run)}`}
+          checked={chosen.includes(run)}
+          disabled={!chosen.includes(run) && chosen.length >= MAX_MATRIX_RUNS}
+          onChange={() => setRanksTab({ runs: toggled(chosen, run) })}
+        />
+        <Swatch color={colors.ofRun(run)} />
+        <PathText text={labelOf(run)} />
+        {flagged.has(run) && (
+          <TriangleAlert className="warning" role="img" aria-label={`Flagged. ${flagged.get(run)}`} />
+        )}
+      </label>
+    );
+    return [
+      { id: 'run', title: noun, width: isNarrow ? 140 : 170, value: ({ run }) => run, render: renderName },
+      { id: 'host', title: 'Host', width: 120, isMinor: true, value: ({ run }) => hostOf.get(run) },
+      figure('step', 'Last step', ({ lastStep }) => lastStep, orBlank(formatCount)),
+      {
+        id: 'write',
+        title: 'Last write',
+        width: 164,
+        isMinor: true,
+        isNumeric: true,
+        value: ({ lastWallTime }) => lastWallTime,
+        render: ({ lastWallTime }) => formatClock(lastWallTime),
+      },
+      {
+        ...figure('pace', 'Steps per second', ({ stepsPerSecond }) => stepsPerSecond, orBlank(formatNumber)),
+        isMinor: true,
+      },
+      ...shown.map(({ tag }, index) => figure(`tag:${tag}`, tag, ({ values }) => values[index], formatNumber)),
+    ];
+  }, [entries, rows, shown, noun, chosen, flagged, labelOf, colors, theme, isNarrow]);
+  const flaggedFirst = useMemo(
+    () =>
+      rows.length > (isNarrow ? ROWS_IN_VIEW.narrow : ROWS_IN_VIEW.wide)
+        ? rows.toSorted((a, b) => Number(flagged.has(b.run)) - Number(flagged.has(a.run)))
+        : rows,
+    [rows, flagged, isNarrow],
+  );
+  return (
+    <DataTable
+      className="rank-table"
+      label={`${noun}s`}
+      rows={flaggedFirst}
+      columns={columns}
+      sort={sort}
+      onSort={(sort) => setRanksTab({ sort })}
+      rowProps={({ run }) => highlighting({ run })}
+    />
+  );
+}

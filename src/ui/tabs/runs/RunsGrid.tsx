@@ -1,0 +1,127 @@
+import { History } from 'lucide-react';
+import { memo, type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { plural } from '../../../analysis/format-number';
+import { highlighting } from '../../../store/hover';
+import { selectLabelOf } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
+import { type Column, DataTable } from '../../controls/DataTable';
+import { PathText } from '../../controls/PathText';
+import { RunsCheckbox } from '../../controls/RunsCheckbox';
+import { Swatch } from '../../controls/Swatch';
+import { useColors } from '../../plot/use-colors';
+import { formatCell, type RunsColumn } from './run-columns';
+import { runNamesOf, type RunRow } from './run-rows';
+import { highlightOf } from './run-scenes';
+import { setRunsTab } from './runs-view';
+
+/** Widths are judged from the first rows. */
+const MEASURED_ROWS = 40;
+/** In a longer table, cells far to the side are left blank until they are scrolled to. */
+const MAX_ROWS_IN_FULL = 100;
+const SCROLL_STEP = 200;
+const MAX_UNSCROLLED_ROWS = 7;
+const MAX_CELL_CHARACTERS = 1000;
+
+function widthFor(texts: string[], chrome: number, most: number): number {
+  return Math.round(Math.min(most, chrome + 8.2 * Math.max(6, ...texts.map(({ length }) => length))));
+}
+
+function NameCell({ row }: { row: RunRow }): ReactElement {
+  const [labelOf, colors] = [useStore(selectLabelOf), useColors()];
+  const runs = runNamesOf([row]);
+  return (
+    <label className="check">
+      <RunsCheckbox runs={runs} />
+      <Swatch color={row.isJob ? colors.ofGroup(row.name) : colors.ofRun(row.name)} />
+      <PathText text={labelOf(row.name)} />
+      {row.isJob && <span className="small muted rank-count">{plural(runs.length, 'rank')}</span>}
+    </label>
+  );
+}
+
+/** Kept while the table scrolls or changes around it. */
+const ValueCell = memo(function ValueCell({ column, index }: { column: RunsColumn; index: number }): ReactNode {
+  const [cell, note] = [column.cells[index], column.notes?.get(index)];
+  const text = formatCell(column, cell).slice(0, MAX_CELL_CHARACTERS);
+  const whole = column.unit === 'number' && typeof cell === 'number' ? String(cell) : text;
+  return (
+    (text || note) && (
+      <span title={note ?? whole}>
+        {note && <History role="img" aria-label={note} />}
+        {text}
+      </span>
+    )
+  );
+});
+
+/** Rows are in natural order already, which is far quicker to sort by than their names. */
+export function gridColumns(columns: readonly RunsColumn[], allRows: readonly RunRow[]): Column<RunRow>[] {
+  const measured = allRows.slice(0, MEASURED_ROWS);
+  const hasJobs = allRows.some(({ isJob }) => isJob);
+  const names = measured.map(({ name }) => name);
+  return [
+    {
+      id: 'name',
+      title: hasJobs ? 'Job or run' : 'Run',
+      width: widthFor(names, hasJobs ? 126 : 66, Math.min(320, 0.45 * innerWidth)),
+      value: ({ index }) => index,
+      render: (row) => <NameCell row={row} />,
+    },
+    ...columns.map((column): Column<RunRow> => {
+      const texts = measured.map(({ index }) => formatCell(column, column.cells[index]));
+      return {
+        id: column.id,
+        title: column.title,
+        width: Math.max(
+          widthFor(texts, column.notes?.size ? 44 : 26, 220),
+          Math.min(320, 42 + 6.4 * column.title.length),
+        ),
+        isNumeric: column.cells.every((cell) => cell === undefined || typeof cell === 'number'),
+        value: ({ index }) => column.cells[index],
+        render: ({ index }) => <ValueCell column={column} index={index} />,
+      };
+    }),
+  ];
+}
+
+interface RunsGridProps {
+  allRows: RunRow[];
+  rows: RunRow[];
+  columns: RunsColumn[];
+}
+
+/** Blanks the cells that are far to either side of what is in view. */
+function windowed(columns: Column<RunRow>[], scrollLeft: number): Column<RunRow>[] {
+  let right = 0;
+  return columns.map((column, at) => {
+    right += column.width;
+    const isNear = at === 0 || (right > scrollLeft && right - column.width < scrollLeft + SCROLL_STEP + innerWidth);
+    return isNear ? column : { ...column, render: () => null };
+  });
+}
+
+export const RunsGrid = memo(function RunsGrid({ allRows, rows, columns }: RunsGridProps): ReactElement {
+  const sort = useStore(({ view }) => view.runsTab.sort);
+  const [scrollLeft, setScrollLeft] = useState(0);
+  const all = useMemo(() => gridColumns(columns, allRows), [columns, allRows]);
+  const isLarge = allRows.length > MAX_ROWS_IN_FULL;
+  const drawn = useMemo(() => (isLarge ? windowed(all, scrollLeft) : all), [all, isLarge, scrollLeft]);
+  return (
+    <div
+      className={rows.length > MAX_UNSCROLLED_ROWS ? 'runs-grid long' : 'runs-grid'}
+      onScrollCapture={({ target }) =>
+        setScrollLeft(SCROLL_STEP * Math.floor((target as Element).scrollLeft / SCROLL_STEP))
+      }
+    >
+      <DataTable
+        className="runs-table"
+        label="Table of runs"
+        rows={rows}
+        columns={drawn}
+        sort={sort}
+        onSort={(sort) => setRunsTab({ sort })}
+        rowProps={(row) => highlighting(highlightOf(row))}
+      />
+    </div>
+  );
+});

@@ -1,0 +1,35 @@
+import type { RunEntry } from '../../../model/catalog';
+import { PLACEHOLDER, type ScalarChoice } from './run-columns';
+
+/** A writer that declares more, as Ray Tune does, declares every tag. */
+const MAX_DECLARED = 8;
+const MAX_GUESSED = 3;
+const HIGHER_IS_BETTER =
+  /(?<![a-z])(acc|accuracy|reward|return|score|f1|auc|m?ap|m?iou|bleu|psnr|precision|recall)(?![a-z])/i;
+const LOWER_IS_BETTER = /loss|(?<![a-z])(error|r?mse|mae|wer|ppl|perplexity)(?![a-z])/i;
+const HELD_OUT = /val|test/i;
+
+/** A guess from the name, for the user to correct. */
+export const isHigherBetter = (tag: string): boolean => HIGHER_IS_BETTER.test(tag) && !LOWER_IS_BETTER.test(tag);
+
+/** Results before other tags; among them, those on held-out data and means first, and the more deeply nested last. */
+function meritOf(tag: string): number {
+  const isResult = HIGHER_IS_BETTER.test(tag) || LOWER_IS_BETTER.test(tag);
+  return isResult ? 100 + 10 * Number(HELD_OUT.test(tag)) + Number(/mean/i.test(tag)) / 2 - tag.split('/').length : 0;
+}
+
+/** The metrics that were declared with the hyperparameters; with none but the placeholder, tags that look like results. */
+export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly string[]): ScalarChoice[] {
+  const declared = new Set(runs.flatMap(({ metrics }) => metrics));
+  const real = scalarTags.filter((tag) => tag !== PLACEHOLDER.tag);
+  const named = real.filter((tag) => declared.has(tag));
+  const tags = (named.length > 0 ? named : real)
+    .map((tag) => ({ tag, merit: meritOf(tag) }))
+    .sort((a, b) => b.merit - a.merit)
+    .filter(({ merit }, _, [first]) => named.length > 0 || merit > 0 || first.merit === 0)
+    .slice(0, named.length > 0 && named.length <= MAX_DECLARED ? MAX_DECLARED : MAX_GUESSED)
+    .map(({ tag }) => tag);
+  // Its column is dropped if it proves to hold nothing but the placeholder.
+  if (real.length < scalarTags.length) tags.push(PLACEHOLDER.tag);
+  return tags.map((tag) => ({ tag, statistic: 'last' }));
+}

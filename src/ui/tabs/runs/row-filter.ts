@@ -1,0 +1,76 @@
+import { searchPattern } from '../../../analysis/text/search';
+import { compareValues } from '../../../model/natural-order';
+import type { View } from '../../../store/view/view';
+import { type Cell, isOrdered } from './cells';
+import { formatCell, type RunsColumn } from './run-columns';
+import type { RunRow } from './run-rows';
+
+type Test = (row: RunRow) => boolean;
+type RunsView = View['runsTab'];
+
+const TERM = /("[^"]*"|[^\s<>=!]+)\s*(<=|>=|!=|==|=|<|>)\s*("[^"]*"|\S*)|"[^"]*"|\S+/g;
+const ORDERS: Record<string, (order: number) => boolean> = {
+  '<': (order) => order < 0,
+  '<=': (order) => order <= 0,
+  '>': (order) => order > 0,
+  '>=': (order) => order >= 0,
+};
+
+const unquoted = (text: string): string => text.replace(/^"(.*)"$/s, '$1').toLowerCase();
+
+function comparison(column: RunsColumn, operator: string, text: string): (cell: Cell) => boolean {
+  const number = Number(text);
+  // A value that was logged in 32 bits is not the double that its digits give.
+  const isEqual = (cell: Cell): boolean =>
+    typeof cell === 'number' && !Number.isNaN(number)
+      ? cell === number || cell === Math.fround(number)
+      : cell !== undefined && String(cell).toLowerCase() === text;
+  const holds = ORDERS[operator];
+  // What is copied from the table has only the digits that it shows.
+  const isShownSo = (cell: Cell): boolean => {
+    const shown = typeof cell === 'number' ? formatCell(column, cell).toLowerCase() : undefined;
+    return shown === text || Number(shown) === number;
+  };
+  if (!holds) return (cell) => (isEqual(cell) || isShownSo(cell)) === (operator !== '!=');
+  return (cell) => typeof cell === 'number' && holds(isEqual(cell) ? 0 : cell - number);
+}
+
+/** Every term must hold. One compares a column with a value, as `lr<0.01` does; any other is looked for in the row's text. */
+export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf: (run: string) => string): Test {
+  const worded = columns.filter(({ cells }) => cells.some((cell) => typeof cell === 'string'));
+  const tests = [...filter.matchAll(TERM)].map(([term, left, operator, right]): Test => {
+    const name = left && unquoted(left);
+    const column = columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === name));
+    if (column) {
+      const holds = comparison(column, operator, unquoted(right));
+      // With no value yet, it is still being typed.
+      return ({ index }) => right === '' || holds(column.cells[index]);
+    }
+    const words = searchPattern(unquoted(term));
+    const has = (cell: Cell): boolean => typeof cell === 'string' && cell.search(words) >= 0;
+    return ({ index, name }) => has(name) || has(labelOf(name)) || worded.some(({ cells }) => has(cells[index]));
+  });
+  return (row) => tests.every((test) => test(row));
+}
+
+/** A brush or a choice of the best on a column that these logs lack does nothing. */
+export function brushed(rows: RunRow[], columns: readonly RunsColumn[], brushes: RunsView['brushes']): RunRow[] {
+  return columns.reduce((kept, { id, cells }) => {
+    const brush = brushes?.[id];
+    if (!brush) return kept;
+    const isInside = (cell: Cell): boolean =>
+      isOrdered(cell) && compareValues(cell, brush[0]) >= 0 && compareValues(cell, brush[1]) <= 0;
+    return kept.filter(({ index }) => isInside(cells[index]));
+  }, rows);
+}
+
+/** Best first. A run with no finite value is never among the best. */
+export function bestOf(rows: RunRow[], columns: readonly RunsColumn[], best: RunsView['best']): RunRow[] {
+  const column = columns.find(({ id }) => id === best?.column);
+  if (!best || !column) return rows;
+  const valueOf = ({ index }: RunRow): number => column.cells[index] as number;
+  return rows
+    .filter((row) => Number.isFinite(valueOf(row)))
+    .sort((a, b) => (best.isGreatest ? -1 : 1) * (valueOf(a) - valueOf(b)))
+    .slice(0, best.count);
+}

@@ -1,0 +1,130 @@
+import { formatCount, formatDuration, formatExact, formatNumber } from '../../../analysis/format-number';
+import type { RunSummary } from '../../../engine/queries/statistics';
+import type { Hparam } from '../../../model/hparams';
+import { compareNatural } from '../../../model/natural-order';
+import { formatClock, type Unit } from '../../plot/ticks';
+import type { Cell, Value } from './cells';
+import type { RunRow } from './run-rows';
+
+export interface ScalarChoice {
+  tag: string;
+  statistic: 'last' | 'min' | 'max';
+}
+
+export interface RunsColumn {
+  id: string;
+  /** The hyperparameter's name, or the tag. */
+  name: string;
+  title: string;
+  source: 'hparam' | 'scalar' | 'run';
+  unit: Unit;
+  /** By the row's index. */
+  cells: Cell[];
+  /** Where a cell is not the only value that was logged, the others in a sentence. */
+  notes?: Map<number, string>;
+}
+
+const STATISTIC_NAMES = { last: 'last', min: 'least', max: 'greatest' } as const;
+/** Lightning declares this metric, and logs -1 for it, unless told otherwise. */
+export const PLACEHOLDER = { tag: 'hp_metric', value: -1 };
+const HPARAM_DIGITS = 7;
+const MAX_NOTED = 10;
+
+export const scalarId = ({ tag, statistic }: ScalarChoice): string => `${statistic}:${tag}`;
+
+export function formatCell({ source, unit }: RunsColumn, cell: Cell): string {
+  if (typeof cell !== 'number') return cell === '' ? '""' : String(cell ?? '');
+  if (source === 'hparam') return formatNumber(cell, HPARAM_DIGITS);
+  if (unit === 'duration' && cell < 1) return `${Math.round(1000 * cell)} ms`;
+  return { number: formatNumber, count: formatCount, duration: formatDuration, clock: formatClock }[unit](cell);
+}
+
+function listOf(values: readonly Value[]): string {
+  const words = values.slice(0, MAX_NOTED).map((value) => (typeof value === 'number' ? formatExact(value) : value));
+  return `${words.join(', ')}${values.length > MAX_NOTED ? ' and more' : ''}`;
+}
+
+/** The union of all runs' keys. A job takes each value from the lowest rank that has it. */
+export function hparamColumns(rows: readonly RunRow[]): RunsColumn[] {
+  const columns = new Map<string, Required<RunsColumn>>();
+  const put = (
+    index: number,
+    { name, value, earlier }: Omit<Hparam, 'value'> & { value?: Value },
+    others?: Map<string, Set<Value>>,
+  ): void => {
+    let column = columns.get(name);
+    if (!column) {
+      const cells = new Array<Cell>(rows.length).fill(undefined);
+      column = { id: `hparam:${name}`, name, title: name, source: 'hparam', unit: 'number', cells, notes: new Map() };
+      columns.set(name, column);
+    }
+    if (column.cells[index] === undefined) {
+      column.cells[index] = value;
+      if (earlier) column.notes.set(index, `Changed. Earlier: ${listOf(earlier) || 'not set'}`);
+    } else if (value !== undefined && !Object.is(column.cells[index], value))
+      others?.set(name, (others.get(name) ?? new Set()).add(value));
+  };
+  for (const { index, runs, isJob } of rows) {
+    const others = isJob ? new Map<string, Set<Value>>() : undefined;
+    for (const { hparams } of runs) for (const hparam of hparams) put(index, hparam, others);
+    for (const dropped of runs[0].droppedHparams ?? []) put(index, dropped);
+    others?.forEach((values, name) => columns.get(name)?.notes.set(index, `Other ranks: ${listOf([...values])}`));
+  }
+  return [...columns.values()].sort((a, b) => compareNatural(a.name, b.name));
+}
+
+type Combine = (values: number[]) => number;
+
+/** NaN only if all are. */
+const least: Combine = (values) => values.reduce((a, b) => (b < a || Number.isNaN(a) ? b : a));
+const greatest: Combine = (values) => values.reduce((a, b) => (b > a || Number.isNaN(a) ? b : a));
+const mean: Combine = (values) => values.reduce((sum, value) => sum + value) / values.length;
+const OVER_RANKS = { last: mean, min: least, max: greatest };
+
+/** The scalars' columns, then start, duration and last step. */
+export function figureColumns(
+  rows: readonly RunRow[],
+  scalars: readonly ScalarChoice[],
+  summaries: readonly RunSummary[],
+): RunsColumn[] {
+  const byRun = new Map(summaries.map((summary) => [summary.run, summary]));
+  const ofRows = rows.map(({ runs }) => runs.map(({ name }) => byRun.get(name)).filter((own) => own !== undefined));
+  const cellsOf = (valueOf: (summary: RunSummary) => number | null, combine: Combine): (number | undefined)[] =>
+    ofRows.map((own) => {
+      if (own.length === 1) return valueOf(own[0]) ?? undefined;
+      const values = own.map(valueOf).filter((value) => value !== null);
+      return values.length > 0 ? combine(values) : undefined;
+    });
+  const known = (value: number): number | null => (Number.isNaN(value) ? null : value);
+  const starts = cellsOf(({ firstWallTime }) => known(firstWallTime), least);
+  const ends = cellsOf(({ lastWallTime }) => known(lastWallTime), greatest);
+  const durations = ends.map((end, index) => known((end ?? NaN) - (starts[index] ?? NaN)) ?? undefined);
+  const figure = (name: string, title: string, unit: Unit, cells: Cell[]): RunsColumn => ({
+    id: `run:${name}`,
+    source: 'run',
+    name,
+    title,
+    unit,
+    cells,
+  });
+  return [
+    ...scalars.map((choice, at): RunsColumn => {
+      const { tag, statistic } = choice;
+      const valueOf = ({ values }: RunSummary): number | null =>
+        tag === PLACEHOLDER.tag && values[at] === PLACEHOLDER.value ? null : values[at];
+      const [title, cells] = [`${tag} (${STATISTIC_NAMES[statistic]})`, cellsOf(valueOf, OVER_RANKS[statistic])];
+      return { id: scalarId(choice), name: tag, title, source: 'scalar', unit: 'number', cells };
+    }),
+    figure('start', 'Start', 'clock', starts),
+    figure('duration', 'Duration', 'duration', durations),
+    figure(
+      'step',
+      'Last step',
+      'count',
+      cellsOf(({ lastStep }) => known(lastStep), greatest),
+    ),
+  ];
+}
+
+export const differsAmong = ({ cells }: RunsColumn, rows: readonly RunRow[]): boolean =>
+  rows.some(({ index }) => !Object.is(cells[index], cells[rows[0].index]));

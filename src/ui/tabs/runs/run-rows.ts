@@ -1,0 +1,24 @@
+import type { RunEntry } from '../../../model/catalog';
+import { groupBy } from '../../../model/multimap';
+
+export interface RunRow {
+  /** Its place in every column's cells. */
+  index: number;
+  name: string;
+  /** One run, or the ranks of a job, lowest first. */
+  runs: RunEntry[];
+  isJob: boolean;
+}
+
+/** A row per run, or per job where there are ranks. */
+export function runRows(runs: readonly RunEntry[]): RunRow[] {
+  return [...groupBy(runs, (run) => run.group ?? run).values()].map((own, index) => ({
+    index,
+    name: own[0].group ?? own[0].name,
+    runs: own.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)),
+    isJob: own[0].group !== undefined,
+  }));
+}
+
+export const runNamesOf = (rows: readonly RunRow[]): string[] =>
+  rows.flatMap(({ runs }) => runs.map(({ name }) => name));

@@ -1,0 +1,17 @@
+import { csvNumber, csvText } from '../../../format/encode/csv-cell';
+import type { Cell } from './cells';
+import type { RunsColumn } from './run-columns';
+import type { RunRow } from './run-rows';
+
+const csvCell = (cell: Cell): string => (typeof cell === 'number' ? csvNumber(cell) : csvText(String(cell ?? '')));
+
+/** The header, then a line a row. Numbers are exact, and times are seconds. */
+export function* csvLines(
+  rows: readonly RunRow[],
+  columns: readonly RunsColumn[],
+  labelOf: (run: string) => string,
+): Generator<string> {
+  const line = (cells: Cell[]): string => `${cells.map(csvCell).join(',')}\n`;
+  yield line(['Run', ...columns.map(({ title }) => title)]);
+  for (const { index, name } of rows) yield line([labelOf(name), ...columns.map(({ cells }) => cells[index])]);
+}

@@ -1,0 +1,84 @@
+import { useMemo } from 'react';
+import { queries } from '../../../store/engine-client';
+import { selectLabelOf, selectListedRuns } from '../../../store/selectors/runs';
+import { selectScalarTags } from '../../../store/selectors/sections';
+import { useStore } from '../../../store/store';
+import { useQuery } from '../../hooks/use-query';
+import { defaultScalars } from './default-scalars';
+import { bestOf, brushed, rowTest } from './row-filter';
+import {
+  differsAmong,
+  figureColumns,
+  hparamColumns,
+  type RunsColumn,
+  type ScalarChoice,
+  scalarId,
+} from './run-columns';
+import { type RunRow, runRows } from './run-rows';
+
+export interface RunsTable {
+  /** False until the engine's figures have come. */
+  isReady: boolean;
+  allRows: RunRow[];
+  /** Those that pass the filter. */
+  filteredRows: RunRow[];
+  /** Those of them that are within every brush, and among the best. */
+  rows: RunRow[];
+  allColumns: RunsColumn[];
+  /** Those that the user has not hidden. They are exported. */
+  keptColumns: RunsColumn[];
+  /** Those of them that are on screen. */
+  columns: RunsColumn[];
+  scalars: ScalarChoice[];
+}
+
+/** Further hyperparameters appear once they are ticked. */
+const MAX_HPARAMS_UNASKED = 30;
+
+/** Each stage is kept until its own inputs change, so that a brush or a keystroke costs one pass over the rows. */
+export function useRunsTable(): RunsTable {
+  const [listed, scalarTags, labelOf] = [
+    useStore(selectListedRuns),
+    useStore(selectScalarTags),
+    useStore(selectLabelOf),
+  ];
+  const { scalars: chosen, filter = '', brushes, best, shown, onlyDiffering } = useStore(({ view }) => view.runsTab);
+  const allRows = useMemo(() => runRows(listed), [listed]);
+  const runs = useMemo(() => listed.map(({ name }) => name), [listed]);
+  const wanted = useMemo(() => chosen ?? defaultScalars(listed, [...scalarTags.keys()]), [chosen, listed, scalarTags]);
+  const { args, reply, error } = useQuery({ runs, wanted }, (args) => queries.runSummaries(args.runs, args.wanted));
+  if (error) throw new Error(error);
+
+  const hparams = useMemo(() => hparamColumns(allRows), [allRows]);
+  const isChosen = chosen !== undefined;
+  const allColumns = useMemo(() => {
+    const figures = figureColumns(allRows, args?.wanted ?? [], reply ?? []).filter(
+      ({ source, cells }) => isChosen || source !== 'scalar' || cells.some((cell) => cell !== undefined),
+    );
+    // Results lead, then what tells the runs apart, and what they share comes last.
+    const leading = new Set(hparams.filter((column) => differsAmong(column, allRows)));
+    const from = (source: RunsColumn['source']): RunsColumn[] => figures.filter((each) => each.source === source);
+    return [...from('scalar'), ...leading, ...from('run'), ...hparams.filter((column) => !leading.has(column))];
+  }, [allRows, hparams, args, reply, isChosen]);
+
+  const filteredRows = useMemo(
+    () => (filter ? allRows.filter(rowTest(filter, allColumns, labelOf)) : allRows),
+    [allRows, filter, allColumns, labelOf],
+  );
+  const rows = useMemo(
+    () => bestOf(brushed(filteredRows, allColumns, brushes), allColumns, best),
+    [filteredRows, allColumns, brushes, best],
+  );
+  const keptColumns = useMemo(() => {
+    const isTelling = (column: RunsColumn): boolean =>
+      !onlyDiffering || filteredRows.length < 2 || differsAmong(column, filteredRows);
+    return allColumns.filter((column) => shown?.[column.id] !== false && isTelling(column));
+  }, [allColumns, shown, onlyDiffering, filteredRows]);
+  const columns = useMemo(() => {
+    const unasked = keptColumns.filter(({ id, source }) => source === 'hparam' && !shown?.[id]);
+    const past = new Set(unasked.slice(MAX_HPARAMS_UNASKED));
+    return keptColumns.filter((column) => !past.has(column));
+  }, [keptColumns, shown]);
+  const scalars = chosen ?? wanted.filter((choice) => allColumns.some(({ id }) => id === scalarId(choice)));
+  return { isReady: reply !== undefined, allRows, filteredRows, rows, allColumns, keptColumns, columns, scalars };
+}

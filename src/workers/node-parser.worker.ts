@@ -1,6 +1,0 @@
-import { parentPort } from 'node:worker_threads';
-import { serveParseJobs } from '../engine/parsing/thread-parser';
-import { openNodeBytes } from '../sources/node/open-node-bytes';
-
-const receive = serveParseJobs(openNodeBytes, (message, transfer) => parentPort?.postMessage(message, transfer));
-parentPort?.on('message', receive);
