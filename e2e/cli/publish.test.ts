@@ -23,9 +23,9 @@ import {
   readFolder,
   readSource,
   removeTempFolders,
+  snapshotBlocks,
   tempFolder,
 } from '../../src/sources/testing/logdirs';
-import { snapshotBlocks } from '../../src/sources/testing/logdirs';
 import { PAGE_FILES, runCommand } from '../hosts/commands';
 import { keepToLoopback } from '../hosts/loopback-only';
 import { ranged, startStandIn } from '../hosts/stand-in';

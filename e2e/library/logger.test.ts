@@ -3,7 +3,7 @@ import { readdirSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { imageSizeOf } from '../../src/format/decode/image-size';
+import { imageSizeOf } from '../../src/format/decode/media-headers';
 import { histogramValue } from '../../src/format/encode/kinds';
 import { Logger, readSummaries } from '../../src/library/node';
 import { scratchFolders } from '../support/scratch';

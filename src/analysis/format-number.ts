@@ -49,3 +49,16 @@ export function formatDuration(seconds: number): string {
   if (days) return pair(`${days} d`, hours, 'h');
   return hours ? pair(`${hours} h`, minutes, 'min') : pair(`${minutes} min`, whole % 60, 's');
 }
+
+export type Unit = 'number' | 'count' | 'duration' | 'clock';
+
+/** The greatest time that a Date can hold. */
+export const LAST_SECOND = 8.64e12;
+
+/** Local time, as `2026-01-02 03:04:05`. */
+export function formatClock(seconds: number): string {
+  if (!(Math.abs(seconds) < LAST_SECOND)) return '';
+  const date = new Date(seconds * 1000);
+  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
+  return `${date.getFullYear()}-${month}-${day} ${date.toTimeString().slice(0, 8)}`;
+}

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Engine } from '../engine/engine';
 import type { SelectedRun } from '../engine/export/selection';
 import { type MediaHandle, readMedia } from '../engine/media-bytes';
-import { mediaTypeOf } from '../format/decode/media-type';
+import { mediaTypeOf } from '../format/decode/media-headers';
 import { distinctNamer } from '../format/encode/safe-name';
 import { itemsOf, type Run } from '../model/run';
 import { existsError, writeWhole } from './whole-file';

@@ -1,7 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import type { Engine } from '../engine/engine';
-import { runsAsUnfiltered } from '../engine/export/named-runs';
-import { type SelectedRun, selectSeries } from '../engine/export/selection';
+import { runsAsUnfiltered, type SelectedRun, selectSeries } from '../engine/export/selection';
 import { type LoadFilter, namesTest } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
 

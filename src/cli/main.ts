@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { existsSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { UserError, warn } from '../runtime/node/terminal';
@@ -7,7 +8,6 @@ import { addCheckCommand } from './check';
 import { addExportCommand } from './export';
 import { addInspectCommand } from './inspect';
 import { addManifestCommand } from './manifest';
-import { refuseMistypedCommand } from './mistyped-command';
 import { addPublishCommand } from './publish';
 import { addServeCommand } from './serve';
 
@@ -53,4 +53,18 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = exitStatusOf(error);
+}
+
+/** With `serve` as the default, any first word passes for a logdir. This refuses one that is no file and nearly a command. */
+export function refuseMistypedCommand(program: Command, word = ''): void {
+  if (!/^[a-z]+$/i.test(word) || existsSync(word)) return;
+  // A program with no default command makes Commander's own suggestion.
+  const strict = new Command().exitOverride().configureOutput({ outputError: () => {} });
+  for (const name of [...program.commands.map((command) => command.name()), 'help']) strict.command(name);
+  try {
+    strict.parse([word], { from: 'user' });
+  } catch (error) {
+    const suggestion = /Did you mean .+\?/.exec((error as Error).message)?.[0];
+    if (suggestion) throw new UserError(`“${word}” is neither a command nor a logdir. ${suggestion}`);
+  }
 }

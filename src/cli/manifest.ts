@@ -6,8 +6,7 @@ import type { LoadFilter } from '../model/load-filter';
 import { printable } from '../runtime/node/terminal';
 import { MANIFEST_NAME, manifestOf, manifestText } from '../sources/hosts/manifest';
 import { localPath } from '../sources/node-source';
-import { addRunFilterOptions } from './filters';
-import { listFiles } from './list-files';
+import { addRunFilterOptions, listFiles } from './filters';
 
 export function addManifestCommand(program: Command): void {
   addRunFilterOptions(program.command('manifest'))

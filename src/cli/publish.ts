@@ -11,10 +11,9 @@ import { isInside } from '../sources/address';
 import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { writeSnapshot } from '../sources/local/snapshot';
-import { atMost } from '../sources/parallel';
+import pLimit from 'p-limit';
 import { type FileEntry, type Listing, SourceError } from '../sources/source';
-import { addRunFilterOptions } from './filters';
-import { listFiles } from './list-files';
+import { addRunFilterOptions, listFiles } from './filters';
 import { pageDirectory } from './page-files';
 import { replaceWhole } from './whole-file';
 
@@ -84,9 +83,9 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   for (const name of [...files.map((file) => file.path), ...earlier]) refuseLinkedFolder(logs, name);
 
   const copied: FileEntry[] = [];
-  const inTurn = atMost(PARALLEL_COPIES);
+  const limit = pLimit(PARALLEL_COPIES);
   const hideProgress = showProgress(() => `Copied ${copied.length} of ${files.length} files`);
-  const copies = files.map((file) => inTurn(() => copy(file, logs)).then((done) => done && copied.push(done)));
+  const copies = files.map((file) => limit(() => copy(file, logs)).then((done) => done && copied.push(done)));
   await Promise.all(copies).finally(hideProgress);
   if (copied.length === 0) throw new UserError('No event file could be read.');
   copied.sort((a, b) => compareText(a.path, b.path));

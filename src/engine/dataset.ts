@@ -38,7 +38,7 @@ export class Dataset {
   }
 }
 
-export function lineOf(run: Run, tag: string): Line | undefined {
+export function buildLine(run: Run, tag: string): Line | undefined {
   const parts = scalarPartsOf(run, tag);
   return parts.length > 0 ? resolveLine(parts) : undefined;
 }

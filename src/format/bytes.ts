@@ -40,3 +40,12 @@ export function formatBytes(bytes: number): string {
   const amount = bytes / 1000 ** power;
   return `${amount.toFixed(amount < 9.95 ? 1 : 0)} ${'kMGT'[power - 1]}B`;
 }
+
+/** Undefined if the text is not JSON. A byte-order mark is allowed. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch {
+    return undefined;
+  }
+}

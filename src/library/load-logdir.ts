@@ -1,6 +1,5 @@
 import { Engine } from '../engine/engine';
-import { runsAsUnfiltered } from '../engine/export/named-runs';
-import { pointsOf, tagPatternToLoad } from '../engine/export/selection';
+import { pointsOf, runsAsUnfiltered, tagPatternToLoad } from '../engine/export/selection';
 import { findInGroups } from '../engine/findings/search';
 import type { Values } from '../format/columns/batch';
 import { groupRuns } from '../model/grouping';

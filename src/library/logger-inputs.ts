@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { type ImageSize, imageSizeOf } from '../format/decode/image-size';
+import { type ImageSize, imageSizeOf } from '../format/decode/media-headers';
 import { encodePng } from '../format/encode/png';
 import type { HparamValue, ImageInput } from './types';
 

@@ -1,6 +1,5 @@
 import { copyOf } from '../format/bytes';
-import { imageSizeOf } from '../format/decode/image-size';
-import { mediaTypeOf } from '../format/decode/media-type';
+import { imageSizeOf, mediaTypeOf } from '../format/decode/media-headers';
 import type { SummaryData } from '../format/decode/summary';
 import type { SummaryType, TaggedValue } from './types';
 

@@ -16,7 +16,7 @@ function resolved(...files) {
 }
 const column = (stretches, name) => stretches.map(({ pieces }) => [...joinColumns(pieces)[name]]);
 
-function lineOf(...files) {
+function buildLine(...files) {
   const { solid, replaced, restarts } = resolved(...files);
   return { solid: column(solid, 'step'), replaced: column(replaced, 'step'), restarts };
 }
@@ -30,24 +30,24 @@ describe('a restart', () => {
       [span(0, 40), 0],
       [span(30, 60), 100],
     ];
-    expect(lineOf(...files)).toEqual(RESTARTED);
+    expect(buildLine(...files)).toEqual(RESTARTED);
     expect(column(resolved(...files).solid, 'value')).toEqual([[...span(0, 30), ...span(1000, 1030)]]);
   });
 
   it('is ordered by time, and not by name', () => {
-    expect(lineOf([span(30, 60), 100], [span(0, 40), 0])).toEqual(RESTARTED);
+    expect(buildLine([span(30, 60), 100], [span(0, 40), 0])).toEqual(RESTARTED);
   });
 
   it('within a file does the same', () => {
-    expect(lineOf([[...span(0, 40), ...span(30, 60)], 0])).toEqual(RESTARTED);
+    expect(buildLine([[...span(0, 40), ...span(30, 60)], 0])).toEqual(RESTARTED);
   });
 
   it('is seen even if it logs at other steps than before', () => {
-    expect(lineOf([[...span(0, 400, 10), ...span(205, 600, 10)], 0]).restarts).toEqual([205]);
+    expect(buildLine([[...span(0, 400, 10), ...span(205, 600, 10)], 0]).restarts).toEqual([205]);
   });
 
   it('from the very start replaces everything', () => {
-    expect(lineOf([span(0, 9), 0], [span(0, 5), 100])).toEqual({
+    expect(buildLine([span(0, 9), 0], [span(0, 5), 100])).toEqual({
       solid: [span(0, 5)],
       replaced: [span(0, 9)],
       restarts: [0],
@@ -55,18 +55,18 @@ describe('a restart', () => {
   });
 
   it('that repeats no step is no restart', () => {
-    expect(lineOf([span(0, 40), 0], [span(40, 60), 100])).toEqual(plain(span(0, 60)));
+    expect(buildLine([span(0, 40), 0], [span(40, 60), 100])).toEqual(plain(span(0, 60)));
   });
 });
 
 describe('files whose wall times overlap', () => {
   it('make one line, merged by step', () => {
-    expect(lineOf([span(0, 20, 2), 0], [span(1, 20, 2), 0.5])).toEqual(plain(span(0, 20)));
+    expect(buildLine([span(0, 20, 2), 0], [span(1, 20, 2), 0.5])).toEqual(plain(span(0, 20)));
   });
 
   it('make a line each, named by file, if they share steps', () => {
     const files = [0, 0.5].map((start) => [span(0, 20), start]);
-    expect(lineOf(...files)).toEqual(plain(span(0, 20), span(0, 20)));
+    expect(buildLine(...files)).toEqual(plain(span(0, 20), span(0, 20)));
     expect(resolved(...files).solid.map(({ label }) => label)).toEqual(['tfevents.0', 'tfevents.1']);
   });
 
@@ -77,13 +77,13 @@ describe('files whose wall times overlap', () => {
 });
 
 it('draws a solid segment for each pass of a counter that goes back to its start', () => {
-  expect(lineOf([[...span(0, 5), ...span(0, 5), 0], 0])).toEqual(plain(span(0, 5), span(0, 5), [0]));
+  expect(buildLine([[...span(0, 5), ...span(0, 5), 0], 0])).toEqual(plain(span(0, 5), span(0, 5), [0]));
 });
 
 it.each([[[3, 1, 2, 0, 5, 4]], [[0, 1, 2, 2, 3]], [[0, 1, 2, 3, 2, 4]], [[5, 4, 3, 2, 1, 0]], [[0, 1, 2, 3, -1]]])(
   'puts %j in step order with no restart',
   (steps) => {
-    expect(lineOf([steps, 0])).toEqual(plain(steps.toSorted((a, b) => a - b)));
+    expect(buildLine([steps, 0])).toEqual(plain(steps.toSorted((a, b) => a - b)));
   },
 );
 

@@ -36,7 +36,7 @@ export function resolveLine(parts: readonly SeriesPart[]): Line {
   }
   for (const together of groupOverlapping(inOrder)) {
     const stretches = together.map((part) => stretchesOf(part, line));
-    goOn(line, together.length === 1 ? stretches[0] : combine(together, stretches));
+    appendLaterFile(line, together.length === 1 ? stretches[0] : combine(together, stretches));
   }
   if (line.solid.length > 1) line.solid.forEach((stretch, index) => (stretch.label ??= `pass ${index + 1}`));
   return line;
@@ -97,7 +97,7 @@ function mergeByStep(stretches: readonly Stretch[]): Stretch {
 }
 
 /** Adds the stretches of a later file to the line. */
-function goOn(line: Line, [next, ...rest]: Stretch[]): void {
+function appendLaterFile(line: Line, [next, ...rest]: Stretch[]): void {
   const previous = line.solid.at(-1);
   const from = firstStep(next);
   const isNewPass = line.solid.length > 1 && previous?.label === undefined && from <= firstStep(line.solid[0]);

@@ -1,12 +1,27 @@
 import { formatBytes } from '../format/bytes';
 import { LIMITS } from '../format/limits';
 import type { Expansion } from './archives/expand';
-import { companionKind, isArchive, isEventFile, isFinderLitter, withoutArchiveEnding } from './event-files';
-import { checkFileCount, tooDeep } from './listing-limits';
+import {
+  companionKind,
+  isArchive,
+  isEventFile,
+  isFinderLitter,
+  looksPacked,
+  SNIFF_BYTES,
+  startsWithRecord,
+  withoutArchiveEnding,
+} from './event-files';
 import { readRange } from './open-bytes';
-import { atMost } from './parallel';
-import { looksPacked, SNIFF_BYTES, startsWithRecord } from './sniff';
-import { failureOf, SourceError, type FileEntry, type Listing, type OpenBytes } from './source';
+import pLimit from 'p-limit';
+import {
+  checkFileCount,
+  failureOf,
+  type FileEntry,
+  type Listing,
+  type OpenBytes,
+  SourceError,
+  tooDeep,
+} from './source';
 
 const PARALLEL_ARCHIVES = 4;
 /** A hosted tar file must be downloaded to be listed. One this large beside event files is most likely a model. */
@@ -77,7 +92,7 @@ export function createLister(open: OpenBytes, { leavesPacked }: ListerOptions = 
 
     const plainSizes = new Map(listing.files.map((file) => [file.path, file.size ?? file.sizeHint ?? Infinity]));
     const kept: Opened = new Map();
-    const inTurn = atMost(PARALLEL_ARCHIVES);
+    const limit = pLimit(PARALLEL_ARCHIVES);
     const expandOnce = async (file: FileEntry): Promise<Expansion> => {
       if (plainSizes.size > 0 && isLargeHostedTar(file)) return passedOver(file);
       const stamp = [file.size ?? file.sizeHint, file.modifiedMs, file.version, isAlone].join();
@@ -90,7 +105,7 @@ export function createLister(open: OpenBytes, { leavesPacked }: ListerOptions = 
       if (wouldRecur) kept.set(file.path, { stamp, expansion });
       return expansion;
     };
-    for (const expansion of await Promise.all(archives.map((file) => inTurn(() => expandOnce(file))))) {
+    for (const expansion of await Promise.all(archives.map((file) => limit(() => expandOnce(file))))) {
       if (isAlone) name = expansion.name;
       // An archive that was unpacked where it lies adds only the files of which it has more.
       const added = expansion.files.filter((file) => (file.size ?? Infinity) > (plainSizes.get(file.path) ?? -1));

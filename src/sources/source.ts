@@ -1,4 +1,5 @@
 import { messageOf } from '../format/error-message';
+import { LIMITS } from '../format/limits';
 
 /** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
 export type Location =
@@ -123,4 +124,15 @@ export function failureOf(error: unknown): Failure {
 
 export function limitError(cause: string, cure: string): SourceError {
   return new SourceError({ kind: 'limit', cause, cure });
+}
+
+export function checkFileCount(count: number): void {
+  if (count <= LIMITS.eventFiles) return;
+  const cause = `The logdir is past the limit of ${LIMITS.eventFiles.toLocaleString('en-US')} event files.`;
+  throw limitError(cause, 'Open one of its folders.');
+}
+
+export function tooDeep(path: string): Listing['failures'][number] {
+  const cause = `It is past the limit of ${LIMITS.folderDepth} nested folders, perhaps through a link that loops.`;
+  return { path, failure: { kind: 'limit', cause, cure: 'Open that folder by itself.' } };
 }

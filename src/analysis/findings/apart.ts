@@ -1,5 +1,5 @@
 import { formatCount } from '../format-number';
-import type { Detector, Evidence, Line } from './detector';
+import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 import { fromLevel } from './levels';
 import { median, scatterOf } from './statistics';
@@ -50,7 +50,13 @@ function linesApart({ scatters }: Windows): number[] {
   return apart.filter((line) => spread <= Math.min(MAX_OTHERS_GAP, MAX_OTHERS_SHARE * distances[line]));
 }
 
-function judge(group: GroupData, tag: string, lines: Line[], line: number, windows: Windows): Evidence | undefined {
+function judge(
+  group: GroupData,
+  tag: string,
+  lines: MemberCurve[],
+  line: number,
+  windows: Windows,
+): Evidence | undefined {
   const { gaps, others, noise, roughness, windowAt } = trackOf(windows, lines, line);
   const gap = median(gaps);
   const leastRoughness = group.members[lines[line].member].rank === 0 ? MIN_ROUGHNESS_ON_RANK_0 : MIN_ROUGHNESS;

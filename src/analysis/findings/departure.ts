@@ -1,5 +1,5 @@
 import { formatCount } from '../format-number';
-import type { Detector, Evidence, Line } from './detector';
+import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 import { fromLevel } from './levels';
 import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
@@ -43,7 +43,7 @@ const NEAR = 5;
 interface Suspect extends Track {
   group: GroupData;
   tag: string;
-  lines: Line[];
+  lines: MemberCurve[];
   line: number;
   windows: Windows;
 }

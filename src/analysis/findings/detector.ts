@@ -3,7 +3,7 @@ import type { Finding, GroupData } from './finding';
 import type { Windows } from './windows';
 
 /** One member's points of one tag. */
-export interface Line extends Curve {
+export interface MemberCurve extends Curve {
   /** Its index in the group's members. */
   readonly member: number;
 }
@@ -11,7 +11,7 @@ export interface Line extends Curve {
 export interface TagData {
   tag: string;
   /** Of the members that have the tag; none is empty. */
-  lines: Line[];
+  lines: MemberCurve[];
   /** False only if every value is finite. */
   mayHoldNonFinite: boolean;
   /** Absent where there are too few lines or points to compare. */

@@ -2,7 +2,7 @@ import type { Values } from '../../format/columns/batch';
 import { lowerBound } from '../../model/columns';
 import { formatCount } from '../format-number';
 import type { Curve } from '../series/curve';
-import type { Detector, Evidence, Line } from './detector';
+import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 import { lowerMedian, spacingOf } from './statistics';
 import type { Windows } from './windows';
@@ -56,7 +56,11 @@ export function detectDisagreement(group: GroupData): Detector {
   };
 }
 
-function describe(tag: string, line: Line, { step, pointsBefore }: Parting): Omit<Evidence, 'ranks' | 'statement'> {
+function describe(
+  tag: string,
+  line: MemberCurve,
+  { step, pointsBefore }: Parting,
+): Omit<Evidence, 'ranks' | 'statement'> {
   const slack = spacingOf(line.x);
   const view = { mode: 'difference' } as const;
   return { kind: 'drift', tags: [tag], step, view, strength: 0.28, slack, hasNoOnset: pointsBefore === 0 };
@@ -94,7 +98,7 @@ function leavesRest({ x, y }: Curve, { step, pointsBefore }: Parting): boolean {
 }
 
 /** With two ranks, or where the agreement ends on most at once, nobody can be blamed. */
-function judgeAll(tag: string, lines: Line[]): Evidence[] {
+function judgeAll(tag: string, lines: MemberCurve[]): Evidence[] {
   const partings = lines.slice(1, 9).flatMap((line) => findParting(line, lines[0]) ?? []);
   const lasting = partings.filter((one) => one.pointsBefore >= MIN_UNWITNESSED_POINTS && one.shareApart >= 0.97);
   const first = lasting.filter(({ varies }) => varies).sort((a, b) => a.step - b.step)[0];

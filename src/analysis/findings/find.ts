@@ -1,6 +1,6 @@
 import { detectApartFromStart } from './apart';
 import { detectDepartures } from './departure';
-import type { DetectorFactory, Line, TagData } from './detector';
+import type { DetectorFactory, MemberCurve, TagData } from './detector';
 import { detectDisagreement } from './disagreement';
 import { detectEarlyEnds } from './ends-early';
 import type { Finding, GroupData } from './finding';
@@ -56,7 +56,7 @@ function* searchGroup(group: GroupData): Generator<number, Finding[]> {
 }
 
 function* readTag(group: GroupData, tag: string): Generator<number, TagData> {
-  const lines: Line[] = [];
+  const lines: MemberCurve[] = [];
   let points = 0;
   for (let member = 0; member < group.members.length; member++) {
     const curve = group.curve(tag, member);

@@ -6,14 +6,14 @@ const SAMPLES = 24;
 const WHOLE_NUMBER_FLOOR = 8;
 
 /** A tag's values are compared as logarithms, so that a difference is a factor, but linearly within `floor` of 0. */
-export interface Scale {
+export interface LevelScale {
   floor: number;
   isWhole: boolean;
 }
 
 const magnitudes = new Float64Array(SAMPLES);
 
-export function chooseScale(lines: readonly Curve[]): Scale {
+export function chooseScale(lines: readonly Curve[]): LevelScale {
   let isWhole = true;
   let least = Infinity;
   let most = -Infinity;
@@ -33,18 +33,18 @@ export function chooseScale(lines: readonly Curve[]): Scale {
 }
 
 /** `asinh(value / floor)`, written out because the built-in is several times slower. */
-export function toLevel(value: number, { floor }: Scale): number {
+export function toLevel(value: number, { floor }: LevelScale): number {
   const size = Math.abs(value / floor);
   const level = Math.log(size > 1e8 ? 2 * size : size + Math.sqrt(size * size + 1));
   return value < 0 ? -level : level;
 }
 
-export function fromLevel(level: number, { floor }: Scale): number {
+export function fromLevel(level: number, { floor }: LevelScale): number {
   return Math.sinh(level) * floor;
 }
 
 /** The typical change in level from one point to the next: large for a timing, near 0 for a gauge such as memory. */
-export function roughnessOf({ y }: Curve, scale: Scale): number {
+export function roughnessOf({ y }: Curve, scale: LevelScale): number {
   for (let sample = 0; sample < SAMPLES; sample++) {
     const index = Math.floor(((sample + 0.5) * (y.length - 2)) / SAMPLES);
     // A second difference, so that a steady slope is not taken for noise.

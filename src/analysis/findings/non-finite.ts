@@ -1,7 +1,7 @@
 import { lowerBound } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import { formatCount } from '../format-number';
-import type { Detector, Evidence, Line } from './detector';
+import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 import { spacingOf } from './statistics';
 
@@ -11,7 +11,7 @@ const MAX_FINDINGS = 8;
 
 /** The stretches of a line that are not finite. */
 interface History {
-  line: Line;
+  line: MemberCurve;
   /** How many stretches begin after a finite value and end before another, and the longest of them. */
   lapses: number;
   longestLapse: number;
@@ -22,8 +22,8 @@ interface History {
 
 interface Failure {
   tag: string;
-  lines: Line[];
-  line: Line;
+  lines: MemberCurve[];
+  line: MemberCurve;
   index: number;
   step: number;
   lasts: boolean;
@@ -55,7 +55,7 @@ export function detectNonFinite(group: GroupData): Detector {
   };
 }
 
-function historyOf(line: Line): History {
+function historyOf(line: MemberCurve): History {
   const history = { line, lapses: 0, longestLapse: 0, firstLapseAt: -1, finalAt: 0 };
   for (let index = 0; index < line.y.length; index++) {
     if (!Number.isFinite(line.y[index])) continue;
@@ -69,7 +69,7 @@ function historyOf(line: Line): History {
 }
 
 /** Tells failures from a metric that is undefined at first, throughout, or now and then. */
-function failuresIn(histories: History[]): [line: Line, index: number, lasts: boolean][] {
+function failuresIn(histories: History[]): [line: MemberCurve, index: number, lasts: boolean][] {
   const lapsing = histories.filter(({ lapses }) => lapses > 0);
   const isOneEvent = lapsing.every(({ line, lapses, firstLapseAt }) => {
     const distance = Math.abs(line.x[firstLapseAt] - lapsing[0].line.x[lapsing[0].firstLapseAt]);
@@ -84,9 +84,13 @@ function failuresIn(histories: History[]): [line: Line, index: number, lasts: bo
   const spreadAtOnce = diverged.some(({ finalAt }) => finalAt <= SPREAD_POINTS);
   return [
     ...[...diverged, ...(isOddOneOut || spreadAtOnce ? neverFinite : [])].map(
-      ({ line, finalAt }): [Line, number, boolean] => [line, finalAt, true],
+      ({ line, finalAt }): [MemberCurve, number, boolean] => [line, finalAt, true],
     ),
-    ...(isHabit ? [] : lapsing).map(({ line, firstLapseAt }): [Line, number, boolean] => [line, firstLapseAt, false]),
+    ...(isHabit ? [] : lapsing).map(({ line, firstLapseAt }): [MemberCurve, number, boolean] => [
+      line,
+      firstLapseAt,
+      false,
+    ]),
   ];
 }
 

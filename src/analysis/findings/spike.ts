@@ -1,6 +1,6 @@
 import { lowerBound } from '../../model/columns';
 import { formatCount, formatNumber } from '../format-number';
-import type { Detector, Evidence, Line } from './detector';
+import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 import { fromLevel, roughnessOf } from './levels';
 import { type TallPeak, tallPeaksOf, topOf } from './peaks';
@@ -85,7 +85,7 @@ export function detectSpikes(group: GroupData): Detector {
   };
 }
 
-function sight(group: GroupData, tag: string, lines: Line[], windows: Windows, peak: TallPeak): Sighting {
+function sight(group: GroupData, tag: string, lines: MemberCurve[], windows: Windows, peak: TallPeak): Sighting {
   const { x, y, member } = lines[peak.line];
   const top = topOf(lines[peak.line], windows, peak.window);
   const usual = fromLevel(median(windows.centre, peak.window - 2, peak.window + 3), windows.scale);
@@ -116,7 +116,13 @@ function sight(group: GroupData, tag: string, lines: Line[], windows: Windows, p
   return { ...sighting, evidence, looksLike: looksOf(windows, lines, peak.line, top, factor) };
 }
 
-function looksOf(windows: Windows, lines: Line[], line: number, top: number, factor: number): Sighting['looksLike'] {
+function looksOf(
+  windows: Windows,
+  lines: MemberCurve[],
+  line: number,
+  top: number,
+  factor: number,
+): Sighting['looksLike'] {
   if (!isFalling(windows)) {
     const isShort = lines.length * windows.count * windows.pointsEach < FEW_POINTS;
     // The last step often saves a checkpoint.

@@ -1,4 +1,4 @@
-import type { Line } from './detector';
+import type { MemberCurve } from './detector';
 import { roughnessOf, toLevel } from './levels';
 import { lowerMedian, median, type Scatter, scatterOf } from './statistics';
 import { pointsIn, type Windows } from './windows';
@@ -30,7 +30,7 @@ export interface Track {
   isConverging: boolean;
 }
 
-export function trackOf(windows: Windows, lines: readonly Line[], line: number): Track {
+export function trackOf(windows: Windows, lines: readonly MemberCurve[], line: number): Track {
   const row = line * windows.count;
   const peers = peersOf(line, lines.length);
   const windowAt: number[] = [];
@@ -163,7 +163,13 @@ export function strayingOf({ noise: { deviation, correlation }, gaps }: Track): 
 }
 
 /** The step at which a line's points cross `threshold` for good, in the windows around the start of `window`. */
-export function crossingStep(line: Line, windows: Windows, window: number, threshold: number, rise: number): number {
+export function crossingStep(
+  line: MemberCurve,
+  windows: Windows,
+  window: number,
+  threshold: number,
+  rise: number,
+): number {
   const [from, to] = pointsIn(line, windows, window - 2, window + 2);
   let best = from;
   for (let index = from, sum = 0, least = 0; index < to - 1; index++) {

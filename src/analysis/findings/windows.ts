@@ -1,7 +1,7 @@
 import type { Values } from '../../format/columns/batch';
 import { lowerBound } from '../../model/columns';
 import type { Curve } from '../series/curve';
-import { chooseScale, type Scale, toLevel } from './levels';
+import { chooseScale, type LevelScale, toLevel } from './levels';
 import { lowerMedian, median, medianOfThree, type Scatter, scatterOf } from './statistics';
 
 const MIN_POINTS = 15;
@@ -22,7 +22,7 @@ export interface Windows {
   pointsEach: number;
   /** The first step of each window, then the last step of all. */
   starts: Float64Array;
-  scale: Scale;
+  scale: LevelScale;
   /** The largest magnitude among all of the points. */
   peaks: Float64Array;
   /** Close to the median, on `scale`. */

@@ -1,5 +1,5 @@
 import { formatCount, formatNumber } from '../format-number';
-import type { Evidence, Line } from './detector';
+import type { Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
 
 const MAX_NAMES = 4;
@@ -32,7 +32,7 @@ export interface Blame extends Pick<Evidence, 'ranks'> {
 }
 
 /** Of two lines that differ, neither can be blamed. */
-export function blame(group: GroupData, tag: string, lines: readonly Line[], line: number): Blame {
+export function blame(group: GroupData, tag: string, lines: readonly MemberCurve[], line: number): Blame {
   const { rank, label } = group.members[lines[line].member];
   if (lines.length > 2) {
     return { ranks: [rank], subject: tag, others: group.areRanks ? "the other ranks'" : "the other runs'" };

@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { differenceBlocks } from './difference';
 
-const lines = (count: number, lineOf: (index: number) => string) =>
-  Array.from({ length: count }, (_, index) => `${lineOf(index)}\n`).join('');
+const lines = (count: number, buildLine: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => `${buildLine(index)}\n`).join('');
 
 it('shows a changed line among its neighbours, with the word that changed', () => {
   const config = (lr: string) => lines(20, (index) => (index === 10 ? `optimizer = ${lr}` : `key${index}`));

@@ -1,7 +1,7 @@
 import { bytesOf } from '../../format/bytes';
 import { csvNumber, csvText } from '../../format/encode/csv-cell';
 import { writeNumber } from './number-bytes';
-import { areNumbers, type Block, type Column, type Encoder, type Numbers } from './rows';
+import { areNumbers, type RowBlock, type ExportColumn, type Encoder, type Numbers } from './rows';
 
 const CHUNK_BYTES = 2 ** 18;
 /** As in `-0.0000012345678901234567`. */
@@ -13,14 +13,14 @@ export class CsvEncoder implements Encoder {
   private buffer = new Uint8Array(2 * CHUNK_BYTES);
   private length = 0;
 
-  constructor(columns: readonly Column[]) {
+  constructor(columns: readonly ExportColumn[]) {
     const header = bytesOf(`${columns.map(({ name }) => csvText(name)).join(',')}\n`);
     this.reserve(header.length);
     this.buffer.set(header);
     this.length = header.length;
   }
 
-  add(block: Block): Uint8Array | undefined {
+  add(block: RowBlock): Uint8Array | undefined {
     const { between, columns } = templateOf(block);
     this.reserve(block.rows * between.reduce((bytes, text) => bytes + text.length + LONGEST_NUMBER, 0));
     const { buffer } = this;
@@ -57,7 +57,7 @@ export class CsvEncoder implements Encoder {
 }
 
 /** A block's row: the columns that vary, and the bytes before, between and after them. */
-function templateOf({ cells }: Block): { between: Uint8Array[]; columns: Numbers[] } {
+function templateOf({ cells }: RowBlock): { between: Uint8Array[]; columns: Numbers[] } {
   const between: Uint8Array[] = [];
   const columns: Numbers[] = [];
   let text = '';

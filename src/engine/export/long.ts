@@ -1,5 +1,5 @@
 import { countPoints, sliceColumns } from '../../model/columns';
-import { type Block, BLOCK_ROWS, COLUMNS, type Table } from './rows';
+import { type RowBlock, BLOCK_ROWS, COLUMNS, type Table } from './rows';
 import { pointsOf, type SelectedRun } from './selection';
 
 /** A row per point. */
@@ -11,13 +11,13 @@ export function longTable(selection: readonly SelectedRun[], latestOnly: boolean
 /** The long table without its first two columns, for a file whose name says which rank it holds. */
 export function rankTable(selected: SelectedRun, latestOnly: boolean): Table {
   const { columns, blocks } = longTable([selected], latestOnly);
-  function* narrowed(): Generator<Block> {
+  function* narrowed(): Generator<RowBlock> {
     for (const block of blocks) yield { ...block, cells: block.cells.slice(2) };
   }
   return { columns: columns.slice(2), blocks: narrowed() };
 }
 
-function* longBlocks(selection: readonly SelectedRun[], latestOnly: boolean): Generator<Block> {
+function* longBlocks(selection: readonly SelectedRun[], latestOnly: boolean): Generator<RowBlock> {
   const series = selection.reduce((count, { tags }) => count + tags.length, 0);
   let seriesDone = 0;
   for (const { run, tags } of selection) {

@@ -1,5 +1,5 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
-import { areNumbers, type Block, type Cells, type Column, type Encoder } from './rows';
+import { areNumbers, type RowBlock, type Cells, type ExportColumn, type Encoder } from './rows';
 
 /** A row group is held as plain values until it is written, so its size bounds the memory. */
 const GROUP_CELLS = 400_000;
@@ -20,7 +20,7 @@ export class ParquetEncoder implements Encoder {
   private readonly writer: ParquetWriter;
   private group: Value[][];
 
-  constructor(private readonly columns: readonly Column[]) {
+  constructor(private readonly columns: readonly ExportColumn[]) {
     const fields = columns.map(({ name, type, isOptional }): SchemaElement => {
       return { name, ...TYPES[type], repetition_type: isOptional ? 'OPTIONAL' : 'REQUIRED' };
     });
@@ -29,7 +29,7 @@ export class ParquetEncoder implements Encoder {
     this.group = columns.map(() => []);
   }
 
-  add({ rows, cells }: Block): Uint8Array | undefined {
+  add({ rows, cells }: RowBlock): Uint8Array | undefined {
     this.columns.forEach((column, index) => append(this.group[index], column, cells[index], rows));
     if (this.group[0].length < Math.max(MIN_GROUP_ROWS, GROUP_CELLS / this.columns.length)) return undefined;
     this.writeGroup();
@@ -61,7 +61,7 @@ export class ParquetEncoder implements Encoder {
   }
 }
 
-function append(target: Value[], { type }: Column, cells: Cells, rows: number): void {
+function append(target: Value[], { type }: ExportColumn, cells: Cells, rows: number): void {
   const convert = type === 'integer' ? toInt64 : Number;
   if (areNumbers(cells)) {
     for (let row = 0; row < rows; row++) target.push(cells.present?.[row] === 0 ? null : convert(cells.values[row]));

@@ -1,6 +1,6 @@
 import type { Values } from '../../format/columns/batch';
 
-export interface Column {
+export interface ExportColumn {
   name: string;
   type: 'text' | 'integer' | 'double';
   isOptional?: boolean;
@@ -15,7 +15,7 @@ export interface Numbers {
 /** One column's share of a block: its numbers, or what every row holds, where null is an empty cell. */
 export type Cells = Numbers | string | number | null;
 
-export interface Block {
+export interface RowBlock {
   rows: number;
   /** In the order of the table's columns. */
   cells: Cells[];
@@ -25,8 +25,8 @@ export interface Block {
 
 /** What the shapes make and the formats take. Blocks are made on demand, so a table is never whole in memory. */
 export interface Table {
-  columns: Column[];
-  blocks: Iterable<Block>;
+  columns: ExportColumn[];
+  blocks: Iterable<RowBlock>;
 }
 
 export const COLUMNS = {
@@ -36,7 +36,7 @@ export const COLUMNS = {
   name: { name: 'name', type: 'text' },
   step: { name: 'step', type: 'integer' },
   value: { name: 'value', type: 'double' },
-} as const satisfies Record<string, Column>;
+} as const satisfies Record<string, ExportColumn>;
 
 export const BLOCK_ROWS = 4096;
 
@@ -47,6 +47,6 @@ export function areNumbers(cells: Cells): cells is Numbers {
 /** A file format. The bytes that it returns are the caller's to keep. */
 export interface Encoder {
   /** Returns the file's next bytes, once there are enough to be worth writing. */
-  add(block: Block): Uint8Array | undefined;
+  add(block: RowBlock): Uint8Array | undefined;
   finish(): Uint8Array;
 }

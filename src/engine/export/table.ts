@@ -1,5 +1,5 @@
+import { nextTask } from '../../format/next-task';
 import type { Engine } from '../engine';
-import { nextTask } from '../next-task';
 import { CsvEncoder } from './csv';
 import { longTable } from './long';
 import type { Table } from './rows';

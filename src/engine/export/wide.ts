@@ -2,7 +2,7 @@ import type { ScalarColumns } from '../../format/columns/batch';
 import { countPoints, joinColumns, sortByStep } from '../../model/columns';
 import { isInOrder } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
-import { type Block, BLOCK_ROWS, type Column, COLUMNS, type Table } from './rows';
+import { type RowBlock, BLOCK_ROWS, type ExportColumn, COLUMNS, type Table } from './rows';
 import { pointsOf, type SelectedRun } from './selection';
 
 const KEY_COLUMNS = [COLUMNS.run, COLUMNS.rank, COLUMNS.wallTime, COLUMNS.step];
@@ -15,7 +15,7 @@ export function wideTable(selection: readonly SelectedRun[], latestOnly: boolean
 }
 
 /** Logs do have tags such as `step`, and readers refuse two columns of one name. */
-function tagColumns(tags: readonly string[]): Column[] {
+function tagColumns(tags: readonly string[]): ExportColumn[] {
   const reserved = new Set<string>(['', ...KEY_COLUMNS.map(({ name }) => name)]);
   const taken = new Set([...reserved, ...tags]);
   return tags.map((tag) => {
@@ -25,7 +25,7 @@ function tagColumns(tags: readonly string[]): Column[] {
   });
 }
 
-function* wideBlocks(selection: readonly SelectedRun[], allTags: string[], latestOnly: boolean): Generator<Block> {
+function* wideBlocks(selection: readonly SelectedRun[], allTags: string[], latestOnly: boolean): Generator<RowBlock> {
   const capacity = Math.min(BLOCK_ROWS, Math.ceil(BLOCK_CELLS / allTags.length));
   for (const [runsDone, { run, tags }] of selection.entries()) {
     const cursors = tags.map((tag) => new Cursor(pointsOf(run, tag, latestOnly)));

@@ -1,15 +1,15 @@
 import { findFindings } from '../../analysis/findings/find';
 import type { Finding, GroupData } from '../../analysis/findings/finding';
 import type { Curve } from '../../analysis/series/curve';
+import { nextTask } from '../../format/next-task';
 import { joinArrays } from '../../model/columns';
 import { directoryOf, joinPath, rankOfFile } from '../../model/file-names';
 import type { RunGroup } from '../../model/grouping';
 import { mainStretchOf } from '../../model/line';
 import { escapePattern } from '../../model/pattern';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
-import { lineOf } from '../dataset';
+import { buildLine } from '../dataset';
 import type { Engine } from '../engine';
-import { nextTask } from '../next-task';
 
 export interface RunFinding extends Finding {
   /** The names of the blamed runs. */
@@ -74,7 +74,7 @@ function dataOf(engine: Engine, { name, areRanks }: RunGroup, runs: Run[]): Grou
 }
 
 function curveOf(run: Run, tag: string): Curve | undefined {
-  const line = lineOf(run, tag);
+  const line = buildLine(run, tag);
   const pieces = line && !line.isOrdinal ? mainStretchOf(line)?.pieces : undefined;
   return pieces && { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map(({ value }) => value)) };
 }

@@ -2,12 +2,11 @@ import { copyOf, equalBytes, joinBytes } from '../../format/bytes';
 import type { Batch } from '../../format/columns/batch';
 import { BatchBuilder, type BuilderOptions } from '../../format/columns/batch-builder';
 import { ScalarRows } from '../../format/columns/scalar-rows';
-import { diagnoseHead, HEAD_BYTES } from '../../format/records/diagnose';
-import type { ReadProblem } from '../../format/records/problems';
+import { nextTask } from '../../format/next-task';
+import { diagnoseHead, HEAD_BYTES, type ReadProblem } from '../../format/records/problems';
 import { RecordScanner, scanFrom, type ScanState } from '../../format/records/records';
 import type { LoadFilter } from '../../model/load-filter';
 import { type Failure, failureOf, type Location, type OpenBytes } from '../../sources/source';
-import { nextTask } from '../next-task';
 
 /** The bytes that a later read asks for again, to notice that the file was replaced. */
 const OVERLAP_BYTES = 64;

@@ -1,5 +1,6 @@
+import type { RunSummary, TagStatistic } from '../../analysis/experiments/run-columns';
 import type { Range } from '../../analysis/series/scale';
-import { mediaTypeOf } from '../../format/decode/media-type';
+import { mediaTypeOf } from '../../format/decode/media-headers';
 import type { ItemKind } from '../../model/file-contents';
 import type { ChartData, ChartReply, ChartWindow, TraceId } from '../../protocol/charts';
 import type { Engine } from '../engine';
@@ -9,7 +10,7 @@ import { drawChart } from './draw-chart';
 import { type Frame, type FrameItem, framesOf, itemsAt, type SentKind } from './frames';
 import { drawHistograms, type HistogramQuery, type HistogramReply } from './histogram-queries';
 import { probe, type ProbeQuery, type ProbeReply } from './probe';
-import { lineStatistics, type RunColumn, type RunSummary, type Statistics, summariseRun } from './statistics';
+import { lineStatistics, type Statistics, summariseRun } from './statistics';
 import { type RunText, type TextQuery, textsAt } from './texts';
 import { TraceCache } from './trace-cache';
 
@@ -43,7 +44,7 @@ export class Queries {
     return lineStatistics(buildTraces(unsmoothed, this.engine.dataset.runsNamed(data.runs)), range);
   }
 
-  runSummaries(runs: string[], columns: RunColumn[], steps?: Range): RunSummary[] {
+  runSummaries(runs: string[], columns: TagStatistic[], steps?: Range): RunSummary[] {
     return this.engine.dataset.runsNamed(runs).map((run) => summariseRun(run, columns, steps));
   }
 

@@ -7,7 +7,7 @@ import { isAscending, joinArrays, joinColumns, lowerBound, pick, upperBound } fr
 import { type Line, mainStretchOf, type Stretch } from '../../model/line';
 import { hasScalar, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import type { SeriesSpec, XAxis } from '../../protocol/charts';
-import { lineOf } from '../dataset';
+import { buildLine } from '../dataset';
 
 /** A curve that remembers where each point came from. */
 export interface Points extends Curve {
@@ -17,12 +17,12 @@ export interface Points extends Curve {
   raw?: Values;
 }
 
-export function lineOfSeries(run: Run, spec: SeriesSpec): Line | undefined {
-  return 'tag' in spec ? lineOf(run, spec.tag) : formulaLine(run, spec.formula);
+export function buildSeriesLine(run: Run, spec: SeriesSpec): Line | undefined {
+  return 'tag' in spec ? buildLine(run, spec.tag) : formulaLine(run, spec.formula);
 }
 
 export function mainColumnsOf(run: Run, tag: string): ScalarColumns | undefined {
-  const line = lineOf(run, tag);
+  const line = buildLine(run, tag);
   const stretch = line && mainStretchOf(line);
   return stretch && joinColumns(stretch.pieces);
 }

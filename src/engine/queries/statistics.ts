@@ -1,10 +1,11 @@
+import type { RunSummary, TagStatistic } from '../../analysis/experiments/run-columns';
 import type { Curve } from '../../analysis/series/curve';
 import type { Range } from '../../analysis/series/scale';
 import { quantileInPlace } from '../../analysis/series/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { itemSeriesOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import type { TraceId } from '../../protocol/charts';
-import { lineOf } from '../dataset';
+import { buildLine } from '../dataset';
 import { asLogged } from './run-points';
 import type { Traces } from './traces';
 
@@ -51,28 +52,12 @@ export function lineStatistics({ lines, heatRows }: Traces, range: Range): (Trac
   ];
 }
 
-export interface RunColumn {
-  tag: string;
-  statistic: 'last' | 'min' | 'max' | 'mean' | 'median';
-}
-
-export interface RunSummary {
-  run: string;
-  /** Seconds since the Unix epoch. These four are NaN where the run has no such figure. */
-  firstWallTime: number;
-  lastWallTime: number;
-  lastStep: number;
-  stepsPerSecond: number;
-  /** One per column; null where the run lacks the tag, or has no point of it in the range. */
-  values: (number | null)[];
-}
-
 /** The figures of the Ranks and Runs tables. `steps` limits the columns' statistics to a range. */
-export function summariseRun(run: Run, columns: readonly RunColumn[], steps?: Range): RunSummary {
+export function summariseRun(run: Run, columns: readonly TagStatistic[], steps?: Range): RunSummary {
   const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
   const finiteOrNaN = (value: number): number => (Number.isFinite(value) ? value : NaN);
   const values = columns.map(({ tag, statistic }) => {
-    const pieces = lineOf(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
+    const pieces = buildLine(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
     const curves = pieces.map(({ step, value }) => ({ x: step, y: value }));
     const statistics = statisticsOf(curves, steps);
     if (statistics.count === 0) return null;

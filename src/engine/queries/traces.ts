@@ -11,7 +11,7 @@ import {
   asLogged,
   byIndex,
   joinCurves,
-  lineOfSeries,
+  buildSeriesLine,
   mainColumnsOf,
   type Points,
   pointsOf,
@@ -53,7 +53,7 @@ export function runLinesOf({ series, x }: ChartData, runs: readonly Run[], trace
   const lacking = new Set<Run>();
   const found = series.flatMap((spec, index) =>
     runs.flatMap((run, position) => {
-      const line = lineOfSeries(run, spec);
+      const line = buildSeriesLine(run, spec);
       const xOf = mappings[position];
       if (line && !xOf) lacking.add(run);
       return line && xOf ? [{ series: index, run, line, xOf }] : [];

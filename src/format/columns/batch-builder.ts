@@ -9,7 +9,7 @@ import {
 } from '../decode/decode-value';
 import { HistogramFastPath } from '../decode/histogram-fast-path';
 import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from '../decode/items';
-import { decodeScalarTensor } from '../decode/kinds/scalar';
+import { decodeScalarTensor } from '../decode/kinds/plain-tensors';
 import { findNumberSlots } from '../decode/number-slots';
 import type { Event } from '../decode/proto';
 import { ScalarFastPath } from '../decode/scalar-fast-path';

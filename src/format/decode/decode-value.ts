@@ -1,12 +1,9 @@
 import { textOf } from '../bytes';
-import { decodeAudioTensor, decodeLegacyAudio } from './kinds/audio';
 import { decodeHistogramTensor, decodeLegacyHistogram } from './kinds/histogram';
 import { decodeHparams } from './kinds/hparams';
-import { decodeImageTensor, decodeLegacyImage } from './kinds/image';
 import { decodeLayoutTensor } from './kinds/layout';
-import { decodePrCurveTensor } from './kinds/pr-curve';
-import { decodeScalarTensor } from './kinds/scalar';
-import { decodeTextTensor } from './kinds/text';
+import { decodeAudioTensor, decodeImageTensor, decodeLegacyAudio, decodeLegacyImage } from './kinds/media';
+import { decodePrCurveTensor, decodeScalarTensor, decodeTextTensor } from './kinds/plain-tensors';
 import { Event, type SummaryValue } from './proto';
 import { readerOf } from './protobuf-runtime';
 import type { SummaryData } from './summary';

@@ -1,6 +1,6 @@
 import { bytesOf } from '../bytes';
 import type { ValueMessage } from '../decode/decode-value';
-import type { ImageSize } from '../decode/image-size';
+import type { ImageSize } from '../decode/media-headers';
 import { HparamsData, type JsonValue, Layout, type LayoutChart as ChartMessage } from '../decode/proto';
 import type { HparamValue, LayoutCategory, LayoutChart } from '../decode/summary';
 import { DTYPE, type TensorMessage } from '../decode/tensor';

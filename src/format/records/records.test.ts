@@ -4,8 +4,7 @@ import { scalarValue, summaryRecord } from '../encode/events';
 import { LIMITS } from '../limits';
 import { falseHeader } from '../testing/damage';
 import { readLog } from '../testing/read-log';
-import { diagnoseHead } from './diagnose';
-import { describeProblem } from './problems';
+import { describeProblem, diagnoseHead } from './problems';
 import { frameRecord, RecordScanner } from './records';
 
 const checksummed = vi.hoisted(() => ({ bytes: 0, most: Infinity }));

@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import type { LoadFilter } from '../../model/load-filter';
@@ -10,7 +12,6 @@ import { hostedSource } from '../../sources/hosts/hosted';
 import { localPath } from '../../sources/node-source';
 import { UserError, warn } from '../node/terminal';
 import { hostNameOf, isLoopback } from './access';
-import { listen } from './listen';
 import { createRoutes, LOGS_FOLDER } from './routes';
 import { ServedLogdir } from './served-logdir';
 
@@ -91,4 +92,26 @@ function queryOf(addresses: string[], { runs, excludeRuns, tags, excludeTags }: 
   return [...addresses.map((address) => ['logdir', address]), ...filters]
     .flatMap(([name, value]) => (value ? `${name}=${encodeSegment(value).replaceAll('%2F', '/')}` : []))
     .join('&');
+}
+
+export const USUAL_PORT = 6006;
+const PORTS_TO_TRY = 100;
+
+/** With no `port`, takes the first free one from the usual. With no `host`, listens on every address. */
+export async function listen(server: Server, host: string | undefined, port: number | undefined): Promise<AddressInfo> {
+  for (let tried = port ?? USUAL_PORT; ; tried++) {
+    try {
+      await once(server.listen({ host, port: tried }), 'listening');
+      return server.address() as AddressInfo;
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EADDRINUSE' && port === undefined && tried < USUAL_PORT + PORTS_TO_TRY) continue;
+      if (code === 'EADDRINUSE')
+        throw new UserError(`Port ${tried} is in use. Give another, or --port 0 for any free one.`);
+      if (code === 'EACCES') throw new UserError(`You may not listen on port ${tried}. Give one above 1023.`);
+      throw new UserError(
+        `Could not listen on ${host ?? 'every address'} (${code}). Give --host an address of this machine.`,
+      );
+    }
+  }
 }

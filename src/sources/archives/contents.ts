@@ -1,6 +1,5 @@
-import { isArchive, isEventFile, isFinderLitter, companionKind } from '../event-files';
-import { checkFileCount } from '../listing-limits';
-import { SourceError, type Failure } from '../source';
+import { companionKind, isArchive, isEventFile, isFinderLitter } from '../event-files';
+import { checkFileCount, type Failure, SourceError } from '../source';
 import { BlobBuilder } from './blob-builder';
 import type { Budget } from './budget';
 

@@ -1,7 +1,6 @@
-import { diagnoseHead } from '../../format/records/diagnose';
-import { baseName, isEventFile, withoutArchiveEnding } from '../event-files';
+import { diagnoseHead } from '../../format/records/problems';
+import { baseName, isEventFile, isGzip, isZip, startsWithRecord, withoutArchiveEnding } from '../event-files';
 import { readAll } from '../open-bytes';
-import { isGzip, isZip, startsWithRecord } from '../sniff';
 import { type FileEntry, type Location, type OpenBytes, SourceError } from '../source';
 import { BlobBuilder } from './blob-builder';
 import { Budget } from './budget';

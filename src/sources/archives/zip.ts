@@ -1,7 +1,7 @@
 import { configure, Reader, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { Unzip, UnzipInflate } from 'fflate';
 import { viewOf } from '../../format/bytes';
-import { atMost } from '../parallel';
+import pLimit from 'p-limit';
 import { SourceError } from '../source';
 import type { Contents, MemberWriter } from './contents';
 import { Cursor } from './cursor';
@@ -26,7 +26,7 @@ export interface ZipFile {
 /** Keeps one stream open while reads follow each other, so that a hosted member costs one request. */
 class CursorReader extends Reader<undefined> {
   readonly cursor: Cursor;
-  private readonly inTurn = atMost(1);
+  private readonly limit = pLimit(1);
 
   constructor(file: ZipFile) {
     super(undefined);
@@ -35,7 +35,7 @@ class CursorReader extends Reader<undefined> {
   }
 
   override readUint8Array(start: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
-    return this.inTurn(async () => {
+    return this.limit(async () => {
       if (start < 0 || start >= this.size) return new Uint8Array();
       await this.cursor.moveTo(start);
       return this.cursor.read(Math.min(length, this.size - start));
@@ -43,7 +43,7 @@ class CursorReader extends Reader<undefined> {
   }
 
   close(): Promise<void> {
-    return this.inTurn(() => this.cursor.close());
+    return this.limit(() => this.cursor.close());
   }
 }
 

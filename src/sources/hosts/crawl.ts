@@ -1,12 +1,12 @@
 import { joinBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
-import { diagnoseHead } from '../../format/records/diagnose';
+import { diagnoseHead } from '../../format/records/problems';
+import { SNIFF_BYTES } from '../event-files';
 import { explainBreak } from '../http/no-reply';
 import { backoffMs, PATIENCE, pause } from '../http/patience';
 import { hostName } from '../http/refusal';
 import { type Reply, request, type Target } from '../http/request';
-import { atMost } from '../parallel';
-import { SNIFF_BYTES } from '../sniff';
+import pLimit from 'p-limit';
 import { limitError, SourceError } from '../source';
 
 const MOST_PAGE_BYTES = 2 ** 26;
@@ -22,9 +22,9 @@ export interface Page {
 }
 
 /** One listing of a logdir: it makes the requests, and holds them to the limits. */
-export class Survey {
+export class Crawl {
   private requests = 0;
-  private readonly inTurn = atMost(LIMITS.parallelListingRequests);
+  private readonly limit = pLimit(LIMITS.parallelListingRequests);
 
   constructor(readonly signal: AbortSignal) {}
 
@@ -66,7 +66,7 @@ export class Survey {
 
   /** A file's headers, if the host gives them at the first asking. */
   head({ url, headers }: Target): Promise<Headers | undefined> {
-    return this.inTurn(async () => {
+    return this.limit(async () => {
       const signal = AbortSignal.any([this.signal, AbortSignal.timeout(PATIENCE.silenceMs)]);
       const response = await fetch(url, { method: 'HEAD', headers, cache: 'no-store', signal }).catch(() => undefined);
       this.signal.throwIfAborted();
@@ -79,7 +79,7 @@ export class Survey {
       const cause = `Listing the logdir is past the limit of ${LIMITS.listingRequests.toLocaleString('en-US')} requests.`;
       throw limitError(cause, 'Open one of its folders, or write a manifest with "rankboard manifest".');
     }
-    return this.inTurn(async () => {
+    return this.limit(async () => {
       for (let attempt = 1; attempt <= PATIENCE.attempts; attempt++) {
         const reply = await request(target, this.signal);
         const bytes = await readBody(reply, isPeek).finally(reply.close);

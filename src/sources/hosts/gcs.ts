@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { parseJson } from '../../format/bytes';
 import { decodePath, encodeSegment } from '../address';
 import { baseName } from '../event-files';
-import { parseJson } from '../json';
 import type { HostAdvice } from '../source';
 import { badAddress, type Host } from './host';
 import { sizeIn, timeIn } from './lone-file';
@@ -43,11 +43,11 @@ export const gcs: Host = ({ text, url }, context) => {
     // Google's own cache may hold an old copy, and a parameter that it has not seen gets past it.
     locate: (key, generation = String(Date.now())) =>
       context.target(`${objects}/${encodeSegment(key)}?alt=media&fresh=${encodeSegment(generation)}`, ADVICE),
-    list: (prefix, survey, take) =>
-      survey.everyPage(async (token) => {
+    list: (prefix, crawl, take) =>
+      crawl.everyPage(async (token) => {
         const paging = token === undefined ? '' : `&pageToken=${encodeSegment(token)}`;
         const target = context.target(`${objects}?prefix=${encodeSegment(prefix)}&fields=${FIELDS}${paging}`, ADVICE);
-        const page = await survey.getParsed(target, (reply) => {
+        const page = await crawl.getParsed(target, (reply) => {
           const json = parseJson(reply.text);
           return v.is(ListPage, json) ? json : undefined;
         });
@@ -59,7 +59,7 @@ export const gcs: Host = ({ text, url }, context) => {
         return page.nextPageToken;
       }),
   };
-  return { name: baseName(root) || bucket, pollSeconds: 5, find: (survey) => findInStore(store, root, survey) };
+  return { name: baseName(root) || bucket, pollSeconds: 5, find: (crawl) => findInStore(store, root, crawl) };
 };
 
 /** `BUCKET/PATH`, decoded. */

@@ -1,11 +1,10 @@
 import * as v from 'valibot';
+import { parseJson } from '../../format/bytes';
 import { encodePath, encodeSegment, isInside } from '../address';
 import { baseName, isArchive, isEventFile, isWorthListing } from '../event-files';
 import { RefusalError } from '../http/request';
-import { parseJson } from '../json';
-import { checkFileCount } from '../listing-limits';
-import { type FileEntry, type HostAdvice, SourceError } from '../source';
-import type { Survey } from './crawl';
+import { checkFileCount, type FileEntry, type HostAdvice, SourceError } from '../source';
+import type { Crawl } from './crawl';
 import { badAddress, type Host, type HostContext, type HostFound, segmentsOf, type UrlLocation } from './host';
 import { sizeIn } from './lone-file';
 import { rootKey } from './store';
@@ -42,10 +41,10 @@ export const github: Host = ({ url }, context) => {
     name: baseName(rootKey(place.rest.slice(1).join('/')) || place.repository),
     // Without a token, polling would use up the hour's 60 requests.
     pollSeconds: repository.hasToken ? 60 : undefined,
-    async find(survey) {
-      const at = await repository.resolve(place.rest, survey);
+    async find(crawl) {
+      const at = await repository.resolve(place.rest, crawl);
       if (!at) return { files: [], failures: [] };
-      if (last?.commit !== at.commit) last = { commit: at.commit, found: await repository.find(at, survey) };
+      if (last?.commit !== at.commit) last = { commit: at.commit, found: await repository.find(at, crawl) };
       return { ...last.found, traits: { name: baseName(at.root || place.repository) } };
     },
   };
@@ -86,12 +85,12 @@ class GitHubRepository {
   }
 
   /** Undefined for a repository with no commit. */
-  async resolve(given: string[], survey: Survey): Promise<Snapshot | undefined> {
-    if (given.length === 0 || this.hasToken) this.about ??= await this.json('', Repository, survey);
+  async resolve(given: string[], crawl: Crawl): Promise<Snapshot | undefined> {
+    if (given.length === 0 || this.hasToken) this.about ??= await this.json('', Repository, crawl);
     const rest = given.length === 0 && this.about ? [this.about.default_branch] : given;
     const commitAt = async (length: number): Promise<Snapshot> => {
       const target = this.api(`/commits/${encodePath(rest.slice(0, length).join('/'))}`, 'application/vnd.github.sha');
-      const commit = await survey.getParsed(target, ({ text }) => /^[\da-f]{40,64}$/.exec(text.trim())?.[0]);
+      const commit = await crawl.getParsed(target, ({ text }) => /^[\da-f]{40,64}$/.exec(text.trim())?.[0]);
       this.refLength = length;
       return { commit, root: rootKey(rest.slice(length).join('/')) };
     };
@@ -104,7 +103,7 @@ class GitHubRepository {
     }
     // A branch's name may hold slashes.
     for (const kind of ['heads', 'tags']) {
-      const refs = await this.json(`/git/matching-refs/${kind}/${encodeSegment(rest[0])}`, Refs, survey);
+      const refs = await this.json(`/git/matching-refs/${kind}/${encodeSegment(rest[0])}`, Refs, crawl);
       const length = rest.findIndex((_, end) =>
         refs.some(({ ref }) => ref === `refs/${kind}/${rest.slice(0, end + 1).join('/')}`),
       );
@@ -113,10 +112,10 @@ class GitHubRepository {
     throw this.missing(`branch, tag or commit that starts ${rest.join('/')}`);
   }
 
-  async find({ commit, root }: Snapshot, survey: Survey): Promise<HostFound> {
+  async find({ commit, root }: Snapshot, crawl: Crawl): Promise<HostFound> {
     const items: Item[] = [];
     let exists = root === '';
-    await this.walk(commit, '', root, survey, (item) => {
+    await this.walk(commit, '', root, crawl, (item) => {
       exists = true;
       const isWanted = item.path === root || (isWorthListing(item.path) && isInside(item.path));
       if (isWanted && item.type === 'blob' && item.mode !== SYMLINK_MODE) checkFileCount(items.push(item));
@@ -125,7 +124,7 @@ class GitHubRepository {
     const arePicked = items[0]?.path === root;
     const files = items.map(async (item): Promise<FileEntry> => {
       const path = arePicked ? baseName(root) : item.path.slice(root === '' ? 0 : root.length + 1);
-      return { path, version: item.sha, ...(await this.locate(item, commit, arePicked, survey)) };
+      return { path, version: item.sha, ...(await this.locate(item, commit, arePicked, crawl)) };
     });
     return { files: await Promise.all(files), failures: [], arePicked };
   }
@@ -135,17 +134,17 @@ class GitHubRepository {
     sha: string,
     prefix: string,
     root: string,
-    survey: Survey,
+    crawl: Crawl,
     take: (item: Item) => void,
   ): Promise<void> {
-    const whole = await this.json(`/git/trees/${encodeSegment(sha)}?recursive=1`, Tree, survey);
-    const { tree } = whole.truncated ? await this.json(`/git/trees/${encodeSegment(sha)}`, Tree, survey) : whole;
+    const whole = await this.json(`/git/trees/${encodeSegment(sha)}?recursive=1`, Tree, crawl);
+    const { tree } = whole.truncated ? await this.json(`/git/trees/${encodeSegment(sha)}`, Tree, crawl) : whole;
     for (const item of tree) {
       const path = prefix + item.path;
       const isBelow = root === '' || `${path}/`.startsWith(`${root}/`);
       if (isBelow) take({ ...item, path });
       if (whole.truncated && item.type === 'tree' && (isBelow || root.startsWith(`${path}/`))) {
-        await this.walk(item.sha, `${path}/`, root, survey, take);
+        await this.walk(item.sha, `${path}/`, root, crawl, take);
       }
     }
   }
@@ -154,7 +153,7 @@ class GitHubRepository {
     item: Item,
     commit: string,
     isPicked: boolean,
-    survey: Survey,
+    crawl: Crawl,
   ): Promise<Pick<FileEntry, 'location' | 'size'>> {
     const { path, sha, size = 0 } = item;
     if (this.about?.private) {
@@ -170,7 +169,7 @@ class GitHubRepository {
     const raw = publicAt(`${githubRaw}/${tail}`);
     const isRead = isPicked || isEventFile(path) || isArchive(path);
     if (isRead && size >= POINTER_BYTES.least && size <= POINTER_BYTES.most) {
-      const { text } = await survey.peek(raw);
+      const { text } = await crawl.peek(raw);
       if (text.startsWith('version https://git-lfs.')) {
         return { location: publicAt(`${githubMedia}/media/${tail}`), size: sizeIn(/^size (\d+)/m.exec(text)?.[1]) };
       }
@@ -184,8 +183,8 @@ class GitHubRepository {
     return this.context.target(`${githubApi}/repos/${this.name}${path}`, advice, { Accept: accept });
   }
 
-  private json<T>(path: string, schema: v.GenericSchema<T>, survey: Survey): Promise<T> {
-    return survey.getParsed(this.api(path), ({ text }) => {
+  private json<T>(path: string, schema: v.GenericSchema<T>, crawl: Crawl): Promise<T> {
+    return crawl.getParsed(this.api(path), ({ text }) => {
       const json = parseJson(text);
       return v.is(schema, json) ? json : undefined;
     });

@@ -1,7 +1,7 @@
 import { decodePath } from '../address';
 import type { Found } from '../listing';
 import { type HostAdvice, type Location, SourceError } from '../source';
-import type { Survey } from './crawl';
+import type { Crawl } from './crawl';
 
 /** Where each service is. Mirrors, emulators and tests change them. */
 export interface Endpoints {
@@ -41,7 +41,7 @@ export interface Traits {
 export type HostFound = Found & { traits?: Partial<Traits> };
 
 export interface HostedLogdir extends Omit<Traits, 'followsByDefault'> {
-  find(survey: Survey): Promise<HostFound>;
+  find(crawl: Crawl): Promise<HostFound>;
 }
 
 /** Undefined if the address is another host's. `url` is absent unless the address is http or https. */

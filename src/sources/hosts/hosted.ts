@@ -3,7 +3,7 @@ import { cleanAddress, decodePath, parseUrl } from '../address';
 import { createLister, type ListerOptions } from '../listing';
 import { openBytes } from '../open-bytes';
 import { type Source, SourceError } from '../source';
-import { Survey } from './crawl';
+import { Crawl } from './crawl';
 import { gcs } from './gcs';
 import { github } from './github';
 import {
@@ -57,7 +57,7 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
       signal.throwIfAborted();
       signal.addEventListener('abort', stop);
       try {
-        const found = await logdir.find(new Survey(walk.signal));
+        const found = await logdir.find(new Crawl(walk.signal));
         Object.assign(traits, found.traits);
         return await lister.list(found, walk.signal);
       } finally {

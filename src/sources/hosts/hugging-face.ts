@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { parseJson } from '../../format/bytes';
 import { decodePath, encodePath, encodeSegment, parseUrl } from '../address';
 import { baseName } from '../event-files';
-import { parseJson } from '../json';
 import { type HostAdvice, SourceError } from '../source';
 import type { Page } from './crawl';
 import { badAddress, type Host, segmentsOf } from './host';
@@ -51,11 +51,11 @@ export const huggingFace: Host = ({ text, url }, context) => {
     show: (key) => `hf://${type}/${repository}/${key}`,
     // This redirects to a signed URL that expires, so every read starts here again.
     locate: (key) => context.target(`${files}/${encodePath(key)}`, ADVICE),
-    list: (prefix, survey, take) =>
-      survey.everyPage(async (next) => {
+    list: (prefix, crawl, take) =>
+      crawl.everyPage(async (next) => {
         const folder = prefix === '' ? '' : `/${encodePath(prefix.slice(0, -1))}`;
         const pageUrl = next ?? `${hub}/api/${type}/${repository}/tree${at}${folder}?recursive=true`;
-        const { entries, page } = await survey.getParsed(context.target(pageUrl, ADVICE), (reply) => {
+        const { entries, page } = await crawl.getParsed(context.target(pageUrl, ADVICE), (reply) => {
           const json = parseJson(reply.text);
           return v.is(Tree, json) ? { entries: json, page: reply } : undefined;
         });
@@ -69,7 +69,7 @@ export const huggingFace: Host = ({ text, url }, context) => {
   return {
     name: baseName(root || repository),
     pollSeconds: POLL_SECONDS,
-    find: (survey) => findInStore(store, root, survey),
+    find: (crawl) => findInStore(store, root, crawl),
   };
 };
 

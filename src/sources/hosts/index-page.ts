@@ -1,7 +1,7 @@
 import { Parser } from 'htmlparser2';
 import * as v from 'valibot';
+import { parseJson } from '../../format/bytes';
 import { decodePath, encodeSegment, isInside, parseUrl } from '../address';
-import { parseJson } from '../json';
 import type { FileEntry } from '../source';
 import { timeIn } from './lone-file';
 

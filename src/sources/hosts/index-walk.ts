@@ -2,9 +2,8 @@ import { LIMITS } from '../../format/limits';
 import { decodePath } from '../address';
 import { isWorthListing } from '../event-files';
 import type { Found } from '../listing';
-import { checkFileCount, tooDeep } from '../listing-limits';
-import { failureOf, type FileEntry, SourceError } from '../source';
-import type { Survey } from './crawl';
+import { checkFileCount, failureOf, type FileEntry, SourceError, tooDeep } from '../source';
+import type { Crawl } from './crawl';
 import type { UrlLocation } from './host';
 import { type IndexPage, parseIndexPage } from './index-page';
 import { isNamedAsFile, sizeIn, timeIn } from './lone-file';
@@ -22,17 +21,12 @@ interface Folder {
 }
 
 /** Lists a tree of directory indexes. A folder that fails is reported, and the rest go on. */
-export async function walkIndexes(
-  rootUrl: string,
-  rootPage: IndexPage,
-  locate: Locate,
-  survey: Survey,
-): Promise<Found> {
+export async function walkIndexes(rootUrl: string, rootPage: IndexPage, locate: Locate, crawl: Crawl): Promise<Found> {
   const found: Found = { files: [], failures: [] };
 
   /** Undefined if the host redirects out of the logdir. */
   async function read(url: string): Promise<IndexPage | undefined> {
-    const reply = await survey.get(locate(url, ACCEPT_INDEX));
+    const reply = await crawl.get(locate(url, ACCEPT_INDEX));
     return decodePath(reply.url).startsWith(decodePath(rootUrl)) ? parseIndexPage(reply.text, url) : undefined;
   }
 
@@ -58,7 +52,7 @@ export async function walkIndexes(
       folder = { url, prefix: `${path}/`, page };
       if (await isLoop(folder, ancestors)) return;
     } catch (error) {
-      survey.signal.throwIfAborted();
+      crawl.signal.throwIfAborted();
       const failure = failureOf(error);
       if (failure.kind === 'limit' || failure.kind === 'rate-limited') throw error;
       return void found.failures.push({ path, failure });
@@ -76,7 +70,7 @@ export async function walkIndexes(
       checkFileCount(found.files.push(file));
       // Python lists no sizes and ignores Range, so without this every poll would fetch every file whole.
       if (folder.page.style === 'python' && isNamedAsFile(path))
-        Object.assign(file, factsIn(await survey.head(location)));
+        Object.assign(file, factsIn(await crawl.head(location)));
     });
     await Promise.all(visits);
   }

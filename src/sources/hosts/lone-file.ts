@@ -1,6 +1,6 @@
 import { isArchive, isEventFile } from '../event-files';
 import type { Found } from '../listing';
-import { isWebPage, type Page, signInError, type Survey } from './crawl';
+import { isWebPage, type Page, signInError, type Crawl } from './crawl';
 import type { UrlLocation } from './host';
 
 export function isNamedAsFile(path: string): boolean {
@@ -8,8 +8,8 @@ export function isNamedAsFile(path: string): boolean {
 }
 
 /** A logdir that is one hosted file. Asking for its first bytes shows at once whether it can be read. */
-export async function findLoneFile(name: string, location: UrlLocation, survey: Survey): Promise<Found> {
-  return loneFile(name, location, await survey.peek(location));
+export async function findLoneFile(name: string, location: UrlLocation, crawl: Crawl): Promise<Found> {
+  return loneFile(name, location, await crawl.peek(location));
 }
 
 export function loneFile(name: string, location: UrlLocation, page: Page): Found {
@@ -22,13 +22,13 @@ export function loneFile(name: string, location: UrlLocation, page: Page): Found
 }
 
 /** A poll reads the end of a lone event file anyway, so only an archive is looked at more than once. */
-export function lookingOnce<T extends Found | undefined>(
-  find: (survey: Survey) => Promise<T>,
-): (survey: Survey) => Promise<T | Found> {
+export function rememberingEventFile<T extends Found | undefined>(
+  find: (crawl: Crawl) => Promise<T>,
+): (crawl: Crawl) => Promise<T | Found> {
   let known: Found | undefined;
-  return async (survey) => {
+  return async (crawl) => {
     if (known) return known;
-    const found = await find(survey);
+    const found = await find(crawl);
     const file = found?.files[0];
     if (file && isEventFile(file.path) && !isArchive(file.path))
       known = { ...found, files: [{ ...file, size: undefined }] };

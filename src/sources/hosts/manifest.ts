@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { parseJson } from '../../format/bytes';
 import { isInside } from '../address';
 import { isArchive, isEventFile } from '../event-files';
-import { parseJson } from '../json';
 import type { Found } from '../listing';
 import { type Listing, type Location, SourceError } from '../source';
 

@@ -81,12 +81,12 @@ function awsLogdir({ bucket, key, region }: Place, context: HostContext): Hosted
   let logdir = bucketLogdir(awsUrl(bucket, region), bucket, key, context);
   return {
     ...logdir,
-    find: (survey) =>
-      logdir.find(survey).catch((error: unknown) => {
+    find: (crawl) =>
+      logdir.find(crawl).catch((error: unknown) => {
         const right = error instanceof RefusalError ? error.response.headers.get('x-amz-bucket-region') : null;
         if (!right || right === region || !REGION.test(right)) throw error;
         logdir = bucketLogdir(awsUrl(bucket, right), bucket, key, context);
-        return logdir.find(survey);
+        return logdir.find(crawl);
       }),
   };
 }
@@ -102,16 +102,16 @@ export function bucketLogdir(bucketUrl: string, bucket: string, key: string, con
   const store: Store = {
     show: (shown) => `s3://${bucket}/${shown}`,
     locate: (located) => context.target(`${bucketUrl}/${encodePath(located)}`, S3_ADVICE),
-    list: (prefix, survey, take) =>
-      survey.everyPage(async (token) => {
+    list: (prefix, crawl, take) =>
+      crawl.everyPage(async (token) => {
         const paging = token === undefined ? '' : `&continuation-token=${encodeSegment(token)}`;
         const url = `${bucketUrl}/?list-type=2&encoding-type=url&prefix=${encodeSegment(prefix)}${paging}`;
-        const page = await survey.getParsed(context.target(url, S3_ADVICE), ({ text }) => parseBucketPage(text));
+        const page = await crawl.getParsed(context.target(url, S3_ADVICE), ({ text }) => parseBucketPage(text));
         page.objects.forEach(take);
         return page.next;
       }),
   };
-  return { name: baseName(root) || bucket, pollSeconds: 5, find: (survey) => findInStore(store, root, survey) };
+  return { name: baseName(root) || bucket, pollSeconds: 5, find: (crawl) => findInStore(store, root, crawl) };
 }
 
 /** Undefined unless the XML is a whole listing. */

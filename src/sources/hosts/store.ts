@@ -1,8 +1,7 @@
 import { isInside } from '../address';
 import { baseName, isWorthListing } from '../event-files';
-import { checkFileCount } from '../listing-limits';
-import { type FailureKind, failureOf, type FileEntry, SourceError } from '../source';
-import type { Survey } from './crawl';
+import { checkFileCount, type FailureKind, failureOf, type FileEntry, SourceError } from '../source';
+import type { Crawl } from './crawl';
 import type { HostFound, UrlLocation } from './host';
 import { findLoneFile, isNamedAsFile } from './lone-file';
 import { foundInManifest, MANIFEST_NAME, parseManifest } from './manifest';
@@ -15,7 +14,7 @@ export interface Store {
   show(key: string): string;
   locate(key: string, version?: string): UrlLocation;
   /** `prefix` is empty or ends in a slash. */
-  list(prefix: string, survey: Survey, take: (object: StoredObject) => void): Promise<void>;
+  list(prefix: string, crawl: Crawl, take: (object: StoredObject) => void): Promise<void>;
 }
 
 /** The logdir that a key names, given that it may end in a slash or in the manifest's name. */
@@ -24,18 +23,18 @@ export function rootKey(key: string): string {
 }
 
 /** `root` may be a folder or a file. Where listing is forbidden but reading is not, a manifest stands in. */
-export async function findInStore(store: Store, root: string, survey: Survey): Promise<HostFound> {
+export async function findInStore(store: Store, root: string, crawl: Crawl): Promise<HostFound> {
   const prefix = root === '' ? '' : `${root}/`;
-  const asFile = (): Promise<HostFound> => findLoneFile(baseName(root), store.locate(root), survey);
+  const asFile = (): Promise<HostFound> => findLoneFile(baseName(root), store.locate(root), crawl);
   const asManifest = async (): Promise<HostFound | undefined> => {
-    const manifest = parseManifest((await survey.get(store.locate(prefix + MANIFEST_NAME))).text);
+    const manifest = parseManifest((await crawl.get(store.locate(prefix + MANIFEST_NAME))).text);
     return manifest && foundInManifest(manifest, (path) => store.locate(prefix + path));
   };
 
   const file = isNamedAsFile(root) ? await asFile().catch(unless('not-found', 'private')) : undefined;
   if (file) return file;
   try {
-    return await asFolder(store, prefix, survey);
+    return await asFolder(store, prefix, crawl);
   } catch (error) {
     const { kind } = failureOf(error);
     const missing = unless('not-found', 'private', 'cors', 'host-error');
@@ -46,10 +45,10 @@ export async function findInStore(store: Store, root: string, survey: Survey): P
   }
 }
 
-async function asFolder(store: Store, prefix: string, survey: Survey): Promise<HostFound> {
+async function asFolder(store: Store, prefix: string, crawl: Crawl): Promise<HostFound> {
   const files: FileEntry[] = [];
   let exists = prefix === '';
-  await store.list(prefix, survey, ({ key, ...facts }) => {
+  await store.list(prefix, crawl, ({ key, ...facts }) => {
     exists = true;
     if (!key.startsWith(prefix) || key.endsWith('_$folder$') || !isWorthListing(key)) return;
     // Joining paths carelessly leaves doubled slashes in keys.

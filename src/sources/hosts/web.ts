@@ -2,12 +2,12 @@ import { decodePath, encodePath, isPresigned, parseUrl, shownUrl } from '../addr
 import { baseName, isEventFile } from '../event-files';
 import { RefusalError } from '../http/request';
 import { type FailureKind, failureOf, type HostAdvice, SourceError } from '../source';
-import { isBinary, isWebPage, type Page, signInError, type Survey } from './crawl';
+import { isBinary, isWebPage, type Page, signInError, type Crawl } from './crawl';
 import { SIGNED_GCS_ADVICE } from './gcs';
 import { type Host, type HostContext, type HostedLogdir, type HostFound, segmentsOf } from './host';
 import { type IndexPage, parseIndexPage } from './index-page';
 import { ACCEPT_INDEX, type Locate, walkIndexes } from './index-walk';
-import { findLoneFile, isNamedAsFile, loneFile, lookingOnce, timeIn } from './lone-file';
+import { findLoneFile, isNamedAsFile, loneFile, rememberingEventFile, timeIn } from './lone-file';
 import { badManifestError, foundInManifest, type Manifest, MANIFEST_NAME, parseManifest } from './manifest';
 import { bucketLogdir, S3_ADVICE } from './s3';
 
@@ -30,7 +30,7 @@ const AN_HOUR_MS = 3_600_000;
 const FINAL: FailureKind[] = ['unreachable', 'mixed-content', 'rate-limited', 'limit'];
 
 /** One reading of an address. Undefined means that the address is not that. */
-type Way = (survey: Survey) => Promise<HostFound | undefined>;
+type Way = (crawl: Crawl) => Promise<HostFound | undefined>;
 
 /** A signed URL names one file, and any change to it breaks the signature. */
 export const presigned: Host = ({ url }, context) => {
@@ -46,7 +46,7 @@ export const presigned: Host = ({ url }, context) => {
   return {
     name: nameOf(url),
     pollSeconds: 5,
-    find: lookingOnce((survey) => findLoneFile(nameOf(url), location, survey)),
+    find: rememberingEventFile((crawl) => findLoneFile(nameOf(url), location, crawl)),
   };
 };
 
@@ -80,14 +80,14 @@ class WebLogdir implements HostedLogdir {
     this.name = nameOf(new URL(this.folderUrl));
   }
 
-  async find(survey: Survey): Promise<HostFound> {
-    const known = await this.way?.(survey);
+  async find(crawl: Crawl): Promise<HostFound> {
+    const known = await this.way?.(crawl);
     if (known) return known;
     this.page = undefined;
     const errors: unknown[] = [];
     for (const way of this.ways()) {
       try {
-        const found = await way(survey);
+        const found = await way(crawl);
         if (!found) continue;
         this.way = way;
         return found;
@@ -102,28 +102,28 @@ class WebLogdir implements HostedLogdir {
 
   private *ways(): Generator<Way> {
     const { url, context } = this;
-    const asFile: Way = lookingOnce(async (survey) => {
-      const reply = await survey.peek(this.locate(url.href));
+    const asFile: Way = rememberingEventFile(async (crawl) => {
+      const reply = await crawl.peek(this.locate(url.href));
       const isFile = isNamedAsFile(nameOf(url)) ? !reply.url.endsWith('/') : isBinary(reply.bytes);
       return isFile ? loneFile(nameOf(url), this.locate(url.href), reply) : undefined;
     });
-    if (nameOf(url) === MANIFEST_NAME) return yield (survey) => this.asManifest(url.href, survey);
+    if (nameOf(url) === MANIFEST_NAME) return yield (crawl) => this.asManifest(url.href, crawl);
     const mayBeFile = !url.pathname.endsWith('/');
     if (mayBeFile && isNamedAsFile(nameOf(url))) yield asFile;
-    yield (survey) => this.asIndex(survey);
+    yield (crawl) => this.asIndex(crawl);
     if (this.speaksS3) {
       const [bucket, ...key] = decodePath(url.pathname).slice(1).split('/');
       if (bucket) yield bucketLogdir(`${url.origin}/${encodePath(bucket)}`, bucket, key.join('/'), context).find;
       yield bucketLogdir(url.origin, url.hostname.split('.')[0], decodePath(url.pathname).slice(1), context).find;
     }
     const published = parseUrl(this.page?.index.publishedLogdir ?? MANIFEST_NAME, this.folderUrl);
-    if (published?.href.startsWith(this.folderUrl)) yield (survey) => this.asManifest(published.href, survey);
+    if (published?.href.startsWith(this.folderUrl)) yield (crawl) => this.asManifest(published.href, crawl);
     if (mayBeFile && !isNamedAsFile(nameOf(url))) yield asFile;
-    if (this.page && !this.page.index.asksForPassword) yield (survey) => this.asIndex(survey, true);
+    if (this.page && !this.page.index.asksForPassword) yield (crawl) => this.asIndex(crawl, true);
   }
 
-  private async asIndex(survey: Survey, takesAnyPage = false): Promise<HostFound | undefined> {
-    const reply = await survey.get(this.locate(this.folderUrl, ACCEPT_INDEX));
+  private async asIndex(crawl: Crawl, takesAnyPage = false): Promise<HostFound | undefined> {
+    const reply = await crawl.get(this.locate(this.folderUrl, ACCEPT_INDEX));
     if (isBinary(reply.bytes)) return undefined;
     const folderUrl = folderOf(reply.url);
     // `rankboard serve` answers for the folder with its manifest.
@@ -133,13 +133,13 @@ class WebLogdir implements HostedLogdir {
     const index = parseIndexPage(reply.text, folderUrl);
     if (index.style === 'other') this.page = { index, reply };
     if (index.style === 'other' && !takesAnyPage) return undefined;
-    const found = await walkIndexes(folderUrl, index, this.locate, survey);
+    const found = await walkIndexes(folderUrl, index, this.locate, crawl);
     if (index.style === 'other' && found.files.length === 0) return undefined;
-    return this.way ? found : { ...found, traits: { followsByDefault: await isBeingWritten(found, survey) } };
+    return this.way ? found : { ...found, traits: { followsByDefault: await isBeingWritten(found, crawl) } };
   }
 
-  private async asManifest(url: string, survey: Survey): Promise<HostFound | undefined> {
-    const reply = await survey.get(this.locate(url));
+  private async asManifest(url: string, crawl: Crawl): Promise<HostFound | undefined> {
+    const reply = await crawl.get(this.locate(url));
     const manifest = parseManifest(reply.text);
     // A redirect may lead to a signed copy, beside which no file lies.
     if (manifest) return this.fromManifest(manifest, new URL('.', url).href);
@@ -184,9 +184,9 @@ class WebLogdir implements HostedLogdir {
 }
 
 /** Where an index gives no times, the file that was started last is asked for its own. */
-async function isBeingWritten({ files }: HostFound, survey: Survey): Promise<boolean> {
+async function isBeingWritten({ files }: HostFound, crawl: Crawl): Promise<boolean> {
   const undated = files.filter(({ path, modifiedMs }) => isEventFile(path) && modifiedMs === undefined);
   const newest = undated.sort((a, b) => (baseName(a.path) < baseName(b.path) ? -1 : 1)).at(-1)?.location;
-  const headers = newest?.kind === 'url' ? await survey.head(newest) : undefined;
+  const headers = newest?.kind === 'url' ? await crawl.head(newest) : undefined;
   return Date.now() - (timeIn(headers?.get('last-modified')) ?? 0) < AN_HOUR_MS;
 }

@@ -4,10 +4,8 @@ import path from 'node:path';
 import { LIMITS } from '../../format/limits';
 import { isWorthListing } from '../event-files';
 import { createLister, type Found, type ListerOptions } from '../listing';
-import { checkFileCount, tooDeep } from '../listing-limits';
-import { failureOf, type FileEntry, type Source, SourceError } from '../source';
-import { diskError } from './disk-error';
-import { openNodeBytes } from './open-node-bytes';
+import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
+import { diskError, openNodeBytes } from './open-node-bytes';
 
 /** A directory, a file or an archive on disk. */
 export function diskSource(logdir: string, options?: ListerOptions): Source {

@@ -8,6 +8,7 @@ export interface DroppedFile {
   file: File;
 }
 
+/** Local files that stand as one logdir. */
 export interface Drop {
   name: string;
   /** The files were picked singly, so they count by their content as well as by their names. */

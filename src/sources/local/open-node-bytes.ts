@@ -1,8 +1,7 @@
 import { open, stat } from 'node:fs/promises';
 import { openBytes } from '../open-bytes';
-import type { OpenBytes } from '../source';
+import { type OpenBytes, SourceError } from '../source';
 import { returnBuffer, takeBuffer } from './buffer-pool';
-import { diskError } from './disk-error';
 
 export const openNodeBytes: OpenBytes = async (location, range, signal) => {
   if (location.kind !== 'disk') return openBytes(location, range, signal);
@@ -32,4 +31,16 @@ async function* readDisk(path: string, start: number, end: number, signal: Abort
     returnBuffer(buffer.buffer);
     await file.close();
   }
+}
+
+export function diskError(path: string, error: unknown): SourceError {
+  const code = (error as NodeJS.ErrnoException).code;
+  if (code === 'ENOENT' || code === 'ENOTDIR') {
+    return new SourceError({ kind: 'not-found', cause: `${path} does not exist.`, cure: 'Check the path.' });
+  }
+  if (code === 'EACCES' || code === 'EPERM') {
+    return new SourceError({ kind: 'unreadable', cause: `You may not read ${path}.`, cure: 'Check its permissions.' });
+  }
+  const cause = `${path} could not be read (${code ?? String(error)}).`;
+  return new SourceError({ kind: 'unreadable', cause, cure: 'Check the path and the disk, then try again.' });
 }

@@ -3,11 +3,10 @@
  * view and every path; pieces, each up to 4 MiB of one file, gzipped by itself and in base64; and an end block.
  */
 import * as v from 'valibot';
-import { bytesOf, copyOf, formatBytes } from '../../format/bytes';
+import { bytesOf, copyOf, formatBytes, parseJson } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import { Budget } from '../archives/budget';
 import { baseName, isEventFile } from '../event-files';
-import { parseJson } from '../json';
 import { failureOf, type FileEntry, limitError, type OpenBytes, SourceError } from '../source';
 import type { DroppedFile } from './dropped';
 

@@ -7,7 +7,7 @@ import { memoLast } from './memo';
 const SHOWN_LENGTH = 18;
 
 /** The names that only their start tells from others, as `seed_1/resnet50-imagenet/train`. */
-export function toldByStart(names: readonly string[]): string[] {
+export function namesThatNeedTheirStart(names: readonly string[]): string[] {
   const long = names.filter(({ length }) => length > SHOWN_LENGTH);
   const starts = groupBy(long, (name) => name.slice(0, SHOWN_LENGTH));
   return [...groupBy(long, (name) => name.slice(-SHOWN_LENGTH)).values()]
@@ -17,7 +17,8 @@ export function toldByStart(names: readonly string[]): string[] {
 
 const amongRuns = memoLast(
   (runs: Catalog['runs'], groups: Catalog['groups']) =>
-    new Set([runs, groups].flatMap((named) => toldByStart(named.map(({ name }) => name)))),
+    new Set([runs, groups].flatMap((named) => namesThatNeedTheirStart(named.map(({ name }) => name)))),
 );
 
-export const selectToldByStart = ({ catalog }: State): ReadonlySet<string> => amongRuns(catalog.runs, catalog.groups);
+export const selectNamesThatNeedTheirStart = ({ catalog }: State): ReadonlySet<string> =>
+  amongRuns(catalog.runs, catalog.groups);

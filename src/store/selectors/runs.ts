@@ -3,7 +3,7 @@ import type { Catalog, RunEntry } from '../../model/catalog';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { compilePattern } from '../../model/pattern';
 import type { State } from '../store';
-import type { RankMode, View } from '../view/view';
+import { type ChartSettings, DEFAULT_SETTINGS, type RankMode, type Settings, type View } from '../view/view';
 import { memoLast } from './memo';
 
 /** Past this many ranks, single lines hide each other. */
@@ -97,3 +97,17 @@ const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
 
 export const selectDrawnOver = (state: State): string[] =>
   drawnOverOf(state.view.spotlight, selectActiveFindings(state));
+
+const pageSettingsOf = memoLast((own: ChartSettings, mode: RankMode): Settings => ({
+  ...DEFAULT_SETTINGS,
+  ...own,
+  mode,
+}));
+
+export const selectPageSettings = (state: State): Settings => pageSettingsOf(state.view.settings, selectMode(state));
+
+/** A new object for a panel with settings of its own, so compare it shallowly. */
+export function selectSettings(state: State, panelId: string): Settings {
+  const own = state.view.panels[panelId];
+  return own ? { ...selectPageSettings(state), ...own } : selectPageSettings(state);
+}

@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
 import { compareValues } from '../../model/natural-order';
 import type { Sort } from '../../store/view/view';
-import { useIsNarrow } from '../hooks/use-is-narrow';
+import { useIsNarrow } from '../hooks/use-size';
 import { useVirtualRows } from '../hooks/use-virtual-rows';
 
 export type Cell = string | number | boolean | null | undefined;

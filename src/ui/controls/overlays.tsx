@@ -9,6 +9,7 @@ import {
   useRef,
   useState,
 } from 'react';
+import { create } from 'zustand';
 import { IconButton } from './Button';
 
 interface PopoverProps {
@@ -103,4 +104,18 @@ export function Dialog({ title, size = 'plain', actions, hidesTitle, onClose, ch
       </RadixDialog.Portal>
     </RadixDialog.Root>
   );
+}
+
+type Render = (close: () => void) => ReactNode;
+
+const useDialog = create<{ render?: Render }>(() => ({}));
+const close = (): void => useDialog.setState({ render: undefined });
+
+/** Opens a dialog that outlives the menu or the scrolled-away card that asked for it. */
+export function showDialog(render: Render): void {
+  useDialog.setState({ render });
+}
+
+export function DialogOutlet(): ReactNode {
+  return useDialog().render?.(close);
 }

@@ -1,7 +1,7 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import { beginWork } from '../../store/activity';
 import { announceDrawing } from '../../store/engine-sync';
-import { useUnfinished } from './use-unfinished';
 
 const waiting: (() => void)[] = [];
 const channel = new MessageChannel();
@@ -40,4 +40,9 @@ export const useTurn = (): boolean => useInTurn(true) ?? false;
 
 export function InTurn({ children }: { children: ReactNode }): ReactNode {
   return useTurn() && children;
+}
+
+/** Holds back `rankboard:loaded` while something on screen does not show its data yet. */
+export function useUnfinished(isUnfinished: boolean): void {
+  useLayoutEffect(() => (isUnfinished ? beginWork() : undefined), [isUnfinished]);
 }

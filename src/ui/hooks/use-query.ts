@@ -1,8 +1,7 @@
 import { useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../format/error-message';
 import { useStore } from '../../store/store';
-import { inTurn } from './turns';
-import { useUnfinished } from './use-unfinished';
+import { inTurn, useUnfinished } from './turns';
 
 export interface Answer<Args, Reply> {
   /** The arguments that `reply` answers. They lag behind the newest while that is being worked out. */

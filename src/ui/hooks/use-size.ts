@@ -1,5 +1,5 @@
-import { type RefObject, useLayoutEffect, useState } from 'react';
-import { useUnfinished } from './use-unfinished';
+import { type RefObject, useLayoutEffect, useState, useSyncExternalStore } from 'react';
+import { useUnfinished } from './turns';
 
 export interface Size {
   width: number;
@@ -31,3 +31,13 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
   useUnfinished(size === undefined);
   return size ?? undefined;
 }
+
+/** The width at which the style sheets turn the sidebar into a drawer. */
+const narrow = matchMedia('(width <= 760px)');
+
+function subscribe(onChange: () => void): () => void {
+  narrow.addEventListener('change', onChange);
+  return () => narrow.removeEventListener('change', onChange);
+}
+
+export const useIsNarrow = (): boolean => useSyncExternalStore(subscribe, () => narrow.matches);

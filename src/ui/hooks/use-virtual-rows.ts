@@ -1,7 +1,7 @@
 import { useVirtualizer, type VirtualItem, type Virtualizer } from '@tanstack/react-virtual';
 import { type RefObject, useDeferredValue } from 'react';
+import { useUnfinished } from './turns';
 import { type Size, useSize } from './use-size';
-import { useUnfinished } from './use-unfinished';
 
 interface RowOptions {
   count: number;

@@ -1,13 +1,15 @@
 import { Maximize2, Pin } from 'lucide-react';
-import { type ComponentProps, memo, type ReactElement, useRef } from 'react';
+import { type ComponentProps, memo, type ReactElement, type ReactNode, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { Panel } from '../../store/selectors/panels';
-import { selectSettings } from '../../store/selectors/settings';
+import { selectSettings } from '../../store/selectors/runs';
+import { selectPanel, selectRunsOf } from '../../store/selectors/sections';
 import { updateView, useStore } from '../../store/store';
 import { movePin, togglePin } from '../../store/view/view-actions';
 import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
-import { PathText } from '../controls/PathText';
+import { PathText } from '../controls/labels';
+import { Dialog } from '../controls/overlays';
 import { useTurn } from '../hooks/turns';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
@@ -90,3 +92,20 @@ export const PanelCard = memo(function PanelCard({
     </figure>
   );
 });
+
+export function FullScreen(): ReactNode {
+  const panel = useStore((state) => selectPanel(state, state.view.fullScreen));
+  const runsOf = useStore(selectRunsOf);
+  return (
+    panel && (
+      <Dialog
+        title={`${panel.title}, full screen`}
+        size="full"
+        hidesTitle
+        onClose={() => updateView({ fullScreen: undefined })}
+      >
+        <PanelCard panel={panel} runs={runsOf(panel)} place="full" />
+      </Dialog>
+    )
+  );
+}

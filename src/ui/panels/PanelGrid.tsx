@@ -1,14 +1,15 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { selectPageSettings, selectVisibleRuns } from '../../store/selectors/runs';
 import { DASHBOARD, selectRunsOf, selectSections } from '../../store/selectors/sections';
-import { selectPageSettings } from '../../store/selectors/settings';
-import { useStore } from '../../store/store';
+import { selectIsLoading, updateView, useStore } from '../../store/store';
+import { Button } from '../controls/Button';
+import { useUnfinished } from '../hooks/turns';
 import { useSize } from '../hooks/use-size';
-import { useUnfinished } from '../hooks/use-unfinished';
 import { useRowsIn } from '../hooks/use-virtual-rows';
 import { showTooltip } from '../plot/Tooltip';
+import { WhyEmpty } from '../tabs/files/WhyEmpty';
 import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
-import { NoPanels } from './NoPanels';
 import type { TileSize } from './panel-kind';
 import { PanelCard } from './PanelCard';
 import { useReveal } from './reveal';
@@ -99,6 +100,28 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
           })}
         </div>
       )}
+    </div>
+  );
+}
+
+/** Says why there is nothing to draw, with the way out. */
+export function NoPanels(): ReactElement {
+  const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);
+  const hasRuns = useStore((state) => selectVisibleRuns(state).size > 0);
+  const isLoading = useStore(selectIsLoading);
+  const tagFilter = useStore(({ view }) => view.tagFilter);
+  if (!hasTags) return isLoading ? <p className="message">Reading…</p> : <WhyEmpty />;
+  return hasRuns ? (
+    <div className="message">
+      <h2>{tagFilter ? `No tag matches “${tagFilter}”` : 'The chosen runs have nothing of this kind'}</h2>
+      <Button onClick={() => updateView({ tagFilter: '', kind: 'all' })}>Show all tags</Button>
+    </div>
+  ) : (
+    <div className="message">
+      <h2>No run is selected</h2>
+      <Button onClick={() => updateView({ runFilter: '', selection: { mode: 'except', runs: [] } })}>
+        Show all runs
+      </Button>
     </div>
   );
 }

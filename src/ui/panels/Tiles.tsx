@@ -5,11 +5,10 @@ import { highlighting, useHover } from '../../store/hover';
 import { selectDrawnOver, selectFlaggedRuns, selectLabelOf } from '../../store/selectors/runs';
 import { useStore } from '../../store/store';
 import { IconButton } from '../controls/Button';
-import { PathText } from '../controls/PathText';
-import { Swatch } from '../controls/Swatch';
+import { PathText, Swatch } from '../controls/labels';
 import { useTurn } from '../hooks/turns';
 import { useSize } from '../hooks/use-size';
-import { useColors } from '../plot/use-colors';
+import { useColors } from '../plot/colors';
 import { tileColumns, tileHeight } from './grid-rows';
 import type { PanelProps, TileSize } from './panel-kind';
 

@@ -2,8 +2,7 @@ import type { ReactElement } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { type Highlight, highlighting } from '../../store/hover';
 import { isolateRuns } from '../../store/view/view-actions';
-import { PathText } from '../controls/PathText';
-import { Swatch } from '../controls/Swatch';
+import { PathText, Swatch } from '../controls/labels';
 import type { LegendEntry } from './figure-source';
 import { CHARACTER_WIDTH } from './scene';
 

@@ -3,7 +3,7 @@ import { beginWork, markFirstChart } from '../../store/activity';
 import { type Highlight, useHover } from '../../store/hover';
 import { type FigureSource, figureSources } from './figure-source';
 import { paint } from './paint';
-import { PlotFrame } from './PlotFrame';
+import { PlotAxes } from './PlotAxes';
 import type { Scene, Shape } from './scene';
 import './plot.css';
 
@@ -16,7 +16,7 @@ interface PlotProps extends ComponentProps<'div'> {
   figure?: FigureSource;
 }
 
-/** A frame from Recharts, with the data on a canvas over it and whatever is highlighted on another. */
+/** Axes from Recharts, with the data on a canvas over it and whatever is highlighted on another. */
 export function Plot({ ref, scene, description, error, figure, children, ...rest }: PlotProps): ReactElement {
   const base = useRef<HTMLCanvasElement>(null);
   const lifted = useRef<HTMLCanvasElement>(null);
@@ -25,7 +25,7 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
     if (!scene || !base.current) return;
     let endWork: (() => void) | undefined = beginWork();
     const finish = (): void => void (endWork = void endWork?.());
-    const stop = paint(base.current, scene.frame, scene.shapes, finish);
+    const stop = paint(base.current, scene.geometry, scene.shapes, finish);
     if (scene.shapes.length > 0) markFirstChart();
     return () => {
       stop();
@@ -40,7 +40,7 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
     const show = (highlight: Highlight | undefined): void => {
       const shapes = highlight ? liftedShapes(scene.shapes, highlight) : [];
       stop?.();
-      if (shapes.length > 0 || over.width > 0) stop = paint(over, scene.frame, shapes);
+      if (shapes.length > 0 || over.width > 0) stop = paint(over, scene.geometry, shapes);
       under.classList.toggle('dimmed', shapes.length > 0);
     };
     show(useHover.getState().highlight);
@@ -57,11 +57,11 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
     if (ref.current && figure) figureSources.set(ref.current, figure);
   });
 
-  const size = { width: scene?.frame.width ?? 0, height: scene?.frame.height ?? 0 };
+  const size = { width: scene?.geometry.width ?? 0, height: scene?.geometry.height ?? 0 };
   return (
     <div ref={ref} className="plot" role={error ? 'alert' : 'img'} aria-label={description} {...rest}>
       <div className="plot-layer" aria-hidden>
-        {scene && <PlotFrame frame={scene.frame} />}
+        {scene && <PlotAxes geometry={scene.geometry} />}
       </div>
       <canvas ref={base} className="plot-layer" style={size} />
       <canvas ref={lifted} className="plot-layer" style={size} width={0} height={0} />

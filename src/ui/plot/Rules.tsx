@@ -2,24 +2,24 @@ import { type ReactElement, useEffect, useRef } from 'react';
 import type { XAxis } from '../../protocol/charts';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
-import { type Frame, xPixelOn } from './scene';
+import { type Geometry, xPixelOn } from './scene';
 
-function pixelIn(frame: Frame, x: number | undefined): number | undefined {
-  const [min, max] = frame.x.scale.range;
-  return x !== undefined && x >= min && x <= max ? Math.round(xPixelOn(frame)(x)) : undefined;
+function pixelIn(geometry: Geometry, x: number | undefined): number | undefined {
+  const [min, max] = geometry.x.scale.range;
+  return x !== undefined && x >= min && x <= max ? Math.round(xPixelOn(geometry)(x)) : undefined;
 }
 
 /** The cursor that all plots on one axis share, and the pinned step. */
-export function Rules({ frame, axis }: { frame: Frame; axis: XAxis }): ReactElement {
+export function Rules({ geometry, axis }: { geometry: Geometry; axis: XAxis }): ReactElement {
   const cursorRule = useRef<HTMLDivElement>(null);
   const pinned = pixelIn(
-    frame,
+    geometry,
     useStore(({ view }) => (axis === 'step' ? view.pinnedStep : undefined)),
   );
   useEffect(() => {
     const move = (): void => {
       const { cursor } = useHover.getState();
-      const x = pixelIn(frame, cursor?.axis === axis ? cursor.x : undefined);
+      const x = pixelIn(geometry, cursor?.axis === axis ? cursor.x : undefined);
       Object.assign(cursorRule.current?.style ?? {}, {
         display: x === undefined ? 'none' : 'block',
         translate: `${x ?? 0}px`,
@@ -27,8 +27,8 @@ export function Rules({ frame, axis }: { frame: Frame; axis: XAxis }): ReactElem
     };
     move();
     return useHover.subscribe(move);
-  }, [frame, axis]);
-  const { top, height } = frame.plot;
+  }, [geometry, axis]);
+  const { top, height } = geometry.plot;
   return (
     <>
       {pinned !== undefined && <div className="plot-rule pinned" style={{ top, height, left: pinned }} />}

@@ -4,8 +4,8 @@ import type { RunGroup } from '../../model/grouping';
 import { compareValues } from '../../model/natural-order';
 import { memoLast } from '../../store/selectors/memo';
 import { selectGroups } from '../../store/selectors/runs';
-import type { State } from '../../store/store';
-import type { Theme } from '../../store/theme';
+import { type State, useStore } from '../../store/store';
+import { type Theme, useTheme } from '../../store/theme';
 import type { View } from '../../store/view/view';
 
 /** The hues of Okabe and Ito, which stay apart under the common colour blindnesses, then three that differ in lightness. */
@@ -95,4 +95,9 @@ const memoised = { light: memoLast(colorsOf), dark: memoLast(colorsOf) };
 
 export function selectColors(state: State, theme: Theme): Colors {
   return memoised[theme](state.catalog.runs, selectGroups(state), state.view.runStyles, state.view.colorBy, theme);
+}
+
+export function useColors(): Colors {
+  const theme = useTheme();
+  return useStore((state) => selectColors(state, theme));
 }

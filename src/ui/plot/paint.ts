@@ -1,4 +1,4 @@
-import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Frame, type Shape } from './scene';
+import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Geometry, type Shape } from './scene';
 
 type Context = CanvasRenderingContext2D;
 type Of<Kind> = Extract<Shape, { kind: Kind }>;
@@ -10,14 +10,14 @@ const POINTS_PER_SHAPE = 20;
 /** Draws the shapes on a cleared canvas. Calls `onDone` when all are there; returns the function that stops early. */
 export function paint(
   canvas: HTMLCanvasElement,
-  frame: Frame,
+  geometry: Geometry,
   shapes: readonly Shape[],
   onDone?: () => void,
 ): () => void {
   const ratio = devicePixelRatio;
   // Setting the size clears the canvas. An empty one holds no memory.
-  canvas.width = shapes.length > 0 ? Math.round(frame.width * ratio) : 0;
-  canvas.height = shapes.length > 0 ? Math.round(frame.height * ratio) : 0;
+  canvas.width = shapes.length > 0 ? Math.round(geometry.width * ratio) : 0;
+  canvas.height = shapes.length > 0 ? Math.round(geometry.height * ratio) : 0;
   const context = canvas.getContext('2d');
   let next = 0;
   let request = 0;
@@ -31,7 +31,7 @@ export function paint(
     if (context && next < shapes.length) request = requestAnimationFrame(drawSome);
     else onDone?.();
   };
-  const { left, top, width, height } = frame.plot;
+  const { left, top, width, height } = geometry.plot;
   context?.scale(ratio, ratio);
   context?.rect(left - CLIP_MARGIN, top - CLIP_MARGIN, width + 2 * CLIP_MARGIN, height + 2 * CLIP_MARGIN);
   context?.clip();

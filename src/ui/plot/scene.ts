@@ -14,7 +14,7 @@ export interface Rect extends Size {
   top: number;
 }
 
-export interface Frame extends Size {
+export interface Geometry extends Size {
   plot: Rect;
   x: Axis;
   y: Axis;
@@ -32,7 +32,7 @@ export interface Ink {
 
 export type PixelOf = (value: number) => number;
 
-/** Points are x and y in turn, in CSS pixels from the frame's corner. A NaN y breaks a line. */
+/** Points are x and y in turn, in CSS pixels from the picture's corner. A NaN y breaks a line. */
 export type Shape = Ink &
   (
     | {
@@ -51,7 +51,7 @@ export type Shape = Ink &
 
 /** A chart, ready for the canvas or for a figure. */
 export interface Scene {
-  frame: Frame;
+  geometry: Geometry;
   shapes: Shape[];
 }
 
@@ -74,7 +74,7 @@ export const plotHeightOf = ({ height }: Size): number => Math.max(1, height - T
 const widthOf = (label: string): number => label.length * CHARACTER_WIDTH;
 
 /** Makes room for the labels, and drops those that would touch. */
-export function frameOf(size: Size, axes: Pick<Frame, 'x' | 'y' | 'right'>, hasGrid = true): Frame {
+export function geometryOf(size: Size, axes: Pick<Geometry, 'x' | 'y' | 'right'>, hasGrid = true): Geometry {
   const roomFor = ({ ticks }: Axis): number =>
     Math.ceil(
       Math.min(0.4 * size.width, Math.max(MIN_LEFT, ...ticks.map(({ label }) => widthOf(label) + TICK_GAP + 2))),
@@ -100,17 +100,17 @@ export function frameOf(size: Size, axes: Pick<Frame, 'x' | 'y' | 'right'>, hasG
 /** Far enough outside to keep a slope, and near enough for any renderer. */
 const clamp = (pixel: number): number => Math.max(-1e5, Math.min(1e5, pixel));
 
-export function xPixelOn({ plot, x }: Frame): PixelOf {
+export function xPixelOn({ plot, x }: Geometry): PixelOf {
   const fractionOf = fractionOn(x.scale);
   return (value) => clamp(plot.left + fractionOf(value) * plot.width);
 }
 
-export function yPixelOn({ plot }: Frame, { scale }: Axis): PixelOf {
+export function yPixelOn({ plot }: Geometry, { scale }: Axis): PixelOf {
   const fractionOf = fractionOn(scale);
   return (value) => clamp(plot.top + (1 - fractionOf(value)) * plot.height);
 }
 
-export function xValueAt({ plot, x }: Frame, pixel: number): number {
+export function xValueAt({ plot, x }: Geometry, pixel: number): number {
   return valueOn(x.scale, (pixel - plot.left) / plot.width);
 }
 

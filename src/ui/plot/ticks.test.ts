@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { yScaleOf } from './y-scale';
-import { ticksOn, type Unit } from './ticks';
+import type { Unit } from '../../analysis/format-number';
+import { yScaleOf } from '../panels/scalars/scalar-scene';
+import { ticksOn } from './ticks';
 
 const labelsOn = (min, max, isLog = false, unit?: Unit) =>
   ticksOn({ range: [min, max], isLog }, 5, unit).map(({ label }) => label);

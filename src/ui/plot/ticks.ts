@@ -1,4 +1,4 @@
-import { formatNumber } from '../../analysis/format-number';
+import { formatNumber, LAST_SECOND, type Unit } from '../../analysis/format-number';
 import { fractionOn, type Range, type Scale } from '../../analysis/series/scale';
 
 export interface Tick {
@@ -8,8 +8,6 @@ export interface Tick {
 }
 
 /** `count` is whole numbers, `duration` seconds, and `clock` seconds since the Unix epoch. */
-export type Unit = 'number' | 'count' | 'duration' | 'clock';
-
 const SUFFIXES = ['', 'k', 'M', 'B', 'T'];
 const MINUTE = 60;
 const HOUR = 3600;
@@ -29,8 +27,6 @@ const TIME_STEPS = [
   1800,
   ...[1, 2, 3, 6, 12, 24, 48, 168].map((hours) => hours * HOUR),
 ];
-/** The greatest time that a Date can hold. */
-const LAST_SECOND = 8.64e12;
 
 /** At most about `wanted` round values, with labels that are short and all differ. */
 export function ticksOn(scale: Scale, wanted: number, unit: Unit = 'number'): Tick[] {
@@ -117,12 +113,4 @@ function clockLabel(date: Date, step: number): string {
     });
   const time = date.toTimeString().slice(0, step < MINUTE ? 8 : 5);
   return step < 1 ? `${time.slice(3)}.${String(date.getMilliseconds()).padStart(3, '0')}` : time;
-}
-
-/** Local time, as `2026-01-02 03:04:05`. */
-export function formatClock(seconds: number): string {
-  if (!(Math.abs(seconds) < LAST_SECOND)) return '';
-  const date = new Date(seconds * 1000);
-  const [month, day] = [date.getMonth() + 1, date.getDate()].map((part) => String(part).padStart(2, '0'));
-  return `${date.getFullYear()}-${month}-${day} ${date.toTimeString().slice(0, 8)}`;
 }

@@ -2,9 +2,8 @@ import { type ReactElement, useDeferredValue, useEffect, useState } from 'react'
 import { notify, selectHasFiles, useStore } from '../../store/store';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { Notices } from '../controls/Notices';
-import { useUnfinished } from '../hooks/use-unfinished';
-import { DropTarget } from './open/DropTarget';
-import { FileInputs } from './open/FileInputs';
+import { useUnfinished } from '../hooks/turns';
+import { DropTarget, FileInputs } from './open/FileTargets';
 import { StartPage } from './open/StartPage';
 
 type WorkspaceModule = typeof import('./Workspace');

@@ -1,18 +1,15 @@
 import { Download, FolderOpen, Keyboard, PanelLeft, TriangleAlert, X } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { type ReactElement, useEffect } from 'react';
+import { type ReactElement, type ReactNode, useEffect } from 'react';
 import { formatCount, plural } from '../../analysis/format-number';
 import { close } from '../../store/opening';
-import { selectLogdirNames, useStore } from '../../store/store';
+import { selectLogdirNames, updateView, useStore } from '../../store/store';
 import { BarButton, IconButton } from '../controls/Button';
-import { showDialog } from '../controls/dialogs';
-import { Popover } from '../controls/overlays';
+import { Popover, showDialog } from '../controls/overlays';
 import icon from '../icon.svg';
 import { ShareMenu } from './export/ShareMenu';
 import { TableDialog } from './export/TableDialog';
-import { LiveSwitch } from './LiveSwitch';
-import { LoadOnlySome } from './open/LoadOnlySome';
-import { AddressForm, PickButtons } from './open/OpenControls';
+import { AddressForm, LoadOnlySome, PickButtons } from './open/OpenControls';
 import { showShortcuts } from './Shortcuts';
 import { SIDEBAR_ID } from './sidebar/Sidebar';
 import { ThemeButton } from './ThemeButton';
@@ -117,5 +114,31 @@ function OpenMenu(): ReactElement {
         </>
       )}
     </Popover>
+  );
+}
+
+export function LiveSwitch(): ReactNode {
+  const logdirs = useStore((state) => state.logdirs);
+  const followable = logdirs.filter(({ canFollow }) => canFollow);
+  if (followable.length === 0) return null;
+  const isOn = followable.some(({ isFollowing }) => isFollowing);
+  const syncedAtMs = Math.max(...followable.map((logdir) => logdir.syncedAtMs ?? 0));
+  return (
+    <>
+      {isOn && syncedAtMs > 0 && (
+        <span className="small muted updated">Updated {new Date(syncedAtMs).toTimeString().slice(0, 8)}</span>
+      )}
+      <button
+        type="button"
+        className="button quiet live"
+        role="switch"
+        aria-checked={isOn}
+        title="Follow a running job"
+        onClick={() => updateView({ isLive: !isOn })}
+      >
+        Live
+        <span className="switch" />
+      </button>
+    </>
   );
 }

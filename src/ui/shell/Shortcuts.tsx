@@ -2,8 +2,7 @@ import { Fragment, useEffect } from 'react';
 import { flushSync } from 'react-dom';
 import { updateView, useStore } from '../../store/store';
 import { undoZoom } from '../../store/view/view-actions';
-import { showDialog } from '../controls/dialogs';
-import { Dialog } from '../controls/overlays';
+import { Dialog, showDialog } from '../controls/overlays';
 import { inTurn } from '../hooks/turns';
 import { TAG_FILTER_ID } from './toolbar/Toolbar';
 

@@ -4,7 +4,7 @@ import { plural } from '../../../analysis/format-number';
 import type { FrameItem } from '../../../engine/queries/frames';
 import { useSize } from '../../hooks/use-size';
 import { useRowsIn } from '../../hooks/use-virtual-rows';
-import { useColors } from '../../plot/use-colors';
+import { useColors } from '../../plot/colors';
 import { FrameSlider, nameOfFrame, noteOnFrame, useFrameChoice, useItems } from '../frames';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';

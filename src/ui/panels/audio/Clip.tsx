@@ -3,8 +3,7 @@ import { type ReactElement, useRef, useState } from 'react';
 import type { MediaHandle } from '../../../engine/media-bytes';
 import { markFirstChart } from '../../../store/activity';
 import { IconButton } from '../../controls/Button';
-import { MediaError } from '../images/MediaError';
-import { downloadMedia, useMedia } from '../images/use-media';
+import { downloadMedia, MediaError, useMedia } from '../media';
 import { Waveform } from './Waveform';
 
 function pauseOthers(playing: HTMLAudioElement): void {

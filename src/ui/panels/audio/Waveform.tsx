@@ -1,6 +1,5 @@
 import { type ReactElement, type RefObject, useEffect, useRef, useState } from 'react';
-import { inTurn } from '../../hooks/turns';
-import { useUnfinished } from '../../hooks/use-unfinished';
+import { inTurn, useUnfinished } from '../../hooks/turns';
 import { outlineOf, peaksOf } from './peaks';
 
 const STRETCHES = 500;

@@ -6,16 +6,14 @@ import { useHover } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
-import { PathText } from '../../controls/PathText';
-import { Swatch } from '../../controls/Swatch';
+import { PathText, Swatch } from '../../controls/labels';
 import { useSize } from '../../hooks/use-size';
-import { selectColors } from '../../plot/colors';
+import { selectColors, useColors } from '../../plot/colors';
 import type { FigureSource } from '../../plot/figure-source';
 import { Legend } from '../../plot/Legend';
 import { Plot } from '../../plot/Plot';
 import { Rules } from '../../plot/Rules';
 import { showTooltip } from '../../plot/Tooltip';
-import { useColors } from '../../plot/use-colors';
 import { nameOfFrame } from '../frames';
 import { NOT_LOGGED } from '../Tiles';
 import { HISTOGRAM_READINGS, type HistogramReading } from './histogram-readings';
@@ -51,7 +49,7 @@ function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement
 
   const hasSteps = view === 'bands' && !reply.isOrdinal;
   const readAt = ({ nativeEvent: { offsetX, offsetY } }: MouseEvent): HistogramReading | undefined =>
-    scene && HISTOGRAM_READINGS[view](reply, own, scene.frame, offsetX, offsetY);
+    scene && HISTOGRAM_READINGS[view](reply, own, scene.geometry, offsetX, offsetY);
   const show = (event?: MouseEvent): void => {
     const reading = event && readAt(event);
     if (hasSteps) useHover.setState({ cursor: reading?.frame && { axis: 'step', x: reading.frame.step } });
@@ -86,7 +84,7 @@ function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement
           if (frame) onChoose(frame);
         }}
       >
-        {scene && hasSteps && <Rules frame={scene.frame} axis="step" />}
+        {scene && hasSteps && <Rules geometry={scene.geometry} axis="step" />}
       </Plot>
       {run === undefined && (
         <Legend

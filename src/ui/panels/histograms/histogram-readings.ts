@@ -1,9 +1,9 @@
 import { formatCount, formatNumber } from '../../../analysis/format-number';
 import { nearestIndex } from '../../../analysis/series/curve';
 import { PERCENTILES } from '../../../analysis/series/histograms';
-import type { Frame as StepFrame } from '../../../engine/queries/frames';
+import type { Frame } from '../../../engine/queries/frames';
 import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../engine/queries/histogram-queries';
-import { type Frame, xValueAt } from '../../plot/scene';
+import { type Geometry, xValueAt } from '../../plot/scene';
 import { nameOfFrame } from '../frames';
 import { baseOfRidge } from './histogram-scenes';
 
@@ -11,34 +11,34 @@ export interface HistogramReading {
   heading: string;
   rows: { label: string; run?: string; value: string }[];
   /** What a click there chooses. */
-  frame?: StepFrame;
+  frame?: Frame;
 }
 
 type ReadingOf = (
   reply: HistogramReply,
   own: RunHistograms[],
-  frame: Frame,
+  geometry: Geometry,
   x: number,
   y: number,
 ) => HistogramReading | undefined;
 
 const MAX_ROWS = 10;
 
-const ridgeline: ReadingOf = (_, [{ ridges }], frame, x, y) => {
-  const { left, top, width, height } = frame.plot;
+const ridgeline: ReadingOf = (_, [{ ridges }], geometry, x, y) => {
+  const { left, top, width, height } = geometry.plot;
   const share = 1 - (y - top) / height;
   const ridge = ridges.find((_, index) => baseOfRidge(index, ridges.length) <= share) ?? ridges.at(-1);
   const density = ridge?.densities[Math.floor(((x - left) / width) * ridge.densities.length)];
   if (!ridge || density === undefined) return undefined;
   const rows = [
-    { label: 'Value', value: formatNumber(xValueAt(frame, x)) },
+    { label: 'Value', value: formatNumber(xValueAt(geometry, x)) },
     { label: 'Density', value: formatNumber(density) },
   ];
   return { heading: nameOfFrame(ridge), rows, frame: ridge };
 };
 
-const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, percentiles, current }], frame, x) => {
-  const index = nearestIndex(steps, xValueAt(frame, x));
+const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, percentiles, current }], geometry, x) => {
+  const index = nearestIndex(steps, xValueAt(geometry, x));
   const own = isOrdinal
     ? { step: current.step, nth: index }
     : { step: steps[index], nth: index - steps.indexOf(steps[index]) };
@@ -51,8 +51,8 @@ const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, percentiles, current }], f
   return { heading: nameOfFrame(own), rows: rows.reverse(), frame: own };
 };
 
-const bars: ReadingOf = (_, own, frame, x) => {
-  const value = xValueAt(frame, x);
+const bars: ReadingOf = (_, own, geometry, x) => {
+  const value = xValueAt(geometry, x);
   const hits = own.flatMap(({ run, bars }) =>
     bars
       .filter(({ left, right }) => left <= value && value < right)

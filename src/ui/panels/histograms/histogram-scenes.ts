@@ -1,4 +1,4 @@
-import { formatNumber } from '../../../analysis/format-number';
+import { formatNumber, type Unit } from '../../../analysis/format-number';
 import { drawableRange, type Range, type Scale, unionOf } from '../../../analysis/series/scale';
 import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../engine/queries/histogram-queries';
 import type { Theme } from '../../../store/theme';
@@ -6,8 +6,8 @@ import type { Size } from '../../hooks/use-size';
 import { INKS } from '../../plot/colors';
 import {
   type Axis,
-  type Frame,
-  frameOf,
+  type Geometry,
+  geometryOf,
   padded,
   plotHeightOf,
   type Scene,
@@ -17,7 +17,7 @@ import {
   yPixelOn,
   yTickCount,
 } from '../../plot/scene';
-import { ticksOn, type Unit } from '../../plot/ticks';
+import { ticksOn } from '../../plot/ticks';
 
 interface HistogramLook {
   theme: Theme;
@@ -49,7 +49,7 @@ const ridgeline: SceneOf = (reply, [{ run, ridges }], { theme, colorOf }, size) 
     .map(({ x }, index) => ({ at: baseOfRidge(index, ridges.length), label: shortStep(x) }))
     .reverse()
     .filter((_, index) => index % pitch === 0);
-  const frame = frameOf(
+  const geometry = geometryOf(
     size,
     {
       x: axisOf(linear(reply.valueRange), xTickCount(size), 'Value'),
@@ -57,7 +57,7 @@ const ridgeline: SceneOf = (reply, [{ run, ridges }], { theme, colorOf }, size) 
     },
     false,
   );
-  const { left, top, width, height } = frame.plot;
+  const { left, top, width, height } = geometry.plot;
   // One very narrow histogram, such as a bias that starts at zero, may tower; it must not flatten all others.
   const peaks = reply.runs
     .flatMap((each) => each.ridges.map(({ densities }) => Math.max(...densities)))
@@ -79,7 +79,7 @@ const ridgeline: SceneOf = (reply, [{ run, ridges }], { theme, colorOf }, size) 
       { kind: 'line', points, color, alpha: isCurrent ? 1 : 0.6, width: isCurrent ? 1.6 : 0.8 },
     ];
   });
-  return { frame, shapes };
+  return { geometry, shapes };
 };
 
 function shortStep(step: number): string {
@@ -92,11 +92,11 @@ function shortStep(step: number): string {
 
 const bands: SceneOf = (reply, [{ run, x, percentiles }], { colorOf }, size) => {
   const steps = drawableRange(unionOf(reply.runs.map((each): Range => [each.x[0], each.x[each.x.length - 1]])), false);
-  const frame = frameOf(size, {
+  const geometry = geometryOf(size, {
     x: axisOf(linear(steps), xTickCount(size), stepTitleOf(reply), 'count'),
     y: axisOf(padded(linear(reply.valueRange)), yTickCount(size), 'Value'),
   });
-  const [xOf, yOf] = [xPixelOn(frame), yPixelOn(frame, frame.y)];
+  const [xOf, yOf] = [xPixelOn(geometry), yPixelOn(geometry, geometry.y)];
   const drawable = [...x.keys()].filter((index) => Number.isFinite(percentiles[0][index]));
   const offsets = drawable.length === 1 ? [-6, 6] : [0];
   const along = (column: number): number[][] =>
@@ -108,7 +108,7 @@ const bands: SceneOf = (reply, [{ run, x, percentiles }], { colorOf }, size) => 
     return { kind: 'fill', points, color, alpha: 0.17 };
   });
   return {
-    frame,
+    geometry,
     shapes: [...areas, { kind: 'line', points: Float32Array.from(along(middle).flat()), color, alpha: 1, width: 1.5 }],
   };
 };
@@ -117,20 +117,20 @@ const bars: SceneOf = (reply, own, { colorOf }, size) => {
   const all = reply.runs.flatMap((each) => each.bars);
   const tallest = all.reduce((most, { density }) => Math.max(most, density), 0) || 1;
   const values = unionOf([reply.valueRange, ...all.map(({ left, right }): Range => [left, right])]);
-  const frame = frameOf(size, {
+  const geometry = geometryOf(size, {
     x: axisOf(padded(linear(values), 0.02), xTickCount(size), 'Value'),
     y: axisOf(linear([0, 1.05 * tallest]), yTickCount(size), 'Density'),
   });
   const shapes = own.flatMap((each): Shape[] => {
-    const ink = { color: colorOf(each.run), owner: { run: each.run }, points: outlineOf(each, frame) };
+    const ink = { color: colorOf(each.run), owner: { run: each.run }, points: outlineOf(each, geometry) };
     const outline: Shape = { ...ink, kind: 'line', width: own.length > 16 ? 1 : 1.3, alpha: own.length > 16 ? 0.5 : 1 };
     return own.length > 8 ? [outline] : [{ ...ink, kind: 'fill', alpha: own.length > 1 ? 0.1 : 0.4 }, outline];
   });
-  return { frame, shapes };
+  return { geometry, shapes };
 };
 
-function outlineOf({ bars }: RunHistograms, frame: Frame): Float32Array {
-  const [xOf, yOf] = [xPixelOn(frame), yPixelOn(frame, frame.y)];
+function outlineOf({ bars }: RunHistograms, geometry: Geometry): Float32Array {
+  const [xOf, yOf] = [xPixelOn(geometry), yPixelOn(geometry, geometry.y)];
   const points = bars.flatMap(({ left, right, density }, index) => {
     const end = Math.min(right, bars[index + 1]?.left ?? Infinity);
     const rises = index === 0 || bars[index - 1].right < left;

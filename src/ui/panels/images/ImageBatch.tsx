@@ -1,7 +1,7 @@
 import { type ReactElement, useRef } from 'react';
 import { formatCount } from '../../../analysis/format-number';
 import type { FrameItem } from '../../../engine/queries/frames';
-import { showDialog } from '../../controls/dialogs';
+import { showDialog } from '../../controls/overlays';
 import { useSize } from '../../hooks/use-size';
 import { ImageViewer, nameOfImage } from './ImageViewer';
 import { LoggedImage } from './LoggedImage';

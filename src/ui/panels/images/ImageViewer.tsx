@@ -5,7 +5,7 @@ import { Button, IconButton } from '../../controls/Button';
 import { Dialog } from '../../controls/overlays';
 import { type Size, useSize } from '../../hooks/use-size';
 import { nameOfFrame } from '../frames';
-import { downloadMedia, type Media, useMedia } from './use-media';
+import { downloadMedia, type Media, useMedia } from '../media';
 
 const MIN_ZOOM = 1 / 16;
 const MAX_ZOOM = 128;

@@ -1,8 +1,7 @@
 import { type ReactElement, useState } from 'react';
 import type { MediaHandle } from '../../../engine/media-bytes';
 import { markFirstChart } from '../../../store/activity';
-import { MediaError } from './MediaError';
-import { useMedia } from './use-media';
+import { MediaError, useMedia } from '../media';
 
 /** One image, as large as its box. A click on it opens the viewer. */
 export function LoggedImage({

@@ -3,7 +3,7 @@ import { queries } from '../../../store/engine-client';
 import { highlighting } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 import { useQuery } from '../../hooks/use-query';
 import { useSize } from '../../hooks/use-size';
 import { type FrameChoice, nameOfFrame, noteOnFrame } from '../frames';

@@ -3,20 +3,17 @@ import { formatNumber, plural } from '../../../analysis/format-number';
 import { setHighlight } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
-import { PathText } from '../../controls/PathText';
-import { Swatch } from '../../controls/Swatch';
+import { PathText, Swatch } from '../../controls/labels';
 import { useSize } from '../../hooks/use-size';
 import { AxisTitles } from '../../plot/AxisTitles';
-import { selectColors } from '../../plot/colors';
+import { selectColors, useColors } from '../../plot/colors';
 import type { FigureSource } from '../../plot/figure-source';
 import { Legend } from '../../plot/Legend';
 import { Plot } from '../../plot/Plot';
-import { type Frame, xPixelOn, yPixelOn } from '../../plot/scene';
+import { type Geometry, xPixelOn, yPixelOn } from '../../plot/scene';
 import { showTooltip } from '../../plot/Tooltip';
-import { useColors } from '../../plot/use-colors';
 import { nameOfFrame } from '../frames';
-import { columnAt, drawnColumns, thresholdOf } from './pr-points';
-import { prScene, type RunCurve } from './pr-scene';
+import { columnAt, drawnColumns, prScene, type RunCurve, thresholdOf } from './pr-scene';
 
 interface Point {
   item: RunCurve;
@@ -33,8 +30,8 @@ const FIGURES = [
   ['False negatives', 'falseNegatives'],
 ] as const;
 
-function pixelsOn(frame: Frame): (point: Point) => [x: number, y: number] {
-  const [xOf, yOf] = [xPixelOn(frame), yPixelOn(frame, frame.y)];
+function pixelsOn(geometry: Geometry): (point: Point) => [x: number, y: number] {
+  const [xOf, yOf] = [xPixelOn(geometry), yPixelOn(geometry, geometry.y)];
   return ({ item: { curve }, column }) => [xOf(curve.recall[column]), yOf(curve.precision[column])];
 }
 
@@ -59,12 +56,12 @@ export function PrPlot({ curves, caption }: { curves: RunCurve[]; caption?: stri
     setRead(point);
     setHighlight(point && { run: point.item.run });
     if (!point || !scene || !plot.current) return showTooltip(undefined);
-    const [[x, y], { left, top }] = [pixelsOn(scene.frame)(point), plot.current.getBoundingClientRect()];
+    const [[x, y], { left, top }] = [pixelsOn(scene.geometry)(point), plot.current.getBoundingClientRect()];
     showTooltip({ x: left + x, y: top + y, isSpoken, content: <Reading point={point} curves={curves} /> });
   };
   const point = ({ nativeEvent: { offsetX, offsetY } }: PointerEvent): void => {
     if (!scene) return;
-    const pixelsOf = pixelsOn(scene.frame);
+    const pixelsOf = pixelsOn(scene.geometry);
     let [nearest, least] = [shown, Infinity];
     for (const each of points.flat()) {
       const [x, y] = pixelsOf(each);
@@ -94,7 +91,7 @@ export function PrPlot({ curves, caption }: { curves: RunCurve[]; caption?: stri
       return { scene: prScene(curves, ofRun, size), legend };
     },
   };
-  const marker = scene && shown && pixelsOn(scene.frame)(shown);
+  const marker = scene && shown && pixelsOn(scene.geometry)(shown);
   return (
     <>
       <AxisTitles x="Recall" y="Precision">

@@ -1,13 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { selectSettings } from '../../../store/selectors/runs';
 import { selectPanel, selectRunsOf } from '../../../store/selectors/sections';
-import { selectSettings } from '../../../store/selectors/settings';
 import { useStore } from '../../../store/store';
 import { addCustomChart, editCustomChart, toggled, togglePin } from '../../../store/view/view-actions';
 import { Button } from '../../controls/Button';
-import { showDialog } from '../../controls/dialogs';
 import { Chip } from '../../controls/fields';
-import { Dialog } from '../../controls/overlays';
+import { Dialog, showDialog } from '../../controls/overlays';
 import { PatternInput } from '../../controls/PatternInput';
 import { TagPicker } from '../../controls/TagPicker';
 import { revealPanel } from '../reveal';

@@ -1,10 +1,8 @@
 import { Fragment, type ReactElement } from 'react';
-import { formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
+import { formatClock, formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
 import type { ProbeReply, Reading } from '../../../engine/queries/probe';
 import type { XAxis } from '../../../protocol/charts';
-import { PathText } from '../../controls/PathText';
-import { Swatch } from '../../controls/Swatch';
-import { formatClock } from '../../plot/ticks';
+import { PathText, Swatch } from '../../controls/labels';
 import { type ChartLook, nameOfTrace } from './chart-look';
 import { describeXAxis, formatX } from './x-axis';
 

@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { RehearsedChart } from '../../../engine/rehearsal';
 import { engine } from '../../../store/engine-client';
-import { selectPageSettings } from '../../../store/selectors/settings';
+import { selectPageSettings } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { paint } from '../../plot/paint';
-import { PlotFrame } from '../../plot/PlotFrame';
+import { PlotAxes } from '../../plot/PlotAxes';
 import type { Scene } from '../../plot/scene';
 import { chartLookOf, selectLookSource } from './chart-look';
 import { scalarScene } from './scalar-scene';
@@ -26,13 +26,13 @@ export function Rehearsal(): ReactNode {
   const scene = useMemo(() => (chart && round < ROUNDS ? sceneOf(chart, round) : undefined), [chart, round]);
   useLayoutEffect(() => {
     if (!scene || !canvas.current) return;
-    return paint(canvas.current, scene.frame, scene.shapes, () => requestAnimationFrame(() => setRound(round + 1)));
+    return paint(canvas.current, scene.geometry, scene.shapes, () => requestAnimationFrame(() => setRound(round + 1)));
   }, [scene, round]);
   return (
     scene && (
       <div key={round} className="rehearsal" aria-hidden>
         <canvas ref={canvas} />
-        <PlotFrame frame={scene.frame} />
+        <PlotAxes geometry={scene.geometry} />
       </div>
     )
   );

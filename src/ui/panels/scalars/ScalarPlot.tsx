@@ -51,13 +51,13 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
       [taken],
     ),
   );
-  const frame = shown?.scene.frame;
-  const chart = useMemo(() => shown && frame && { ...shown, frame, link }, [shown, frame, link]);
+  const geometry = shown?.scene.geometry;
+  const chart = useMemo(() => shown && geometry && { ...shown, geometry, link }, [shown, geometry, link]);
   const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
 
   useLayoutEffect(() => {
     const [yMin, yMax] =
-      (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.frame.y.scale.range) ?? [];
+      (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.geometry.y.scale.range) ?? [];
     if (yMin === undefined) return;
     for (let figure = plot.current?.closest('figure'); figure; figure = figure.parentElement?.closest('figure')) {
       Object.assign(figure.dataset, { yMin, yMax });
@@ -84,7 +84,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         description={chart ? describe(chart) : 'A chart, loading'}
         {...gestures}
       >
-        {frame && <Rules frame={frame} axis={link.axis} />}
+        {geometry && <Rules geometry={geometry} axis={link.axis} />}
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>
@@ -101,7 +101,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
   );
 }
 
-function describe({ data, reply, frame, look, link }: ShownChart): string {
+function describe({ data, reply, geometry, look, link }: ShownChart): string {
   const [from, to] = reply.xRange.map((x) => formatX(link.axis, x));
   const [low, high] = reply.yRanges[0];
   const values = low <= high ? `, with values from ${formatNumber(low)} to ${formatNumber(high)}` : '';
@@ -109,5 +109,5 @@ function describe({ data, reply, frame, look, link }: ShownChart): string {
     data.comparison.mode
   ];
   const subject = look.names.length > 4 ? plural(look.names.length, 'tag') : look.names.join(', ');
-  return `${kind} of ${subject} for ${plural(data.runs.length, 'run')}, over ${frame.x.title.toLowerCase()} ${from} to ${to}${values}. Arrow keys read the points.`;
+  return `${kind} of ${subject} for ${plural(data.runs.length, 'run')}, over ${geometry.x.title.toLowerCase()} ${from} to ${to}${values}. Arrow keys read the points.`;
 }

@@ -1,11 +1,11 @@
 import type { DrawnMarks } from '../../../protocol/charts';
-import { FONT_SIZE, type Frame, type Ink, type PixelOf, type Shape } from '../../plot/scene';
+import { FONT_SIZE, type Geometry, type Ink, type PixelOf, type Shape } from '../../plot/scene';
 
 /** Half the size of a cross or an arrowhead. */
 const MARK = 3;
 
 /** An arrowhead at the edge wherever a point lies beyond the y range. */
-export function clippedShapes(points: Float32Array, { plot }: Frame, ink: Ink): Shape[] {
+export function clippedShapes(points: Float32Array, { plot }: Geometry, ink: Ink): Shape[] {
   const heads: number[] = [];
   const [top, bottom] = [plot.top, plot.top + plot.height];
   const freeFrom = [-Infinity, -Infinity];
@@ -20,7 +20,7 @@ export function clippedShapes(points: Float32Array, { plot }: Frame, ink: Ink): 
   return heads.length > 0 ? [{ ...ink, kind: 'fill', points: Float32Array.from(heads) }] : [];
 }
 
-export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Frame, ink: Ink): Shape[] {
+export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Geometry, ink: Ink): Shape[] {
   if (xs.length === 0) return [];
   const rules = (pixels: number[]): Float32Array =>
     Float32Array.from(pixels.flatMap((x) => [x, plot.top, x, plot.top + plot.height, NaN, NaN]));
@@ -52,7 +52,7 @@ export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Fra
 /** Above the line's last stretch in view. */
 export function labelAt(
   points: Float32Array,
-  { plot }: Frame,
+  { plot }: Geometry,
 ): { x: number; y: number; anchor: 'start' | 'end' } | undefined {
   let [x, y] = [NaN, Infinity];
   for (let at = points.length - 2; at >= 0 && !(points[at] < x - 40); at -= 2) {
@@ -64,7 +64,7 @@ export function labelAt(
   return { x, y: Math.min(y - 4, plot.top + plot.height - 2), anchor: x < plot.left + 60 ? 'start' : 'end' };
 }
 
-export function spreadOut<Label extends { y: number; text: string }>(labels: Label[], { plot }: Frame): Label[] {
+export function spreadOut<Label extends { y: number; text: string }>(labels: Label[], { plot }: Geometry): Label[] {
   const kept: Label[] = [];
   for (const label of labels.sort((a, b) => a.y - b.y)) {
     const last = kept.at(-1);

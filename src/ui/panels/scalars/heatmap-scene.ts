@@ -3,7 +3,7 @@ import type { ChartReply, DrawnHeatmap } from '../../../protocol/charts';
 import type { Size } from '../../hooks/use-size';
 import { DIVERGING, hexOf, INKS, type Rgb, SEQUENTIAL } from '../../plot/colors';
 import type { LegendItem } from '../../plot/Legend';
-import { type Axis, FONT_SIZE, type Frame, frameOf, plotHeightOf, type Rect, type Shape } from '../../plot/scene';
+import { type Axis, FONT_SIZE, type Geometry, geometryOf, plotHeightOf, type Rect, type Shape } from '../../plot/scene';
 import type { Tick } from '../../plot/ticks';
 import type { ChartLook } from './chart-look';
 import type { ScalarScene } from './scalar-scene';
@@ -22,7 +22,7 @@ function blockOf(plotHeight: number, index: number, count: number): { top: numbe
   return { top: (index * plotHeight) / count + caption, height: plotHeight / count - caption };
 }
 
-function rectOf({ plot }: Frame, index: number, count: number): Rect {
+function rectOf({ plot }: Geometry, index: number, count: number): Rect {
   const { top, height } = blockOf(plot.height, index, count);
   return { left: plot.left, width: plot.width, top: plot.top + top, height };
 }
@@ -37,12 +37,12 @@ export function heatmapScene(
   const ticks = heatmaps.flatMap((map, index) =>
     rowTicks(map, look, plotHeightOf(size), blockOf(plotHeightOf(size), index, heatmaps.length)),
   );
-  const frame = frameOf(size, { x, y: { scale: { range: [0, 1], isLog: false }, ticks, title: '' } }, false);
+  const geometry = geometryOf(size, { x, y: { scale: { range: [0, 1], isLog: false }, ticks, title: '' } }, false);
   const ramp = showsValues ? SEQUENTIAL : DIVERGING[look.theme];
   const { text, surface } = INKS[look.theme];
   const shapes = heatmaps.flatMap((map, index): Shape[] => {
     if (map.rows === 0) return [];
-    const rect = rectOf(frame, index, heatmaps.length);
+    const rect = rectOf(geometry, index, heatmaps.length);
     const raster: Shape = {
       kind: 'raster',
       rect,
@@ -73,7 +73,7 @@ export function heatmapScene(
   const legend = !showsValues && heatmaps.every(isLevel) ? [entry('No run differs from the median', ramp(0.5))] : scale;
   if (heatmaps.some(({ values }) => values.includes(Infinity)))
     legend.push(entry('NaN or infinity', NON_FINITE[look.theme]));
-  return { scene: { frame, shapes }, legend };
+  return { scene: { geometry, shapes }, legend };
 }
 
 /** The words for the two ends of the colours. An end also stands for the cells beyond it. */
@@ -169,15 +169,15 @@ function rowTicks(
     });
 }
 
-/** The cell under a point of the frame, if it has data. */
+/** The cell under a point of the picture, if it has data. */
 export function cellAt(
   heatmaps: readonly DrawnHeatmap[],
-  frame: Frame,
+  geometry: Geometry,
   x: number,
   y: number,
 ): { map: DrawnHeatmap; cell: number } | undefined {
   for (const [index, map] of heatmaps.entries()) {
-    const { left, top, width, height } = rectOf(frame, index, heatmaps.length);
+    const { left, top, width, height } = rectOf(geometry, index, heatmaps.length);
     const row = Math.floor(((y - top) / height) * map.rows);
     const cell =
       row * map.columns + Math.max(0, Math.min(map.columns - 1, Math.floor(((x - left) / width) * map.columns)));

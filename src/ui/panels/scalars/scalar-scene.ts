@@ -1,12 +1,11 @@
 import { plural } from '../../../analysis/format-number';
-import type { Scale } from '../../../analysis/series/scale';
+import { drawableRange, type Range, type Scale } from '../../../analysis/series/scale';
 import { groupBy } from '../../../model/multimap';
 import type { ChartReply, ChartWindow, TraceId } from '../../../protocol/charts';
 import type { Size } from '../../hooks/use-size';
 import type { LegendItem } from '../../plot/Legend';
-import { type Axis, frameOf, type Scene, xTickCount, yTickCount } from '../../plot/scene';
+import { type Axis, geometryOf, padded, type Scene, xTickCount, yTickCount } from '../../plot/scene';
 import { ticksOn } from '../../plot/ticks';
-import { yScaleOf } from '../../plot/y-scale';
 import { type ChartLook, dashOf, lookAmong, tagLegendOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
@@ -43,12 +42,12 @@ export function scalarScene(
   const { yMin, yMax } = look.settings;
   const y = axisOf(yScaleOf(yRanges[0], window.isLogY, yMin, yMax), false);
   const right = window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogY), true) : undefined;
-  const frame = frameOf(size, { x, y, right });
+  const geometry = geometryOf(size, { x, y, right });
   const groups = [...new Set(reply.lines.flatMap(({ group }) => group ?? []))];
   const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
     dashOf(look.isHueTag ? Math.max(0, groups.indexOf(group ?? '')) : series);
-  const shapes = traceShapes(reply, frame, look, (series) => (isRight(series) && right) || y, dashOfTrace);
-  return { scene: { frame, shapes }, legend: legendOf(reply, look, groups, window.rightSeries) };
+  const shapes = traceShapes(reply, geometry, look, (series) => (isRight(series) && right) || y, dashOfTrace);
+  return { scene: { geometry, shapes }, legend: legendOf(reply, look, groups, window.rightSeries) };
 }
 
 function yTitleOf({ settings, labelOf }: ChartLook, names: string[]): string {
@@ -109,4 +108,15 @@ export function notesOn(reply: ChartReply): string[] {
     has('restart') && 'A dashed rule marks a restart; what it replaced is faint.',
     isOutside && reply.xExtent[0] <= reply.xExtent[1] && 'No points in this range. Double-click to see all.',
   ].filter((note) => note !== false);
+}
+
+/** A typed end is kept exactly, and the other makes way if the two cross. */
+export function yScaleOf(data: Range, isLog: boolean, typedMin?: number, typedMax?: number): Scale {
+  const [low, high] = [typedMin, typedMax].map((end) => (isLog && end !== undefined && end <= 0 ? undefined : end));
+  const [autoMin, autoMax] = padded({ range: drawableRange(data, isLog), isLog }).range;
+  const [min, max] = [low ?? autoMin, high ?? autoMax];
+  if (min < max) return { range: [min, max], isLog };
+  if (low !== undefined && high !== undefined) return { range: drawableRange([max, min], isLog), isLog };
+  const around = drawableRange([low ?? max, low ?? max], isLog);
+  return { range: low === undefined ? [around[0], max] : [min, around[1]], isLog };
 }

@@ -1,6 +1,6 @@
 import type { ChartReply, DrawnArea, TraceId } from '../../../protocol/charts';
 import { INKS } from '../../plot/colors';
-import { type Axis, type Frame, type Ink, type PixelOf, type Shape, xPixelOn, yPixelOn } from '../../plot/scene';
+import { type Axis, type Geometry, type Ink, type PixelOf, type Shape, xPixelOn, yPixelOn } from '../../plot/scene';
 import { clippedShapes, labelAt, markShapes, spreadOut } from './annotations';
 import type { ChartLook } from './chart-look';
 import { LAYERS, strokesAmong } from './line-strokes';
@@ -10,12 +10,12 @@ const MAX_LABELS = 8;
 /** Areas at the back, then lines, marks and names. */
 export function traceShapes(
   reply: ChartReply,
-  frame: Frame,
+  geometry: Geometry,
   look: ChartLook,
   axisOf: (series: number) => Axis,
   dashOf: (trace: TraceId) => readonly number[] | undefined,
 ): Shape[] {
-  const xOf = xPixelOn(frame);
+  const xOf = xPixelOn(geometry);
   const inkOf = (trace: TraceId, alpha: number): Ink => {
     const owner = { run: trace.run, group: trace.group, series: look.names[trace.series] };
     return { color: look.colorOf(trace), alpha, owner };
@@ -23,18 +23,18 @@ export function traceShapes(
   const { ignoresOutliers, yMin, yMax } = look.settings;
   const mayClip = ignoresOutliers || yMin !== undefined || yMax !== undefined;
   const { text, surface } = INKS[look.theme];
-  const strokeOf = strokesAmong(reply.lines, look, frame.plot.width);
+  const strokeOf = strokesAmong(reply.lines, look, geometry.plot.width);
   const stroked = reply.lines
     .map((line) => ({ line, ...strokeOf(line) }))
     .sort((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
 
   const shapes = reply.areas.flatMap((area) =>
-    areaShapes(area, xOf, yPixelOn(frame, axisOf(area.series)), inkOf(area, 0.22)),
+    areaShapes(area, xOf, yPixelOn(geometry, axisOf(area.series)), inkOf(area, 0.22)),
   );
   const labels: Extract<Shape, { kind: 'text' }>[] = [];
   for (const { line, layer, color, alpha, width, isDense, hasDots, hasLabel } of stroked) {
     const vertices = reply.vertices.subarray(line.start, line.end);
-    const yOf = yPixelOn(frame, axisOf(line.series));
+    const yOf = yPixelOn(geometry, axisOf(line.series));
     const ink = { ...inkOf(line, alpha), color, liftedColor: look.colorOf(line) };
     const isFaint = layer === 'faint';
     const style = { ...ink, width, isDense, isFaint, dash: isFaint ? undefined : dashOf(line) };
@@ -52,8 +52,8 @@ export function traceShapes(
     const dots = hasDots ? vertices.filter((_, at) => !Number.isNaN(vertices[at | 1])) : lonePointsOf(vertices);
     if (dots.length > 0)
       shapes.push({ ...ink, kind: 'dots', points: pixelsOf(dots, xOf, yOf), radius: line.count === 1 ? 3 : 2.2 });
-    if (mayClip && !isFaint) shapes.push(...clippedShapes(shape.points, frame, ink));
-    const place = hasLabel && labelAt(shape.points, frame);
+    if (mayClip && !isFaint) shapes.push(...clippedShapes(shape.points, geometry, ink));
+    const place = hasLabel && labelAt(shape.points, geometry);
     if (place)
       labels.push({
         ...inkOf(line, 1),
@@ -64,8 +64,8 @@ export function traceShapes(
         halo: surface,
       });
   }
-  for (const marks of reply.marks) shapes.push(...markShapes(marks, xOf, frame, inkOf(marks, 1)));
-  return [...shapes, ...spreadOut(labels.slice(-MAX_LABELS), frame)];
+  for (const marks of reply.marks) shapes.push(...markShapes(marks, xOf, geometry, inkOf(marks, 1)));
+  return [...shapes, ...spreadOut(labels.slice(-MAX_LABELS), geometry)];
 }
 
 function pixelsOf(vertices: Float64Array, xOf: PixelOf, yOf: PixelOf): Float32Array {

@@ -32,9 +32,9 @@ function zoomTo({ link, reply }: ShownChart, scale: Scale, from: number, to: num
 }
 
 /** The zoom that was last asked for, which the chart on screen may not have caught up with. */
-const scaleOf = ({ frame, link }: ShownChart): Scale => ({
-  ...frame.x.scale,
-  range: link.range && !(frame.x.scale.isLog && link.range[0] <= 0) ? link.range : frame.x.scale.range,
+const scaleOf = ({ geometry, link }: ShownChart): Scale => ({
+  ...geometry.x.scale,
+  range: link.range && !(geometry.x.scale.isLog && link.range[0] <= 0) ? link.range : geometry.x.scale.range,
 });
 
 function zoomAround(chart: ShownChart, share: number, factor: number, gesture?: string): void {
@@ -61,7 +61,7 @@ export function useGestures(
     const element = plot.current;
     if (!element || !chart) return;
     const onWheel = (event: WheelEvent): void => {
-      const { left, width } = chart.frame.plot;
+      const { left, width } = chart.geometry.plot;
       const isZoom = event.ctrlKey || event.metaKey;
       const sideways = event.shiftKey
         ? event.deltaX || event.deltaY
@@ -80,7 +80,7 @@ export function useGestures(
   }, [plot, chart]);
 
   if (!chart) return {};
-  const { left, top, width, height } = chart.frame.plot;
+  const { left, top, width, height } = chart.geometry.plot;
   const placeOf = (event: PointerEvent): { x: number; y: number; share: number } => {
     const box = event.currentTarget.getBoundingClientRect();
     const x = Math.max(left, Math.min(left + width, event.clientX - box.left));

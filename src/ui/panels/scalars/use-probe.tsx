@@ -5,7 +5,7 @@ import type { ChartData, ChartReply, ChartWindow } from '../../../protocol/chart
 import { queries } from '../../../store/engine-client';
 import { setHighlight, useHover } from '../../../store/hover';
 import { newestOnly } from '../../hooks/use-query';
-import { type Frame, xPixelOn, xValueAt, yPixelOn } from '../../plot/scene';
+import { type Geometry, xPixelOn, xValueAt, yPixelOn } from '../../plot/scene';
 import { showTooltip } from '../../plot/Tooltip';
 import type { ChartLook } from './chart-look';
 import type { ChartLink } from './chart-request';
@@ -17,13 +17,13 @@ export interface ShownChart {
   data: ChartData;
   window: ChartWindow;
   reply: ChartReply;
-  frame: Frame;
+  geometry: Geometry;
   look: ChartLook;
   link: ChartLink;
 }
 
 export interface Probe {
-  /** At a pixel of the frame. */
+  /** At a pixel of the picture. */
   point(x: number, y: number): void;
   /** Moves the cursor by so many points. */
   stride(points: number): void;
@@ -82,12 +82,12 @@ function createProbe(
     const box = plot.current?.getBoundingClientRect();
     if (!isActive || !box) return;
     if (!probed) return hide();
-    const { frame, look, link, window, data } = chart;
+    const { geometry, look, link, window, data } = chart;
     current = nearestOf(probed);
-    const axis = (current && window.rightSeries.includes(current.series) && frame.right) || frame.y;
+    const axis = (current && window.rightSeries.includes(current.series) && geometry.right) || geometry.y;
     const [x, y] = [
-      xPixelOn(frame)(probed.x),
-      window.heatmap ? (pointer?.y ?? NaN) : yPixelOn(frame, axis)(current?.value ?? NaN),
+      xPixelOn(geometry)(probed.x),
+      window.heatmap ? (pointer?.y ?? NaN) : yPixelOn(geometry, axis)(current?.value ?? NaN),
     ];
     Object.assign(dot.current?.style ?? {}, {
       display: Number.isNaN(y) ? 'none' : 'block',
@@ -101,7 +101,7 @@ function createProbe(
     );
     showTooltip({
       x: box.left + (pointer?.x ?? x),
-      y: box.top + (pointer?.y ?? frame.plot.top),
+      y: box.top + (pointer?.y ?? geometry.plot.top),
       content,
       isSpoken: !pointer,
     });
@@ -114,7 +114,10 @@ function createProbe(
     showTooltip(undefined);
   }
 
-  const reachAt = (frame: Frame, x: number): Range => [xValueAt(frame, x - X_REACH), xValueAt(frame, x + X_REACH)];
+  const reachAt = (geometry: Geometry, x: number): Range => [
+    xValueAt(geometry, x - X_REACH),
+    xValueAt(geometry, x + X_REACH),
+  ];
   // A failed reading is no reason to disturb the user: the chart itself reports what is wrong.
   const ask = (data: ChartData, query: ProbeQuery): Promise<ProbeReply | undefined> =>
     queries.probe(data, query).catch(() => undefined);
@@ -122,7 +125,7 @@ function createProbe(
     data.comparison.mode === 'heatmap' ? { ...data, comparison: { mode: 'overlay' } } : data;
 
   async function probeCell(chart: ShownChart, x: number, y: number): Promise<Probed> {
-    const { map, cell } = cellAt(chart.reply.heatmaps, chart.frame, x, y) ?? {};
+    const { map, cell } = cellAt(chart.reply.heatmaps, chart.geometry, x, y) ?? {};
     if (!map || cell === undefined) return {};
     const at = map.xOfCell[cell];
     const own = {
@@ -139,12 +142,12 @@ function createProbe(
 
   async function probePixel(chart: ShownChart, x: number, y: number): Promise<Probed> {
     if (chart.window.heatmap) return probeCell(chart, x, y);
-    const { frame, data, window } = chart;
+    const { geometry, data, window } = chart;
     const scales = data.series.map(
-      (_, series) => ((window.rightSeries.includes(series) && frame.right) || frame.y).scale,
+      (_, series) => ((window.rightSeries.includes(series) && geometry.right) || geometry.y).scale,
     );
-    const pointer = { fraction: 1 - (y - frame.plot.top) / frame.plot.height, scales };
-    return { probed: await ask(data, { x: xValueAt(frame, x), reach: reachAt(frame, x), pointer }) };
+    const pointer = { fraction: 1 - (y - geometry.plot.top) / geometry.plot.height, scales };
+    return { probed: await ask(data, { x: xValueAt(geometry, x), reach: reachAt(geometry, x), pointer }) };
   }
 
   return {
@@ -169,7 +172,7 @@ function createProbe(
         const { cursor } = useHover.getState();
         const isOnAxis = cursor?.axis === chart.link.axis;
         const x = isOnAxis ? cursor.x : chart.reply.xRange[stride < 0 ? 1 : 0];
-        const reach = reachAt(chart.frame, xPixelOn(chart.frame)(x));
+        const reach = reachAt(chart.geometry, xPixelOn(chart.geometry)(x));
         show(chart, await ask(asLines(chart.data), { x, reach, stride: isOnAxis ? stride : 0 }));
       });
     },

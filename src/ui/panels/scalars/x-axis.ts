@@ -1,6 +1,5 @@
-import { formatCount, formatDuration, formatExact } from '../../../analysis/format-number';
+import { formatClock, formatCount, formatDuration, formatExact, type Unit } from '../../../analysis/format-number';
 import type { XAxis } from '../../../protocol/charts';
-import { formatClock, type Unit } from '../../plot/ticks';
 
 export const PLAIN_X_AXES = {
   step: { title: 'Step', unit: 'count' },

@@ -1,7 +1,6 @@
 import { type ReactElement, useEffect, useRef, useState } from 'react';
 import { markFirstChart } from '../../../store/activity';
-import { inTurn } from '../../hooks/turns';
-import { useUnfinished } from '../../hooks/use-unfinished';
+import { inTurn, useUnfinished } from '../../hooks/turns';
 import { type BlockContent, builderOf, markMatches } from './block-nodes';
 import './text.css';
 

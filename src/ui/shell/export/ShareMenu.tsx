@@ -4,9 +4,8 @@ import { isPresigned } from '../../../sources/address';
 import { linkOf } from '../../../store/location/location-sync';
 import { notify, type State, useStore } from '../../../store/store';
 import { BarButton, Button } from '../../controls/Button';
-import { showDialog } from '../../controls/dialogs';
 import { copyText } from '../../controls/download';
-import { Popover } from '../../controls/overlays';
+import { Popover, showDialog } from '../../controls/overlays';
 import { IS_SNAPSHOT } from '../page-kind';
 import { SnapshotDialog } from './SnapshotDialog';
 

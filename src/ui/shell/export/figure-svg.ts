@@ -2,7 +2,7 @@ import type { Size } from '../../hooks/use-size';
 import { INKS } from '../../plot/colors';
 import type { FigureSource, LegendEntry } from '../../plot/figure-source';
 import { rasterCanvas } from '../../plot/paint';
-import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Frame, type Shape, TICK_GAP } from '../../plot/scene';
+import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Geometry, type Shape, TICK_GAP } from '../../plot/scene';
 import { layOutLegend, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, SWATCH_ROOM } from './figure-legend';
 import { shorten } from './shorten';
 
@@ -54,7 +54,7 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
     hasLegend ? layOutLegend(entries, width, size.height) : [];
   const legend = placed(entries.filter(({ label }) => !isGrid || !sources.some(({ caption }) => caption === label)));
   const legendHeight = rowsOf(legend) * LEGEND_ROW;
-  const hasRight = trial.some(({ scene }) => scene.frame.right);
+  const hasRight = trial.some(({ scene }) => scene.geometry.right);
   const area = {
     left: MARGIN + LABEL_ROOM,
     width: width - LABEL_ROOM * (hasRight ? 2 : 1),
@@ -75,14 +75,14 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
   );
   const captions = shorten(
     sources.map(({ caption }) => caption ?? ''),
-    lettersIn(drawn[0]?.scene.frame.plot.width ?? 0),
+    lettersIn(drawn[0]?.scene.geometry.plot.width ?? 0),
   );
-  const plots = drawn.map(({ scene: { frame, shapes } }, index) => {
+  const plots = drawn.map(({ scene: { geometry, shapes } }, index) => {
     const [x, y] = [
       area.left + (index % columns) * cell.width,
       top + Math.floor(index / columns) * cell.height + captionRoom,
     ];
-    const { left, top: plotTop, width, height } = frame.plot;
+    const { left, top: plotTop, width, height } = geometry.plot;
     const clip = element('rect', {
       x: left - CLIP_MARGIN,
       y: plotTop - CLIP_MARGIN,
@@ -95,22 +95,22 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
     return element(
       'g',
       { transform: `translate(${x} ${y})` },
-      text(captions[index], left, 0, { 'font-weight': 600 }) + frameSvg(frame) + data,
+      text(captions[index], left, 0, { 'font-weight': 600 }) + frameSvg(geometry) + data,
     );
   });
-  const frame = drawn[0]?.scene.frame;
+  const geometry = drawn[0]?.scene.geometry;
   const centered = { 'text-anchor': 'middle', 'font-size': FONT_SIZE + 1 };
   const upright = (words: string, x: number): string =>
     text(words, 0, 0, { ...centered, transform: `translate(${x} ${round(top + area.height / 2)}) rotate(-90)` });
-  const { xTitle = frame?.x.title ?? '', yTitle = frame?.y.title ?? '' } = options;
+  const { xTitle = geometry?.x.title ?? '', yTitle = geometry?.y.title ?? '' } = options;
   const content = [
     element('title', {}, escapeXml(title)),
     element('rect', { width: size.width, height: size.height, fill: INK.surface }),
     text(title, size.width / 2, MARGIN + 14, { 'text-anchor': 'middle', 'font-size': 15, 'font-weight': 600 }),
     ...plots,
-    text(xTitle, area.left + area.width / 2 + (frame?.plot.left ?? 0) / 2, top + area.height + FONT_SIZE, centered),
+    text(xTitle, area.left + area.width / 2 + (geometry?.plot.left ?? 0) / 2, top + area.height + FONT_SIZE, centered),
     upright(yTitle, MARGIN + FONT_SIZE),
-    upright(frame?.right?.title ?? '', size.width - MARGIN),
+    upright(geometry?.right?.title ?? '', size.width - MARGIN),
     // The legend of a heatmap depends on its size.
     legendSvg(isGrid ? legend : placed(drawn[0]?.legend ?? []), size.height - MARGIN - legendHeight),
   ];
@@ -134,7 +134,7 @@ function legendSvg(entries: readonly PlacedEntry[], top: number): string {
     .join('');
 }
 
-function frameSvg({ plot: { left, top, width, height }, x, y, right, hasGrid }: Frame): string {
+function frameSvg({ plot: { left, top, width, height }, x, y, right, hasGrid }: Geometry): string {
   const [xAt, yAt] = [
     (at: number): number => round(left + at * width),
     (at: number): number => round(top + (1 - at) * height),

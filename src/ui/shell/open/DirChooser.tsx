@@ -3,7 +3,7 @@ import { plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
 import { chooseDirs } from '../../../store/opening';
 import { Button } from '../../controls/Button';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 
 const MAX_LISTED = 600;
 

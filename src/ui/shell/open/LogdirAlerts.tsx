@@ -8,7 +8,7 @@ import { notify, type Opened, useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
 import { copyText } from '../../controls/download';
 import { DirChooser } from './DirChooser';
-import { LoadOnlySome } from './LoadOnlySome';
+import { LoadOnlySome } from './OpenControls';
 
 /** Whatever keeps an open logdir from being shown whole, with the way out. */
 export function LogdirAlerts(): ReactNode {

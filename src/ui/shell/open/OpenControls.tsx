@@ -1,8 +1,9 @@
 import { Files, FolderOpen } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import { lazy, type ReactElement, Suspense, useState } from 'react';
 import { closeFailed, markOpen, openAddress, recentAddresses } from '../../../store/opening';
+import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
-import { pickFiles, pickFolder } from './FileInputs';
+import { pickFiles, pickFolder } from './FileTargets';
 
 export function openTyped(address: string): void {
   markOpen();
@@ -75,5 +76,18 @@ export function AddressForm({ onOpen }: { onOpen?(): void }): ReactElement {
         </div>
       )}
     </div>
+  );
+}
+
+// It brings the pattern engine, which the start page does not need.
+const LoadFilterForm = lazy(() => import('./LoadFilterForm'));
+
+export function LoadOnlySome(): ReactElement {
+  const [isOpen, setIsOpen] = useState(() => Object.values(useStore.getState().filter).some(Boolean));
+  return (
+    <details className="load-only" open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
+      <summary>Load only some runs or tags</summary>
+      <Suspense>{isOpen && <LoadFilterForm />}</Suspense>
+    </details>
   );
 }

@@ -5,10 +5,9 @@ import { Button } from '../../controls/Button';
 import icon from '../../icon.svg';
 import { IS_SNAPSHOT, PUBLISHED_LOGDIR } from '../page-kind';
 import { ThemeButton } from '../ThemeButton';
-import { LoadOnlySome } from './LoadOnlySome';
 import { LoadProgress } from './LoadProgress';
 import { LogdirAlerts } from './LogdirAlerts';
-import { AddressForm, openTyped, PickButtons } from './OpenControls';
+import { AddressForm, LoadOnlySome, openTyped, PickButtons } from './OpenControls';
 import './open.css';
 
 /** A published folder and a snapshot carry the page without the demo. */

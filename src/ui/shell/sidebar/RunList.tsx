@@ -7,7 +7,7 @@ import { selectFlaggedRuns, selectGroups, selectListedRuns } from '../../../stor
 import { useStore } from '../../../store/store';
 import { isolateRuns, toggled } from '../../../store/view/view-actions';
 import { IconButton } from '../../controls/Button';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 import { RunsCheckbox } from '../../controls/RunsCheckbox';
 import { VirtualList } from '../../controls/VirtualList';
 import { RunRow } from './RunRow';

@@ -6,10 +6,9 @@ import { updateView, useStore } from '../../../store/store';
 import { isolateRuns, setRunsShown, setRunStyle, toggled } from '../../../store/view/view-actions';
 import { Button, IconButton } from '../../controls/Button';
 import { Field } from '../../controls/fields';
+import { PathText, Swatch } from '../../controls/labels';
 import { Popover } from '../../controls/overlays';
-import { PathText } from '../../controls/PathText';
-import { Swatch } from '../../controls/Swatch';
-import { useColors } from '../../plot/use-colors';
+import { useColors } from '../../plot/colors';
 
 export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }): ReactElement {
   const label = useStore((state) => selectLabelOf(state)(run));

@@ -4,7 +4,7 @@ import { formatCount } from '../../../analysis/format-number';
 import { panelIdOf } from '../../../store/selectors/panels';
 import { useStore } from '../../../store/store';
 import { toggled } from '../../../store/view/view-actions';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 import { VirtualList } from '../../controls/VirtualList';
 import { PANEL_KINDS } from '../../panels/kinds';
 import { revealPanel } from '../../panels/reveal';

@@ -2,7 +2,7 @@ import { Plus, SlidersHorizontal } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { SeriesKind } from '../../../format/decode/summary';
-import { selectPageSettings } from '../../../store/selectors/settings';
+import { selectPageSettings } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { setPageSettings, setTagFilter } from '../../../store/view/view-actions';
 import { BarButton, Button, IconButton } from '../../controls/Button';

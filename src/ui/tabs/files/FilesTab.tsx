@@ -7,11 +7,10 @@ import { useStore } from '../../../store/store';
 import type { Sort } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
 import { type Column, DataTable } from '../../controls/DataTable';
-import { PathText } from '../../controls/PathText';
-import { useIsNarrow } from '../../hooks/use-is-narrow';
+import { PathText } from '../../controls/labels';
+import { useIsNarrow } from '../../hooks/use-size';
 import { retry } from '../../shell/open/LogdirAlerts';
-import { isTroubled, sentencesOn, stateOf } from './file-words';
-import { useFileRows } from './use-file-rows';
+import { isTroubled, sentencesOn, stateOf, useFileRows } from './file-rows';
 
 function State({ row }: { row: FileRow }): ReactElement {
   const state = stateOf(row);

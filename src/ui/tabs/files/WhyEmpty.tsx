@@ -2,8 +2,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../../../analysis/format-number';
 import { updateView, useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
-import { isTroubled, sentencesOn } from './file-words';
-import { useFileRows } from './use-file-rows';
+import { isTroubled, sentencesOn, useFileRows } from './file-rows';
 
 const MAX_NAMED = 3;
 

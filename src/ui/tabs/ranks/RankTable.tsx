@@ -1,7 +1,8 @@
 import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
-import { formatCount, formatNumber } from '../../../analysis/format-number';
-import type { RunColumn, RunSummary } from '../../../engine/queries/statistics';
+import { deviationAmong } from '../../../analysis/experiments/deviation';
+import type { RunSummary, TagStatistic } from '../../../analysis/experiments/run-columns';
+import { formatClock, formatCount, formatNumber } from '../../../analysis/format-number';
 import { queries } from '../../../store/engine-client';
 import { highlighting } from '../../../store/hover';
 import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
@@ -10,20 +11,16 @@ import { useTheme } from '../../../store/theme';
 import type { View } from '../../../store/view/view';
 import { toggled } from '../../../store/view/view-actions';
 import { type Column, DataTable } from '../../controls/DataTable';
-import { PathText } from '../../controls/PathText';
-import { Swatch } from '../../controls/Swatch';
-import { useIsNarrow } from '../../hooks/use-is-narrow';
+import { PathText, Swatch } from '../../controls/labels';
 import { useQuery } from '../../hooks/use-query';
-import { DIVERGING } from '../../plot/colors';
-import { formatClock } from '../../plot/ticks';
-import { useColors } from '../../plot/use-colors';
-import { deviationAmong } from './deviation';
+import { useIsNarrow } from '../../hooks/use-size';
+import { DIVERGING, useColors } from '../../plot/colors';
 
 const MAX_MATRIX_RUNS = 16;
 /** In a longer table the flagged come first. */
 const ROWS_IN_VIEW = { wide: 8, narrow: 4 };
 const NO_ROWS: RunSummary[] = [];
-const NO_COLUMNS: RunColumn[] = [];
+const NO_COLUMNS: TagStatistic[] = [];
 /** From here on, an arrow says what the colour does. */
 const MARKED_FROM = 0.6;
 
@@ -39,7 +36,7 @@ export function RankTable({
 }: {
   noun: string;
   chosen: string[];
-  wanted: RunColumn[];
+  wanted: TagStatistic[];
 }): ReactElement {
   const [visible, flagged, labelOf] = [
     useStore(selectVisibleRuns),

@@ -1,5 +1,5 @@
 import { type ReactElement, useMemo } from 'react';
-import type { RunColumn } from '../../../engine/queries/statistics';
+import type { TagStatistic } from '../../../analysis/experiments/run-columns';
 import { selectActiveFindings, selectDrawnOver, selectVisibleRuns } from '../../../store/selectors/runs';
 import { selectScalarTags } from '../../../store/selectors/sections';
 import { useStore } from '../../../store/store';
@@ -13,7 +13,7 @@ import { RankTable, setRanksTab } from './RankTable';
 
 const DEFAULT_RUNS = 4;
 const DEFAULT_TAGS = 3;
-const STATISTICS: Options<RunColumn['statistic']> = [
+const STATISTICS: Options<TagStatistic['statistic']> = [
   ['median', 'Median'],
   ['mean', 'Mean'],
   ['last', 'Last'],

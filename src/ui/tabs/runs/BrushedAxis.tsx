@@ -1,9 +1,9 @@
-import { type KeyboardEvent, type PointerEvent, type ReactElement, useMemo, useState } from 'react';
+import { type KeyboardEvent, type PointerEvent, type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { formatCell } from '../../../analysis/experiments/run-columns';
 import { useStore } from '../../../store/store';
-import { PathText } from '../../controls/PathText';
+import { Button } from '../../controls/Button';
+import { PathText } from '../../controls/labels';
 import { type ColumnAxis, type Levels, levelsBetween, levelsOfBrush } from './column-axis';
-import { LogSwitch } from './LogSwitch';
-import { formatCell } from './run-columns';
 import { PARALLEL_BOTTOM, PARALLEL_TOP } from './run-scenes';
 import { setForColumn } from './runs-view';
 
@@ -99,5 +99,22 @@ export function BrushedAxis({ axis, ramp }: { axis: ColumnAxis; ramp?: string })
           ))}
       </div>
     </div>
+  );
+}
+
+/** A column has one scale in both plots. */
+export function LogSwitch({ axis: { column, canBeLog, isLog } }: { axis: ColumnAxis }): ReactNode {
+  return (
+    canBeLog && (
+      <Button
+        look="quiet"
+        className="log-switch"
+        aria-label={`Log scale for ${column.title}`}
+        aria-pressed={isLog}
+        onClick={() => setForColumn('isLog', column.id, !isLog)}
+      >
+        log
+      </Button>
+    )
   );
 }

@@ -1,11 +1,11 @@
 import { X } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
+import { type ScalarChoice, scalarId } from '../../../analysis/experiments/run-columns';
 import { IconButton } from '../../controls/Button';
 import { type Options, Select } from '../../controls/fields';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 import { TagPicker } from '../../controls/TagPicker';
 import { VirtualList } from '../../controls/VirtualList';
-import { type ScalarChoice, scalarId } from './run-columns';
 import { setForColumn, setRunsTab } from './runs-view';
 import type { RunsTable } from './use-runs-table';
 

@@ -1,9 +1,9 @@
 import { type ReactElement, useState } from 'react';
+import { isHigherBetter } from '../../../analysis/experiments/default-scalars';
+import type { RunsColumn } from '../../../analysis/experiments/run-columns';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
 import { Field, NumberInput, Select } from '../../controls/fields';
-import { isHigherBetter } from './default-scalars';
-import type { RunsColumn } from './run-columns';
 import { setRunsTab } from './runs-view';
 
 const USUAL_COUNT = 5;

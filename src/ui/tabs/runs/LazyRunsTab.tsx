@@ -1,5 +1,5 @@
 import { lazy, type ReactElement, Suspense } from 'react';
-import { useUnfinished } from '../../hooks/use-unfinished';
+import { useUnfinished } from '../../hooks/turns';
 
 const RunsTab = lazy(async () => ({ default: (await import('./RunsTab')).RunsTab }));
 

@@ -29,7 +29,7 @@ export const ParallelPlot = memo(function ParallelPlot({ axes, marks, ramp }: Pa
     if (!scene || !from || !to) return leaveRow();
     const row = nearestRow(marks.rows, REACH, ({ index }) => {
       const place = from.rowPlaces[index] + (to.rowPlaces[index] - from.rowPlaces[index]) * (across % 1);
-      return Math.abs(top + heightAt(scene.frame, place) - clientY);
+      return Math.abs(top + heightAt(scene.geometry, place) - clientY);
     });
     if (!row) return leaveRow();
     pointAtRow(

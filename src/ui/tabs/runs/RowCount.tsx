@@ -1,12 +1,12 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { formatCell } from '../../../analysis/experiments/run-columns';
+import { runNamesOf } from '../../../analysis/experiments/run-rows';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { updateView, useStore } from '../../../store/store';
 import type { View } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
 import { Chip } from '../../controls/fields';
-import { formatCell } from './run-columns';
-import { runNamesOf } from './run-rows';
 import { setForColumn, setRunsTab } from './runs-view';
 import type { RunsTable } from './use-runs-table';
 

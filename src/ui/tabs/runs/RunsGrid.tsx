@@ -1,16 +1,15 @@
 import { History } from 'lucide-react';
 import { memo, type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { formatCell, type RunsColumn } from '../../../analysis/experiments/run-columns';
+import { runNamesOf, type RunRow } from '../../../analysis/experiments/run-rows';
 import { plural } from '../../../analysis/format-number';
 import { highlighting } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { type Column, DataTable } from '../../controls/DataTable';
-import { PathText } from '../../controls/PathText';
+import { PathText, Swatch } from '../../controls/labels';
 import { RunsCheckbox } from '../../controls/RunsCheckbox';
-import { Swatch } from '../../controls/Swatch';
-import { useColors } from '../../plot/use-colors';
-import { formatCell, type RunsColumn } from './run-columns';
-import { runNamesOf, type RunRow } from './run-rows';
+import { useColors } from '../../plot/colors';
 import { highlightOf } from './run-scenes';
 import { setRunsTab } from './runs-view';
 

@@ -1,5 +1,6 @@
 import { ChartScatter, Columns3, Download, Palette, Trophy } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { csvLines } from '../../../analysis/experiments/runs-csv';
 import { LIMITS } from '../../../format/limits';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -12,7 +13,6 @@ import { inTurn } from '../../hooks/turns';
 import { GroupBy } from '../../shell/sidebar/GroupBy';
 import { ColumnChooser } from './ColumnChooser';
 import { KeepBest } from './KeepBest';
-import { csvLines } from './runs-csv';
 import { selectHidesPlots, setRunsTab } from './runs-view';
 import { gridColumns } from './RunsGrid';
 import type { RunsTable } from './use-runs-table';

@@ -1,10 +1,10 @@
 import { type KeyboardEvent, memo, type PointerEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
+import type { RunRow } from '../../../analysis/experiments/run-rows';
 import { plural } from '../../../analysis/format-number';
 import { useSize } from '../../hooks/use-size';
 import { Plot } from '../../plot/Plot';
 import type { ColumnAxis } from './column-axis';
 import { leaveRow, nearestRow, pointAtRow } from './row-tooltip';
-import type { RunRow } from './run-rows';
 import { type Marks, scatterPoint, scatterScene } from './run-scenes';
 
 const REACH = 24;
@@ -25,7 +25,7 @@ export const ScatterPlot = memo(function ScatterPlot({ x, y, marks }: ScatterPlo
     read.current = row;
     if (!row || !scene || !plot.current) return leaveRow();
     const [[across, down], { left, top }] = [
-      scatterPoint(scene.frame, x, y, row),
+      scatterPoint(scene.geometry, x, y, row),
       plot.current.getBoundingClientRect(),
     ];
     pointAtRow(row, [x.column, y.column], { x: left + across, y: top + down, isSpoken });
@@ -33,7 +33,7 @@ export const ScatterPlot = memo(function ScatterPlot({ x, y, marks }: ScatterPlo
   const point = ({ nativeEvent: { offsetX, offsetY } }: PointerEvent): void => {
     if (!scene) return;
     const distanceOf = (row: RunRow): number => {
-      const [across, down] = scatterPoint(scene.frame, x, y, row);
+      const [across, down] = scatterPoint(scene.geometry, x, y, row);
       return Math.hypot(across - offsetX, down - offsetY);
     };
     show(nearestRow(marks.rows, REACH, distanceOf));

@@ -1,10 +1,9 @@
+import { formatCell, type RunsColumn } from '../../../analysis/experiments/run-columns';
+import { isOrdered, type RunRow, type Value } from '../../../analysis/experiments/run-rows';
 import { drawableRange, fractionOn, type Scale, valueOn } from '../../../analysis/series/scale';
 import { lowerBound } from '../../../model/columns';
 import { compareValues } from '../../../model/natural-order';
 import { type Tick, ticksOn } from '../../plot/ticks';
-import { isOrdered, type Value } from './cells';
-import { formatCell, type RunsColumn } from './run-columns';
-import type { RunRow } from './run-rows';
 
 /** A column laid along a line. Places are shares of its length, from 0 to 1. */
 export interface ColumnAxis {

@@ -1,10 +1,10 @@
+import { formatCell, type RunsColumn } from '../../../analysis/experiments/run-columns';
+import type { RunRow } from '../../../analysis/experiments/run-rows';
 import { setHighlight } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
-import { PathText } from '../../controls/PathText';
+import { PathText } from '../../controls/labels';
 import { showTooltip } from '../../plot/Tooltip';
-import { formatCell, type RunsColumn } from './run-columns';
-import type { RunRow } from './run-rows';
 import { highlightOf } from './run-scenes';
 
 const MAX_CHARACTERS = 40;

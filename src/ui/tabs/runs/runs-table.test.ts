@@ -1,15 +1,15 @@
 import { describe, expect, it } from 'vitest';
+import { defaultScalars, isHigherBetter } from '../../../analysis/experiments/default-scalars';
+import { bestOf, brushed, rowTest } from '../../../analysis/experiments/row-filter';
+import { figureColumns, formatCell, hparamColumns, type ScalarChoice } from '../../../analysis/experiments/run-columns';
+import { runRows } from '../../../analysis/experiments/run-rows';
+import { csvLines } from '../../../analysis/experiments/runs-csv';
 import { summariseRun } from '../../../engine/queries/statistics';
 import { joinBytes } from '../../../format/bytes';
 import { hparamsValues } from '../../../format/encode/kinds';
 import { scalarLog, valueLog } from '../../../format/testing/write-log';
 import { modelOf } from '../../../model/testing/model-of';
 import { columnAxis, levelsBetween } from './column-axis';
-import { defaultScalars, isHigherBetter } from './default-scalars';
-import { bestOf, brushed, rowTest } from './row-filter';
-import { figureColumns, formatCell, hparamColumns, type ScalarChoice } from './run-columns';
-import { runRows } from './run-rows';
-import { csvLines } from './runs-csv';
 
 type Logged = Record<string, [hparams: Record<string, number | string | boolean>, ...losses: number[]]>;
 

@@ -1,6 +1,6 @@
+import type { Value } from '../../../analysis/experiments/run-rows';
 import { type State, updateView } from '../../../store/store';
 import type { View } from '../../../store/view/view';
-import type { Value } from './cells';
 
 const NARROW_SCREEN = 760;
 

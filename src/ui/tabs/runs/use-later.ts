@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'react';
-import { inTurn } from '../../hooks/turns';
-import { useUnfinished } from '../../hooks/use-unfinished';
+import { inTurn, useUnfinished } from '../../hooks/turns';
 
 /**
  * Follows a value one task behind, so that what is drawn from it does not lengthen the task that changed it. Before

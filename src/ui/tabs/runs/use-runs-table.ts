@@ -1,11 +1,6 @@
 import { useMemo } from 'react';
-import { queries } from '../../../store/engine-client';
-import { selectLabelOf, selectListedRuns } from '../../../store/selectors/runs';
-import { selectScalarTags } from '../../../store/selectors/sections';
-import { useStore } from '../../../store/store';
-import { useQuery } from '../../hooks/use-query';
-import { defaultScalars } from './default-scalars';
-import { bestOf, brushed, rowTest } from './row-filter';
+import { defaultScalars } from '../../../analysis/experiments/default-scalars';
+import { bestOf, brushed, rowTest } from '../../../analysis/experiments/row-filter';
 import {
   differsAmong,
   figureColumns,
@@ -13,8 +8,13 @@ import {
   type RunsColumn,
   type ScalarChoice,
   scalarId,
-} from './run-columns';
-import { type RunRow, runRows } from './run-rows';
+} from '../../../analysis/experiments/run-columns';
+import { type RunRow, runRows } from '../../../analysis/experiments/run-rows';
+import { queries } from '../../../store/engine-client';
+import { selectLabelOf, selectListedRuns } from '../../../store/selectors/runs';
+import { selectScalarTags } from '../../../store/selectors/sections';
+import { useStore } from '../../../store/store';
+import { useQuery } from '../../hooks/use-query';
 
 export interface RunsTable {
   /** False until the engine's figures have come. */

@@ -1,9 +1,8 @@
-import { LIMITS } from '../../../format/limits';
-import { isWorthListing } from '../../../sources/event-files';
-import type { DroppedFile } from '../../../sources/local/dropped';
-import { atMost } from '../../../sources/parallel';
-import type { Drop } from '../../../store/drops';
-import { inTurn } from '../../hooks/turns';
+import { LIMITS } from '../../format/limits';
+import { nextTask } from '../../format/next-task';
+import { isWorthListing } from '../event-files';
+import pLimit from 'p-limit';
+import type { Drop, DroppedFile } from './dropped';
 
 /** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
 export interface LooseFile {
@@ -11,7 +10,7 @@ export interface LooseFile {
   current?(): Promise<File>;
 }
 
-export interface Handed {
+export interface GivenFiles {
   folders: Drop[];
   loose: LooseFile[];
 }
@@ -24,21 +23,21 @@ const fileOf = (entry: FileSystemEntry): Promise<File> =>
   new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
 
 /** Must be called within the `drop` event, after which the items are gone. */
-export function fromDataTransfer({ items }: DataTransfer): Handed {
-  const handed: Handed = { folders: [], loose: [] };
+export function fromDataTransfer({ items }: DataTransfer): GivenFiles {
+  const given: GivenFiles = { folders: [], loose: [] };
   for (const item of items) {
     const entry = item.webkitGetAsEntry?.();
     const file = item.getAsFile();
-    if (entry && isDirectory(entry)) handed.folders.push(folderOf(entry));
-    else if (file) handed.loose.push({ file, current: entry ? () => fileOf(entry) : undefined });
+    if (entry && isDirectory(entry)) given.folders.push(folderOf(entry));
+    else if (file) given.loose.push({ file, current: entry ? () => fileOf(entry) : undefined });
   }
-  return handed;
+  return given;
 }
 
 function folderOf(root: FileSystemDirectoryEntry): Drop {
   const entries = new Map<string, FileSystemEntry>();
-  const limited = atMost(CALLS_IN_FLIGHT);
-  const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => new Promise<void>(inTurn).then(call));
+  const limited = pLimit(CALLS_IN_FLIGHT);
+  const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => nextTask().then(call));
   async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
     const found = (await ask(() => childrenOf(directory))).map(async (entry): Promise<DroppedFile[]> => {
       const path = prefix + entry.name;
@@ -73,7 +72,7 @@ async function childrenOf(directory: FileSystemDirectoryEntry): Promise<FileSyst
 }
 
 /** From a file input. Those of a folder input have paths that begin with the folder's name. */
-export function fromFileList(list: FileList): Handed {
+export function fromFileList(list: FileList): GivenFiles {
   const folders = new Map<string, DroppedFile[]>();
   const loose: LooseFile[] = [];
   for (const file of list) {

@@ -1,4 +1,4 @@
-import type { RunEntry } from '../../../model/catalog';
+import type { RunEntry } from '../../model/catalog';
 import { PLACEHOLDER, type ScalarChoice } from './run-columns';
 
 /** A writer that declares more, as Ray Tune does, declares every tag. */

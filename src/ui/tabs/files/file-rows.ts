@@ -1,5 +1,13 @@
 import type { FileRow } from '../../../engine/status';
 import { describeProblem, isDamage } from '../../../format/records/problems';
+import { engine } from '../../../store/engine-client';
+import { useStore } from '../../../store/store';
+import { useQuery } from '../../hooks/use-query';
+
+export function useFileRows(): FileRow[] | undefined {
+  const logdirs = useStore((state) => state.logdirs);
+  return useQuery(logdirs, () => engine.fileRows()).reply;
+}
 
 export const isTroubled = ({ failure, problems }: FileRow): boolean => failure !== undefined || problems.some(isDamage);
 

@@ -1,12 +1,18 @@
-import { searchPattern } from '../../../analysis/text/search';
-import { compareValues } from '../../../model/natural-order';
-import type { View } from '../../../store/view/view';
-import { type Cell, isOrdered } from './cells';
+import { compareValues } from '../../model/natural-order';
+import { searchPattern } from '../text/search';
 import { formatCell, type RunsColumn } from './run-columns';
-import type { RunRow } from './run-rows';
+import { type Cell, isOrdered, type RunRow, type Value } from './run-rows';
 
 type Test = (row: RunRow) => boolean;
-type RunsView = View['runsTab'];
+
+/** By column id, the least and the greatest value to keep. */
+type Brushes = Record<string, [Value, Value]>;
+
+interface Best {
+  column: string;
+  count: number;
+  isGreatest: boolean;
+}
 
 const TERM = /("[^"]*"|[^\s<>=!]+)\s*(<=|>=|!=|==|=|<|>)\s*("[^"]*"|\S*)|"[^"]*"|\S+/g;
 const ORDERS: Record<string, (order: number) => boolean> = {
@@ -54,7 +60,7 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
 }
 
 /** A brush or a choice of the best on a column that these logs lack does nothing. */
-export function brushed(rows: RunRow[], columns: readonly RunsColumn[], brushes: RunsView['brushes']): RunRow[] {
+export function brushed(rows: RunRow[], columns: readonly RunsColumn[], brushes: Brushes | undefined): RunRow[] {
   return columns.reduce((kept, { id, cells }) => {
     const brush = brushes?.[id];
     if (!brush) return kept;
@@ -65,7 +71,7 @@ export function brushed(rows: RunRow[], columns: readonly RunsColumn[], brushes:
 }
 
 /** Best first. A run with no finite value is never among the best. */
-export function bestOf(rows: RunRow[], columns: readonly RunsColumn[], best: RunsView['best']): RunRow[] {
+export function bestOf(rows: RunRow[], columns: readonly RunsColumn[], best: Best | undefined): RunRow[] {
   const column = columns.find(({ id }) => id === best?.column);
   if (!best || !column) return rows;
   const valueOf = ({ index }: RunRow): number => column.cells[index] as number;

@@ -1,4 +1,4 @@
-import { quantileInPlace } from '../../../analysis/series/select';
+import { quantileInPlace } from '../series/select';
 
 /** A value this many robust standard deviations from the median has the full colour. */
 const FULL_AT = 8;

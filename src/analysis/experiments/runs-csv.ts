@@ -1,7 +1,6 @@
-import { csvNumber, csvText } from '../../../format/encode/csv-cell';
-import type { Cell } from './cells';
+import { csvNumber, csvText } from '../../format/encode/csv-cell';
 import type { RunsColumn } from './run-columns';
-import type { RunRow } from './run-rows';
+import type { Cell, RunRow } from './run-rows';
 
 const csvCell = (cell: Cell): string => (typeof cell === 'number' ? csvNumber(cell) : csvText(String(cell ?? '')));
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { columnAt, drawnColumns, thresholdOf } from './pr-points';
+import { columnAt, drawnColumns, thresholdOf } from './pr-scene';
 
 const none = [0, 0, 0, 0];
 const curve = {

@@ -1,10 +1,23 @@
-import { formatCount, formatDuration, formatExact, formatNumber } from '../../../analysis/format-number';
-import type { RunSummary } from '../../../engine/queries/statistics';
-import type { Hparam } from '../../../model/hparams';
-import { compareNatural } from '../../../model/natural-order';
-import { formatClock, type Unit } from '../../plot/ticks';
-import type { Cell, Value } from './cells';
-import type { RunRow } from './run-rows';
+import type { Hparam } from '../../model/hparams';
+import { compareNatural } from '../../model/natural-order';
+import { formatClock, formatCount, formatDuration, formatExact, formatNumber, type Unit } from '../format-number';
+import type { Cell, RunRow, Value } from './run-rows';
+
+export interface TagStatistic {
+  tag: string;
+  statistic: 'last' | 'min' | 'max' | 'mean' | 'median';
+}
+
+export interface RunSummary {
+  run: string;
+  /** Seconds since the Unix epoch. These four are NaN where the run has no such figure. */
+  firstWallTime: number;
+  lastWallTime: number;
+  lastStep: number;
+  stepsPerSecond: number;
+  /** One per column; null where the run lacks the tag, or has no point of it in the range. */
+  values: (number | null)[];
+}
 
 export interface ScalarChoice {
   tag: string;

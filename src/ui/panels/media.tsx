@@ -1,11 +1,35 @@
-import { useEffect, useState } from 'react';
-import type { MediaHandle } from '../../../engine/media-bytes';
-import { safeFileName } from '../../../format/encode/safe-name';
-import { messageOf } from '../../../format/error-message';
-import { queries } from '../../../store/engine-client';
-import { download } from '../../controls/download';
-import { newestOnly } from '../../hooks/use-query';
-import { useUnfinished } from '../../hooks/use-unfinished';
+import { Download } from 'lucide-react';
+import { type ReactElement, useEffect, useState } from 'react';
+import type { MediaHandle } from '../../engine/media-bytes';
+import { safeFileName } from '../../format/encode/safe-name';
+import { messageOf } from '../../format/error-message';
+import { queries } from '../../store/engine-client';
+import { Button } from '../controls/Button';
+import { download } from '../controls/download';
+import { useUnfinished } from '../hooks/turns';
+import { newestOnly } from '../hooks/use-query';
+
+interface MediaErrorProps {
+  noun: 'image' | 'clip';
+  name: string;
+  /** Bytes that the browser cannot decode, which another program may. */
+  media?: Media;
+  /** Why there are no bytes. */
+  error?: string;
+}
+
+export function MediaError({ noun, name, media, error }: MediaErrorProps): ReactElement {
+  return (
+    <div className="message small media-error">
+      <p>{error === undefined ? `This ${noun} cannot be decoded.` : `This ${noun} could not be read. ${error}`}</p>
+      {media && (
+        <Button icon={Download} onClick={() => downloadMedia(media, name)}>
+          Download
+        </Button>
+      )}
+    </div>
+  );
+}
 
 /** An element that is still loading a URL when that is revoked reports an error. */
 const GRACE_MS = 1000;

@@ -1,6 +1,6 @@
 import { memo, type ReactElement } from 'react';
 import { CartesianAxis, CartesianGrid, Surface } from 'recharts';
-import { type Axis, FONT_SIZE, type Frame, TICK_GAP } from './scene';
+import { type Geometry, type Axis, FONT_SIZE, TICK_GAP } from './scene';
 
 interface TickProps {
   x: number | string;
@@ -13,11 +13,11 @@ const TEXT_ANCHORS = { bottom: 'middle', left: 'end', right: 'start' } as const;
 function TickedAxis({
   axis: { ticks },
   side,
-  frame: { plot },
+  geometry: { plot },
 }: {
   axis: Axis;
   side: keyof typeof TEXT_ANCHORS;
-  frame: Frame;
+  geometry: Geometry;
 }): ReactElement {
   const isX = side === 'bottom';
   const box = isX
@@ -56,8 +56,8 @@ function TickedAxis({
 }
 
 /** Recharts' parts without a chart around them: a chart brings a store of its own, which took most of a mount's time. */
-function AxesAndGrid({ frame }: { frame: Frame }): ReactElement {
-  const { width, height, plot, x, y, right, hasGrid } = frame;
+function AxesAndGrid({ geometry }: { geometry: Geometry }): ReactElement {
+  const { width, height, plot, x, y, right, hasGrid } = geometry;
   return (
     <Surface width={width} height={height}>
       {hasGrid && (
@@ -74,13 +74,17 @@ function AxesAndGrid({ frame }: { frame: Frame }): ReactElement {
           verticalPoints={x.ticks.map(({ at }) => plot.left + at * plot.width)}
         />
       )}
-      <TickedAxis frame={frame} axis={x} side="bottom" />
-      <TickedAxis frame={frame} axis={y} side="left" />
-      {right && <TickedAxis frame={frame} axis={right} side="right" />}
+      <TickedAxis geometry={geometry} axis={x} side="bottom" />
+      <TickedAxis geometry={geometry} axis={y} side="left" />
+      {right && <TickedAxis geometry={geometry} axis={right} side="right" />}
     </Surface>
   );
 }
 
-const drawnPartOf = ({ x, y, right, ...rest }: Frame): string => JSON.stringify([rest, x.ticks, y.ticks, right?.ticks]);
+const drawnPartOf = ({ x, y, right, ...rest }: Geometry): string =>
+  JSON.stringify([rest, x.ticks, y.ticks, right?.ticks]);
 
-export const PlotFrame = memo(AxesAndGrid, (before, after) => drawnPartOf(before.frame) === drawnPartOf(after.frame));
+export const PlotAxes = memo(
+  AxesAndGrid,
+  (before, after) => drawnPartOf(before.geometry) === drawnPartOf(after.geometry),
+);

@@ -1,11 +1,11 @@
-import { equalBytes } from '../../../format/bytes';
-import { rankOfFile } from '../../../model/file-names';
-import { isArchive, isEventFile } from '../../../sources/event-files';
-import type { DroppedFile } from '../../../sources/local/dropped';
-import { type Drop, drops } from '../../../store/drops';
-import { closeFailed, markOpen, openDrop, reloadDrop } from '../../../store/opening';
-import { notify } from '../../../store/store';
-import type { Handed, LooseFile } from './read-drop';
+import { equalBytes } from '../format/bytes';
+import { rankOfFile } from '../model/file-names';
+import { isArchive, isEventFile } from '../sources/event-files';
+import type { Drop, DroppedFile } from '../sources/local/dropped';
+import type { GivenFiles, LooseFile } from '../sources/local/read-drop';
+import { drops } from './drops';
+import { closeFailed, markOpen, openDrop, reloadDrop } from './opening';
+import { notify } from './store';
 
 const COMPARED_BYTES = 4096;
 const COMPARED_FILES = 8;
@@ -13,7 +13,7 @@ const COMPARED_FILES = 8;
 /** The files of each open drop of loose files, by path. */
 const looseFilesOf = new WeakMap<Drop, Map<string, LooseFile>>();
 
-export async function openHanded({ folders, loose }: Handed): Promise<void> {
+export async function openGivenFiles({ folders, loose }: GivenFiles): Promise<void> {
   markOpen();
   closeFailed();
   for (const folder of folders) await openFolder(folder);
