@@ -1,7 +1,7 @@
 import { whenSettled } from './activity';
 import { engine } from './engine-client';
 import { rememberAddress } from './opening';
-import { selectHasFiles, selectIsLoading, type State, useStore } from './store';
+import { selectIsLoading, type State, useStore } from './store';
 
 /** Findings over a live job are looked for at most this share of the time. */
 const SEARCH_SHARE = 0.2;
@@ -17,7 +17,6 @@ export function syncWithEngine(): void {
     if (state.view.ranksFromTags !== before.view.ranksFromTags) void engine.setRanksFromTags(state.view.ranksFromTags);
     const [isLoading, wasLoading] = [selectIsLoading(state), selectIsLoading(before)];
     if (isLoading) {
-      if (state.revision !== before.revision || selectHasFiles(state) !== selectHasFiles(before)) announceDrawing();
       giveUp?.();
       giveUp = undefined;
     } else if (wasLoading && state.opened.length > 0) {
@@ -29,16 +28,6 @@ export function syncWithEngine(): void {
       void search();
     }
   });
-}
-
-let isDrawing = false;
-
-/** During a load, tells the engine that the page is about to draw, and later that it is done. */
-export function announceDrawing(): void {
-  if (isDrawing || document.hidden || !selectIsLoading(useStore.getState())) return;
-  const set = (now: boolean): void => void engine.setDrawing((isDrawing = now));
-  set(true);
-  whenSettled(() => set(false));
 }
 
 function finishLoad({ logdirs, opened }: State): void {

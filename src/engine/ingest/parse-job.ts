@@ -12,7 +12,7 @@ import { type Failure, failureOf, type Location, type OpenBytes } from '../../so
 const OVERLAP_BYTES = 64;
 const FIRST_BATCH_MS = 40;
 const SLOWEST_BATCH_MS = 2000;
-/** How long a read whose bytes are all at hand may keep its thread from hearing that it is to stop or wait. */
+/** How long a read whose bytes are all at hand may keep its thread from hearing that it is to stop. */
 const LONGEST_TURN_MS = 20;
 
 export interface ReadPosition {

@@ -1,10 +1,9 @@
 import type { Batch } from '../../format/columns/batch';
 import type { OpenBytes } from '../../sources/source';
-import { Gate } from './gate';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
 import type { Parser } from './parser-pool';
 
-export type ToParser = { id: number; job: ParseJob } | { id: number; cancel: true } | { isHeld: boolean };
+export type ToParser = { id: number; job: ParseJob } | { id: number; cancel: true };
 export type FromParser = { id: number; bytesRead: number; batch?: Batch } | { id: number; result: ParseResult };
 
 export interface ParserThread {
@@ -55,10 +54,6 @@ export class ThreadParser implements Parser {
     }
   }
 
-  setHeld(isHeld: boolean): void {
-    this.thread?.post({ isHeld });
-  }
-
   close(): void {
     this.stop('the parser was closed');
   }
@@ -82,18 +77,14 @@ export function serveParseJobs(
   post: (message: FromParser, transfer: ArrayBuffer[]) => void,
 ): (message: ToParser) => void {
   const controllers = new Map<number, AbortController>();
-  const gate = new Gate();
+
   return (message) => {
-    if ('isHeld' in message) return gate.setHeld(message.isHeld);
     const { id } = message;
-    if ('cancel' in message) {
-      gate.setHeld(false);
-      return controllers.get(id)?.abort();
-    }
+    if ('cancel' in message) return controllers.get(id)?.abort();
     const controller = new AbortController();
     controllers.set(id, controller);
     const onProgress: OnProgress = (bytesRead, batch) => post({ id, bytesRead, batch }, batch?.buffers ?? []);
-    runParseJob(message.job, gate.before(openBytes), onProgress, controller.signal).then(
+    runParseJob(message.job, openBytes, onProgress, controller.signal).then(
       (result) => {
         controllers.delete(id);
         post({ id, result }, []);

@@ -6,7 +6,6 @@ import type { FollowSettings } from '../../engine/ingest/follower';
 import type { ChosenDirs, LogdirOptions } from '../../engine/ingest/logdir';
 import type { ParserPool } from '../../engine/ingest/parser-pool';
 import { Queries } from '../../engine/queries/queries';
-import { rehearse, type RehearsedChart } from '../../engine/rehearsal';
 import type { FileRow } from '../../engine/status';
 import { type Grouping, groupRuns } from '../../model/grouping';
 import { BlobBuilder } from '../../sources/archives/blob-builder';
@@ -39,15 +38,12 @@ export class EngineApi {
   readonly queries: Queries;
   private readonly engine: Engine;
   private readonly updates: Updates;
-  private readonly rehearsal = new AbortController();
+
   private page: PageApi | undefined;
   private search: AbortController | undefined;
   private saving: AbortController | undefined;
 
-  constructor(
-    private readonly pool: ParserPool,
-    private readonly onDrawing?: (isDrawing: boolean) => void,
-  ) {
+  constructor(pool: ParserPool) {
     this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
     this.queries = new Queries(this.engine);
     this.updates = new Updates(this.engine, (update) => {
@@ -60,15 +56,8 @@ export class EngineApi {
     this.page = page;
   }
 
-  /** Does nothing once anything has been opened. */
-  async rehearse(): Promise<RehearsedChart | undefined> {
-    const { signal } = this.rehearsal;
-    return signal.aborted ? undefined : rehearse(this.pool, openBytes, signal).catch(() => undefined);
-  }
-
   /** Returns the logdir's id, once an update that lists it is on its way. */
   async open(origin: Origin, options: LogdirOptions): Promise<number> {
-    this.rehearsal.abort();
     const { id } = this.engine.open(await this.sourceOf(origin), options);
     this.updates.flush();
     return id;
@@ -91,11 +80,6 @@ export class EngineApi {
 
   setFollowing(settings: FollowSettings): void {
     this.engine.setFollowing(settings);
-  }
-
-  /** Whether the page is at work on what is on screen, during a load. */
-  setDrawing(isDrawing: boolean): void {
-    this.onDrawing?.(isDrawing);
   }
 
   setRanksFromTags(isOn: boolean): void {

@@ -4,8 +4,6 @@ import { exposeEngine } from './expose-engine';
 
 /** Past this, the disk and the engine's own thread are the limit. */
 const MAX_PARSERS = 8;
-/** On so few, busy parsers make each of the page's tasks several times as long, so they wait while it draws. */
-const MAX_CROWDED_CORES = 2;
 
 const startThread: StartThread = (onMessage, onDeath) => {
   const worker = new Worker(new URL('./parser.worker.ts', import.meta.url), { type: 'module' });
@@ -21,6 +19,4 @@ const startThread: StartThread = (onMessage, onDeath) => {
 const count = Math.min(MAX_PARSERS, navigator.hardwareConcurrency || 2);
 const parsers = Array.from({ length: count }, () => new ThreadParser(startThread));
 for (const parser of parsers) parser.start();
-exposeEngine(new ParserPool(parsers), (isDrawing) => {
-  if (count <= MAX_CROWDED_CORES) for (const parser of parsers) parser.setHeld(isDrawing);
-});
+exposeEngine(new ParserPool(parsers));

@@ -3,7 +3,7 @@ import type { ParserPool } from '../../engine/ingest/parser-pool';
 import { EngineApi } from './engine-api';
 
 /** The page's first message is empty, and the answer tells it that this thread runs. */
-export function exposeEngine(pool: ParserPool, onDrawing?: (isDrawing: boolean) => void): void {
-  expose(new EngineApi(pool, onDrawing));
+export function exposeEngine(pool: ParserPool): void {
+  expose(new EngineApi(pool));
   addEventListener('message', () => postMessage(null), { once: true });
 }

@@ -1,7 +1,6 @@
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { beginWork } from '../../store/activity';
-import { announceDrawing } from '../../store/engine-sync';
 
 const waiting: (() => void)[] = [];
 const channel = new MessageChannel();
@@ -29,7 +28,6 @@ export function useInTurn<Value>(value: Value): Value | undefined {
     // A newer value takes over the place in the queue, so that constant change cannot starve it.
     if (!next.current) inTurn(take);
     next.current = { value };
-    announceDrawing();
   }, [value]);
   useUnfinished(!taken || taken.value !== value);
   return taken?.value;

@@ -21,15 +21,15 @@ function useWorkspace(): Partial<WorkspaceModule> {
 
 export function App(): ReactElement {
   const hasFiles = useStore(selectHasFiles);
-  const isIdle = useStore(({ opened }) => opened.length === 0);
-  const { Workspace, Rehearsal } = useWorkspace();
+
+  const { Workspace } = useWorkspace();
   // Deferred, so that React mounts it in slices.
   const isShown = useDeferredValue(hasFiles) && hasFiles;
   useUnfinished(hasFiles && !(isShown && Workspace));
   return (
     <>
       <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
-      {isIdle && Rehearsal && <Rehearsal />}
+
       <FileInputs />
       <DropTarget />
       <Notices />

@@ -7,7 +7,6 @@ import { DialogOutlet } from '../controls/overlays';
 import { InTurn } from '../hooks/turns';
 import { FullScreen } from '../panels/PanelCard';
 import { PanelGrid } from '../panels/PanelGrid';
-import { Rehearsal } from '../panels/scalars/Rehearsal';
 import { Tooltip } from '../plot/Tooltip';
 import { FilesTab } from '../tabs/files/FilesTab';
 import { FindingsBar } from '../tabs/ranks/FindingsBar';
@@ -20,8 +19,6 @@ import { useShortcuts } from './Shortcuts';
 import { Sidebar } from './sidebar/Sidebar';
 import { Toolbar } from './toolbar/Toolbar';
 import './shell.css';
-
-export { Rehearsal } from '../panels/scalars/Rehearsal';
 
 function ChartsTab(): ReactElement {
   const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);
