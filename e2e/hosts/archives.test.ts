@@ -194,7 +194,7 @@ describe('the limit on growth', () => {
     ['a.tar.gz', () => endlessGzip],
     ['a.zip', endlessZip],
   ])('refuses %s by name', async (name, make) => {
-    const failure = await failureFrom(() => drop({ [name]: make() }).list(NEVER));
+    const failure = await failureFrom(() => readSource(drop({ [name]: make() })));
     expect(failure).toMatchObject({
       kind: 'limit',
       cause: expect.stringContaining(`${name} is past the limit on an archive's growth`),

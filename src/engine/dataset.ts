@@ -16,12 +16,11 @@ export class Dataset {
     private readonly logdirs: readonly Logdir[],
     ranksFromTags: boolean,
   ) {
-    // A file that is yet to be read stands for its run, so that the page does not rearrange itself during a load.
     const withData = logdirs
       .filter((logdir) => logdir.files.size > 0)
       .map(({ name, files }) => ({
         name,
-        files: [...files.values()].filter((file) => file.contents.records > 0 || file.state === 'reading'),
+        files: [...files.values()].filter((file) => file.standsForRun),
       }));
     ({ runs: this.runs, groups: this.groups } = buildRuns(withData, { ranksFromTags }));
     this.byName = new Map(this.runs.map((run) => [run.name, run]));

@@ -58,7 +58,7 @@ export class Engine {
   }
 
   get heldBytes(): number {
-    return this.files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0);
+    return this.logdirs.reduce((bytes, logdir) => bytes + logdir.heldBytes, 0);
   }
 
   /** `loaded` never rejects: what went wrong is in the logdir's status. */
@@ -144,7 +144,7 @@ export class Engine {
     this.heldBytesAtMost += addedBytes;
     if (this.heldBytesAtMost > maxMemoryBytes) this.heldBytesAtMost = this.heldBytes;
     if (this.heldBytesAtMost > maxMemoryBytes) growing.stop(memoryLimitFailure(growing.name, maxMemoryBytes));
-    const series = this.logdirs.reduce((count, logdir) => count + logdir.series.total, 0);
+    const series = this.logdirs.reduce((count, logdir) => count + logdir.seriesCount, 0);
     if (series > maxSeries) growing.stop(seriesLimitFailure(growing.name, maxSeries));
   }
 }

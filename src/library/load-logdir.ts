@@ -1,11 +1,12 @@
 import { Engine } from '../engine/engine';
 import { pointsOf, runsAsUnfiltered, tagPatternToLoad } from '../engine/export/selection';
 import { findInGroups } from '../engine/findings/search';
+import type { LogdirOptions } from '../engine/ingest/logdir';
 import type { Values } from '../format/columns/batch';
 import { groupRuns } from '../model/grouping';
 import { compareNatural } from '../model/natural-order';
 import { type Run, tagsOf } from '../model/run';
-import { SourceError } from '../sources/source';
+import { type Source, SourceError } from '../sources/source';
 import { type CompiledFilter, compileFilter } from './name-filter';
 import { type Platform, sourceOf } from './platform';
 import { unreadableFile, unreadStretch } from './problems';
@@ -22,12 +23,8 @@ export async function loadLogdirOn(
   const source = sourceOf(platform, input);
   const pool = platform.pool();
   const engine = new Engine({ pool, openBytes: platform.openBytes, maxMemoryBytes });
-  const cancel = (): void => engine.cancel();
-  signal?.addEventListener('abort', cancel);
-  await engine.open(source, { filter: { runs: runFilter.pattern, tags: tagPatternToLoad(tagFilter.pattern) } }).loaded;
-  signal?.removeEventListener('abort', cancel);
-  pool.close();
-  signal?.throwIfAborted();
+  const filter = { runs: runFilter.pattern, tags: tagPatternToLoad(tagFilter.pattern) };
+  await loadInto(engine, source, { filter }, signal).finally(() => pool.close());
   const [{ failure }] = engine.status();
   if (failure) throw new SourceError(failure);
 
@@ -42,6 +39,21 @@ export async function loadLogdirOn(
       ]),
     findings: () => findingsOf(engine, runs, tagFilter),
   };
+}
+
+/** Rejects only if `signal` aborts. */
+export async function loadInto(
+  engine: Engine,
+  source: Source,
+  options: LogdirOptions,
+  signal?: AbortSignal,
+): Promise<void> {
+  signal?.throwIfAborted();
+  const cancel = (): void => engine.cancel();
+  signal?.addEventListener('abort', cancel);
+  await engine.open(source, options).loaded;
+  signal?.removeEventListener('abort', cancel);
+  signal?.throwIfAborted();
 }
 
 function loadedRun(run: Run, tagFilter: CompiledFilter): LoadedRun {

@@ -1,5 +1,6 @@
 import { copyOf, textOf } from '../format/bytes';
 import { decodeValue, ownPluginOf, tagOf } from '../format/decode/decode-value';
+import { FirstPlugins } from '../format/decode/first-plugins';
 import { hasScheme, shownUrl } from '../sources/address';
 import { isArchive } from '../sources/event-files';
 import { chunksOf, type Platform, sourceOf } from './platform';
@@ -15,12 +16,13 @@ export async function* readEventsOn(
 ): AsyncGenerator<RawEvent, void> {
   const opened = await open(platform, input, options);
   if (!opened) return;
-  const firstPlugins = new Map<string, string>();
+  const firstPlugins = new FirstPlugins();
   const collect: Collect<RawEvent> = (events, { wallTime, step, fileVersion, summary }, payload, offset) => {
     const values = (summary?.value ?? []).flatMap((value) => {
       const tag = tagOf(value);
-      const plugin = ownPluginOf(value) || firstPlugins.get(tag);
-      if (plugin && !firstPlugins.has(tag)) firstPlugins.set(tag, plugin);
+      const ownPlugin = ownPluginOf(value);
+      firstPlugins.note(tag, ownPlugin);
+      const plugin = ownPlugin || firstPlugins.of(tag);
       return plugin ? publicValues(tag, decodeValue(value, plugin)) : [];
     });
     const event: RawEvent = { offset, wallTime, step, values, bytes: copyOf(payload) };

@@ -1,10 +1,13 @@
+import { Engine } from '../engine/engine';
+import { inThreadParser, ParserPool } from '../engine/ingest/parser-pool';
 import { decodeValue, ownPluginOf, tagOf } from '../format/decode/decode-value';
 import { compareNatural } from '../model/natural-order';
+import type { Listing } from '../sources/source';
+import { loadInto } from './load-logdir';
 import { type CompiledFilter, compileFilter } from './name-filter';
 import { chunksOf, type Platform, sourceOf } from './platform';
 import { report, unreadableFile } from './problems';
 import { type Collect, scanFile } from './scan-file';
-import { type Placement, survey } from './survey';
 import type { LogdirInput, Summary, SummaryOptions, SummaryType } from './types';
 import { publicValues, SUMMARY_TYPES } from './values';
 
@@ -29,6 +32,16 @@ interface Wanted {
   tags: CompiledFilter;
 }
 
+/** Where a file's values belong. */
+interface Placement {
+  run: string;
+  rank: number | null;
+  /** From a raw tag to the tag shown, where they may differ. */
+  shownTags: Map<string, string>;
+  /** What a tensor without metadata is. */
+  pluginOf(tag: string): string | undefined;
+}
+
 async function* summariesOf(
   platform: Platform,
   input: LogdirInput,
@@ -37,13 +50,14 @@ async function* summariesOf(
 ): AsyncGenerator<Summary, void> {
   const { signal = new AbortController().signal } = options;
   const source = sourceOf(platform, input);
-  const { files, failures } = await source.list(signal);
+  const listing = await source.list(signal);
+  const { files, failures } = listing;
   for (const { path, failure } of failures) report(unreadableFile(path, 0, failure), options);
   if (files.length + failures.length === 0) {
     throw new Error(`“${source.name}” holds no event files: no name in it contains “tfevents”.`);
   }
   files.sort((a, b) => compareNatural(a.path, b.path));
-  const placements = await survey(source.name, files, platform.openBytes, signal);
+  const placements = await placementsOf(platform, source.name, listing, signal);
   for (const entry of files) {
     const placement = placements.get(entry.path);
     // A file with no record is read for its problems alone.
@@ -54,14 +68,35 @@ async function* summariesOf(
   }
 }
 
-function collector({ run, rank, shownTags, plugins }: Placement, { types, tags }: Wanted): Collect<Summary> {
+/** Runs, ranks and tags are named from what all the files hold, so an outline of them is loaded first. */
+async function placementsOf(
+  { openBytes }: Platform,
+  name: string,
+  listing: Listing,
+  signal: AbortSignal,
+): Promise<Map<string, Placement>> {
+  const pool = new ParserPool([inThreadParser(openBytes)]);
+  const engine = new Engine({ pool, openBytes, maxMemoryBytes: Infinity, maxSeries: Infinity });
+  await loadInto(engine, { name, pollSeconds: undefined, list: async () => listing }, { isOutline: true }, signal);
+  const [logdir] = engine.logdirs;
+  const placements = new Map<string, Placement>();
+  for (const { name: run, rank = null, parts } of engine.dataset.runs) {
+    for (const { file, rawTags = [] } of parts) {
+      const shownTags = new Map([...rawTags].map(([shown, raw]) => [raw, shown]));
+      placements.set(file.path, { run, rank, shownTags, pluginOf: (tag) => logdir.pluginOf(file.path, tag) });
+    }
+  }
+  return placements;
+}
+
+function collector({ run, rank, shownTags, pluginOf }: Placement, { types, tags }: Wanted): Collect<Summary> {
   const isWanted = new Map<string, boolean>();
   return (summaries, { step, wallTime, summary }) => {
     for (const message of summary?.value ?? []) {
       const raw = tagOf(message);
       const tag = shownTags.get(raw) ?? raw;
       if (!isWanted.has(tag)) isWanted.set(tag, tags.test(tag));
-      const plugin = isWanted.get(tag) && (ownPluginOf(message) || plugins.get(raw));
+      const plugin = isWanted.get(tag) && (ownPluginOf(message) || pluginOf(raw));
       const data = plugin ? decodeValue(message, plugin) : undefined;
       if (!data || !types.has(data.kind)) continue;
       for (const { type, value } of publicValues(tag, data)) {

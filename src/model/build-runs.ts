@@ -1,5 +1,5 @@
 import { directoryOf, joinPath, rankOfFile } from './file-names';
-import { addScalarsOrigin, isHparamsFile, loneScalarTag } from './folding';
+import { addScalarsOrigin, loneScalarTag } from './folding';
 import { groupBy, listAt } from './multimap';
 import { compareNatural, compareText } from './natural-order';
 import { findRankGroups, type RankGroup } from './rank-groups';
@@ -39,7 +39,7 @@ function foldDirectories(files: readonly EventFile[]): Map<string, RunPart[]> {
     files.toSorted((a, b) => compareText(a.path, b.path)),
     (file) => directoryOf(file.path),
   );
-  const trials = [...byDirectory].filter(([dir, own]) => dir && own.every((file) => isHparamsFile(file.contents)));
+  const trials = [...byDirectory].filter(([dir, own]) => dir && own.every((file) => file.contents.isTrial));
   const trialsByParent = groupBy(
     trials.map(([dir]) => dir),
     directoryOf,
@@ -80,9 +80,9 @@ function splitByRank(
 function keepMetricsApart(parts: RunPart[]): RunPart[] {
   if (parts.length === 1) return parts;
   const isCurve = (tag: string): boolean =>
-    parts.some(({ file }) => !isHparamsFile(file.contents) && file.contents.scalars.has(tag));
+    parts.some(({ file }) => !file.contents.isTrial && file.contents.scalars.has(tag));
   return parts.map((part) => {
-    if (part.rawTags || !isHparamsFile(part.file.contents)) return part;
+    if (part.rawTags || !part.file.contents.isTrial) return part;
     const tags = [...part.file.contents.scalars.keys()];
     return { ...part, rawTags: new Map(tags.map((tag) => [isCurve(tag) ? `hparams/${tag}` : tag, tag])) };
   });

@@ -3,31 +3,24 @@ import {
   COLUMN,
   COLUMN_FIELDS,
   type Item,
-  type PackedScalars,
   type ScalarColumns,
+  type TagMetadata,
   type UnclassifiedValue,
-  unpackColumns,
 } from '../format/columns/batch';
 import { unpackHistograms } from '../format/columns/packed-histograms';
 import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decode-value';
-import { toItem } from '../format/decode/items';
+import { FirstPlugins } from '../format/decode/first-plugins';
+import { heldBytesOf, ITEM_BYTES, toItem } from '../format/decode/items';
 import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/decode/summary';
-import { joinColumns } from './columns';
 import { listAt } from './multimap';
+import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release } from './scalar-chunks';
 
 export type ItemKind = Exclude<SeriesKind, 'scalar'>;
 export type ItemOf<Kind extends Item['kind']> = Item & { kind: Kind };
 
-/** Most series are never drawn, so a chunk becomes typed arrays only on first use. */
-interface Chunk {
-  byteOffset: number;
-  count: number;
-  data: ScalarColumns | PackedScalars;
-  index: number;
-}
-
-const SMALL_CHUNK_POINTS = 2048;
-const MAX_SMALL_CHUNKS = 16;
+/** What a tag's entries in the model's tables cost, roughly. */
+const TAG_BYTES = 200;
+const NO_POINTS: ScalarColumns = { step: new Float64Array(), wallTime: new Float64Array(), value: new Float32Array() };
 
 /** Everything read from one event file, under its raw tags. Batches may arrive in any order. */
 export class FileContents {
@@ -36,19 +29,23 @@ export class FileContents {
   readonly hparams: ItemOf<'hparams'>[] = [];
   /** Data that is there but is not drawn, by plugin name. */
   readonly present = new Set<string>();
-  /** Counts the tags that a filter left out too. */
-  hasSeveralTags = false;
+  /** Of the tags that a filter left out too. */
+  readonly plugins = new FirstPlugins();
+  readonly descriptions = new Map<string, string>();
   records = 0;
   scalarPoints = 0;
   fastPoints = 0;
+  /** What keeping all this costs in memory, roughly. What is dropped or joined is taken off again. */
   heldBytes = 0;
   firstWallTime = Infinity;
   lastWallTime = -Infinity;
-  private firstTag: string | undefined;
   private lastLayout: ItemOf<'layout'> | undefined;
   private readonly bareScalars = new Map<string, Chunk[]>();
-  private bareValues: UnclassifiedValue[] = [];
-  private grewInShape = false;
+  private readonly bareValues = new Map<string, UnclassifiedValue[]>();
+  private hasNewEntry = false;
+
+  /** An outline has every tag and count that runs are named from, and no point. */
+  constructor(private readonly isOutline = false) {}
 
   get layout(): LayoutCategory[] | undefined {
     return this.lastLayout?.categories;
@@ -58,50 +55,67 @@ export class FileContents {
     return this.hparams.map((item) => item.record);
   }
 
-  get hasUnclassified(): boolean {
-    return this.bareScalars.size > 0 || this.bareValues.length > 0;
+  get hasSeveralTags(): boolean {
+    return this.plugins.size > 1;
   }
 
-  /** Returns whether it brought a new series, layout or set of hyperparameters. */
+  /** Whether `add_hparams` may have written the file: hyperparameters, and one point for each metric. */
+  get isTrial(): boolean {
+    return (
+      this.items.size === 0 &&
+      this.scalarPoints === this.scalars.size &&
+      this.hparams.some(({ record }) => record.type === 'start')
+    );
+  }
+
+  get hasUnclassified(): boolean {
+    return this.bareScalars.size > 0 || this.bareValues.size > 0;
+  }
+
+  /** Returns whether runs, or the catalog, built from the file could now come out differently, wall times aside. */
   add(batch: Batch): boolean {
-    const { scalars, byteOffset } = batch;
-    this.grewInShape = false;
-    this.records += batch.records;
-    this.fastPoints += batch.fastPoints;
-    this.heldBytes += batch.heldBytes;
-    this.firstWallTime = Math.min(this.firstWallTime, batch.firstWallTime);
-    this.lastWallTime = Math.max(this.lastWallTime, batch.lastWallTime);
-    this.hasSeveralTags ||= batch.metadata.some(({ tag }) => tag !== (this.firstTag ??= tag));
-    scalars.tags.forEach((tag, index) => {
-      const row = index * COLUMN_FIELDS;
-      const chunk = { byteOffset, count: scalars.table[row + COLUMN.count], data: scalars, index };
-      if (scalars.table[row + COLUMN.isUnclassified]) insertInOrder(listAt(this.bareScalars, tag), chunk);
-      else this.addChunk(tag, chunk);
+    return this.reshapes(() => {
+      this.records += batch.records;
+      this.fastPoints += batch.fastPoints;
+      this.firstWallTime = Math.min(this.firstWallTime, batch.firstWallTime);
+      this.lastWallTime = Math.max(this.lastWallTime, batch.lastWallTime);
+      for (const metadata of batch.metadata) this.addMetadata(metadata);
+      this.addScalars(batch);
+      const { table, edges, counts } = batch.histograms ?? {};
+      for (const array of [table, edges, counts]) this.heldBytes += this.isOutline ? 0 : (array?.byteLength ?? 0);
+      for (const item of unpackHistograms(batch.histograms)) this.addItem(item);
+      for (const item of batch.items) this.addItem(item);
+      for (const value of batch.unclassified) this.addBareValue(value);
     });
-    for (const item of unpackHistograms(batch.histograms)) this.addItem(item);
-    for (const item of batch.items) this.addItem(item);
-    for (const value of batch.unclassified) this.bareValues.push(value);
-    return this.grewInShape;
   }
 
   /** Gives tensors without metadata their tag's first kind, where that is known by now. Returns as `add` does. */
   classify(pluginOf: (tag: string) => string | undefined): boolean {
-    this.grewInShape = false;
-    for (const [tag, chunks] of this.bareScalars) {
-      const plugin = pluginOf(tag);
-      if (plugin === SCALARS_PLUGIN) for (const chunk of chunks) this.addChunk(tag, chunk);
-      else if (plugin !== undefined) this.present.add(`${plugin} in an unknown form`);
-      if (plugin !== undefined) this.bareScalars.delete(tag);
-    }
-    this.bareValues = this.bareValues.filter(({ payload, valueIndex, ...stamp }) => {
-      const plugin = pluginOf(stamp.tag);
-      if (plugin === undefined) return true;
-      const value = decodeEvent(payload)?.summary?.value?.[valueIndex];
-      const data = value && decodeValue(value, plugin);
-      if (data && data.kind !== 'scalar') this.addItem(toItem(stamp, data, payload, true));
-      return false;
+    return this.reshapes(() => {
+      for (const [tag, chunks] of this.bareScalars) {
+        const plugin = pluginOf(tag);
+        if (plugin === undefined) continue;
+        this.bareScalars.delete(tag);
+        if (plugin === SCALARS_PLUGIN) {
+          for (const chunk of chunks) this.addChunk(tag, chunk);
+        } else {
+          this.present.add(`${plugin} in an unknown form`);
+          if (!this.isOutline) this.heldBytes -= release(chunks);
+        }
+      }
+      for (const [tag, values] of this.bareValues) {
+        const plugin = pluginOf(tag);
+        if (plugin === undefined) continue;
+        this.bareValues.delete(tag);
+        for (const value of values) this.classifyValue(value, plugin);
+      }
     });
-    return this.grewInShape;
+  }
+
+  /** The tags that have data here, of a known kind or not. One may come more than once. */
+  *heldTags(): Generator<string> {
+    for (const series of [this.scalars, this.bareScalars, this.bareValues, ...this.items.values()])
+      yield* series.keys();
   }
 
   /** A tag's points in the order written. */
@@ -115,43 +129,92 @@ export class FileContents {
 
   /** Joins the crumbs that following a job leaves. Call it only while no read of the file is under way. */
   compact(): void {
-    for (const chunks of this.scalars.values()) {
-      const firstSmall = chunks.findLastIndex((chunk) => chunk.count >= SMALL_CHUNK_POINTS) + 1;
-      if (chunks.length - firstSmall < MAX_SMALL_CHUNKS) continue;
-      const small = chunks.splice(firstSmall);
-      const data = joinColumns(small.map(columnsIn));
-      chunks.push({ byteOffset: small[0].byteOffset, count: data.step.length, data, index: 0 });
-    }
+    this.heldBytes += joinSmallChunks(this.scalars.values());
+  }
+
+  private reshapes(change: () => void): boolean {
+    const traits = (): boolean[] => [this.records > 0, this.hasSeveralTags, this.isTrial];
+    const before = traits();
+    this.hasNewEntry = false;
+    change();
+    return this.hasNewEntry || traits().some((trait, index) => trait !== before[index]);
+  }
+
+  private addMetadata({ tag, plugin, description }: TagMetadata): void {
+    if (this.plugins.note(tag, plugin)) this.heldBytes += TAG_BYTES + tag.length;
+    if (!description || this.descriptions.has(tag)) return;
+    this.descriptions.set(tag, description);
+    this.heldBytes += description.length;
+    this.hasNewEntry = true;
+  }
+
+  private addScalars({ scalars, byteOffset }: Batch): void {
+    const { tags, table, buffer } = scalars;
+    const memory = { bytes: buffer.byteLength, users: tags.length };
+    const data = this.isOutline ? NO_POINTS : scalars;
+    if (!this.isOutline) this.heldBytes += memory.bytes + tags.length * CHUNK_BYTES;
+    tags.forEach((tag, index) => {
+      const row = index * COLUMN_FIELDS;
+      const chunk = { byteOffset, count: table[row + COLUMN.count], data, index, memory };
+      if (!table[row + COLUMN.isUnclassified]) return this.addChunk(tag, chunk);
+      // Only a tag that came with metadata has been charged for.
+      if (!this.bareScalars.has(tag) && !this.plugins.of(tag) && !this.scalars.has(tag)) {
+        this.heldBytes += TAG_BYTES + tag.length;
+      }
+      insertInOrder(listAt(this.bareScalars, tag), chunk);
+    });
   }
 
   private addChunk(tag: string, chunk: Chunk): void {
+    if (!this.scalars.has(tag)) this.hasNewEntry = true;
     const chunks = listAt(this.scalars, tag);
-    if (chunks.length === 0) this.grewInShape = true;
-    insertInOrder(chunks, chunk);
+    if (!this.isOutline) insertInOrder(chunks, chunk);
     this.scalarPoints += chunk.count;
+  }
+
+  private addBareValue(value: UnclassifiedValue): void {
+    const values = listAt(this.bareValues, value.tag);
+    if (this.isOutline && values.length > 0) return;
+    values.push(value);
+    this.heldBytes += heldBytesOfBare(value);
+  }
+
+  private classifyValue(bare: UnclassifiedValue, plugin: string): void {
+    const { payload, valueIndex, payloadShare: _, ...stamp } = bare;
+    this.heldBytes -= heldBytesOfBare(bare);
+    const value = decodeEvent(payload)?.summary?.value?.[valueIndex];
+    const data = value && decodeValue(value, plugin);
+    if (data && data.kind !== 'scalar') this.addItem(toItem(stamp, data, payload, true));
   }
 
   private addItem(item: Item): void {
     if (item.kind === 'other') {
       this.present.add(item.what);
     } else if (item.kind === 'layout') {
-      if (item.byteOffset >= (this.lastLayout?.byteOffset ?? 0)) this.lastLayout = item;
-      this.grewInShape = true;
+      if (item.byteOffset < (this.lastLayout?.byteOffset ?? 0)) return;
+      this.heldBytes += heldBytesOf(item) - (this.lastLayout ? heldBytesOf(this.lastLayout) : 0);
+      this.lastLayout = item;
+      this.hasNewEntry = true;
     } else if (item.kind === 'hparams') {
-      insertInOrder(this.hparams, item);
-      this.grewInShape = true;
+      this.keep(this.hparams, item);
+      this.hasNewEntry = true;
     } else {
       const byTag = this.items.get(item.kind) ?? new Map<string, Item[]>();
       this.items.set(item.kind, byTag);
-      if (!byTag.has(item.tag)) this.grewInShape = true;
-      insertInOrder(listAt(byTag, item.tag), item);
+      if (!byTag.has(item.tag)) this.hasNewEntry = true;
+      const series = listAt(byTag, item.tag);
+      if (!this.isOutline) this.keep(series, item);
     }
+  }
+
+  private keep<Kept extends Item>(list: Kept[], item: Kept): void {
+    insertInOrder(list, item);
+    this.heldBytes += heldBytesOf(item);
   }
 }
 
-function columnsIn(chunk: Chunk): ScalarColumns {
-  if ('table' in chunk.data) chunk.data = unpackColumns(chunk.data, chunk.index);
-  return chunk.data;
+function heldBytesOfBare({ payloadShare }: UnclassifiedValue): number {
+  return ITEM_BYTES + payloadShare;
 }
 
 function insertInOrder<T extends { byteOffset: number }>(list: T[], entry: T): void {

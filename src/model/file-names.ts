@@ -1,4 +1,5 @@
 import { baseName } from '../sources/event-files';
+import { lastRankIn } from '../sources/rank-names';
 
 export function directoryOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -15,14 +16,15 @@ function writtenNameOf(path: string): string {
     .replace(/ \(\d+\)/, '');
 }
 
-/** No word but `rank` counts in a file's name, since host names hold `gpu` and `worker`. */
-const RANK_SUFFIX = /(?<![a-z])(?<!(?<![a-z])(?:lora|low|num|n|max|top)[_-])rank[_-]?(\d+)$/i;
 const SMDEBUG = /^\d+_worker_(\d+)\.tfevents$/;
 const COMPOSER = /^events\.out\.tfevents-.+-(\d+)$/;
 
 export function rankOfFile(path: string): number | undefined {
   const name = writtenNameOf(path);
-  const digits = (RANK_SUFFIX.exec(name) ?? SMDEBUG.exec(name) ?? COMPOSER.exec(name))?.[1];
+  // No word but `rank` counts in a file's name, since host names hold `gpu` and `worker`.
+  const suffix = lastRankIn(name, 'literal');
+  if (suffix?.after === '') return suffix.rank;
+  const digits = (SMDEBUG.exec(name) ?? COMPOSER.exec(name))?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 

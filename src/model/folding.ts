@@ -19,12 +19,3 @@ export function loneScalarTag(files: readonly FileContents[]): string | undefine
   const tags = new Set(files.flatMap((file) => [...file.scalars.keys()]));
   return tags.size === 1 ? [...tags][0] : undefined;
 }
-
-/** Whether `add_hparams` wrote the file: hyperparameters, and one point for each metric. */
-export function isHparamsFile(file: FileContents): boolean {
-  return (
-    file.items.size === 0 &&
-    file.scalarPoints === file.scalars.size &&
-    file.hparams.some(({ record }) => record.type === 'start')
-  );
-}

@@ -1,3 +1,4 @@
+import { lastRankIn } from '../sources/rank-names';
 import { groupBy } from './multimap';
 
 export interface RankCandidate {
@@ -24,14 +25,6 @@ interface Token {
   bareName?: string;
 }
 
-const tokenPattern = (words: string): RegExp =>
-  new RegExp(
-    `(?<![a-z])(?<!(?<![a-z])(?:lora|low|num|n|max|top)[_. -])((?:${words})[_-]?)(\\d+)(?![a-z\\d]|\\.\\d)`,
-    'gi',
-  );
-const STRONG = tokenPattern('rank|gpu|worker|site');
-const WEAK = tokenPattern('train|replica|node|proc|process|device');
-
 /** Finds the runs whose names differ only in a rank number. docs/ranks.md states the rule. */
 export function findRankGroups(runs: readonly RankCandidate[]): RankGroup[] {
   const tokens = runs.map(tokenOf);
@@ -54,14 +47,12 @@ export function findRankGroups(runs: readonly RankCandidate[]): RankGroup[] {
 }
 
 function tokenOf(run: RankCandidate): Token | undefined {
-  const strong = [...run.name.matchAll(STRONG)].at(-1);
-  const match = strong ?? [...run.name.matchAll(WEAK)].at(-1);
-  if (!match) return undefined;
-  const [whole, word, digits] = match;
-  const before = run.name.slice(0, match.index);
-  const after = run.name.slice(match.index + whole.length);
+  const strong = lastRankIn(run.name, 'strong');
+  const found = strong ?? lastRankIn(run.name, 'weak');
+  if (!found) return undefined;
+  const { before, word, rank, after } = found;
   const bareName = /^rank/i.test(word) && /[^/][_-]$/.test(before) ? before.slice(0, -1) + after : undefined;
-  return { run, rank: Number(digits), isStrong: strong !== undefined, template: `${before}${word}*${after}`, bareName };
+  return { run, rank, isStrong: strong !== undefined, template: `${before}${word}*${after}`, bareName };
 }
 
 function areRanks(members: readonly Token[]): boolean {

@@ -2,7 +2,7 @@ import { textOf, viewOf } from '../format/bytes';
 import { maskedCrc } from '../format/records/crc32c';
 import { HEADER_BYTES } from '../format/records/records';
 
-/** Rules that go by a file's name alone. Every path has `/` between its segments. */
+// What a file is, by its name or by its first bytes. Every path has `/` between its segments.
 
 const ARCHIVE_ENDING = /\.(zip|tar|tgz|tar\.gz)$/i;
 /** PyTorch checkpoints are often named like tar files, and are not. */
@@ -21,10 +21,14 @@ export function isEventFile(path: string): boolean {
   return baseName(path).includes('tfevents') && !isFinderLitter(path);
 }
 
+export function isGzippedEventFile(path: string): boolean {
+  return /\.gz$/i.test(path) && isEventFile(path) && !ARCHIVE_ENDING.test(path);
+}
+
 /** A zip or tar file, or a gzipped event file. */
 export function isArchive(path: string): boolean {
   if (isFinderLitter(path) || CHECKPOINT_ENDING.test(path)) return false;
-  return ARCHIVE_ENDING.test(path) || (isEventFile(path) && /\.gz$/i.test(path));
+  return ARCHIVE_ENDING.test(path) || isGzippedEventFile(path);
 }
 
 export function withoutArchiveEnding(path: string): string {
@@ -42,7 +46,7 @@ export function isWorthListing(path: string): boolean {
   return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined;
 }
 
-/** Rules that go by a file's first bytes. This many are enough for all of them. */
+/** Enough of a file's start for each of the tests below. */
 export const SNIFF_BYTES = 512;
 
 export function startsWithRecord(head: Uint8Array): boolean {

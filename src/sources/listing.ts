@@ -1,31 +1,28 @@
-import { formatBytes } from '../format/bytes';
 import { LIMITS } from '../format/limits';
-import type { Expansion } from './archives/expand';
+import { OpenedArchives } from './archives/opened-archives';
 import {
+  baseName,
   companionKind,
   isArchive,
   isEventFile,
   isFinderLitter,
+  isGzippedEventFile,
   looksPacked,
   SNIFF_BYTES,
   startsWithRecord,
-  withoutArchiveEnding,
 } from './event-files';
 import { readRange } from './open-bytes';
-import pLimit from 'p-limit';
 import {
   checkFileCount,
   failureOf,
   type FileEntry,
   type Listing,
+  type ListingWatcher,
   type OpenBytes,
   SourceError,
+  stampOf,
   tooDeep,
 } from './source';
-
-const PARALLEL_ARCHIVES = 4;
-/** A hosted tar file must be downloaded to be listed. One this large beside event files is most likely a model. */
-const LARGE_TAR_BYTES = 256e6;
 
 export interface FoundFile extends FileEntry {
   /** The source vouches for it, whatever its name. */
@@ -45,97 +42,103 @@ export interface ListerOptions {
   leavesPacked?: 'gzip' | 'all';
 }
 
-export interface Lister {
+type Role = 'events' | 'archive' | 'other';
+
+/** Applies the rules that all sources share to the files that one of them finds. */
+export class Lister {
   /** Set once the logdir has turned out to be a lone archive. */
-  readonly name: string | undefined;
-  list(found: Found, signal: AbortSignal): Promise<Listing>;
-}
+  name: string | undefined;
+  private readonly archives: OpenedArchives;
 
-type Opened = Map<string, { stamp: string; expansion: Expansion }>;
-
-/** Applies the rules that all sources share. It remembers each archive's contents until the archive changes. */
-export function createLister(open: OpenBytes, { leavesPacked }: ListerOptions = {}): Lister {
-  let opened: Opened = new Map();
-  let name: string | undefined;
-
-  async function roleOf(
-    file: FoundFile,
-    isPicked: boolean,
-    signal: AbortSignal,
-  ): Promise<'events' | 'packed' | 'other'> {
-    const { path } = file;
-    if (isArchive(path)) {
-      const isLeft = leavesPacked === 'all' || (leavesPacked === 'gzip' && withoutArchiveEnding(path) === path);
-      return isLeft ? 'events' : 'packed';
-    }
-    if (isEventFile(path) || file.isEventFile) return 'events';
-    if (!isPicked || isFinderLitter(path)) return 'other';
-    const head = await readRange(open, file.location, { start: 0, end: SNIFF_BYTES }, signal);
-    return startsWithRecord(head) ? 'events' : looksPacked(head) ? 'packed' : 'other';
+  constructor(
+    private readonly open: OpenBytes,
+    private readonly options: ListerOptions = {},
+  ) {
+    this.archives = new OpenedArchives(open);
   }
 
-  async function list(found: Found, signal: AbortSignal): Promise<Listing> {
+  /** For a walk that is still going on: passes on the files whose names show them to be event files. */
+  announce(files: readonly FoundFile[], watcher: ListingWatcher | undefined): void {
+    const named = watcher ? files.filter((file) => this.roleByName(file) === 'events') : [];
+    tell(
+      watcher,
+      named.map((file) => this.asEventFile(normalized(file))),
+    );
+  }
+
+  /** The watcher hears of the plain files before any archive is opened, and of an archive's files once it is. */
+  async list(found: Found, signal: AbortSignal, watcher?: ListingWatcher): Promise<Listing> {
     const isAlone = found.arePicked === true && found.files.length === 1;
     const listing: Listing = { files: [], companions: [], failures: [...found.failures] };
     const archives: FileEntry[] = [];
     for (const given of found.files) {
-      const { isEventFile, ...file } = { ...given, path: given.path.normalize('NFC') };
+      const file = normalized(given);
       const what = companionKind(file.path);
       if (what) listing.companions.push({ path: file.path, what });
-      const role = await roleOf({ ...file, isEventFile }, found.arePicked === true, signal).catch((error: unknown) => {
+      try {
+        const role = this.roleByName(given) ?? (found.arePicked ? await this.roleByContent(file, signal) : 'other');
+        if (role === 'events') listing.files.push(this.asEventFile(file));
+        if (role === 'archive') archives.push(file);
+      } catch (error) {
         signal.throwIfAborted();
         listing.failures.push({ path: file.path, failure: failureOf(error) });
-      });
-      if (role === 'events') listing.files.push(file);
-      if (role === 'packed') archives.push(file);
+      }
     }
+    checkFileCount(listing.files.length);
+    tell(watcher, listing.files);
 
     const plainSizes = new Map(listing.files.map((file) => [file.path, file.size ?? file.sizeHint ?? Infinity]));
-    const kept: Opened = new Map();
-    const limit = pLimit(PARALLEL_ARCHIVES);
-    const expandOnce = async (file: FileEntry): Promise<Expansion> => {
-      if (plainSizes.size > 0 && isLargeHostedTar(file)) return passedOver(file);
-      const stamp = [file.size ?? file.sizeHint, file.modifiedMs, file.version, isAlone].join();
-      const known = opened.get(file.path);
-      const expansion =
-        known?.stamp === stamp
-          ? known.expansion
-          : await (await import('./archives/expand')).expand(file, { open, signal, isAlone });
-      const wouldRecur = expansion.failures.every(({ failure }) => ['bad-archive', 'limit'].includes(failure.kind));
-      if (wouldRecur) kept.set(file.path, { stamp, expansion });
-      return expansion;
-    };
-    for (const expansion of await Promise.all(archives.map((file) => limit(() => expandOnce(file))))) {
-      if (isAlone) name = expansion.name;
-      // An archive that was unpacked where it lies adds only the files of which it has more.
-      const added = expansion.files.filter((file) => (file.size ?? Infinity) > (plainSizes.get(file.path) ?? -1));
-      listing.files = listing.files.concat(added);
-      listing.companions = listing.companions.concat(expansion.companions);
-      listing.failures = listing.failures.concat(expansion.failures);
-    }
-    opened = kept;
+    await this.archives.openAll(archives, {
+      signal,
+      isAlone,
+      areBesideLogs: plainSizes.size > 0,
+      onUnpacked: (bytes) => watcher?.onUnpacked(bytes),
+      onOpened: ({ name, files, companions, failures }) => {
+        if (isAlone) this.name = name;
+        // An archive that was unpacked where it lies adds only the files of which it has more.
+        const added = files.filter((file) => (file.size ?? Infinity) > (plainSizes.get(file.path) ?? -1));
+        listing.files = listing.files.concat(added);
+        listing.companions = listing.companions.concat(companions);
+        listing.failures = listing.failures.concat(failures);
+        tell(watcher, added);
+      },
+    });
     if (isAlone && listing.files.length === 0 && listing.failures.length > 0) {
       throw new SourceError(listing.failures[0].failure);
     }
     return tidy(listing);
   }
 
-  return {
-    get name() {
-      return name;
-    },
-    list,
-  };
+  private roleByName({ path, isEventFile: isVouchedFor }: FoundFile): Role | undefined {
+    if (isArchive(path)) return isGzippedEventFile(path) || this.options.leavesPacked === 'all' ? 'events' : 'archive';
+    if (isEventFile(path) || isVouchedFor) return 'events';
+    return isFinderLitter(path) ? 'other' : undefined;
+  }
+
+  private async roleByContent({ location }: FileEntry, signal: AbortSignal): Promise<Role> {
+    const head = await readRange(this.open, location, { start: 0, end: SNIFF_BYTES }, signal);
+    return startsWithRecord(head) ? 'events' : looksPacked(head) ? 'archive' : 'other';
+  }
+
+  /** A gzipped event file is unpacked by whoever reads it, so its size is not known before. */
+  private asEventFile(file: FileEntry): FileEntry {
+    if (this.options.leavesPacked || !isGzippedEventFile(file.path)) return file;
+    const { size, sizeHint, location: packed, ...rest } = file;
+    const location = { kind: 'gzip', packed, packedSize: size, name: baseName(file.path) } as const;
+    return { ...rest, location, sizeHint: size ?? sizeHint, version: stampOf(file) };
+  }
 }
 
-function isLargeHostedTar({ path, location, size, sizeHint }: FileEntry): boolean {
-  return location.kind === 'url' && /\.(tar\.gz|tgz)$/i.test(path) && (size ?? sizeHint ?? 0) > LARGE_TAR_BYTES;
+function normalized({ isEventFile: _, ...file }: FoundFile): FileEntry {
+  return { ...file, path: file.path.normalize('NFC') };
 }
 
-function passedOver({ path }: FileEntry): Expansion {
-  const cause = `It is over ${formatBytes(LARGE_TAR_BYTES)} and lies beside event files, so it was not downloaded.`;
-  const failure = { kind: 'limit', cause, cure: 'If it holds logs, open it by its own address.' } as const;
-  return { files: [], companions: [], failures: [{ path, failure }] };
+function isTooDeep({ path }: FileEntry): boolean {
+  return path.split('/').length > LIMITS.folderDepth + 1;
+}
+
+function tell(watcher: ListingWatcher | undefined, files: FileEntry[]): void {
+  if (files.length > 0) watcher?.onFiles(files.filter((file) => !isTooDeep(file)));
 }
 
 /** One entry a path, in a fixed order and within the limits. */
@@ -143,7 +146,7 @@ function tidy({ files, companions, failures }: Listing): Listing {
   const byPath = new Map<string, FileEntry>();
   for (const file of files) {
     const twin = byPath.get(file.path);
-    if (file.path.split('/').length > LIMITS.folderDepth + 1) failures.push(tooDeep(file.path));
+    if (isTooDeep(file)) failures.push(tooDeep(file.path));
     else if (!twin || (file.size ?? 0) > (twin.size ?? 0)) byPath.set(file.path, file);
   }
   checkFileCount(byPath.size);

@@ -1,14 +1,25 @@
 import { copyOf, joinBytes } from '../format/bytes';
 import { openUrl } from './http/url-bytes';
 import { openBlob } from './local/blob-bytes';
-import type { ByteRange, ByteStream, Location, OpenBytes } from './source';
+import type { ByteRange, ByteStream, GzipLocation, Location, OpenBytes } from './source';
 
 export const openBytes: OpenBytes = async (location, range, signal) => {
   signal.throwIfAborted();
   if (location.kind === 'blob') return openBlob(location.blob, range, signal);
   if (location.kind === 'url') return openUrl(location, range, signal);
+  if (location.kind === 'gzip') return openGzipped(openBytes, location, range, signal);
   throw new Error('A file on disk can be opened only in Node');
 };
+
+/** The inflater is loaded on first use, since few logs are gzipped. */
+export async function openGzipped(
+  open: OpenBytes,
+  location: GzipLocation,
+  range: ByteRange,
+  signal: AbortSignal,
+): Promise<ByteStream> {
+  return (await import('./archives/gzip-bytes')).openGzip(open, location, range, signal);
+}
 
 /** A range that is small enough to hold whole. */
 export async function readRange(

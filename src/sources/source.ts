@@ -5,7 +5,17 @@ import { LIMITS } from '../format/limits';
 export type Location =
   | { kind: 'blob'; blob: Blob }
   | { kind: 'disk'; path: string }
-  | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice };
+  | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice }
+  | GzipLocation;
+
+/** The unpacked bytes of a gzipped event file. */
+export interface GzipLocation {
+  kind: 'gzip';
+  packed: Location;
+  packedSize?: number;
+  /** For messages. */
+  name: string;
+}
 
 /** What a failure needs to know about a host in order to name its cure. */
 export interface HostAdvice {
@@ -31,6 +41,8 @@ export interface FileEntry {
   modifiedMs?: number;
   /** Changes when the content does (an ETag, a generation), where the listing gives one. */
   version?: string;
+  /** Stays while the file is appended to, and changes when another takes its place: an inode. */
+  identity?: string;
   /** The bytes may be gone by the time an image is shown, so media must be kept while reading. */
   isFleeting?: boolean;
 }
@@ -44,6 +56,13 @@ export interface Listing {
   failures: { path: string; failure: Failure }[];
 }
 
+/** Hears of a listing while it is made. A source may tell it of any of its files, of one twice, or of none. */
+export interface ListingWatcher {
+  onFiles(files: FileEntry[]): void;
+  /** The bytes that the source now holds in memory, having unpacked them. Aborting the listing stops their growth. */
+  onUnpacked(bytes: number): void;
+}
+
 export interface Source {
   /** A short name for the logdir, such as its last path segment. */
   readonly name: string;
@@ -51,10 +70,17 @@ export interface Source {
   readonly pollSeconds: number | undefined;
   /** Follow from the start, however old the files are. Like the two above, it may change with the first `list`. */
   readonly followsByDefault?: boolean;
+  /** That it does not exist is no reason to stop polling: a job that has not started has no logdir yet. */
+  readonly mayAppear?: boolean;
   /** Throws a `SourceError` if nothing could be listed. */
-  list(signal: AbortSignal): Promise<Listing>;
+  list(signal: AbortSignal, watcher?: ListingWatcher): Promise<Listing>;
   /** A fresh way to a file whose location has gone stale, as a dropped file's does once it grows. */
   renew?(path: string): Promise<FileEntry | undefined>;
+}
+
+/** All that a listing says of a file's content. */
+export function stampOf({ size, sizeHint, modifiedMs, version }: FileEntry): string {
+  return [size ?? sizeHint, modifiedMs, version].join();
 }
 
 export interface ByteRange {

@@ -63,6 +63,82 @@ it('keeps the points of a deleted file, and adds none twice when it comes back',
   expect([stepsOf(engine), engine.fileRows()[0].state]).toEqual([{ gpu_0: span(0, 15) }, 'read']);
 });
 
+it('reads a file anew that was rewritten in place, with the same size and last bytes', async () => {
+  const logWith = (first) => scalarLog([first, ...span(5, 10)]);
+  const { logdir, engine, poll } = await following(logWith(1));
+  const list = logdir.list.bind(logdir);
+  const [{ identity }] = (await list()).files;
+  logdir.list = async () => ({ ...(await list()), files: [{ ...(await list()).files[0], identity }] });
+  logdir.files.set(PATH, logWith(2));
+  await poll();
+  expect(stepsOf(engine)).toEqual({ gpu_0: [2, ...span(5, 10)] });
+});
+
+it.each(['gpu_', 'node'])('keeps the runs that it has built while settled ranks %s* are appended to', async (word) => {
+  const paths = span(0, 4).map((rank) => `${word}${rank}/tfevents`);
+  const logdir = new MemoryLogdir(Object.fromEntries(paths.map((path) => [path, scalarLog(span(0, 10))])));
+  const engine = await loaded(logdir);
+  const [{ runs, groups }] = [engine.dataset];
+  for (const path of paths) logdir.append(path, scalarLog([10], undefined, START_TIME + 10));
+  await engine.logdirs[0].sync('poll');
+  expect([groups.length, engine.dataset.runs === runs, engine.status()[0].scalarPoints]).toEqual([1, true, 44]);
+});
+
+describe('files that are gone', () => {
+  const statesOf = (engine) => Object.fromEntries(engine.files.map(({ path, state }) => [path, state]));
+
+  it('are forgotten on request, with their memory and series', async () => {
+    const { logdir, engine, poll } = await following();
+    const [open] = engine.logdirs;
+    const before = [open.heldBytes, open.seriesCount];
+    logdir.append('gpu_1/tfevents', scalarLog(span(0, 99)));
+    await poll();
+    logdir.files.delete('gpu_1/tfevents');
+    await poll();
+    expect(Object.keys(stepsOf(engine))).toEqual(['gpu_0', 'gpu_1']);
+    open.forgetGone();
+    expect([Object.keys(stepsOf(engine)), open.heldBytes, open.seriesCount]).toEqual([['gpu_0'], ...before]);
+  });
+
+  it('are not those of a folder that could not be listed', async () => {
+    const logdir = new MemoryLogdir({
+      'a/tfevents': scalarLog([0]),
+      'ab/tfevents': scalarLog([0]),
+      tfevents: scalarLog([0]),
+    });
+    const engine = await loaded(logdir);
+    const listing = await logdir.list();
+    const failures = [{ path: 'a', failure: { kind: 'unreadable', cause: '', cure: '' } }];
+    logdir.list = async () => ({ ...listing, files: listing.files.slice(2), failures });
+    await engine.logdirs[0].sync('poll');
+    expect(statesOf(engine)).toEqual({ 'a/tfevents': 'read', 'ab/tfevents': 'gone', tfevents: 'read' });
+  });
+
+  it.each(['tfevents.1', 'tfevents.3'])('give way to a new job that writes %s in their folder', async (name) => {
+    const old = scalarLog(span(0, 10));
+    const logdir = new MemoryLogdir({
+      'a/tfevents.1': old,
+      'a/tfevents.2': scalarLog(span(10, 20)),
+      'a/loss_train/tfevents': old,
+      'b/tfevents': old,
+    });
+    const engine = await loaded(logdir);
+    logdir.files.clear();
+    logdir.append(`a/${name}`, scalarLog([0, 1], undefined, START_TIME + 99));
+    await engine.logdirs[0].sync('poll');
+    expect([statesOf(engine), stepsOf(engine).a]).toEqual([{ [`a/${name}`]: 'read', 'b/tfevents': 'gone' }, [0, 1]]);
+  });
+
+  it('stay beside a file that goes on, as the start of its run', async () => {
+    const logdir = new MemoryLogdir({ 'a/tfevents.1': scalarLog([0]), 'a/tfevents.2': scalarLog([1]) });
+    const engine = await loaded(logdir);
+    logdir.files.delete('a/tfevents.1');
+    logdir.append('a/tfevents.3', scalarLog([2]));
+    await engine.logdirs[0].sync('poll');
+    expect(stepsOf(engine)).toEqual({ a: [0, 1, 2] });
+  });
+});
+
 it('adds no point twice when a sync program writes under a temporary name, and then renames', async () => {
   const { logdir, engine, poll } = await following();
   logdir.files.set('gpu_0/.tfevents.Ab12Cd', scalarLog(span(0, 13)));

@@ -15,8 +15,10 @@ export interface ReadContext {
   signal: AbortSignal;
   renew(path: string): Promise<FileEntry | undefined>;
   onBatch(file: LogFile, batch: Batch): void;
+  /** The file's contents were dropped, since another file has taken its place. */
+  onEmptied(file: LogFile, freedBytes: number): void;
   /** Anything else about the file changed. */
-  onChange(change: 'progress' | 'emptied'): void;
+  onChange(change: 'shape' | 'progress', heldBytes?: number): void;
 }
 
 /** A growing dropped file goes stale between being handed over and being read, sometimes more than once. */
@@ -28,19 +30,27 @@ let nextId = 0;
 
 /** One event file: how far it has been read, and what was wrong with it. */
 export class LogFile implements EventFile {
-  readonly id = nextId++;
-  contents = new FileContents();
+  /** Names these contents: a file that is replaced gets another, so that nothing cached of it is shown again. */
+  id = nextId++;
+  contents: FileContents;
   state: FileState = 'reading';
   failure: Failure | undefined;
   bytesRead = 0;
   isSeekable = true;
+  wasReplaced = false;
   private problemsSoFar: ReadProblem[] = [];
   private trailing: ReadProblem[] = [];
   /** Undefined if it is not known where the contents end, so that the next read must start over. */
   private position: ReadPosition | undefined = positionAt(0);
   private seemedShorter = false;
+  private isBeingRead = false;
 
-  constructor(public entry: FileEntry) {}
+  constructor(
+    public entry: FileEntry,
+    private readonly isOutline = false,
+  ) {
+    this.contents = new FileContents(isOutline);
+  }
 
   get path(): string {
     return this.entry.path;
@@ -50,28 +60,61 @@ export class LogFile implements EventFile {
     return [...this.problemsSoFar, ...this.trailing];
   }
 
-  /** Whether a new listing proves that there is nothing more to read. */
-  isCurrent({ size, version, modifiedMs }: FileEntry): boolean {
+  /** A file that is yet to be read counts, so that the page does not rearrange itself during a load. */
+  get standsForRun(): boolean {
+    return this.contents.records > 0 || this.state === 'reading';
+  }
+
+  /** It keeps its points. One that is being read was just listed, and is left to the next listing. */
+  markGone(): void {
+    if (!this.isBeingRead) [this.state, this.failure] = ['gone', undefined];
+  }
+
+  /** Reads whatever a listing shows to be new. `ranges` above 1 lets a first read use that many parsers. Never throws. */
+  async update(entry: FileEntry, context: ReadContext, ranges = 1): Promise<void> {
+    const isCurrent = this.isCurrent(entry);
+    if (this.isReplacedBy(entry)) this.position = undefined;
+    this.entry = entry;
+    if (isCurrent) return;
+    const [wasGone, stoodForRun] = [this.state === 'gone', this.standsForRun];
+    if (wasGone || this.state === 'cancelled') this.state = 'reading';
+    if (wasGone || stoodForRun !== this.standsForRun) context.onChange('shape');
+    const wasAwaited = this.state === 'reading';
+    this.isBeingRead = true;
+    await this.read(context, ranges).catch((error: unknown) => {
+      [this.state, this.failure] = ['failed', failureOf(error)];
+    });
+    this.isBeingRead = false;
+    const { contents } = this;
+    const heldBefore = contents.heldBytes;
+    contents.compact();
+    context.onChange(wasAwaited && !this.standsForRun ? 'shape' : 'progress', contents.heldBytes - heldBefore);
+  }
+
+  /** Whether a new listing proves that there is nothing more to read. A reply may have been older than its listing. */
+  private isCurrent({ size, version, modifiedMs }: FileEntry): boolean {
     if (this.state !== 'read' || this.seemedShorter) return false;
-    if (version !== undefined) return version === this.entry.version;
+    if (version !== undefined) return version === this.entry.version && (size ?? this.bytesRead) === this.bytesRead;
     return size === this.bytesRead && modifiedMs === this.entry.modifiedMs;
   }
 
-  /** Reads whatever is new. `ranges` above 1 lets a first read run on that many parsers. It never throws. */
-  async read(context: ReadContext, ranges = 1): Promise<void> {
-    try {
-      if (ranges > 1 && (await this.readInRanges(context, ranges))) return;
-      for (let renewals = 0; ; renewals++) {
-        await this.readOn(context);
-        const isStale = this.failure?.kind === 'file-changed' && renewals < MAX_RENEWALS;
-        const renewed = isStale ? await context.renew(this.path) : undefined;
-        if (!renewed) return;
-        this.entry = renewed;
-      }
-    } catch (error) {
-      [this.state, this.failure] = ['failed', failureOf(error)];
-    } finally {
-      context.onChange('progress');
+  /** What the overlap of two reads cannot show: another file that has the same bytes where the last read ended. */
+  private isReplacedBy({ identity, size, version, modifiedMs, location }: FileEntry): boolean {
+    const last = this.entry;
+    if (identity !== last.identity) return true;
+    const hasChanged = version === undefined ? modifiedMs !== last.modifiedMs : version !== last.version;
+    // Appending makes a file longer. A gzipped one is read from its start in any case.
+    return hasChanged && (location.kind === 'gzip' || (size !== undefined && size === last.size));
+  }
+
+  private async read(context: ReadContext, ranges: number): Promise<void> {
+    if (ranges > 1 && (await this.readInRanges(context, ranges))) return;
+    for (let renewals = 0; ; renewals++) {
+      await this.readOn(context);
+      const isStale = this.failure?.kind === 'file-changed' && renewals < MAX_RENEWALS;
+      const renewed = isStale ? await context.renew(this.path) : undefined;
+      if (!renewed) return;
+      this.entry = renewed;
     }
   }
 
@@ -89,7 +132,6 @@ export class LogFile implements EventFile {
       return this.readOn(context);
     }
     this.accept(result);
-    this.contents.compact();
   }
 
   /** False if the ranges did not meet at record boundaries, as when a record holds a whole log. */
@@ -139,11 +181,12 @@ export class LogFile implements EventFile {
   }
 
   private startOver(context: ReadContext): void {
-    const hadData = this.contents.records > 0;
-    if (hadData) this.contents = new FileContents();
+    const { records, heldBytes } = this.contents;
     this.problemsSoFar = [];
     this.bytesRead = 0;
     this.position = positionAt(0);
-    if (hadData) context.onChange('emptied');
+    if (records === 0) return;
+    [this.id, this.contents, this.wasReplaced] = [nextId++, new FileContents(this.isOutline), true];
+    context.onEmptied(this, heldBytes);
   }
 }

@@ -1,15 +1,28 @@
 import type { Batch } from '../../format/columns/batch';
+import { buildRuns } from '../../model/build-runs';
 import { directoryOf } from '../../model/file-names';
+import { addScalarsOrigin, loneScalarTag } from '../../model/folding';
 import { fileTest, type LoadFilter } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
-import { type Failure, failureOf, type FileEntry, type Listing, type Source } from '../../sources/source';
-import { FirstPlugins } from './first-plugins';
+import { isRankOnlyByTime } from '../../sources/rank-names';
+import { withoutArchiveEnding } from '../../sources/event-files';
+import {
+  type Failure,
+  failureOf,
+  type FileEntry,
+  type Listing,
+  type ListingWatcher,
+  type Source,
+} from '../../sources/source';
+import { Directory } from './directory';
 import { LogFile, type ReadContext } from './log-file';
 import type { ParserPool } from './parser-pool';
-import { SeriesCount } from './series-count';
 
-/** `shape` is a change in which runs and tags there are, `data` in their points, and `progress` in neither. */
+/**
+ * `shape` is any change after which runs, rank groups or tags could come out differently, or a file is gone or back.
+ * `data` is a change in points alone, and `progress` in neither.
+ */
 export type Change = 'shape' | 'data' | 'progress';
 
 /** The only directories to read. `all` takes those that appear later too. */
@@ -22,6 +35,8 @@ export interface LogdirOptions {
   /** With more bytes than this, wait for a choice before reading any. */
   asksAboveBytes?: number;
   chosen?: ChosenDirs;
+  /** Keep what runs and tags are named from, and no point. */
+  isOutline?: boolean;
 }
 
 export interface LogdirOwner {
@@ -29,31 +44,36 @@ export interface LogdirOwner {
   /** A name for the logdir that no other open one has. */
   claimName(wanted: string): string;
   hasOthers(): boolean;
-  /** `heldBytes` is what the change added to the data in memory. */
+  /** `heldBytes` is what the change added to the data in memory, and is negative for what it gave back. */
   onChange(change: Change, heldBytes?: number): void;
+}
+
+/** The state of one sync. */
+interface Pass {
+  context: ReadContext;
+  /** The read of each path that it has taken up. */
+  reads: Map<string, { entry: FileEntry; done: Promise<void> }>;
+  foundBytes: number;
+  /** Files that it met for the first time, or found replaced. */
+  fresh: Set<LogFile>;
+  hasNewData: boolean;
 }
 
 /** Below this, splitting a file among parsers costs more than it saves. */
 const MIN_RANGE_BYTES = 16 * 2 ** 20;
 
 export const sizeOf = (entry: FileEntry): number => entry.size ?? entry.sizeHint ?? 0;
-
-/** A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it. */
-function listUntilAborted(source: Source, signal: AbortSignal): Promise<Listing> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason));
-    source.list(signal).then(resolve, reject);
-  });
-}
+const totalSizeOf = (entries: FileEntry[]): number => entries.reduce((bytes, entry) => bytes + sizeOf(entry), 0);
 
 /** One source and its files. `sync` brings them up to date, the first time as every later time. */
 export class Logdir {
-  /** Empty until the first listing, since a source may learn its name from that. */
+  /** Empty until the first file is found, since a source may learn its name from its listing. */
   name = '';
   readonly files = new Map<string, LogFile>();
-  readonly descriptions = new Map<string, string>();
-  readonly series = new SeriesCount();
+  /** Runs times tags. */
+  seriesCount = 0;
+  /** The files' contents, and what was unpacked from archives. */
+  heldBytes = 0;
   listing: Omit<Listing, 'files'> = { companions: [], failures: [] };
   /** Event files that the listing had, before any filter. */
   listedPaths: string[] = [];
@@ -65,7 +85,9 @@ export class Logdir {
   isLoading = false;
   wasCancelled = false;
   syncedAtMs: number | undefined;
-  private readonly plugins = new FirstPlugins();
+  private readonly directories = new Map<string, Directory<LogFile>>();
+  private unpackedBytes = 0;
+  private timedGroups = '';
   private controller: AbortController | undefined;
   private current: Promise<void> = Promise.resolve();
 
@@ -76,6 +98,10 @@ export class Logdir {
     private readonly owner: LogdirOwner,
   ) {}
 
+  get descriptions(): Map<string, string> {
+    return new Map([...this.files.values()].flatMap(({ contents }) => [...contents.descriptions]));
+  }
+
   /** Syncs never overlap. A load ends any sync under way, and takes its place. It never rejects. */
   sync(reason: 'load' | 'poll'): Promise<void> {
     if (reason === 'poll' && this.controller) return this.current;
@@ -84,21 +110,23 @@ export class Logdir {
     if (reason === 'load') [this.isLoading, this.wasCancelled, this.failure] = [true, false, undefined];
     this.owner.onChange('progress');
     return (this.current = this.current.then(async () => {
-      try {
-        await this.readListed(await listUntilAborted(this.source, controller.signal), controller.signal);
-      } catch (error) {
-        if (!controller.signal.aborted) this.failure = failureOf(error);
-      }
-      this.name ||= this.owner.claimName(this.options.name ?? this.source.name);
+      const pass = this.beginPass(controller.signal);
+      await this.listAndRead(pass, controller);
+      this.claimName();
       if (this.controller === controller) [this.controller, this.isLoading] = [undefined, false];
-      // Whether ranks ran together is judged from their wall times, which are whole only now.
-      this.owner.onChange(reason === 'load' ? 'shape' : 'progress');
+      const isRegrouped = pass.hasNewData && this.isRegroupedByTime();
+      this.owner.onChange(reason === 'load' || isRegrouped ? 'shape' : 'progress');
     }));
   }
 
   fileWithId(id: number): LogFile | undefined {
     for (const file of this.files.values()) if (file.id === id) return file;
     return undefined;
+  }
+
+  /** What a tensor without metadata is, in the file at `path`. */
+  pluginOf(path: string, tag: string): string | undefined {
+    return this.directories.get(directoryOf(path))?.plugins.of(tag);
   }
 
   /** Stops reading and keeps what was read. */
@@ -108,68 +136,235 @@ export class Logdir {
     [this.wasCancelled, this.failure] = [true, failure ?? this.failure];
   }
 
-  private async readListed({ files, ...listing }: Listing, signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    this.name ||= this.owner.claimName(this.options.name ?? this.source.name);
-    [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
-    const wanted = this.chooseAmong(files);
-    const totalBytes = wanted.reduce((bytes, entry) => bytes + sizeOf(entry), 0);
-    const listed = new Set(wanted.map((entry) => entry.path));
-    for (const file of this.files.values()) if (!listed.has(file.path)) file.state = 'gone';
-    const context = this.readContext(signal);
-    const reads = wanted.flatMap((entry) => {
-      const known = this.files.get(entry.path);
-      const isCurrent = known?.isCurrent(entry);
-      const file = known ?? new LogFile(entry);
-      this.files.set(entry.path, file);
-      file.entry = entry;
-      if (isCurrent) return [];
-      if (file.state === 'cancelled') file.state = 'reading';
-      return file.read(context, known ? 1 : this.rangesFor(entry, totalBytes));
-    });
-    this.owner.onChange('progress');
-    await Promise.all(reads);
-    if (!signal.aborted) this.syncedAtMs = Date.now();
+  /** Drops the files that are gone, with their points. */
+  forgetGone(): void {
+    this.drop([...this.files.values()].filter((file) => file.state === 'gone'));
   }
 
-  private chooseAmong(entries: FileEntry[]): FileEntry[] {
-    const { filter = {}, chosen, asksAboveBytes = Infinity } = this.options;
-    const passes = fileTest(filter, this.name, this.owner.hasOthers());
-    const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
-    const wanted = entries
-      .filter(({ path }) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true))
-      .sort((a, b) => compareNatural(a.path, b.path));
-    const sum = (some: FileEntry[]): number => some.reduce((bytes, entry) => bytes + sizeOf(entry), 0);
-    const mustAsk = !chosen && this.files.size === 0 && sum(wanted) > asksAboveBytes;
-    this.choices = mustAsk
-      ? [...groupBy(wanted, ({ path }) => directoryOf(path))].map(([dir, own]) => ({ dir, bytes: sum(own) }))
-      : undefined;
-    return mustAsk ? [] : wanted;
-  }
-
-  /** A file is split only if it alone would keep one parser busy while the others idle. */
-  private rangesFor({ size = 0, location }: FileEntry, totalBytes: number): number {
-    const parsers = this.owner.pool.size;
-    if (parsers === 1 || location.kind === 'url' || size * parsers <= 1.2 * totalBytes) return 1;
-    return Math.max(1, Math.min(2 * parsers, Math.floor(size / MIN_RANGE_BYTES)));
-  }
-
-  private readContext(signal: AbortSignal): ReadContext {
-    return {
+  private beginPass(signal: AbortSignal): Pass {
+    const context: ReadContext = {
       pool: this.owner.pool,
       filter: this.options.filter ?? {},
       signal,
       renew: async (path) => this.source.renew?.(path),
-      onBatch: (file, batch) => this.addBatch(file, batch),
-      onChange: (change) => this.owner.onChange(change === 'emptied' ? 'shape' : 'progress'),
+      onBatch: (file, batch) => {
+        pass.hasNewData = true;
+        this.addBatch(file, batch);
+      },
+      onEmptied: (file, freedBytes) => {
+        pass.fresh.add(file);
+        this.recount(directoryOf(file.path));
+        this.changed('shape', -freedBytes);
+      },
+      onChange: (change, heldBytes) => this.changed(change, heldBytes),
+    };
+    const pass: Pass = { context, reads: new Map(), foundBytes: 0, fresh: new Set(), hasNewData: false };
+    return pass;
+  }
+
+  private async listAndRead(pass: Pass, controller: AbortController): Promise<void> {
+    const { signal } = controller;
+    const allReads = (): Promise<unknown> => Promise.all([...pass.reads.values()].map(({ done }) => done));
+    const isFirst = this.files.size === 0;
+    try {
+      this.takeListing(await listUntilAborted(this.source, signal, this.watcherFor(pass, isFirst)), pass);
+      await allReads();
+      this.dropEarlierJobs(pass.fresh);
+      if (!signal.aborted) this.syncedAtMs = Date.now();
+    } catch (error) {
+      const failure = signal.aborted ? undefined : failureOf(error);
+      controller.abort();
+      await allReads();
+      if (!failure) return;
+      this.failure = failure;
+      // A logdir that is refused shows nothing, however much of it was found first.
+      if (isFirst) this.drop([...this.files.values()]);
+      if (failure.kind === 'not-found') this.takeAbsence();
+    }
+  }
+
+  /** Starts reads before the listing is whole. A new file among old ones waits, since it may begin another job. */
+  private watcherFor(pass: Pass, isFirst: boolean): ListingWatcher {
+    let mayNeedChoice = false;
+    return {
+      onFiles: (entries) => {
+        if (pass.context.signal.aborted || mayNeedChoice) return;
+        this.claimName();
+        const wanted = this.wantedAmong(entries);
+        mayNeedChoice = this.mustAsk(wanted);
+        if (!mayNeedChoice) this.read(isFirst ? wanted : wanted.filter(({ path }) => this.files.has(path)), pass);
+      },
+      onUnpacked: (bytes) => {
+        const addedBytes = bytes - this.unpackedBytes;
+        this.unpackedBytes = bytes;
+        if (addedBytes !== 0) this.changed('progress', addedBytes);
+      },
     };
   }
 
-  private addBatch(file: LogFile, batch: Batch): void {
-    const grew = file.contents.add(batch);
-    this.series.add(file.path, batch);
-    const classified = this.plugins.update(file, batch.metadata);
-    for (const { tag, description } of batch.metadata) if (description) this.descriptions.set(tag, description);
-    this.owner.onChange(grew || classified ? 'shape' : 'data', batch.heldBytes);
+  private takeListing({ files, ...listing }: Listing, pass: Pass): void {
+    pass.context.signal.throwIfAborted();
+    this.claimName();
+    [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
+    const listed = new Set(this.listedPaths);
+    // A server names its logdir as the part that failed, when it can list nothing of it.
+    const hasFailedWhole = files.length === 0 && listing.failures.length > 0;
+    const unlisted = listing.failures.map(({ path }) => path);
+    this.markGone(({ path }) => !listed.has(path) && !hasFailedWhole && !unlisted.some((part) => isIn(part, path)));
+
+    const wanted = this.wantedAmong(files);
+    const byDirectory = this.mustAsk(wanted) ? groupBy(wanted, ({ path }) => directoryOf(path)) : undefined;
+    this.choices = byDirectory && [...byDirectory].map(([dir, own]) => ({ dir, bytes: totalSizeOf(own) }));
+    if (!this.choices) this.read(wanted, pass);
+    this.dropEarlierJobs(pass.fresh);
   }
+
+  /** The logdir does not exist, yet or any more. That is an answer, so following goes on. */
+  private takeAbsence(): void {
+    [this.listing, this.listedPaths] = [{ companions: [], failures: [] }, []];
+    this.markGone(() => true);
+    if (this.source.mayAppear) this.syncedAtMs = Date.now();
+  }
+
+  private claimName(): void {
+    this.name ||= this.owner.claimName(this.options.name ?? this.source.name);
+  }
+
+  private wantedAmong(entries: FileEntry[]): FileEntry[] {
+    const { filter = {}, chosen } = this.options;
+    const passes = fileTest(filter, this.name, this.owner.hasOthers());
+    const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
+    return entries
+      .filter(({ path }) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true))
+      .sort((a, b) => compareNatural(a.path, b.path));
+  }
+
+  private mustAsk(wanted: FileEntry[]): boolean {
+    const { chosen, asksAboveBytes = Infinity } = this.options;
+    return !chosen && this.files.size === 0 && totalSizeOf(wanted) > asksAboveBytes;
+  }
+
+  /** A path that comes up twice in a pass is read again only from a longer twin, as an archive may hold. */
+  private read(entries: FileEntry[], pass: Pass): void {
+    const filesBefore = this.files.size;
+    const due = entries.filter((entry) => {
+      const taken = pass.reads.get(entry.path)?.entry;
+      return !taken || (entry.size ?? 0) > (taken.size ?? Infinity);
+    });
+    pass.foundBytes += totalSizeOf(due);
+    for (const entry of due) {
+      const known = this.files.get(entry.path);
+      const file = known ?? this.addFile(entry, pass);
+      const ranges = known ? 1 : this.rangesFor(entry, pass.foundBytes);
+      const update = (): Promise<void> => file.update(entry, pass.context, ranges);
+      pass.reads.set(entry.path, { entry, done: pass.reads.get(entry.path)?.done.then(update) ?? update() });
+    }
+    this.changed(this.files.size > filesBefore ? 'shape' : 'progress');
+  }
+
+  /** A file is split only if, among those found so far, it alone would keep one parser busy while the others idle. */
+  private rangesFor({ size = 0, location }: FileEntry, foundBytes: number): number {
+    const parsers = this.owner.pool.size;
+    if (parsers === 1 || location.kind === 'url' || size * parsers <= 1.2 * foundBytes) return 1;
+    return Math.max(1, Math.min(2 * parsers, Math.floor(size / MIN_RANGE_BYTES)));
+  }
+
+  private addFile(entry: FileEntry, pass: Pass): LogFile {
+    const file = new LogFile(entry, this.options.isOutline);
+    this.files.set(file.path, file);
+    this.directoryAt(directoryOf(file.path)).files.add(file);
+    pass.fresh.add(file);
+    return file;
+  }
+
+  private directoryAt(dir: string): Directory<LogFile> {
+    const directory = this.directories.get(dir) ?? new Directory();
+    this.directories.set(dir, directory);
+    return directory;
+  }
+
+  private addBatch(file: LogFile, batch: Batch): void {
+    const directory = this.directoryAt(directoryOf(file.path));
+    const seriesBefore = directory.seriesCount;
+    const { addedBytes, isReshaped } = directory.add(file, batch);
+    this.seriesCount += directory.seriesCount - seriesBefore;
+    this.changed(isReshaped ? 'shape' : 'data', addedBytes);
+  }
+
+  private markGone(isGone: (file: LogFile) => boolean): void {
+    const going = [...this.files.values()].filter((file) => file.state !== 'gone' && isGone(file));
+    for (const file of going) file.markGone();
+    if (going.length > 0) this.changed('shape');
+  }
+
+  /** Where nothing is left of a directory but new files, they are another job, and no restart of the one that is gone. */
+  private dropEarlierJobs(fresh: ReadonlySet<LogFile>): void {
+    const gone = fresh.size === 0 ? [] : [...this.files.values()].filter(({ state }) => state === 'gone');
+    if (gone.length === 0) return;
+    const begunAnew = new Set(
+      [...new Set([...fresh].map(({ path }) => directoryOf(path)))].filter((dir) => {
+        const files = [...(this.directories.get(dir)?.files ?? [])];
+        const isOver = files.every((file) => file.state === 'gone' || fresh.has(file));
+        return isOver && files.some((file) => file.state === 'gone' || file.wasReplaced);
+      }),
+    );
+    // `add_scalars` and `add_hparams` write parts of a run in folders inside its own.
+    const runDirsOf = ({ path, contents }: LogFile): (string | undefined)[] => {
+      const [dir, tag] = [directoryOf(path), loneScalarTag([contents])];
+      return [dir, contents.isTrial ? directoryOf(dir) : tag && addScalarsOrigin(dir, tag)?.parent];
+    };
+    this.drop(gone.filter((file) => runDirsOf(file).some((dir) => dir !== undefined && begunAnew.has(dir))));
+  }
+
+  /** No read of them may be under way. */
+  private drop(files: LogFile[]): void {
+    if (files.length === 0) return;
+    for (const [dir, own] of groupBy(files, ({ path }) => directoryOf(path))) {
+      const directory = this.directoryAt(dir);
+      for (const file of own) {
+        directory.files.delete(file);
+        this.files.delete(file.path);
+      }
+      this.recount(dir);
+      if (directory.files.size === 0) this.directories.delete(dir);
+    }
+    this.changed('shape', -files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0));
+  }
+
+  private recount(dir: string): void {
+    const directory = this.directoryAt(dir);
+    this.seriesCount -= directory.seriesCount;
+    directory.recount();
+    this.seriesCount += directory.seriesCount;
+  }
+
+  /** Names such as `node0` are ranks only if they ran together, which every new point can change. */
+  private isRegroupedByTime(): boolean {
+    // Beside other logdirs, their names are part of the runs' names, and a group may span them.
+    if (this.owner.hasOthers() && isRankOnlyByTime(this.name)) return true;
+    const before = this.timedGroups;
+    const files = [...this.directories.keys()].some(isRankOnlyByTime) ? [...this.files.values()] : [];
+    const { groups } = buildRuns([{ name: this.name, files: files.filter((file) => file.standsForRun) }]);
+    this.timedGroups = groups.map(({ name, members }) => `${members.length} ${name}`).join('\n');
+    return this.timedGroups !== before;
+  }
+
+  private changed(change: Change, addedBytes?: number): void {
+    this.heldBytes += addedBytes ?? 0;
+    this.owner.onChange(change, addedBytes);
+  }
+}
+
+/** A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it. */
+function listUntilAborted(source: Source, signal: AbortSignal, watcher: ListingWatcher): Promise<Listing> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason));
+    source.list(signal, watcher).then(resolve, reject);
+  });
+}
+
+/** `part` is a file, a folder, or an archive that stands for a folder. */
+function isIn(part: string, path: string): boolean {
+  return path === part || path.startsWith(`${withoutArchiveEnding(part)}/`);
 }

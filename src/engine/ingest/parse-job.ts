@@ -79,8 +79,9 @@ export async function runParseJob(
     read.options.keepsMedia ||= !stream.isSeekable;
     outcome = await read.consume(stream.chunks, signal);
   } catch (error) {
-    outcome = signal.aborted ? 'cancelled' : 'failed';
     if (!signal.aborted) failure = failureOf(error);
+    // Damage to a gzipped file is where its bytes end, and reading it again would give no more.
+    outcome = !failure ? 'cancelled' : failure.kind === 'bad-archive' ? read.endOutcome : 'failed';
   }
   const result = { ...read.finish(outcome, have === 0), failure };
   spareRows.push(rows);
@@ -94,6 +95,8 @@ class JobRead {
   private readonly scanner: RecordScanner;
   private head = new Uint8Array(0);
   private overlap: Uint8Array;
+  /** The part of the last read's overlap that this one has yet to meet again. */
+  private expected: Uint8Array;
   private unreportedBytes = 0;
 
   constructor(
@@ -104,19 +107,22 @@ class JobRead {
     this.options = { rows, keepsMedia: job.keepsMedia };
     this.builder = new BatchBuilder(this.options);
     this.scanner = new RecordScanner(this.builder, job.from.scan, job.stopAt);
-    this.overlap = job.from.overlap;
+    this.overlap = this.expected = job.from.overlap;
+  }
+
+  get endOutcome(): ParseResult['outcome'] {
+    return this.expected.length > 0 ? 'shorter' : 'ended';
   }
 
   async consume(chunks: AsyncIterable<Uint8Array>, signal: AbortSignal): Promise<ParseResult['outcome']> {
-    let expected = this.overlap;
     let waitMs = FIRST_BATCH_MS;
     let reportedAt = performance.now();
     let pausedAt = reportedAt;
     for await (const received of chunks) {
       signal.throwIfAborted();
-      const repeated = Math.min(expected.length, received.length);
-      if (!equalBytes(received.subarray(0, repeated), expected.subarray(0, repeated))) return 'replaced';
-      expected = expected.subarray(repeated);
+      const repeated = Math.min(this.expected.length, received.length);
+      if (!equalBytes(received.subarray(0, repeated), this.expected.subarray(0, repeated))) return 'replaced';
+      this.expected = this.expected.subarray(repeated);
       this.push(received.subarray(repeated));
       if (this.scanner.stoppedAt !== undefined) return 'stopped';
       const now = performance.now();
@@ -131,7 +137,7 @@ class JobRead {
       }
     }
     signal.throwIfAborted();
-    return expected.length > 0 ? 'shorter' : 'ended';
+    return this.endOutcome;
   }
 
   finish(outcome: ParseResult['outcome'], isFromStart: boolean): ParseResult {

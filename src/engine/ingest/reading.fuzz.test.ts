@@ -8,7 +8,7 @@ import { anyDamage, damaged } from '../../format/testing/damage';
 import { span } from '../../format/testing/write-log';
 import { joinColumns } from '../../model/columns';
 import { loaded, MemoryLogdir, openMemory } from '../testing/memory-logdir';
-import { FirstPlugins } from './first-plugins';
+import { Directory } from './directory';
 import { LogFile } from './log-file';
 import { inThreadParser, ParserPool } from './parser-pool';
 
@@ -44,17 +44,15 @@ it('reads a file split among parsers as it reads it whole, and goes on from its 
   await fc.assert(
     fc.asyncProperty(files, fc.integer({ min: 2, max: 8 }), anyChunkSizes, async (bytes, ranges, chunkSizes) => {
       const logdir = Object.assign(new MemoryLogdir({ tfevents: bytes }), { chunkSizes });
-      const file = new LogFile((await logdir.list()).files[0]);
-      const plugins = new FirstPlugins();
-      const onBatch = (_, batch) => {
-        file.contents.add(batch);
-        plugins.update(file, batch.metadata);
-      };
-      const context = { pool, filter: {}, signal: new AbortController().signal, onBatch, onChange() {} };
+      const [entry] = (await logdir.list()).files;
+      const [file, directory] = [new LogFile(entry), new Directory()];
+      const onBatch = (_, batch) => directory.add(file, batch);
+      const { signal } = new AbortController();
+      const context = { pool, filter: {}, signal, onBatch, onEmptied() {}, onChange() {} };
       const whole = await readWhole(bytes);
-      await file.read(context, ranges);
+      await file.update(entry, context, ranges);
       deepStrictEqual(summaryOf(file), whole);
-      await file.read(context);
+      await file.update({ ...entry, size: undefined, version: 'later' }, context);
       deepStrictEqual(summaryOf(file), whole);
     }),
   );

@@ -13,6 +13,9 @@ export class MemoryLogdir implements Source {
   bytesSent = 0;
   beforeChunk: ((path: string) => void | Promise<void>) | undefined;
   private readonly versions = new WeakMap<Uint8Array, string>();
+  /** A file keeps its identity when it is appended to, and gets another when it is set. */
+  private readonly identities = new WeakMap<Uint8Array, string>();
+  private readonly staleReplies = new Map<string, Uint8Array>();
   private nextVersion = 0;
 
   constructor(
@@ -23,25 +26,43 @@ export class MemoryLogdir implements Source {
   }
 
   append(path: string, bytes: Uint8Array): void {
-    this.files.set(path, joinBytes([this.files.get(path) ?? new Uint8Array(0), bytes]));
+    const before = this.files.get(path);
+    if (before && bytes.length === 0) return;
+    const after = joinBytes([before ?? new Uint8Array(0), bytes]);
+    if (before) this.identities.set(after, this.labelIn(this.identities, before));
+    this.files.set(path, after);
+  }
+
+  /** The next read gives the file as it is now, whatever is appended first, as a cache would. */
+  answerStaleOnce(path: string): void {
+    this.staleReplies.set(path, this.files.get(path) ?? new Uint8Array(0));
   }
 
   async list(): Promise<Listing> {
     const files = [...this.files].map(([path, bytes]) => {
-      if (!this.versions.has(bytes)) this.versions.set(bytes, String(this.nextVersion++));
       const location = { kind: 'disk', path, logdir: this } as const;
-      return { path, location, size: bytes.length, version: this.versions.get(bytes) };
+      const [version, identity] = [this.labelIn(this.versions, bytes), this.labelIn(this.identities, bytes)];
+      return { path, location, size: bytes.length, version, identity };
     });
     return { files, companions: [], failures: [] };
   }
 
   async *read(path: string, start: number, end?: number): AsyncGenerator<Uint8Array> {
-    for (const chunk of inChunks(this.bytesOf(path).subarray(start, end), this.chunkSizes)) {
+    const stale = this.staleReplies.get(path);
+    this.staleReplies.delete(path);
+    const isOfThisFile = stale && this.identities.get(stale) === this.identities.get(this.bytesOf(path));
+    for (const chunk of inChunks((isOfThisFile ? stale : this.bytesOf(path)).subarray(start, end), this.chunkSizes)) {
       await this.beforeChunk?.(path);
       this.bytesOf(path);
       this.bytesSent += chunk.length;
       yield chunk;
     }
+  }
+
+  private labelIn(labels: WeakMap<Uint8Array, string>, bytes: Uint8Array): string {
+    const label = labels.get(bytes) ?? String(this.nextVersion++);
+    labels.set(bytes, label);
+    return label;
   }
 
   private bytesOf(path: string): Uint8Array {

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { bytesOf, joinBytes } from '../bytes';
 import { Event } from '../decode/proto';
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../encode/events';
-import { histogramValue, hparamsValues, imageValue, layoutValue, textValue } from '../encode/kinds';
+import { histogramValue, imageValue } from '../encode/kinds';
 import { LIMITS } from '../limits';
 import { frameRecord } from '../records/records';
 import { readLog } from '../testing/read-log';
@@ -99,15 +99,4 @@ it('points at an image’s bytes in the file, however the stream is cut', () => 
     const [{ byteOffset, byteLength }] = readLog(file, { chunkSizes: [size] }).log.items[0].files;
     expect(file.subarray(byteOffset, byteOffset + byteLength)).toEqual(picture);
   }
-});
-
-const LONG = 'x'.repeat(100_000);
-
-it.each([
-  ['text', textValue('t', LONG)],
-  ['hyperparameters', hparamsValues([['config', LONG]], [], 0)[1]],
-  ['a layout', layoutValue([{ title: LONG, closed: false, charts: [] }])],
-  ['a tag', scalarValue(LONG, 1)],
-])('counts the length of %s as memory held', (_, value) => {
-  expect(readLog(fileOf([value])).batches[0].heldBytes).toBeGreaterThan(LONG.length);
 });

@@ -7,8 +7,9 @@ import {
   tagOf,
   type ValueMessage,
 } from '../decode/decode-value';
+import { FirstPlugins } from '../decode/first-plugins';
 import { HistogramFastPath } from '../decode/histogram-fast-path';
-import { heldBytesOf, ITEM_BYTES, stamped, toItem, TYPED_ARRAY_BYTES } from '../decode/items';
+import { stamped, toItem } from '../decode/items';
 import { decodeScalarTensor } from '../decode/kinds/plain-tensors';
 import { findNumberSlots } from '../decode/number-slots';
 import type { Event } from '../decode/proto';
@@ -26,10 +27,8 @@ const MAX_BATCH_POINTS = 500_000;
 /** With thousands of tags, a batch must grow for each column to be worth its bookkeeping. */
 const POINTS_PER_COLUMN = 100;
 const MAX_BATCH_ITEMS = 1000;
-/** What a column costs in memory beside its points and its tag, roughly. */
-const COLUMN_BYTES = 100;
-/** What a tag's entries in the model's tables cost, roughly. */
-const TAG_BYTES = 200;
+/** Copied media count against the memory limit only once their batch is delivered. */
+const MAX_BATCH_MEDIA_BYTES = 16 * 2 ** 20;
 
 export interface BuilderOptions {
   /** Copy images and clips, because the file cannot be read again. */
@@ -48,7 +47,7 @@ export class BatchBuilder implements RecordSink {
   private readonly fastPath: ScalarFastPath;
   private readonly columns: (ColumnInfo & { isWanted: boolean })[] = [];
   private readonly columnOf = new Map<string, number>();
-  private readonly firstPluginOf = new Map<string, string>();
+  private readonly plugins = new FirstPlugins();
   private readonly histograms = new HistogramPool();
   private readonly histogramFastPath = new HistogramFastPath(this.histograms);
   private items: Item[] = [];
@@ -57,6 +56,7 @@ export class BatchBuilder implements RecordSink {
   private byteOffset = 0;
   private records = 0;
   private slowPoints = 0;
+  private copiedBytes = 0;
 
   constructor(private readonly options: BuilderOptions = {}) {
     this.rows = options.rows ?? new ScalarRows();
@@ -71,7 +71,7 @@ export class BatchBuilder implements RecordSink {
   get isFull(): boolean {
     const points = Math.min(MAX_BATCH_POINTS, Math.max(MIN_BATCH_POINTS, POINTS_PER_COLUMN * this.columns.length));
     const items = this.items.length + this.histograms.length + this.unclassified.length;
-    return this.rows.count >= points || items >= MAX_BATCH_ITEMS;
+    return this.rows.count >= points || items >= MAX_BATCH_ITEMS || this.copiedBytes >= MAX_BATCH_MEDIA_BYTES;
   }
 
   record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
@@ -98,7 +98,6 @@ export class BatchBuilder implements RecordSink {
       if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
     };
     for (const { wallTime } of [...items, ...unclassified]) noteTime(wallTime);
-    const histogramCount = this.histograms.length;
     const histograms = this.histograms.take();
     const buffers = [scalars.buffer];
     if (histograms) {
@@ -106,31 +105,11 @@ export class BatchBuilder implements RecordSink {
       for (let at = HISTOGRAM.wallTime as number; at < table.length; at += HISTOGRAM_FIELDS) noteTime(table[at]);
       buffers.push(table.buffer, edges.buffer, counts.buffer);
     }
-    const heldBytes =
-      buffers.reduce((sum, buffer) => sum + buffer.byteLength, 0) +
-      scalars.tags.reduce((sum, tag) => sum + COLUMN_BYTES + tag.length, 0) +
-      metadata.reduce((sum, { description }) => sum + TAG_BYTES + description.length, 0) +
-      histogramCount * ITEM_BYTES +
-      unclassified.length * (ITEM_BYTES + TYPED_ARRAY_BYTES) +
-      items.reduce((sum, item) => sum + heldBytesOf(item), 0) +
-      [...new Set(unclassified.map(({ payload }) => payload))].reduce((sum, payload) => sum + payload.length, 0);
     this.items = [];
     this.unclassified = [];
     this.metadata = [];
-    this.records = this.slowPoints = 0;
-    return {
-      byteOffset,
-      records,
-      fastPoints,
-      scalars,
-      histograms,
-      items,
-      unclassified,
-      metadata,
-      ...times,
-      buffers,
-      heldBytes,
-    };
+    this.records = this.slowPoints = this.copiedBytes = 0;
+    return { byteOffset, records, fastPoints, scalars, histograms, items, unclassified, metadata, ...times, buffers };
   }
 
   private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
@@ -145,16 +124,19 @@ export class BatchBuilder implements RecordSink {
       const stamp = { tag: tagOf(value), step, wallTime, byteOffset };
       const ownPlugin = this.notePlugin(stamp.tag, value);
       const bareNumber = !ownPlugin && value.tensor ? decodeScalarTensor(value.tensor) : undefined;
-      const plugin = ownPlugin || this.firstPluginOf.get(stamp.tag);
+      const plugin = ownPlugin || this.plugins.of(stamp.tag);
       const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
       if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
       else if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
-      else if (value.tensor)
-        this.unclassified.push(stamped(stamp, { valueIndex, payload: (copy ??= copyOf(payload)) }));
+      else if (value.tensor) {
+        const payloadShare = copy ? 0 : payload.length;
+        this.unclassified.push(stamped(stamp, { valueIndex, payloadShare, payload: (copy ??= copyOf(payload)) }));
+      }
       return undefined;
     });
+    if (copy || (this.options.keepsMedia && columns.includes(undefined))) this.copiedBytes += payload.length;
     if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {
       this.learn(bytes, view, start, payload, columns);
     }
@@ -164,8 +146,7 @@ export class BatchBuilder implements RecordSink {
   /** Returns the value's own plugin, and remembers it if it is the tag's first. */
   private notePlugin(tag: string, value: ValueMessage): string {
     const plugin = ownPluginOf(value);
-    if (plugin && !this.firstPluginOf.has(tag)) {
-      this.firstPluginOf.set(tag, plugin);
+    if (this.plugins.note(tag, plugin)) {
       this.metadata.push({ tag, plugin, description: textOf(value.metadata?.summaryDescription) });
     }
     return plugin;

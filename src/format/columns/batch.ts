@@ -57,6 +57,8 @@ export type Item = Stamp & Exclude<SummaryData<MediaRef>, { kind: 'scalar' }>;
 export interface UnclassifiedValue extends Stamp {
   payload: Uint8Array;
   valueIndex: number;
+  /** The values of a record share its payload, and the first is charged with its bytes. */
+  payloadShare: number;
 }
 
 export interface TagMetadata {
@@ -84,6 +86,4 @@ export interface Batch {
   lastWallTime: number;
   /** Every buffer that the batch owns, for the transfer. */
   buffers: ArrayBuffer[];
-  /** What keeping the batch costs in memory, roughly. */
-  heldBytes: number;
 }

@@ -4,7 +4,6 @@ import type { SummaryData } from './summary';
 
 /** What an item costs in memory beside its data, roughly. */
 export const ITEM_BYTES = 300;
-export const TYPED_ARRAY_BYTES = 100;
 
 /** Detaches a decoded value from `payload`, the buffer it was read from, leaving its media in the file if it may. */
 export function toItem(

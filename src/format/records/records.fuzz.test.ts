@@ -1,4 +1,5 @@
 import { deepStrictEqual, ok } from 'node:assert';
+import { serialize } from 'node:v8';
 import fc from 'fast-check';
 import { it } from 'vitest';
 import { joinBytes } from '../bytes';
@@ -67,7 +68,7 @@ it('takes or reports any altered value of any kind, and holds memory in proporti
       const file = frameRecord(altered);
       const { log, batches } = readLog(file);
       deepStrictEqual(log.records + log.problems.length, 1);
-      ok(batches.every(({ heldBytes }) => heldBytes < 64_000));
+      ok(batches.every((batch) => serialize(batch).length < 64_000));
       const media = log.items.flatMap((item) => item.files ?? []);
       ok(media.every(({ byteOffset, byteLength }) => byteOffset >= 0 && byteOffset + byteLength <= file.length));
     }),

@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { inThreadParser, type Parser, ParserPool } from '../../engine/ingest/parser-pool';
 import { type StartThread, ThreadParser } from '../../engine/ingest/thread-parser';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
+import type { Location } from '../../sources/source';
 
 const MAX_PARSERS = 8;
 /** The build puts the thread's entry beside whichever file this module ends up in. */
@@ -21,9 +22,13 @@ function nodeParser(): Parser {
   const thread = new ThreadParser(startThread);
   const local = inThreadParser(openNodeBytes);
   return {
-    run: (job, ...rest) => (job.location.kind === 'blob' ? local : thread).run(job, ...rest),
+    run: (job, ...rest) => (isInBlob(job.location) ? local : thread).run(job, ...rest),
     close: () => thread.close(),
   };
+}
+
+function isInBlob(location: Location): boolean {
+  return location.kind === 'gzip' ? isInBlob(location.packed) : location.kind === 'blob';
 }
 
 /** Parses in the calling thread where the entry is absent: when run from source, or bundled by someone else. */

@@ -11,6 +11,7 @@ export class Budget {
   constructor(
     private readonly name: string,
     private readonly size = Infinity,
+    private readonly onKept?: (bytes: number) => void,
   ) {}
 
   /** Zip members may share their bytes, so reading them again earns nothing past the archive's size. */
@@ -29,6 +30,7 @@ export class Budget {
 
   kept(bytes: number): void {
     this.keptBytes += bytes;
+    this.onKept?.(bytes);
     if (this.keptBytes <= LIMITS.memoryBytes) return;
     throw limitError(
       `${this.name} unpacks to more than the limit on data held in memory, ${formatBytes(LIMITS.memoryBytes)}.`,

@@ -70,12 +70,17 @@ export class Contents {
   }
 
   noteDamage(): void {
-    this.refuse('is cut short or damaged, so only part of it could be read.', 'Copy or download it again.');
+    this.failure ??= damagedArchive(this.name);
   }
 
   refuse(predicate: string, cure: string): void {
     this.failure ??= { kind: 'bad-archive', cause: `${this.name} ${predicate}`, cure };
   }
+}
+
+export function damagedArchive(name: string): Failure {
+  const cause = `${name} is cut short or damaged, so only part of it could be read.`;
+  return { kind: 'bad-archive', cause, cure: 'Copy or download it again.' };
 }
 
 /** Nothing is written to disk, so a path that climbs or starts at a root is only tidied. */

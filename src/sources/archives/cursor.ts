@@ -47,6 +47,13 @@ export class Cursor {
     return bytes;
   }
 
+  /** All that is left, after which the cursor can only be closed. */
+  async *remainder(): AsyncGenerator<Uint8Array> {
+    if (this.rest.length > 0) yield this.rest;
+    this.chunks ??= this.chunksFrom(this.position)[Symbol.asyncIterator]();
+    for (let next = await this.chunks.next(); !next.done; next = await this.chunks.next()) yield next.value;
+  }
+
   async moveTo(position: number): Promise<void> {
     const gap = position - this.position;
     if (!this.canSeek || (gap >= 0 && gap <= SHORT_GAP_BYTES)) return void (await this.pass(gap));

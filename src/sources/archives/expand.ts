@@ -1,27 +1,24 @@
 import { baseName, companionKind, isArchive, withoutArchiveEnding } from '../event-files';
-import type { FileEntry, Listing, OpenBytes } from '../source';
+import { lastRankIn } from '../rank-names';
+import type { FileEntry, Listing } from '../source';
 import type { Budget } from './budget';
-import { unpack } from './unpack';
+import { unpack, type UnpackOptions } from './unpack';
 
 const MOST_NESTING = 3;
-/** A word and a number that name a rank, unless they name a setting such as `lora_rank_8`. */
-const RANK = /(?<![a-z])(?<!(?:lora|low|num|n|max|top)[_-])(?:rank|gpu|worker|site)[_-]?\d+(?![a-z\d])/i;
 
 export interface Expansion extends Listing {
   /** The name that a lone archive gives to the logdir. */
   name?: string;
 }
 
-export interface ExpandOptions {
-  open: OpenBytes;
-  signal: AbortSignal;
+export interface ExpandOptions extends UnpackOptions {
   /** The archive is the whole logdir, and not one file among others. */
   isAlone: boolean;
 }
 
 /** An archive's event files, under the paths that they would have in the logdir had it been unpacked. */
 export async function expand(file: FileEntry, options: ExpandOptions, outer?: Budget, nesting = 1): Promise<Expansion> {
-  const { form, contents } = await unpack(file, options.open, options.signal, outer);
+  const { form, contents } = await unpack(file, options, outer);
   const { members, failure, topFolder, budget } = contents;
   const failures = failure ? [{ path: file.path, failure }] : [];
   if (form === 'plain') return { files: [file], companions: [], failures };
@@ -30,6 +27,7 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
     location: { kind: 'blob', blob },
     size: blob.size,
     version: file.version,
+    identity: file.identity,
     // Only a slice can die with its archive, but nothing is lost by keeping the media of a copy.
     isFleeting: file.isFleeting,
   });
@@ -67,5 +65,6 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
 
 /** Whether some member would lose its rank along with the top folder. */
 function namesRank(top: string, paths: string[]): boolean {
-  return RANK.test(top) && paths.some((path) => !RANK.test(path.slice(top.length, path.lastIndexOf('/'))));
+  const hasRank = (name: string): boolean => lastRankIn(name, 'strong') !== undefined;
+  return hasRank(top) && paths.some((path) => !hasRank(path.slice(top.length, path.lastIndexOf('/'))));
 }

@@ -16,6 +16,13 @@ export interface Unpacked {
   contents: Contents;
 }
 
+export interface UnpackOptions {
+  open: OpenBytes;
+  signal: AbortSignal;
+  /** Called with the bytes that each step adds to what is held in memory. */
+  onKept(bytes: number): void;
+}
+
 /** What files that are not archives most often turn out to be. */
 const IMPOSTORS: Record<string, [predicate: string, cure: string]> = {
   'empty-file': ['is empty.', 'Copy or download it again.'],
@@ -24,9 +31,10 @@ const IMPOSTORS: Record<string, [predicate: string, cure: string]> = {
 };
 
 /** Goes by content, since hosts and browsers unpack and rename files on the way. An inner archive shares `outer`. */
-export async function unpack(file: FileEntry, open: OpenBytes, signal: AbortSignal, outer?: Budget): Promise<Unpacked> {
+export async function unpack(file: FileEntry, options: UnpackOptions, outer?: Budget): Promise<Unpacked> {
+  const { open, signal, onKept } = options;
   const name = baseName(file.path);
-  const budget = outer ?? new Budget(name, file.size);
+  const budget = outer ?? new Budget(name, file.size, onKept);
   const contents = new Contents(name, budget);
   const isNamedAsFolder = withoutArchiveEnding(name) !== name;
   let location = file.location;

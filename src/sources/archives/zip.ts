@@ -13,9 +13,6 @@ const STORED = 0;
 /** Stored, deflate, and the deflate64 that Windows uses for large files. */
 const METHODS = [STORED, 8, 9];
 
-// This already runs in a worker. Small chunks bound what one step can make before the budget sees it.
-configure({ useWebWorkers: false, chunkSize: 2 ** 16 });
-
 export interface ZipFile {
   size: number;
   chunksFrom(start: number): AsyncIterable<Uint8Array>;
@@ -48,6 +45,8 @@ class CursorReader extends Reader<undefined> {
 }
 
 export async function readZip(file: ZipFile, contents: Contents, signal: AbortSignal): Promise<void> {
+  // This already runs in a worker. Small chunks bound what one step can make before the budget sees it.
+  configure({ useWebWorkers: false, chunkSize: 2 ** 16 });
   const reader = new CursorReader(file);
   const passOnUnlessDamage = (error: unknown): undefined => {
     signal.throwIfAborted();

@@ -1,6 +1,6 @@
 import { bytesOf } from '../../format/bytes';
 import { cleanAddress, decodePath, parseUrl } from '../address';
-import { createLister, type ListerOptions } from '../listing';
+import { Lister, type ListerOptions } from '../listing';
 import { openBytes } from '../open-bytes';
 import { type Source, SourceError } from '../source';
 import { Crawl } from './crawl';
@@ -38,7 +38,7 @@ export interface HostedOptions extends ListerOptions {
 /** A logdir on any host. Throws a `SourceError` for an address that no host understands. */
 export function hostedSource(address: string, options: HostedOptions = {}): Source {
   const logdir = claim(address, options);
-  const lister = createLister(openBytes, options);
+  const lister = new Lister(openBytes, options);
   const traits: Traits = { name: logdir.name, pollSeconds: logdir.pollSeconds, followsByDefault: false };
   return {
     get name() {
@@ -50,7 +50,7 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
     get followsByDefault() {
       return traits.followsByDefault;
     },
-    async list(signal) {
+    async list(signal, watcher) {
       // A walk that fails must not leave its other requests running.
       const walk = new AbortController();
       const stop = (): void => walk.abort(signal.reason);
@@ -59,7 +59,8 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
       try {
         const found = await logdir.find(new Crawl(walk.signal));
         Object.assign(traits, found.traits);
-        return await lister.list(found, walk.signal);
+        // Reading waits for the walk: both would share the same few connections, and a manifest may rename the logdir.
+        return await lister.list(found, walk.signal, watcher);
       } finally {
         signal.removeEventListener('abort', stop);
         walk.abort();

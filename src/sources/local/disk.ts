@@ -1,26 +1,36 @@
 import type { Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
 import { isWorthListing } from '../event-files';
-import { createLister, type Found, type ListerOptions } from '../listing';
+import { type Found, Lister, type ListerOptions } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
 import { diskError, openNodeBytes } from './open-node-bytes';
+
+/** Few enough that the first files are found, and can be read, long before the last folder is entered. */
+const PARALLEL_FOLDERS = 32;
+
+type OnFound = (files: FileEntry[]) => void;
 
 /** A directory, a file or an archive on disk. */
 export function diskSource(logdir: string, options?: ListerOptions): Source {
   const root = path.resolve(logdir);
-  const lister = createLister(openNodeBytes, options);
+  const lister = new Lister(openNodeBytes, options);
   return {
     get name() {
       return lister.name ?? (path.basename(root) || root);
     },
     pollSeconds: 5,
-    list: async (signal) => lister.list(await find(root, logdir, signal), signal),
+    mayAppear: true,
+    async list(signal, watcher) {
+      const found = await find(root, logdir, signal, (files) => lister.announce(files, watcher));
+      return lister.list(found, signal, watcher);
+    },
   };
 }
 
-async function find(root: string, shownRoot: string, signal: AbortSignal): Promise<Found> {
+async function find(root: string, shownRoot: string, signal: AbortSignal, onFound: OnFound): Promise<Found> {
   const stats = await stat(root).catch((error: unknown) => {
     throw diskError(shownRoot, error);
   });
@@ -29,17 +39,19 @@ async function find(root: string, shownRoot: string, signal: AbortSignal): Promi
     const cause = `${shownRoot} is neither a file nor a directory.`;
     throw new SourceError({ kind: 'unreadable', cause, cure: 'Save it to a file first.' });
   }
-  const found = await walk(root, signal);
+  const found = await walk(root, signal, onFound);
   const ofRoot = found.failures.find((failed) => failed.path === '');
   if (ofRoot) throw new SourceError(ofRoot.failure);
   return found;
 }
 
 /** Each directory is entered once, so links cannot loop. Links wait their turn, so a run keeps its real name. */
-async function walk(root: string, signal: AbortSignal): Promise<Found> {
+async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promise<Found> {
   const found: Found = { files: [], failures: [] };
   const entered = new Set<string>();
   const links: string[] = [];
+  const limit = pLimit(PARALLEL_FOLDERS);
+  const realRoot = await realpath(root).catch(() => root);
 
   function note(relative: string, error: unknown): undefined {
     const failure = failureOf(diskError(path.join(root, relative), error));
@@ -48,40 +60,60 @@ async function walk(root: string, signal: AbortSignal): Promise<Found> {
     if (!isGone) found.failures.push({ path: relative, failure });
   }
 
-  async function visit(relative: string): Promise<void> {
-    signal.throwIfAborted();
+  /** Takes the file if it is one that counts. */
+  async function look(relative: string): Promise<Stats | undefined> {
     const absolute = path.join(root, relative);
     const stats = await stat(absolute).catch((error: unknown) => note(relative, error));
     if (stats?.isFile() && isWorthListing(relative)) {
-      checkFileCount(found.files.push(entryOf(relative, absolute, stats)));
-    } else if (stats?.isDirectory()) {
-      const real = await realpath(absolute).catch((error: unknown) => note(relative, error));
-      if (real === undefined || entered.has(real)) return;
-      // A link to a folder that holds the logdir is a loop too, and would bring in all of its neighbours.
-      if (relative !== '' && path.join(realRoot, path.sep).startsWith(path.join(real, path.sep))) return;
-      entered.add(real);
-      await enter(relative, absolute);
+      const entry = entryOf(relative, absolute, stats);
+      checkFileCount(found.files.push(entry));
+      onFound([entry]);
     }
+    return stats;
   }
 
-  async function enter(relative: string, absolute: string): Promise<void> {
-    if (relative.split('/').length > LIMITS.folderDepth) return void found.failures.push(tooDeep(relative));
+  /** Takes a folder's files, and returns the names of its folders. */
+  async function readFolder(relative: string, prefix: string): Promise<string[]> {
+    signal.throwIfAborted();
+    const absolute = path.join(root, relative);
     const children = await readdir(absolute, { withFileTypes: true }).catch((error: unknown) => note(relative, error));
-    const visits = (children ?? []).map(async (child) => {
-      const childPath = relative === '' ? child.name : `${relative}/${child.name}`;
-      if (child.isSymbolicLink()) links.push(childPath);
-      else if (child.isDirectory() || isWorthListing(childPath)) await visit(childPath);
-    });
-    await Promise.all(visits);
+    const [folders, files]: string[][] = [[], []];
+    for (const child of children ?? []) {
+      if (child.isSymbolicLink()) links.push(prefix + child.name);
+      else if (child.isDirectory()) folders.push(child.name);
+      else if (isWorthListing(prefix + child.name)) files.push(prefix + child.name);
+    }
+    await Promise.all(files.map(look));
+    // Runs then appear in nearly the order in which they are shown, `gpu_2` before `gpu_10`.
+    return folders.sort((a, b) => a.length - b.length);
   }
 
-  const realRoot = await realpath(root).catch(() => root);
-  await visit('');
-  while (links.length > 0) for (const link of links.splice(0).sort()) await visit(link);
+  /** Only a link needs the disk to tell its real path. */
+  async function enter(relative: string, real: string): Promise<void> {
+    if (entered.has(real)) return;
+    entered.add(real);
+    if (relative.split('/').length > LIMITS.folderDepth) return void found.failures.push(tooDeep(relative));
+    const prefix = relative === '' ? '' : `${relative}/`;
+    const folders = await limit(() => readFolder(relative, prefix));
+    await Promise.all(folders.map((name) => enter(prefix + name, path.join(real, name))));
+  }
+
+  async function follow(link: string): Promise<void> {
+    signal.throwIfAborted();
+    if (!(await look(link))?.isDirectory()) return;
+    const real = await realpath(path.join(root, link)).catch((error: unknown) => note(link, error));
+    // A link to a folder that holds the logdir is a loop too, and would bring in all of its neighbours.
+    if (real === undefined || path.join(realRoot, path.sep).startsWith(path.join(real, path.sep))) return;
+    await enter(link, real);
+  }
+
+  await enter('', realRoot).finally(limit.clearQueue);
+  while (links.length > 0) for (const link of links.splice(0).sort()) await follow(link);
   return found;
 }
 
 function entryOf(relative: string, absolute: string, { size, mtimeMs, ino }: Stats): FileEntry {
   const location = { kind: 'disk', path: absolute } as const;
-  return { path: relative, location, size, modifiedMs: mtimeMs, version: `${size}-${ino}-${mtimeMs}` };
+  const version = `${size}-${ino}-${mtimeMs}`;
+  return { path: relative, location, size, modifiedMs: mtimeMs, version, identity: String(ino) };
 }

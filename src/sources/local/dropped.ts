@@ -1,7 +1,7 @@
-import { isWorthListing } from '../event-files';
-import { createLister } from '../listing';
+import { isArchive, isEventFile, isWorthListing } from '../event-files';
+import { Lister } from '../listing';
 import { openBytes } from '../open-bytes';
-import { type FileEntry, type Listing, type Source, SourceError } from '../source';
+import { type FileEntry, type Listing, type ListingWatcher, type Source, SourceError } from '../source';
 
 export interface DroppedFile {
   path: string;
@@ -13,7 +13,8 @@ export interface Drop {
   name: string;
   /** The files were picked singly, so they count by their content as well as by their names. */
   areLoose: boolean;
-  list(): Promise<DroppedFile[]>;
+  /** Gives every file. It may also hand some to `onFound` earlier, as it finds them. */
+  list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]>;
   /** Present where the browser can give a fresh `File`, which is what following a job takes. */
   renew?(path: string): Promise<File | undefined>;
 }
@@ -21,7 +22,7 @@ export interface Drop {
 const AN_HOUR_MS = 3_600_000;
 
 export function droppedSource(drop: Drop): Source {
-  const lister = createLister(openBytes);
+  const lister = new Lister(openBytes);
   const canRenew = drop.renew !== undefined;
   /** Listed paths are normalised; the page knows each file by the path that it gave. */
   const givenPaths = new Map<string, string>();
@@ -33,15 +34,20 @@ export function droppedSource(drop: Drop): Source {
     return { path, location, size, modifiedMs: lastModified, version: `${size}-${lastModified}`, isFleeting };
   }
 
-  async function list(signal: AbortSignal): Promise<Listing> {
-    const dropped = await drop.list().catch((error: unknown) => {
-      throw error instanceof SourceError ? error : unreadableError(drop.name);
+  async function list(signal: AbortSignal, watcher?: ListingWatcher): Promise<Listing> {
+    const onFound = (found: DroppedFile[]): void => {
+      const named = found.filter(({ path }) => isEventFile(path));
+      for (const { path } of named) if (!isArchive(path)) givenPaths.set(path.normalize('NFC'), path);
+      lister.announce(named.map(entryOf), watcher);
+    };
+    const dropped = await drop.list(watcher && onFound).catch((error: unknown) => {
+      throw error instanceof SourceError ? error : unreadableError(drop.name, error);
     });
     signal.throwIfAborted();
     // A file's size blocks on first use, so it is asked only of files that may count.
     const wanted = dropped.filter(({ path }) => drop.areLoose || isWorthListing(path));
     const files = wanted.map(entryOf);
-    const listing = await lister.list({ files, failures: [], arePicked: drop.areLoose }, signal);
+    const listing = await lister.list({ files, failures: [], arePicked: drop.areLoose }, signal, watcher);
     const pathsOfFiles = new Map<Blob, string>(wanted.map(({ path, file }) => [file, path]));
     givenPaths.clear();
     for (const { path, location } of listing.files) {
@@ -69,9 +75,14 @@ export function droppedSource(drop: Drop): Source {
   };
 }
 
-function unreadableError(name: string): SourceError {
+/** Whether the browser says that a file or folder no longer exists, and not that it cannot be read. */
+export function isNotFound(error: unknown): boolean {
+  return (error as Error | undefined)?.name === 'NotFoundError';
+}
+
+function unreadableError(name: string, error: unknown): SourceError {
   return new SourceError({
-    kind: 'unreadable',
+    kind: isNotFound(error) ? 'not-found' : 'unreadable',
     cause: `The browser could not read ${name}: it has moved, or you may not read it.`,
     cure: 'Check that it is still there, then drop it again.',
   });

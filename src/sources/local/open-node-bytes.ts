@@ -1,9 +1,10 @@
 import { open, stat } from 'node:fs/promises';
-import { openBytes } from '../open-bytes';
+import { openBytes, openGzipped } from '../open-bytes';
 import { type OpenBytes, SourceError } from '../source';
 import { returnBuffer, takeBuffer } from './buffer-pool';
 
 export const openNodeBytes: OpenBytes = async (location, range, signal) => {
+  if (location.kind === 'gzip') return openGzipped(openNodeBytes, location, range, signal);
   if (location.kind !== 'disk') return openBytes(location, range, signal);
   const { path } = location;
   const { size } = await stat(path).catch((error: unknown) => {

@@ -2,7 +2,7 @@ import { LIMITS } from '../../format/limits';
 import { nextTask } from '../../format/next-task';
 import { isWorthListing } from '../event-files';
 import pLimit from 'p-limit';
-import type { Drop, DroppedFile } from './dropped';
+import { type Drop, type DroppedFile, isNotFound } from './dropped';
 
 /** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
 export interface LooseFile {
@@ -38,22 +38,35 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
   const entries = new Map<string, FileSystemEntry>();
   const limited = pLimit(CALLS_IN_FLIGHT);
   const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => nextTask().then(call));
-  async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
-    const found = (await ask(() => childrenOf(directory))).map(async (entry): Promise<DroppedFile[]> => {
-      const path = prefix + entry.name;
+  let lastListed: DroppedFile[] = [];
+
+  async function list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]> {
+    async function visit(entry: FileSystemEntry, path: string, depth: number): Promise<DroppedFile[]> {
       // One level more than the limit is listed, so that the limit is reported and not silently applied.
       if (isDirectory(entry)) return depth > LIMITS.folderDepth ? [] : walk(entry, `${path}/`, depth + 1);
       if (!isWorthListing(path)) return [];
       entries.set(path, entry);
-      return [{ path, file: await ask(() => fileOf(entry)) }];
-    });
-    // What is deleted between being listed and being opened is simply not there.
-    return (await Promise.allSettled(found)).flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+      const files = [{ path, file: await ask(() => fileOf(entry)) }];
+      onFound?.(files);
+      return files;
+    }
+    async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
+      const visits = (await ask(() => childrenOf(directory))).map((entry) => {
+        const path = prefix + entry.name;
+        // What was deleted meanwhile is simply not there. What only cannot be read now stays as it was.
+        return visit(entry, path, depth).catch((error: unknown) =>
+          isNotFound(error) ? [] : lastListed.filter((file) => `${file.path}/`.startsWith(`${path}/`)),
+        );
+      });
+      return (await Promise.all(visits)).flat();
+    }
+    return (lastListed = await walk(root, '', 0));
   }
+
   return {
     name: root.name,
     areLoose: false,
-    list: () => walk(root, '', 0),
+    list,
     async renew(path) {
       const entry = entries.get(path);
       return entry && fileOf(entry).catch(() => undefined);

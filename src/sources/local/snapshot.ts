@@ -125,10 +125,12 @@ async function* piecesOf(
   openBytes: OpenBytes,
   signal: AbortSignal,
 ): AsyncGenerator<Blob> {
+  // A gzipped file keeps its name, so it goes in as it is, with any damage that it has.
+  const stored = location.kind === 'gzip' ? location.packed : location;
   let held: Uint8Array<ArrayBuffer>[] = [];
   let room = PIECE_BYTES;
   try {
-    for await (let chunk of (await openBytes(location, { start: 0 }, signal)).chunks) {
+    for await (let chunk of (await openBytes(stored, { start: 0 }, signal)).chunks) {
       while (chunk.length >= room) {
         yield new Blob([...held, copyOf(chunk.subarray(0, room))]);
         [chunk, held, room] = [chunk.subarray(room), [], PIECE_BYTES];

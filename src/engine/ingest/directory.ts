@@ -1,0 +1,58 @@
+import type { Batch } from '../../format/columns/batch';
+import { FirstPlugins } from '../../format/decode/first-plugins';
+import { rankOfFile } from '../../model/file-names';
+import type { EventFile } from '../../model/run';
+
+/** What the files of one directory share: the first kind of each tag, and a count of their series. */
+export class Directory<File extends EventFile = EventFile> {
+  readonly files = new Set<File>();
+  plugins = new FirstPlugins();
+  /** Runs times tags, counted without building the runs. What a filter left out is no series. */
+  seriesCount = 0;
+  private readonly tagsByRank = new Map<number | undefined, Set<string>>();
+  /** Files with tensors whose kind is not known yet. */
+  private readonly waiting = new Set<File>();
+
+  /** Returns the bytes that it added to the directory's files, and whether any of them changed in shape. */
+  add(file: File, batch: Batch): { addedBytes: number; isReshaped: boolean } {
+    let [addedBytes, isReshaped] = [0, false];
+    const change = ({ contents }: File, apply: () => boolean): void => {
+      const before = contents.heldBytes;
+      if (apply()) isReshaped = true;
+      addedBytes += contents.heldBytes - before;
+    };
+    change(file, () => file.contents.add(batch));
+    if (isReshaped || file.contents.hasUnclassified) this.countSeries(file);
+
+    const knownTags = this.plugins.size;
+    for (const { tag, plugin } of batch.metadata) this.plugins.note(tag, plugin);
+    if (file.contents.hasUnclassified) this.waiting.add(file);
+    for (const each of this.plugins.size > knownTags ? this.waiting : this.waiting.has(file) ? [file] : []) {
+      change(each, () => each.contents.classify((tag) => this.plugins.of(tag)));
+      if (!each.contents.hasUnclassified) this.waiting.delete(each);
+    }
+    return { addedBytes, isReshaped };
+  }
+
+  /** Call once a file was emptied or taken out, so that nothing of it is remembered. */
+  recount(): void {
+    this.plugins = new FirstPlugins();
+    this.seriesCount = 0;
+    this.tagsByRank.clear();
+    this.waiting.clear();
+    for (const file of this.files) {
+      for (const [tag, plugin] of file.contents.plugins) this.plugins.note(tag, plugin);
+      if (file.contents.hasUnclassified) this.waiting.add(file);
+      this.countSeries(file);
+    }
+  }
+
+  private countSeries({ path, contents }: File): void {
+    const rank = rankOfFile(path);
+    const tags = this.tagsByRank.get(rank) ?? new Set();
+    this.tagsByRank.set(rank, tags);
+    const before = tags.size;
+    for (const tag of contents.heldTags()) tags.add(tag);
+    this.seriesCount += tags.size - before;
+  }
+}
