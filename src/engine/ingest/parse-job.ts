@@ -44,8 +44,8 @@ export interface ParseResult {
   isSeekable: boolean;
 }
 
-/** `batch` is absent when the bytes brought no record. */
-export type OnProgress = (bytesRead: number, batch?: Batch) => void;
+/** `batch` is absent when the bytes brought no record. After the last, the job's result follows at once. */
+export type OnProgress = (bytesRead: number, batch?: Batch, isLast?: boolean) => void;
 
 export function positionAt(byteOffset: number): ReadPosition {
   return { scan: scanFrom(byteOffset), overlap: new Uint8Array(0) };
@@ -143,7 +143,7 @@ class JobRead {
   finish(outcome: ParseResult['outcome'], isFromStart: boolean): ParseResult {
     const { scanner, builder, overlap, isSeekable } = this;
     let trailing = outcome === 'ended' ? scanner.finish() : [];
-    this.report();
+    this.report(true);
     const { firstRecordAt, stoppedAt } = scanner;
     const position = { scan: scanner.state, overlap };
     const kind =
@@ -163,9 +163,9 @@ class JobRead {
     this.unreportedBytes += chunk.length;
   }
 
-  private report(): void {
+  private report(isLast = false): void {
     if (this.unreportedBytes > 0 || !this.builder.isEmpty) {
-      this.onProgress(this.unreportedBytes, this.builder.isEmpty ? undefined : this.builder.take());
+      this.onProgress(this.unreportedBytes, this.builder.isEmpty ? undefined : this.builder.take(), isLast);
     }
     this.unreportedBytes = 0;
   }

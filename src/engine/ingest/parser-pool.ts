@@ -19,6 +19,7 @@ export class ParserPool {
   private readonly running: number[];
   private waiting: ((parser: number) => void)[] = [];
   private nextWaiting = 0;
+  private readonly signals = new WeakMap<AbortSignal, AbortSignal[]>();
 
   constructor(private readonly parsers: readonly Parser[]) {
     this.running = parsers.map(() => 0);
@@ -32,8 +33,7 @@ export class ParserPool {
   async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult | undefined> {
     const index = await this.acquire();
     try {
-      // Each job gets a signal of its own, since Node warns of a leak once one has more than ten listeners.
-      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, AbortSignal.any([signal]));
+      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, this.signalFor(index, signal));
     } finally {
       this.release(index);
     }
@@ -41,6 +41,13 @@ export class ParserPool {
 
   close(): void {
     for (const parser of this.parsers) parser.close();
+  }
+
+  /** Each parser gets a signal of its own, since Node warns of a leak once one has more than ten listeners. */
+  private signalFor(index: number, shared: AbortSignal): AbortSignal {
+    const own = this.signals.get(shared) ?? this.parsers.map(() => AbortSignal.any([shared]));
+    this.signals.set(shared, own);
+    return own[index];
   }
 
   private acquire(): Promise<number> {

@@ -4,7 +4,17 @@ import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from '.
 import type { Parser } from './parser-pool';
 
 export type ToParser = { id: number; job: ParseJob } | { id: number; cancel: true };
-export type FromParser = { id: number; bytesRead: number; batch?: Batch } | { id: number; result: ParseResult };
+/** A job's last progress travels with its result, so that a small file costs one message. */
+export interface FromParser {
+  id: number;
+  progress?: Progress;
+  result?: ParseResult;
+}
+
+interface Progress {
+  bytesRead: number;
+  batch?: Batch;
+}
 
 export interface ParserThread {
   post(message: ToParser): void;
@@ -58,10 +68,10 @@ export class ThreadParser implements Parser {
     this.stop('the parser was closed');
   }
 
-  private receive(message: FromParser): void {
-    const running = this.running.get(message.id);
-    if ('result' in message) running?.resolve(message.result);
-    else running?.onProgress(message.bytesRead, message.batch);
+  private receive({ id, progress, result }: FromParser): void {
+    const running = this.running.get(id);
+    if (progress) running?.onProgress(progress.bytesRead, progress.batch);
+    if (result) running?.resolve(result);
   }
 
   private stop(reason: string): void {
@@ -83,11 +93,15 @@ export function serveParseJobs(
     if ('cancel' in message) return controllers.get(id)?.abort();
     const controller = new AbortController();
     controllers.set(id, controller);
-    const onProgress: OnProgress = (bytesRead, batch) => post({ id, bytesRead, batch }, batch?.buffers ?? []);
+    let last: Progress | undefined;
+    const onProgress: OnProgress = (bytesRead, batch, isLast) => {
+      if (isLast) last = { bytesRead, batch };
+      else post({ id, progress: { bytesRead, batch } }, batch?.buffers ?? []);
+    };
     runParseJob(message.job, openBytes, onProgress, controller.signal).then(
       (result) => {
         controllers.delete(id);
-        post({ id, result }, []);
+        post({ id, progress: last, result }, last?.batch?.buffers ?? []);
       },
       // A browser reports a worker's uncaught errors to its owner, but not its rejected promises.
       (error: unknown) =>

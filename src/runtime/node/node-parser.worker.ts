@@ -1,6 +1,8 @@
 import { parentPort } from 'node:worker_threads';
 import { serveParseJobs } from '../../engine/ingest/thread-parser';
-import { openNodeBytes } from '../../sources/local/open-node-bytes';
+import { openNodeBytesBlocking } from '../../sources/local/open-node-bytes';
 
-const receive = serveParseJobs(openNodeBytes, (message, transfer) => parentPort?.postMessage(message, transfer));
+const receive = serveParseJobs(openNodeBytesBlocking, (message, transfer) =>
+  parentPort?.postMessage(message, transfer),
+);
 parentPort?.on('message', receive);

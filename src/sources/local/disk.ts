@@ -1,11 +1,12 @@
 import type { Stats } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
 import { isWorthListing } from '../event-files';
 import { type Found, Lister, type ListerOptions } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
+import { DiskCalls } from './disk-calls';
 import { diskError, openNodeBytes } from './open-node-bytes';
 
 /** Few enough that the first files are found, and can be read, long before the last folder is entered. */
@@ -50,6 +51,7 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
   const found: Found = { files: [], failures: [] };
   const entered = new Set<string>();
   const links: string[] = [];
+  const calls = new DiskCalls();
   const limit = pLimit(PARALLEL_FOLDERS);
   const realRoot = await realpath(root).catch(() => root);
 
@@ -63,7 +65,7 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
   /** Takes the file if it is one that counts. */
   async function look(relative: string): Promise<Stats | undefined> {
     const absolute = path.join(root, relative);
-    const stats = await stat(absolute).catch((error: unknown) => note(relative, error));
+    const stats = await calls.stat(absolute).catch((error: unknown) => note(relative, error));
     if (stats?.isFile() && isWorthListing(relative)) {
       const entry = entryOf(relative, absolute, stats);
       checkFileCount(found.files.push(entry));
@@ -76,7 +78,7 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
   async function readFolder(relative: string, prefix: string): Promise<string[]> {
     signal.throwIfAborted();
     const absolute = path.join(root, relative);
-    const children = await readdir(absolute, { withFileTypes: true }).catch((error: unknown) => note(relative, error));
+    const children = await calls.childrenOf(absolute).catch((error: unknown) => note(relative, error));
     const [folders, files]: string[][] = [[], []];
     for (const child of children ?? []) {
       if (child.isSymbolicLink()) links.push(prefix + child.name);

@@ -1,29 +1,73 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { open, stat } from 'node:fs/promises';
 import { openBytes, openGzipped } from '../open-bytes';
 import { type OpenBytes, SourceError } from '../source';
 import { returnBuffer, takeBuffer } from './buffer-pool';
 
-export const openNodeBytes: OpenBytes = async (location, range, signal) => {
-  if (location.kind === 'gzip') return openGzipped(openNodeBytes, location, range, signal);
-  if (location.kind !== 'disk') return openBytes(location, range, signal);
-  const { path } = location;
-  const { size } = await stat(path).catch((error: unknown) => {
-    throw diskError(path, error);
-  });
-  // Stopping at the size reported keeps the two in step while a job appends.
-  return { chunks: readDisk(path, range.start, Math.min(size, range.end ?? size), signal), isSeekable: true, size };
+interface OpenFile {
+  /** Returns the count of bytes read. */
+  read(into: Uint8Array, position: number): Promise<number>;
+  close(): Promise<void>;
+}
+
+interface Disk {
+  sizeOf(path: string): Promise<number>;
+  open(path: string): Promise<OpenFile>;
+}
+
+const WAITING: Disk = {
+  sizeOf: async (path) => (await stat(path)).size,
+  async open(path) {
+    const file = await open(path);
+    return {
+      read: async (into, position) => (await file.read(into, 0, into.length, position)).bytesRead,
+      close: () => file.close(),
+    };
+  },
 };
 
-async function* readDisk(path: string, start: number, end: number, signal: AbortSignal): AsyncGenerator<Uint8Array> {
-  const fail = (error: unknown): never => {
-    throw diskError(path, error);
+/** Handing four calls to Node's own threads costs more than parsing a small file. */
+const BLOCKING: Disk = {
+  sizeOf: async (path) => statSync(path).size,
+  async open(path) {
+    const file = openSync(path, 'r');
+    return {
+      read: async (into, position) => readSync(file, into, 0, into.length, position),
+      close: async () => closeSync(file),
+    };
+  },
+};
+
+export const openNodeBytes: OpenBytes = opener(WAITING);
+/** For a parser's own thread, which has nothing else to do while the disk answers. */
+export const openNodeBytesBlocking: OpenBytes = opener(BLOCKING);
+
+function opener(disk: Disk): OpenBytes {
+  const openAny: OpenBytes = async (location, range, signal) => {
+    if (location.kind === 'gzip') return openGzipped(openAny, location, range, signal);
+    if (location.kind !== 'disk') return openBytes(location, range, signal);
+    const { path } = location;
+    const size = await disk.sizeOf(path).catch(failing(path));
+    // Stopping at the size reported keeps the two in step while a job appends.
+    const end = Math.min(size, range.end ?? size);
+    return { chunks: readFile(disk, path, range.start, end, signal), isSeekable: true, size };
   };
-  const file = await open(path).catch(fail);
+  return openAny;
+}
+
+async function* readFile(
+  disk: Disk,
+  path: string,
+  start: number,
+  end: number,
+  signal: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  const file = await disk.open(path).catch(failing(path));
   const buffer = new Uint8Array(takeBuffer());
   try {
     for (let at = start; at < end;) {
       signal.throwIfAborted();
-      const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at).catch(fail);
+      const bytesRead = await file.read(buffer.subarray(0, Math.min(buffer.length, end - at)), at).catch(failing(path));
       if (bytesRead === 0) return;
       at += bytesRead;
       yield buffer.subarray(0, bytesRead);
@@ -32,6 +76,12 @@ async function* readDisk(path: string, start: number, end: number, signal: Abort
     returnBuffer(buffer.buffer);
     await file.close();
   }
+}
+
+function failing(path: string): (error: unknown) => never {
+  return (error) => {
+    throw diskError(path, error);
+  };
 }
 
 export function diskError(path: string, error: unknown): SourceError {

@@ -1,0 +1,50 @@
+import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
+
+/** Blocking goes on while the calls have taken less than this much each, with some slack for a pause of the process. */
+const QUICK_CALL_MS = 0.2;
+const SLACK_MS = 50;
+const LONGEST_TURN_MS = 5;
+
+/**
+ * The calls of one walk. On a local disk, handing a call to Node's threads costs several times the call itself, so they
+ * block, a short turn at a time. On a network's disk, where they are slow, they wait side by side.
+ */
+export class DiskCalls {
+  private creditMs = SLACK_MS;
+  private turnStart = performance.now();
+  private pause: Promise<void> | undefined;
+
+  stat(path: string): Promise<Stats> {
+    return this.call(
+      () => statSync(path),
+      () => stat(path),
+    );
+  }
+
+  childrenOf(path: string): Promise<Dirent[]> {
+    const options = { withFileTypes: true } as const;
+    return this.call(
+      () => readdirSync(path, options),
+      () => readdir(path, options),
+    );
+  }
+
+  private async call<T>(blocking: () => T, waiting: () => Promise<T>): Promise<T> {
+    while (this.creditMs > 0 && performance.now() - this.turnStart > LONGEST_TURN_MS) await this.nextTurn();
+    if (this.creditMs <= 0) return waiting();
+    const start = performance.now();
+    try {
+      return blocking();
+    } finally {
+      this.creditMs += QUICK_CALL_MS - (performance.now() - start);
+    }
+  }
+
+  private nextTurn(): Promise<void> {
+    return (this.pause ??= setImmediate().then(() => {
+      [this.pause, this.turnStart] = [undefined, performance.now()];
+    }));
+  }
+}
