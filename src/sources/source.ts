@@ -1,6 +1,8 @@
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
 
+// What every source gives: a listing of files, a way to their bytes, and failures in words.
+
 /** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
 export type Location =
   | { kind: 'blob'; blob: Blob }

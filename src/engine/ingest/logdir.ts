@@ -1,12 +1,10 @@
-import type { Batch } from '../../format/columns/batch';
 import { buildRuns } from '../../model/build-runs';
 import { directoryOf } from '../../model/file-names';
-import { addScalarsOrigin, loneScalarTag } from '../../model/folding';
 import { fileTest, type LoadFilter } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
-import { isRankOnlyByTime } from '../../sources/rank-names';
 import { withoutArchiveEnding } from '../../sources/event-files';
+import { isRankOnlyByTime } from '../../sources/rank-names';
 import {
   type Failure,
   failureOf,
@@ -15,7 +13,7 @@ import {
   type ListingWatcher,
   type Source,
 } from '../../sources/source';
-import { Directory } from './directory';
+import { FileTable } from './file-table';
 import { LogFile, type ReadContext } from './log-file';
 import type { ParserPool } from './parser-pool';
 
@@ -57,6 +55,8 @@ interface Pass {
   /** Files that it met for the first time, or found replaced. */
   fresh: Set<LogFile>;
   hasNewData: boolean;
+  /** Made on first use, since it depends on the logdir's name. */
+  isWanted?: (path: string) => boolean;
 }
 
 /** Below this, splitting a file among parsers costs more than it saves. */
@@ -69,9 +69,6 @@ const totalSizeOf = (entries: FileEntry[]): number => entries.reduce((bytes, ent
 export class Logdir {
   /** Empty until the first file is found, since a source may learn its name from its listing. */
   name = '';
-  readonly files = new Map<string, LogFile>();
-  /** Runs times tags. */
-  seriesCount = 0;
   /** The files' contents, and what was unpacked from archives. */
   heldBytes = 0;
   listing: Omit<Listing, 'files'> = { companions: [], failures: [] };
@@ -85,7 +82,7 @@ export class Logdir {
   isLoading = false;
   wasCancelled = false;
   syncedAtMs: number | undefined;
-  private readonly directories = new Map<string, Directory<LogFile>>();
+  private readonly table = new FileTable();
   private unpackedBytes = 0;
   private timedGroups = '';
   private controller: AbortController | undefined;
@@ -98,8 +95,17 @@ export class Logdir {
     private readonly owner: LogdirOwner,
   ) {}
 
+  get files(): ReadonlyMap<string, LogFile> {
+    return this.table.byPath;
+  }
+
+  /** Runs times tags. */
+  get seriesCount(): number {
+    return this.table.seriesCount;
+  }
+
   get descriptions(): Map<string, string> {
-    return new Map([...this.files.values()].flatMap(({ contents }) => [...contents.descriptions]));
+    return new Map(this.table.all.flatMap(({ contents }) => [...contents.descriptions]));
   }
 
   /** Syncs never overlap. A load ends any sync under way, and takes its place. It never rejects. */
@@ -126,7 +132,7 @@ export class Logdir {
 
   /** What a tensor without metadata is, in the file at `path`. */
   pluginOf(path: string, tag: string): string | undefined {
-    return this.directories.get(directoryOf(path))?.plugins.of(tag);
+    return this.table.directories.get(directoryOf(path))?.plugins.of(tag);
   }
 
   /** Stops reading and keeps what was read. */
@@ -138,7 +144,7 @@ export class Logdir {
 
   /** Drops the files that are gone, with their points. */
   forgetGone(): void {
-    this.drop([...this.files.values()].filter((file) => file.state === 'gone'));
+    this.drop(this.table.gone);
   }
 
   private beginPass(signal: AbortSignal): Pass {
@@ -149,11 +155,12 @@ export class Logdir {
       renew: async (path) => this.source.renew?.(path),
       onBatch: (file, batch) => {
         pass.hasNewData = true;
-        this.addBatch(file, batch);
+        const { addedBytes, isReshaped } = this.table.addBatch(file, batch);
+        this.changed(isReshaped ? 'shape' : 'data', addedBytes);
       },
       onEmptied: (file, freedBytes) => {
         pass.fresh.add(file);
-        this.recount(directoryOf(file.path));
+        this.table.recount(directoryOf(file.path));
         this.changed('shape', -freedBytes);
       },
       onChange: (change, heldBytes) => this.changed(change, heldBytes),
@@ -169,7 +176,7 @@ export class Logdir {
     try {
       this.takeListing(await listUntilAborted(this.source, signal, this.watcherFor(pass, isFirst)), pass);
       await allReads();
-      this.dropEarlierJobs(pass.fresh);
+      this.drop(this.table.supersededBy(pass.fresh));
       if (!signal.aborted) this.syncedAtMs = Date.now();
     } catch (error) {
       const failure = signal.aborted ? undefined : failureOf(error);
@@ -178,7 +185,7 @@ export class Logdir {
       if (!failure) return;
       this.failure = failure;
       // A logdir that is refused shows nothing, however much of it was found first.
-      if (isFirst) this.drop([...this.files.values()]);
+      if (isFirst) this.drop(this.table.all);
       if (failure.kind === 'not-found') this.takeAbsence();
     }
   }
@@ -190,7 +197,7 @@ export class Logdir {
       onFiles: (entries) => {
         if (pass.context.signal.aborted || mayNeedChoice) return;
         this.claimName();
-        const wanted = this.wantedAmong(entries);
+        const wanted = this.wantedAmong(entries, pass);
         mayNeedChoice = this.mustAsk(wanted);
         if (!mayNeedChoice) this.read(isFirst ? wanted : wanted.filter(({ path }) => this.files.has(path)), pass);
       },
@@ -212,11 +219,11 @@ export class Logdir {
     const unlisted = listing.failures.map(({ path }) => path);
     this.markGone(({ path }) => !listed.has(path) && !hasFailedWhole && !unlisted.some((part) => isIn(part, path)));
 
-    const wanted = this.wantedAmong(files);
+    const wanted = this.wantedAmong(files, pass);
     const byDirectory = this.mustAsk(wanted) ? groupBy(wanted, ({ path }) => directoryOf(path)) : undefined;
     this.choices = byDirectory && [...byDirectory].map(([dir, own]) => ({ dir, bytes: totalSizeOf(own) }));
     if (!this.choices) this.read(wanted, pass);
-    this.dropEarlierJobs(pass.fresh);
+    this.drop(this.table.supersededBy(pass.fresh));
   }
 
   /** The logdir does not exist, yet or any more. That is an answer, so following goes on. */
@@ -230,13 +237,16 @@ export class Logdir {
     this.name ||= this.owner.claimName(this.options.name ?? this.source.name);
   }
 
-  private wantedAmong(entries: FileEntry[]): FileEntry[] {
+  private wantedAmong(entries: FileEntry[], pass: Pass): FileEntry[] {
+    const isWanted = (pass.isWanted ??= this.pathTest());
+    return entries.filter(({ path }) => isWanted(path)).sort((a, b) => compareNatural(a.path, b.path));
+  }
+
+  private pathTest(): (path: string) => boolean {
     const { filter = {}, chosen } = this.options;
     const passes = fileTest(filter, this.name, this.owner.hasOthers());
     const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
-    return entries
-      .filter(({ path }) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true))
-      .sort((a, b) => compareNatural(a.path, b.path));
+    return (path) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true);
   }
 
   private mustAsk(wanted: FileEntry[]): boolean {
@@ -271,71 +281,21 @@ export class Logdir {
 
   private addFile(entry: FileEntry, pass: Pass): LogFile {
     const file = new LogFile(entry, this.options.isOutline);
-    this.files.set(file.path, file);
-    this.directoryAt(directoryOf(file.path)).files.add(file);
+    this.table.add(file);
     pass.fresh.add(file);
     return file;
   }
 
-  private directoryAt(dir: string): Directory<LogFile> {
-    const directory = this.directories.get(dir) ?? new Directory();
-    this.directories.set(dir, directory);
-    return directory;
-  }
-
-  private addBatch(file: LogFile, batch: Batch): void {
-    const directory = this.directoryAt(directoryOf(file.path));
-    const seriesBefore = directory.seriesCount;
-    const { addedBytes, isReshaped } = directory.add(file, batch);
-    this.seriesCount += directory.seriesCount - seriesBefore;
-    this.changed(isReshaped ? 'shape' : 'data', addedBytes);
-  }
-
   private markGone(isGone: (file: LogFile) => boolean): void {
-    const going = [...this.files.values()].filter((file) => file.state !== 'gone' && isGone(file));
+    const going = this.table.all.filter((file) => file.state !== 'gone' && isGone(file));
     for (const file of going) file.markGone();
     if (going.length > 0) this.changed('shape');
   }
 
-  /** Where nothing is left of a directory but new files, they are another job, and no restart of the one that is gone. */
-  private dropEarlierJobs(fresh: ReadonlySet<LogFile>): void {
-    const gone = fresh.size === 0 ? [] : [...this.files.values()].filter(({ state }) => state === 'gone');
-    if (gone.length === 0) return;
-    const begunAnew = new Set(
-      [...new Set([...fresh].map(({ path }) => directoryOf(path)))].filter((dir) => {
-        const files = [...(this.directories.get(dir)?.files ?? [])];
-        const isOver = files.every((file) => file.state === 'gone' || fresh.has(file));
-        return isOver && files.some((file) => file.state === 'gone' || file.wasReplaced);
-      }),
-    );
-    // `add_scalars` and `add_hparams` write parts of a run in folders inside its own.
-    const runDirsOf = ({ path, contents }: LogFile): (string | undefined)[] => {
-      const [dir, tag] = [directoryOf(path), loneScalarTag([contents])];
-      return [dir, contents.isTrial ? directoryOf(dir) : tag && addScalarsOrigin(dir, tag)?.parent];
-    };
-    this.drop(gone.filter((file) => runDirsOf(file).some((dir) => dir !== undefined && begunAnew.has(dir))));
-  }
-
-  /** No read of them may be under way. */
   private drop(files: LogFile[]): void {
     if (files.length === 0) return;
-    for (const [dir, own] of groupBy(files, ({ path }) => directoryOf(path))) {
-      const directory = this.directoryAt(dir);
-      for (const file of own) {
-        directory.files.delete(file);
-        this.files.delete(file.path);
-      }
-      this.recount(dir);
-      if (directory.files.size === 0) this.directories.delete(dir);
-    }
+    this.table.remove(files);
     this.changed('shape', -files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0));
-  }
-
-  private recount(dir: string): void {
-    const directory = this.directoryAt(dir);
-    this.seriesCount -= directory.seriesCount;
-    directory.recount();
-    this.seriesCount += directory.seriesCount;
   }
 
   /** Names such as `node0` are ranks only if they ran together, which every new point can change. */
@@ -343,7 +303,7 @@ export class Logdir {
     // Beside other logdirs, their names are part of the runs' names, and a group may span them.
     if (this.owner.hasOthers() && isRankOnlyByTime(this.name)) return true;
     const before = this.timedGroups;
-    const files = [...this.directories.keys()].some(isRankOnlyByTime) ? [...this.files.values()] : [];
+    const files = [...this.table.directories.keys()].some(isRankOnlyByTime) ? this.table.all : [];
     const { groups } = buildRuns([{ name: this.name, files: files.filter((file) => file.standsForRun) }]);
     this.timedGroups = groups.map(({ name, members }) => `${members.length} ${name}`).join('\n');
     return this.timedGroups !== before;

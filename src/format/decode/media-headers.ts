@@ -1,5 +1,7 @@
 import { viewOf } from '../bytes';
 
+// What the first bytes of an encoded image or clip say of it: its type, and an image's size.
+
 /** Leading bytes as hex, where `.` stands for any digit. A log's own word for the type is often wrong or absent. */
 const SIGNATURES: [hex: RegExp, mimeType: string, extension: string][] = [
   [/^89504e47/, 'image/png', 'png'],

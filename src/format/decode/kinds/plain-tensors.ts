@@ -9,18 +9,19 @@ export function decodeScalarTensor(tensor: TensorMessage): SummaryData | undefin
 
 export function decodeTextTensor(tensor: TensorMessage): SummaryData | undefined {
   const cells = stringsOf(tensor)?.map(textOf) ?? numbersOf(tensor)?.map(String);
+  if (!cells) return undefined;
   // A shape that the cells do not fill is not trusted, so `shape` always describes `cells`.
-  return (
-    cells && { kind: 'text', shape: elementCount(tensor) === cells.length ? shapeOf(tensor) : [cells.length], cells }
-  );
+  const shape = elementCount(tensor) === cells.length ? shapeOf(tensor) : [cells.length];
+  return { kind: 'text', shape, cells };
 }
 
-const ROWS = 6;
+/** A row each for the four counts, the precision and the recall, with a column for each threshold. */
+const PR_CURVE_ROWS = 6;
 
 export function decodePrCurveTensor(tensor: TensorMessage): SummaryData | undefined {
   const numbers = numbersOf(tensor);
-  if (!numbers || numbers.length % ROWS !== 0) return undefined;
-  const thresholds = numbers.length / ROWS;
+  if (!numbers || numbers.length % PR_CURVE_ROWS !== 0) return undefined;
+  const thresholds = numbers.length / PR_CURVE_ROWS;
   const row = (index: number): number[] => numbers.slice(index * thresholds, (index + 1) * thresholds);
   const curve = {
     truePositives: row(0),
