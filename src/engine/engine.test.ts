@@ -96,7 +96,7 @@ describe('a parser that dies', () => {
       const isFrail = deaths.push(onDeath) === 1;
       let isAlive = true;
       const receive = serveParseJobs(openMemory, (message) => {
-        if (isAlive) onMessage(message);
+        if (isAlive) onMessage(isFrail ? { ...message, result: undefined } : message);
         if (isAlive && isFrail) onDeath('out of memory');
       });
       return { post: receive, terminate: () => (isAlive = false) };

@@ -1,7 +1,6 @@
 import { inThreadParser, ParserPool } from '../engine/ingest/parser-pool';
 import { hostedSource } from '../sources/hosts/hosted';
 import { openBytes } from '../sources/open-bytes';
-import { EventReadingError } from './event-reading-error';
 import { loadLogdirOn } from './load-logdir';
 import type * as Api from './node';
 import type { Platform } from './platform';

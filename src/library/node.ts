@@ -1,9 +1,7 @@
 import { nodePool } from '../runtime/node/node-pool';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { nodeSource } from '../sources/node-source';
-import { EventReadingError } from './event-reading-error';
 import { loadLogdirOn } from './load-logdir';
-import { Logger } from './logger';
 import type { Platform } from './platform';
 import { readEventsOn } from './read-events';
 import { readSummariesOn } from './read-summaries';
