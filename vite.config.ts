@@ -23,7 +23,7 @@ const page: UserConfig = {
 const snapshot: UserConfig = {
   plugins: [react(), viteSingleFile(), contentSecurityPolicy(true)],
   publicDir: false,
-  resolve: { alias: { '../runtime/browser/start-engine': '../runtime/browser/start-inline-engine' } },
+  resolve: { alias: { '../../runtime/browser/start-engine': '../../runtime/browser/start-inline-engine' } },
   worker: { format: 'iife', rolldownOptions: SHARED_LAZY_IMPORT },
   build: { emptyOutDir: false },
 };
@@ -39,6 +39,7 @@ const node: UserConfig = {
     outDir: 'lib',
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
+      ...SHARED_LAZY_IMPORT,
       input: {
         cli: 'src/cli/main.ts',
         library: 'src/library/node.ts',

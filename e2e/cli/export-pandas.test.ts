@@ -61,7 +61,7 @@ describe.skipIf(lacksPython())('pandas', () => {
         const [shape, format] = table.split('.');
         await writeFile(
           path.join(folder, `${index}.${table}`),
-          exportTable(engine, { shape, format, latestOnly: false }),
+          exportTable(engine.dataset, { shape, format, latestOnly: false }),
         );
       }
       engine.close();

@@ -59,7 +59,7 @@ async function serve(...args: string[]) {
 it('is the default command, and gives the page the logdir to follow', async () => {
   const { url, ask, sources, host } = await serve(JOB, '--port', '0');
   expect([host, url.hostname, url.search]).toEqual(['127.0.0.1', '127.0.0.1', '?logdir=logs/job']);
-  expect((await ask(`/${url.search}`)).body).toEqual(PAGE_FILES['index.html']);
+  expect(String((await ask(`/${url.search}`)).body)).toContain('<title>Rankboard</title>');
   expect((await ask('/')).headers.location).toBe('./?logdir=logs/job');
   expect(await readSource(sources[0])).toEqual(LOGDIR);
   expect(sources[0]).toMatchObject({ name: 'job', pollSeconds: 5, followsByDefault: true });

@@ -1,7 +1,6 @@
 import { expect, it } from 'vitest';
 import { withLogdir } from '../../src/cli/load';
-import { findInGroups } from '../../src/engine/findings/search';
-import { groupRuns } from '../../src/model/grouping';
+import { findOnce } from '../../src/engine/findings/search';
 import { corpusCases } from '../support/corpus';
 
 const HEALTHY = corpusCases().filter(
@@ -9,8 +8,6 @@ const HEALTHY = corpusCases().filter(
 );
 
 it.each(HEALTHY)('raises no false alarm in $name', async ({ dir }) => {
-  const findings = await withLogdir(dir, {}, (engine) =>
-    findInGroups(engine, groupRuns(engine.dataset.catalog, { by: 'ranks' })),
-  );
+  const findings = await withLogdir(dir, {}, (engine) => findOnce(engine.dataset));
   expect(findings).toEqual([]);
 });

@@ -107,7 +107,7 @@ test('a cut link and a newer one open the data with the default view, and say wh
   const link = page.url();
   for (const [changed, words] of [
     [link.slice(0, -5), 'cut short'],
-    [link.replace('view=1.', 'view=999.'), 'newer version'],
+    [link.replace(/view=\d+\./, 'view=999.'), 'newer version'],
   ]) {
     await page.goto('about:blank');
     await page.goto(changed);

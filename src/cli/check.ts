@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
-import { findInGroups } from '../engine/findings/search';
-import { groupRuns } from '../model/grouping';
+import { findOnce } from '../engine/findings/search';
 import { tagsOf } from '../model/run';
 import { printable, UserError } from '../runtime/node/terminal';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
@@ -21,7 +20,7 @@ export function addCheckCommand(program: Command): void {
         if (!hasScalars && (options.tags || options.excludeTags)) {
           throw new UserError('The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.');
         }
-        const found = (await findInGroups(engine, groupRuns(catalog, { by: 'ranks' }))) ?? [];
+        const found = await findOnce(engine.dataset);
         const findings = found.map(({ kind, group, ranks, tags, step, message }) => ({
           kind,
           group,

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { Engine } from '../engine/engine';
 import type { SelectedRun } from '../engine/export/selection';
-import { type MediaHandle, readMedia } from '../engine/media-bytes';
+import { type MediaInFile, readMedia } from '../engine/media-bytes';
 import { mediaTypeOf } from '../format/decode/media-headers';
 import { distinctNamer } from '../format/encode/safe-name';
 import { itemsOf, type Run } from '../model/run';
@@ -11,7 +11,7 @@ import { existsError, writeWhole } from './whole-file';
 interface Folder {
   directory: string;
   /** By file name without its extension, which only the bytes can tell. */
-  images: Map<string, MediaHandle>;
+  images: Map<string, MediaInFile>;
 }
 
 /** Writes `RUN/TAG/step_N.EXT` under `out`, and returns how many. Nothing is written if any name is taken. */

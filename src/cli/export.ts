@@ -6,10 +6,11 @@ import { plural } from '../analysis/format-number';
 import type { Engine } from '../engine/engine';
 import { longTable, rankTable } from '../engine/export/long';
 import { type SelectedRun, tagPatternToLoad } from '../engine/export/selection';
-import { encodeTable, type TableOptions } from '../engine/export/table';
+import { encodeTable } from '../engine/export/table';
 import { wideTable } from '../engine/export/wide';
 import { distinctNamer } from '../format/encode/safe-name';
 import { groupBy } from '../model/multimap';
+import type { TableOptions } from '../protocol/requests';
 import { showProgress, UserError, warn } from '../runtime/node/terminal';
 import { exportImages } from './export-images';
 import { listOf, parseRanks, type RankRanges, select } from './export-selection';
@@ -152,7 +153,7 @@ function rankFiles(selection: SelectedRun[], out: string, format: string): { fil
   if (others) warn(`Left out, since they are not ranks: ${others}.`);
   const shareRanks = new Set(ranked.map(({ run }) => run.rank)).size < ranked.length;
   const nameFolder = distinctNamer();
-  return [...groupBy(ranked, ({ run }) => run.group ?? run.name)].flatMap(([job, members]) => {
+  return [...groupBy(ranked, ({ run }) => run.group?.name ?? run.name)].flatMap(([job, members]) => {
     const folder = shareRanks ? path.join(out, nameFolder(job)) : out;
     return members.map((selected) => ({
       file: path.join(folder, `data_rank_${selected.run.rank}.${format}`),

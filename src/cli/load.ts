@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Engine } from '../engine/engine';
 import { formatBytes } from '../format/bytes';
 import { describeProblem } from '../format/records/problems';
@@ -16,11 +16,13 @@ export interface LoadOptions extends LoadFilter {
 
 /** Gives a command its LOGDIR, and the options that say how to load it. */
 export function addLoadOptions(command: Command): Command {
-  return addFilterOptions(command.argument('<logdir>', 'a directory, file, archive or URL')).option(
-    '--max-memory <size>',
-    'the most data to hold, such as 8GB (default: 3GiB)',
-    parseSize,
+  return addFilterOptions(command.argument('<logdir>', 'a directory, file, archive or URL')).addOption(
+    maxMemoryOption(),
   );
+}
+
+export function maxMemoryOption(): Option {
+  return new Option('--max-memory <size>', 'the most data to hold, such as 8GB (default: 3GiB)').argParser(parseSize);
 }
 
 function parseSize(text: string): number {

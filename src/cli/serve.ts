@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LoadFilter } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
 import { type NamedLogdir, startServer, USUAL_PORT } from '../runtime/server/start-server';
 import { decodePath, encodeSegment, hasScheme, parseUrl } from '../sources/address';
 import { addFilterOptions, filterOf } from './filters';
+import { maxMemoryOption } from './load';
 import { pageDirectory } from './page-files';
 
 /** The flags that TensorBoard has keep its spelling. */
@@ -18,10 +20,17 @@ interface ServeOptions extends LoadFilter {
   reload_interval: number;
   allowHost?: string[];
   cors?: string[];
+  token?: boolean;
+  threads?: number;
+  maxMemory?: number;
 }
 
 /** TensorBoard flags that job scripts often hold, and that have nothing to change here. */
 const NEEDLESS_FLAGS = ['load_fast', 'samples_per_plugin', 'reload_multifile'];
+
+/** A login node has many cores, and they are everyone's. */
+const USUAL_THREADS = 4;
+const MAX_THREADS = 64;
 
 const EXAMPLES = `
 Examples:
@@ -40,7 +49,19 @@ export function addServeCommand(program: Command): void {
     .option('--host <host>', 'the address to listen on; off loopback, a token is required', '127.0.0.1')
     .addOption(new Option('--bind_all', 'listen on every address, and require a token').conflicts('host'))
     .option('--path_prefix <path>', 'serve below this path, for a proxy that passes it on', parsePathPrefix)
-    .option('--reload_interval <seconds>', 'how often the page looks for new data; 0 is never', parseSeconds, 5)
+    .option(
+      '--reload_interval <seconds>',
+      'how often to look for new data while a page is open; 0 is never',
+      parseSeconds,
+      5,
+    )
+    .option('--token', 'require a token on loopback too, as on a machine that others log in to')
+    .option(
+      '--threads <count>',
+      `threads that parse the logs (default: one per core, at most ${USUAL_THREADS})`,
+      parseThreads,
+    )
+    .addOption(maxMemoryOption())
     .option('--allow-host <name>', "also answer to this host name, such as a proxy's", repeated(String))
     .option('--cors <origin>', 'let pages of this origin read the logs; * is any', repeated(parseOrigin));
   for (const flag of NEEDLESS_FLAGS) command.addOption(new Option(`--${flag} [value]`).hideHelp());
@@ -71,6 +92,9 @@ async function serve(given: string[], options: ServeOptions): Promise<void> {
     pollSeconds: options.reload_interval,
     hostNames: options.allowHost ?? [],
     corsOrigins: options.cors ?? [],
+    wantsToken: options.token ?? false,
+    threads: options.threads ?? Math.min(USUAL_THREADS, availableParallelism()),
+    maxMemoryBytes: options.maxMemory,
   });
   const stop = (): void => server.close(() => process.exit()).closeAllConnections();
   process.once('SIGINT', stop).once('SIGTERM', stop);
@@ -96,6 +120,12 @@ export function parseLogdirSpec(spec: string): NamedLogdir[] {
 function parsePort(text: string): number | 'default' {
   if (text === 'default') return text;
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
+function parseThreads(text: string): number {
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_THREADS)
+    throw new InvalidArgumentError(`Give a number from 1 to ${MAX_THREADS}.`);
   return Number(text);
 }
 

@@ -13,6 +13,8 @@ const job = (ranks, name) =>
   Object.assign(new MemoryLogdir(asRanks(span(0, ranks).map(() => scalarLog(STEPS))), name), { chunkSizes: [300] });
 const whole = (ranks, prefix = '') => Object.fromEntries(span(0, ranks).map((rank) => [`${prefix}gpu_${rank}`, STEPS]));
 
+const reload = (engine) => engine.all.members[0].load.follower.load();
+
 function atChunk(logdir, nth, action) {
   let chunks = 0;
   logdir.beforeChunk = () => (chunks++ === nth ? action() : undefined);
@@ -24,14 +26,14 @@ describe('Cancel', () => {
     async (nth) => {
       const [engine, logdir] = [memoryEngine(), job(6)];
       atChunk(logdir, nth, () => engine.cancel());
-      const { id, loaded } = engine.open(logdir);
+      const { loaded } = engine.open(logdir);
       await loaded;
       expect(engine.status()).toMatchObject([
         { isLoading: false, wasCancelled: true, failure: undefined, troubledFiles: 0, filesDone: 6 },
       ]);
       expect(engine.status()[0].scalarPoints).toBeLessThan(6 * STEPS.length);
       for (const steps of Object.values(stepsOf(engine))) expect(steps).toEqual(span(0, steps.length));
-      await engine.reload(id);
+      await reload(engine);
       expect([stepsOf(engine), engine.status()[0].wasCancelled]).toEqual([whole(6), false]);
     },
   );
@@ -60,7 +62,7 @@ describe('during a load', () => {
   it('a reload takes over, and reads no point twice', async () => {
     const [engine, logdir] = [memoryEngine(), job(6)];
     let again;
-    atChunk(logdir, 7, () => void (again = engine.reload(0)));
+    atChunk(logdir, 7, () => void (again = reload(engine)));
     await engine.open(logdir).loaded;
     await again;
     expect([stepsOf(engine), engine.status()[0].isLoading]).toEqual([whole(6), false]);
@@ -68,7 +70,7 @@ describe('during a load', () => {
 
   it('removing the logdir leaves nothing of it', async () => {
     const [engine, logdir] = [await loaded(job(1, 'kept')), job(6)];
-    atChunk(logdir, 7, () => engine.remove(1));
+    atChunk(logdir, 7, () => engine.remove(engine.all.members[1].load));
     await engine.open(logdir).loaded;
     expect([stepsOf(engine), engine.status().length]).toEqual([whole(1), 1]);
   });
@@ -83,7 +85,7 @@ describe('during a load', () => {
     ]);
     expect(stepsOf(engine)).toEqual({ ...whole(3), gpu_1: span(0, 7) });
     logdir.files.set('gpu_1/tfevents', bytes);
-    await engine.reload(0);
+    await reload(engine);
     expect([stepsOf(engine), engine.status()[0].troubledFiles]).toEqual([whole(3), 0]);
   });
 });
@@ -109,7 +111,7 @@ describe('a parser that dies', () => {
     await engine.open(job(6)).loaded;
     expect(engine.fileRows().map(({ state }) => state)).toEqual([...Array(4).fill('failed'), 'read', 'read']);
     expect(engine.status()[0].firstFailed.failure.cause).toContain('the parser stopped (out of memory)');
-    await engine.reload(0);
+    await reload(engine);
     expect([stepsOf(engine), engine.status()[0].troubledFiles]).toEqual([whole(6), 0]);
   });
 
@@ -118,7 +120,7 @@ describe('a parser that dies', () => {
     const logdir = job(1);
     await engine.open(logdir).loaded;
     atChunk(logdir, 1, () => deaths[0]('a late error'));
-    await engine.reload(0);
+    await reload(engine);
     expect([stepsOf(engine), engine.status()[0].troubledFiles]).toEqual([whole(1), 0]);
   });
 });
@@ -170,7 +172,7 @@ describe('the limits', () => {
       offersFilter: true,
     });
     expect(large.scalarPoints).toBeLessThan(15 * STEPS.length);
-    engine.remove(large.id);
+    engine.remove(engine.all.members[1].load);
     await engine.open(job(2, 'next')).loaded;
     expect(engine.status()[1].failure).toBeUndefined();
   });

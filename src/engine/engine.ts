@@ -1,142 +1,111 @@
 import { LIMITS } from '../format/limits';
+import type { FileRow, LogdirStatus } from '../protocol/changes';
 import type { OpenBytes, Source } from '../sources/source';
-import { Dataset } from './dataset';
-import { Follower, type FollowSettings } from './ingest/follower';
+import { Collection } from './collection';
+import type { Dataset } from './dataset';
+import { Follower } from './ingest/follower';
 import type { LogFile } from './ingest/log-file';
-import { type Change, type ChosenDirs, Logdir, type LogdirOptions } from './ingest/logdir';
+import { type Change, Logdir, type LogdirOptions } from './ingest/logdir';
 import type { ParserPool } from './ingest/parser-pool';
-import {
-  type FileRow,
-  fileRowsOf,
-  type LogdirStatus,
-  memoryLimitFailure,
-  seriesLimitFailure,
-  statusOf,
-} from './status';
+import { memoryLimitFailure, seriesLimitFailure } from './status';
 
 export interface EngineOptions {
   pool: ParserPool;
   openBytes: OpenBytes;
-  /** Whether logdirs may be polled at all. A command that reads once leaves it off. */
-  follows?: boolean;
   maxMemoryBytes?: number;
   maxSeries?: number;
   /** Called for every batch, so it must be cheap. */
   onChange?(change: Change): void;
 }
 
-/** Owns all open logdirs and their data. The page, the CLI and the library each load through one. */
+/** One reading of one logdir, under one filter. */
+export interface Load {
+  readonly logdir: Logdir;
+  readonly follower: Follower;
+  /** The engine's count of changes when its points last changed, and when its runs or tags last did. */
+  revision: number;
+  shapeRevision: number;
+}
+
+/** Owns all loads and their data, within the limits. The page, the server, the commands and the library each have one. */
 export class Engine {
-  /** Rises with every change in the data. */
-  revision = 0;
-  private readonly followers = new Map<Logdir, Follower>();
-  private readonly follow: FollowSettings;
-  private builtDataset: Dataset | undefined;
-  private ranksFromTags = false;
+  private loads: Load[] = [];
+  private whole: Collection | undefined;
+  private changes = 0;
   private nextId = 0;
   /** Never below the truth: dropped data is taken off only when the limit is in sight. */
   private heldBytesAtMost = 0;
 
-  constructor(private readonly options: EngineOptions) {
-    this.follow = { isOn: options.follows ? undefined : false, isPageHidden: false };
-  }
+  constructor(private readonly options: EngineOptions) {}
 
   get openBytes(): OpenBytes {
     return this.options.openBytes;
   }
 
   get logdirs(): Logdir[] {
-    return [...this.followers.keys()];
+    return this.loads.map(({ logdir }) => logdir);
   }
 
   get files(): LogFile[] {
     return this.logdirs.flatMap((logdir) => [...logdir.files.values()]);
   }
 
-  get dataset(): Dataset {
-    return (this.builtDataset ??= new Dataset(this.logdirs, this.ranksFromTags));
-  }
-
   get heldBytes(): number {
     return this.logdirs.reduce((bytes, logdir) => bytes + logdir.heldBytes, 0);
   }
 
+  /** Everything that is open, for a caller that is the engine's only client. */
+  get all(): Collection {
+    return (this.whole ??= new Collection(
+      this.loads.map((load, place) => ({ load, place, key: `${place}` })),
+      false,
+    ));
+  }
+
+  get dataset(): Dataset {
+    return this.all.dataset;
+  }
+
+  status(): LogdirStatus[] {
+    return this.all.status();
+  }
+
+  fileRows(): FileRow[] {
+    return this.all.fileRows();
+  }
+
   /** `loaded` never rejects: what went wrong is in the logdir's status. */
-  open(source: Source, options: LogdirOptions = {}): { id: number; loaded: Promise<void> } {
+  open(source: Source, options: LogdirOptions = {}): { load: Load; loaded: Promise<void> } {
     const logdir: Logdir = new Logdir(this.nextId++, source, options, {
       pool: this.options.pool,
-      claimName: (wanted) => this.freeName(wanted),
-      hasOthers: () => this.followers.size > 1,
       onChange: (change, heldBytes) => {
         if (heldBytes !== undefined) this.enforceLimits(logdir, heldBytes);
-        this.changed(change);
+        if (change !== 'progress') load.revision = ++this.changes;
+        if (change === 'shape') load.shapeRevision = load.revision;
+        this.options.onChange?.(change);
       },
     });
-    this.followers.set(logdir, new Follower(logdir, this.follow));
-    return { id: logdir.id, loaded: this.reload(logdir.id) };
+    const revision = ++this.changes;
+    const load: Load = { logdir, follower: new Follower(logdir), revision, shapeRevision: revision };
+    this.loads.push(load);
+    this.whole = undefined;
+    return { load, loaded: load.follower.load() };
   }
 
-  /** Reads what is new, failed or cancelled; through another source, or only some directories, if given. */
-  async reload(id: number, { source, chosen }: { source?: Source; chosen?: ChosenDirs } = {}): Promise<void> {
-    const logdir = this.logdirs.find((each) => each.id === id);
-    if (!logdir) return;
-    if (source) logdir.source = source;
-    if (chosen) logdir.options.chosen = chosen;
-    await logdir.sync('load');
-    this.followers.get(logdir)?.restart();
-  }
-
+  /** Stops every load under way, and keeps what was read. */
   cancel(): void {
     for (const logdir of this.logdirs) if (logdir.isLoading) logdir.stop();
   }
 
-  remove(id: number): void {
-    for (const [logdir, follower] of this.followers) {
-      if (logdir.id !== id) continue;
-      follower.stop();
-      logdir.stop();
-      this.followers.delete(logdir);
-    }
-    this.changed('shape');
+  remove(load: Load): void {
+    load.logdir.stop();
+    this.loads = this.loads.filter((each) => each !== load);
+    this.whole = undefined;
   }
 
   close(): void {
-    for (const { id } of this.logdirs) this.remove(id);
+    for (const load of this.loads) this.remove(load);
     this.options.pool.close();
-  }
-
-  setFollowing(settings: Partial<FollowSettings>): void {
-    Object.assign(this.follow, settings);
-    for (const follower of this.followers.values()) follower.restart(!this.follow.isPageHidden);
-    this.changed('progress');
-  }
-
-  setRanksFromTags(isOn: boolean): void {
-    if (isOn === this.ranksFromTags) return;
-    this.ranksFromTags = isOn;
-    this.changed('shape');
-  }
-
-  status(): LogdirStatus[] {
-    return [...this.followers].map(([logdir, follower]) => statusOf(logdir, follower));
-  }
-
-  fileRows(): FileRow[] {
-    return this.logdirs.flatMap(fileRowsOf);
-  }
-
-  private changed(change: Change): void {
-    if (change === 'shape') this.builtDataset = undefined;
-    if (change !== 'progress') this.revision++;
-    this.options.onChange?.(change);
-  }
-
-  private freeName(wanted: string): string {
-    const taken = new Set(this.logdirs.map((logdir) => logdir.name));
-    const stem = wanted || 'logs';
-    let name = stem;
-    for (let copy = 2; taken.has(name); copy++) name = `${stem} (${copy})`;
-    return name;
   }
 
   private enforceLimits(growing: Logdir, addedBytes: number): void {

@@ -1,17 +1,22 @@
 import { copyOf, joinBytes } from '../format/bytes';
 import type { MediaRef } from '../format/columns/batch';
+import type { FileContents } from '../model/file-contents';
+import type { ItemOf } from '../model/file-contents';
+import type { EventFile } from '../model/run';
+import type { MediaHandle } from '../protocol/items';
+import { refuse } from '../protocol/requests';
 import { SourceError } from '../sources/source';
 import type { Engine } from './engine';
 
-/** Names one encoded image or clip, for a later read. */
-export interface MediaHandle extends MediaRef {
+/** Where one encoded image or clip is. */
+export interface MediaInFile extends MediaRef {
   fileId: number;
 }
 
 const READ_TIMEOUT_MS = 120_000;
 const MAX_RENEWALS = 3;
 
-export async function readMedia(engine: Engine, handle: MediaHandle): Promise<Uint8Array<ArrayBuffer>> {
+export async function readMedia(engine: Engine, handle: MediaInFile): Promise<Uint8Array<ArrayBuffer>> {
   const { fileId, byteOffset, byteLength, blob } = handle;
   if (blob) return new Uint8Array(await blob.arrayBuffer());
   if (byteLength === 0) return new Uint8Array(0);
@@ -35,4 +40,33 @@ export async function readMedia(engine: Engine, handle: MediaHandle): Promise<Ui
     }
   }
   throw new Error('Its file is no longer open.');
+}
+
+/** Gives images and clips the handles by which a client asks for their bytes. */
+export class MediaIndex {
+  private readonly names = new WeakMap<FileContents, string>();
+  private named = 0;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly epoch: string,
+  ) {}
+
+  handlesOf({ contents }: EventFile, { kind, tag, byteOffset, files }: ItemOf<'image' | 'audio'>): MediaHandle[] {
+    // A file that is read again from its start has new contents, and so its old handles lead nowhere.
+    const file = this.names.get(contents) ?? `${this.epoch}.${this.named++}`;
+    this.names.set(contents, file);
+    return files.map((_, index) => ({ file, kind, tag, byteOffset, index }));
+  }
+
+  async read({ file: name, kind, tag, byteOffset, index }: MediaHandle): Promise<Uint8Array<ArrayBuffer>> {
+    const file = this.engine.files.find(({ contents }) => this.names.get(contents) === name);
+    const item = file?.contents.items
+      .get(kind)
+      ?.get(tag)
+      ?.find((each) => each.byteOffset === byteOffset);
+    const media = item && 'files' in item ? item.files[index] : undefined;
+    if (!file || !media) return refuse('outdated', 'Its file is no longer open.');
+    return readMedia(this.engine, { ...media, fileId: file.id });
+  }
 }

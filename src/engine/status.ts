@@ -1,49 +1,14 @@
 import { formatBytes } from '../format/bytes';
-import { isDamage, type ReadProblem } from '../format/records/problems';
+import { isDamage } from '../format/records/problems';
 import { compareNatural } from '../model/natural-order';
+import type { FileRow, LogdirStatus } from '../protocol/changes';
 import type { Failure, Listing } from '../sources/source';
-import type { Follower } from './ingest/follower';
-import type { FileState, LogFile } from './ingest/log-file';
+import type { Load } from './engine';
+import type { LogFile } from './ingest/log-file';
 import { type Logdir, sizeOf } from './ingest/logdir';
 
-export interface LogdirStatus {
-  id: number;
-  name: string;
-  isLoading: boolean;
-  wasCancelled: boolean;
-  failure?: Failure;
-  choices?: { dir: string; bytes: number }[];
-  canFollow: boolean;
-  isFollowing: boolean;
-  syncedAtMs?: number;
-  files: number;
-  /** Files of profiles and embeddings, which are listed but not read. */
-  companions: number;
-  filesDone: number;
-  /** Files with damage, files that could not be read, and parts that could not be listed. */
-  troubledFiles: number;
-  /** The first of the files that could not be read or listed. */
-  firstFailed?: { path: string; failure: Failure };
-  bytes: number;
-  bytesRead: number;
-  scalarPoints: number;
-}
-
-export interface FileRow {
-  logdir: string;
-  logdirId: number;
-  path: string;
-  bytes: number;
-  records: number;
-  state: FileState;
-  problems: ReadProblem[];
-  failure?: Failure;
-  /** Data that is there but is not drawn, by plugin name. */
-  present: string[];
-}
-
-export function statusOf(logdir: Logdir, follower: Follower): LogdirStatus {
-  const { id, isLoading, wasCancelled, choices, syncedAtMs, listing } = logdir;
+export function statusOf({ logdir, follower }: Load, key: string, name: string, isLive?: boolean): LogdirStatus {
+  const { isLoading, wasCancelled, choices, syncedAtMs, listing } = logdir;
   const totals = { filesDone: 0, troubledFiles: listing.failures.length, bytes: 0, bytesRead: 0, scalarPoints: 0 };
   let firstFailed: LogdirStatus['firstFailed'] = listing.failures[0];
   for (const file of logdir.files.values()) {
@@ -55,17 +20,18 @@ export function statusOf(logdir: Logdir, follower: Follower): LogdirStatus {
     totals.scalarPoints += file.contents.scalarPoints;
   }
   return {
-    id,
+    key,
+    name,
     isLoading,
     wasCancelled,
     choices,
     syncedAtMs,
     firstFailed,
     ...totals,
-    name: logdir.name || logdir.source.name,
+
     failure: logdir.failure ?? emptinessOf(logdir),
     canFollow: follower.canFollow,
-    isFollowing: follower.isFollowing,
+    isFollowing: follower.isFollowed(isLive),
     files: logdir.files.size,
     companions: listing.companions.length,
   };
@@ -94,8 +60,8 @@ function emptinessOf(logdir: Logdir): Failure | undefined {
   };
 }
 
-export function fileRowsOf({ name, id, files, listing }: Logdir): FileRow[] {
-  const blank = { logdir: name, logdirId: id, bytes: 0, records: 0, problems: [], present: [] };
+export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: string): FileRow[] {
+  const blank = { logdir: name, logdirKey, bytes: 0, records: 0, problems: [], present: [] };
   const companion = ({ path, what }: Listing['companions'][number]): FileRow => ({
     ...blank,
     path,

@@ -1,9 +1,8 @@
 import { Engine } from '../engine/engine';
 import { pointsOf, runsAsUnfiltered, tagPatternToLoad } from '../engine/export/selection';
-import { findInGroups } from '../engine/findings/search';
+import { findOnce } from '../engine/findings/search';
 import type { LogdirOptions } from '../engine/ingest/logdir';
 import type { Values } from '../format/columns/batch';
-import { groupRuns } from '../model/grouping';
 import { compareNatural } from '../model/natural-order';
 import { type Run, tagsOf } from '../model/run';
 import { type Source, SourceError } from '../sources/source';
@@ -60,7 +59,7 @@ function loadedRun(run: Run, tagFilter: CompiledFilter): LoadedRun {
   return {
     name: run.name,
     rank: run.rank ?? null,
-    group: run.group ?? null,
+    group: run.group?.name ?? null,
     tags: tagsOf(run, 'scalar').filter(tagFilter.test).sort(compareNatural),
     scalars(tag, { latest = false } = {}) {
       const pieces = tagFilter.test(tag) ? pointsOf(run, tag, latest) : [];
@@ -85,13 +84,11 @@ function copyAsDoubles(arrays: readonly Values[]): Float64Array {
 
 /** Loading can take in more than the filters name, and no finding may rest on that alone. */
 async function findingsOf(engine: Engine, runs: readonly Run[], tagFilter: CompiledFilter): Promise<Finding[]> {
-  const names = new Set(runs.map(({ name }) => name));
-  const groups = new Set(runs.map(({ name, group }) => group ?? name));
-  const found = (await findInGroups(engine, groupRuns(engine.dataset.catalog, { by: 'ranks' }))) ?? [];
+  const ids = new Set(runs.map(({ id }) => id));
+  const groups = new Set(runs.map(({ name, group }) => group?.name ?? name));
+  const found = await findOnce(engine.dataset);
   return found
-    .filter(({ runs: blamed, group }) =>
-      blamed.length > 0 ? blamed.some((name) => names.has(name)) : groups.has(group),
-    )
+    .filter(({ runs: blamed, group }) => (blamed.length > 0 ? blamed.some((id) => ids.has(id)) : groups.has(group)))
     .filter(({ tags }) => tags.length === 0 || tags.some(tagFilter.test))
     .map(({ kind, group, ranks, tags, step, message }) => ({ kind, group, ranks, tags, step, message }));
 }

@@ -1,35 +1,56 @@
+import { spellsRank } from '../sources/rank-names';
 import { directoryOf, joinPath, rankOfFile } from './file-names';
 import { addScalarsOrigin, loneScalarTag } from './folding';
 import { groupBy, listAt } from './multimap';
 import { compareNatural, compareText } from './natural-order';
-import { findRankGroups, type RankGroup } from './rank-groups';
+import { findRankGroups } from './rank-groups';
 import { allTagsOfPart, type EventFile, type Run, type RunPart, wallTimesOf } from './run';
+import { idAt, partsOfId } from './run-id';
 import { splitByTagRank, tagsHoldRanks } from './tag-ranks';
 
 export interface LogdirFiles {
   name: string;
+  /** Among those open. Absent means the first. */
+  place?: number;
   files: readonly EventFile[];
+}
+
+/** The ranks of one job. */
+export interface Job {
+  id: string;
+  /** The runs' name with `*` for the number. */
+  name: string;
+  /** By run id, in ascending order of rank. */
+  members: { run: string; rank: number }[];
 }
 
 /** Turns files into runs and rank groups. Names begin with the logdir's only when several are open. */
 export function buildRuns(
   logdirs: readonly LogdirFiles[],
   { ranksFromTags = false } = {},
-): { runs: Run[]; groups: RankGroup[] } {
-  const runs = logdirs.flatMap(({ name: logdir, files }) => {
+): { runs: Run[]; groups: Job[] } {
+  const runs = logdirs.flatMap(({ name: logdir, place = 0, files }) => {
     const byPath = splitByRank(foldDirectories(files), ranksFromTags);
     const rootName = logdirs.length === 1 && byPath.has(logdir) ? '.' : logdir;
     return [...byPath].map(([path, { parts, rank }]): Run => {
       const name = path === '' ? rootName : joinPath(logdirs.length > 1 ? logdir : '', path);
-      return { name, logdir, rank, parts: keepMetricsApart(parts) };
+      // A lone rank in a folder has the id that it would have among its siblings, who may yet come or be left out.
+      const asRank = rank === undefined || spellsRank(path) ? path : joinPath(path, `rank_${rank}`);
+      const id = idAt(place, byPath.has(asRank) ? path : asRank);
+      return { id, name, logdir, rank, parts: keepMetricsApart(parts) };
     });
   });
   runs.sort((a, b) => compareNatural(a.name, b.name));
-  const groups = findRankGroups(runs.map(({ name, rank, parts }) => ({ name, fileRank: rank, ...wallTimesOf(parts) })));
+  const found = findRankGroups(runs.map(({ name, rank, parts }) => ({ name, fileRank: rank, ...wallTimesOf(parts) })));
   const byName = new Map(runs.map((run) => [run.name, run]));
-  for (const { name: group, members } of groups) {
-    for (const { run, rank } of members) Object.assign(byName.get(run) ?? {}, { group, rank });
-  }
+  const groups = found.map(({ name, members: named }): Job => {
+    const members = named.flatMap(({ run, rank }) => (byName.has(run) ? [{ run: byName.get(run) as Run, rank }] : []));
+    const { id: firstId, logdir } = members[0].run;
+    const hasPrefix = logdirs.length > 1 && name.startsWith(`${logdir}/`);
+    const group = { id: idAt(partsOfId(firstId)?.place ?? 0, hasPrefix ? name.slice(logdir.length + 1) : name), name };
+    for (const { run, rank } of members) Object.assign(run, { group, rank });
+    return { ...group, members: members.map(({ run, rank }) => ({ run: run.id, rank })) };
+  });
   return { runs, groups };
 }
 

@@ -1,19 +1,22 @@
 import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
 import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
-import type { RankGroup } from './rank-groups';
 import { itemsOf, type Run, tagsOf } from './run';
+import { partsOfId } from './run-id';
 import { tagsHoldRanks } from './tag-ranks';
 
 export interface RunEntry {
+  id: string;
   name: string;
   logdir: string;
   rank?: number;
-  /** The name of its rank group. */
-  group?: string;
+  group?: Run['group'];
+  /** Set when none of its files is there any more. What was read of them is kept. */
+  isGone?: boolean;
   host: string;
   hparams: Hparam[];
   droppedHparams?: DroppedHparam[];
@@ -38,7 +41,7 @@ export interface TagEntry {
 export interface Catalog {
   /** In natural order, as are the tags. */
   runs: RunEntry[];
-  groups: RankGroup[];
+  groups: Job[];
   tags: TagEntry[];
   /** The indices of the runs that have a tag. Most tags share one list. */
   runSets: number[][];
@@ -47,13 +50,15 @@ export interface Catalog {
   tagsHoldRanks: boolean;
 }
 
+/** A run's name without its logdir's, so that a pattern goes on matching when a second logdir opens. */
+export function ownNameOf({ id, name, logdir }: RunEntry): string {
+  const hasPrefix = name.startsWith(`${logdir}/`) && !partsOfId(id)?.path.startsWith(name);
+  return hasPrefix ? name.slice(logdir.length + 1) : name;
+}
+
 export const EMPTY_CATALOG: Catalog = { runs: [], groups: [], tags: [], runSets: [], layout: [], tagsHoldRanks: false };
 
-export function buildCatalog(
-  runs: readonly Run[],
-  groups: RankGroup[],
-  descriptions: ReadonlyMap<string, string>,
-): Catalog {
+export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: ReadonlyMap<string, string>): Catalog {
   const mainTags = new Map<string, string>();
   for (const { rawTags, mainTag } of runs.flatMap((run) => run.parts)) {
     if (mainTag !== undefined) for (const tag of rawTags?.keys() ?? []) mainTags.set(tag, mainTag);
@@ -93,10 +98,11 @@ function aspectOf(run: Run, tag: string): number | undefined {
 }
 
 function entryOf(run: Run, hparams: Hparam[]): RunEntry {
-  const { name, logdir, rank, group, parts } = run;
+  const { id, name, logdir, rank, group, parts } = run;
   const latest = parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0];
   const host = hostOfFile(latest.file.path);
-  const entry = { name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
+  const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
+  if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
   const droppedHparams = droppedHparamsOf(run);
   return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;
 }

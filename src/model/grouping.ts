@@ -1,8 +1,9 @@
-import type { Catalog, RunEntry } from './catalog';
+import { type Catalog, ownNameOf, type RunEntry } from './catalog';
 import { directoryOf } from './file-names';
 import { groupBy } from './multimap';
 import { compareNatural } from './natural-order';
 import { compilePattern } from './pattern';
+import { idAt, partsOfId } from './run-id';
 
 export type Grouping =
   | { by: 'ranks' }
@@ -12,7 +13,9 @@ export type Grouping =
   | { by: 'hparam'; name: string };
 
 export interface RunGroup {
+  id: string;
   name: string;
+  /** By id. */
   runs: string[];
   /** False where the user grouped plain runs, such as random seeds. */
   areRanks: boolean;
@@ -21,16 +24,27 @@ export interface RunGroup {
 /** Runs that the grouping does not reach are in no group. */
 export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: Grouping): RunGroup[] {
   if (grouping.by === 'ranks') {
-    return catalog.groups.map(({ name, members }) => ({ name, runs: members.map(({ run }) => run), areRanks: true }));
+    return catalog.groups.map(({ id, name, members }) => ({
+      id,
+      name,
+      runs: members.map(({ run }) => run),
+      areRanks: true,
+    }));
   }
-  const sizeOfRankGroup = new Map(catalog.groups.map(({ name, members }) => [name, members.length]));
+  const sizeOfJob = new Map(catalog.groups.map(({ id, members }) => [id, members.length]));
   return [...groupBy(catalog.runs, namerOf(grouping))]
     .flatMap(([name, runs]) => {
-      const { group } = runs[0];
-      const areRanks = runs.every((run) => run.group === group) && sizeOfRankGroup.get(group ?? '') === runs.length;
-      return name === undefined ? [] : [{ name, runs: runs.map((run) => run.name), areRanks }];
+      if (name === undefined) return [];
+      const job = runs[0].group?.id;
+      const areRanks = runs.every(({ group }) => group?.id === job) && sizeOfJob.get(job ?? '') === runs.length;
+      const id = grouping.by === 'folder' ? folderIdOf(runs[0]) : `group:${name}`;
+      return [{ id, name, runs: runs.map((run) => run.id), areRanks }];
     })
     .sort((a, b) => compareNatural(a.name, b.name));
+}
+
+function folderIdOf(run: RunEntry): string {
+  return idAt(partsOfId(run.id)?.place ?? 0, `${directoryOf(ownNameOf(run))}/`);
 }
 
 function namerOf(grouping: Exclude<Grouping, { by: 'ranks' }>): (run: RunEntry) => string | undefined {
@@ -46,7 +60,8 @@ function namerOf(grouping: Exclude<Grouping, { by: 'ranks' }>): (run: RunEntry) 
       };
     case 'pattern': {
       const { pattern } = compilePattern(grouping.pattern);
-      return (run) => pattern?.captures(run.name)?.filter(Boolean).join(' ') || undefined;
+      return (run) =>
+        (pattern?.captures(run.name) ?? pattern?.captures(ownNameOf(run)))?.filter(Boolean).join(' ') || undefined;
     }
   }
 }

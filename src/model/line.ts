@@ -2,7 +2,7 @@ import type { ScalarColumns } from '../format/columns/batch';
 import { baseName } from '../sources/event-files';
 import { countPoints, isAscending, joinColumns, lowerBound, sliceColumns, sortByStep, upperBound } from './columns';
 import { countShared, splitIntoPasses } from './rollbacks';
-import type { SeriesPart } from './run';
+import { type Run, scalarPartsOf, type SeriesPart } from './run';
 
 export interface Stretch {
   /** Not empty, and in step order within and across. */
@@ -133,4 +133,10 @@ function cutFrom(stretch: Stretch, step: number): ScalarColumns[] {
   }
   stretch.pieces = kept;
   return cut;
+}
+
+/** Sorts and copies wherever the points were not written in order, so ask once. */
+export function buildLine(run: Run, tag: string): Line | undefined {
+  const parts = scalarPartsOf(run, tag);
+  return parts.length > 0 ? resolveLine(parts) : undefined;
 }

@@ -50,3 +50,6 @@ export function tagTest(filter: LoadFilter, path: string): ((tag: string) => boo
     return test(origin ? [tag, `${tag}/${origin.key}`] : [tag]);
   };
 }
+
+/** The only directories to read. `all` takes those that appear later too. */
+export type ChosenDirs = string[] | 'all';

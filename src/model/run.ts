@@ -8,6 +8,7 @@ export interface EventFile {
   /** Relative to its logdir. */
   readonly path: string;
   readonly contents: FileContents;
+  readonly state?: string;
 }
 
 export interface RunPart {
@@ -19,10 +20,13 @@ export interface RunPart {
 }
 
 export interface Run {
+  id: string;
+  /** As shown, which depends on what else is open. */
   name: string;
   logdir: string;
   rank?: number;
-  group?: string;
+  /** Its rank group. */
+  group?: { id: string; name: string };
   /** In order of path. */
   parts: RunPart[];
 }

@@ -1,10 +1,15 @@
+import * as v from 'valibot';
 import type { BandCenter, BandSpread } from '../analysis/series/band';
 import type { HeatCells } from '../analysis/series/heatmap';
-import type { Range } from '../analysis/series/scale';
+import type { Range, Scale } from '../analysis/series/scale';
 import type { Smoothing } from '../analysis/series/smooth';
 
 /** `relative` counts steps from the run's first, `elapsed` seconds from its start, and `tag:` names any scalar. */
 export type XAxis = 'step' | 'relative' | 'elapsed' | 'clock' | 'index' | `tag:${string}`;
+
+export const xAxisSchema = v.custom<XAxis>(
+  (x) => typeof x === 'string' && /^(step|relative|elapsed|clock|index|tag:.*)$/s.test(x),
+);
 
 export type SeriesSpec = { tag: string; margin?: { lower: string; upper: string } } | { formula: string };
 
@@ -17,9 +22,10 @@ export type Comparison =
 /** What a chart is made of. Whatever is derived from it is kept while the user zooms and hovers. */
 export interface ChartData {
   series: SeriesSpec[];
+  /** By id, as everywhere in the protocol. */
   runs: string[];
   /** Runs are compared within their group. One in no group is drawn by itself. */
-  groups: { name: string; runs: string[] }[];
+  groups: { id: string; runs: string[] }[];
   x: XAxis;
   smoothing: Smoothing;
   comparison: Comparison;
@@ -76,8 +82,8 @@ export interface DrawnHeatmap extends HeatCells {
 }
 
 export interface ChartReply {
-  /** The engine's revision that this shows. */
-  revision: number;
+  /** Stands for the chart's data in later queries, while the engine remembers it. */
+  key: string;
   /** All that there is, and the part shown. */
   xExtent: Range;
   xRange: Range;
@@ -95,4 +101,55 @@ export interface ChartReply {
   isOrdinal: boolean;
   /** What the reader should know, in sentences. */
   notes: string[];
+}
+
+export interface ProbeQuery {
+  x: number;
+  /** The x range within reach of the pointer. */
+  reach: Range;
+  /** The pointer's height as a share of the plot's, and the scale of each series. Absent for the keyboard. */
+  pointer?: { fraction: number; scales: Scale[] };
+  /** Goes to the next point in this direction instead. */
+  stride?: number;
+  /** Reads the runs' own lines, whatever the chart's mode: all of them, or one. */
+  lines?: 'all' | { run: string; series: number };
+}
+
+export interface Reading extends TraceId {
+  x: number;
+  /** As drawn: smoothed, or a difference, where the chart is. */
+  value: number;
+  /** As logged, where that differs. */
+  raw?: number;
+  step?: number;
+  wallTime?: number;
+  isReplaced: boolean;
+  isNearest: boolean;
+  /** Its place among all the readings, from the highest. */
+  place: number;
+  band?: { low: number; high: number; runs: number; of: number; lowest: Extreme; highest: Extreme };
+}
+
+interface Extreme {
+  run: string;
+  value: number;
+}
+
+export interface ProbeReply {
+  /** The x of the nearest point. */
+  x: number;
+  /** By value. Of many, only the highest, the lowest and those around the nearest. */
+  readings: Reading[];
+  total: number;
+}
+
+/** `last` may be NaN or infinite; the rest are over the finite values, and NaN if there are none. */
+export interface Statistics {
+  count: number;
+  last: number;
+  min: number;
+  max: number;
+  mean: number;
+  xOfMin: number;
+  xOfMax: number;
 }

@@ -39,3 +39,7 @@ export function lastRankIn(name: string, words: keyof typeof PATTERNS): RankInNa
 export function isRankOnlyByTime(name: string): boolean {
   return lastRankIn(name, 'weak') !== undefined && lastRankIn(name, 'strong') === undefined;
 }
+
+export function spellsRank(name: string): boolean {
+  return (lastRankIn(name, 'strong') ?? lastRankIn(name, 'weak')) !== undefined;
+}

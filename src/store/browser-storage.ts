@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { isPresigned } from '../sources/address';
 
 /** A value in the browser's storage, as `{version, value}`. Storage may be blocked, full, or hold anything. */
 export interface Stored<T> {
@@ -40,4 +41,14 @@ export function stored<T>(
       }
     },
   };
+}
+
+const MAX_RECENT = 6;
+
+export const recentAddresses = stored('recent', v.array(v.string()), []);
+
+/** An address that holds its own credential is a secret, and is not kept. */
+export function rememberAddress(address: string): void {
+  if (isPresigned(address) || !address.includes('://')) return;
+  recentAddresses.write([address, ...recentAddresses.read().filter((old) => old !== address)].slice(0, MAX_RECENT));
 }

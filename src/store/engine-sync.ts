@@ -1,72 +1,76 @@
 import { whenSettled } from './activity';
-import { engine } from './engine-client';
-import { rememberAddress } from './opening';
+import { rememberAddress } from './browser-storage';
+import { onDoubtOfConnection } from './connection';
+import { type Runtimes, setRuntimes } from './engines';
+import { Poller } from './poller';
 import { selectIsLoading, type State, useStore } from './store';
 
-/** Findings over a live job are looked for at most this share of the time. */
-const SEARCH_SHARE = 0.2;
+let poller: Poller | undefined;
 
-/** Tells the engine what the view asks of it, and marks the end of each load. */
-export function syncWithEngine(): void {
-  const follow = (): void =>
-    void engine.setFollowing({ isOn: useStore.getState().view.isLive, isPageHidden: document.hidden });
-  document.addEventListener('visibilitychange', follow);
+/** Keeps the store up with the engine, and marks the end of each load. Returns the function that stops it. */
+export function syncWithEngine(runtimes: Runtimes): () => void {
+  setRuntimes(runtimes);
+  const own = (poller = new Poller());
+  onDoubtOfConnection(() => own.doubtConnection());
+  const onVisibility = (): void => void (document.hidden || own.restart({ looksAtLogs: true }));
+  document.addEventListener('visibilitychange', onVisibility);
+
+  let isRetargeting = false;
+  const unsubscribe = useStore.subscribe((state, before) => {
+    const [view, was] = [state.view, before.view];
+    if (state.opened !== before.opened || state.filter !== before.filter || view.ranksFromTags !== was.ranksFromTags) {
+      // A link opens its logdirs, its filter and its view one after another, and the engine hears of them together.
+      own.stop();
+      if (!isRetargeting) queueMicrotask(() => ((isRetargeting = false), own.retarget()));
+      isRetargeting = true;
+    } else if (
+      !isRetargeting &&
+      (view.isLive !== was.isLive || JSON.stringify(view.grouping) !== JSON.stringify(was.grouping))
+    ) {
+      own.restart({ looksAtLogs: view.isLive !== was.isLive });
+    }
+  });
+  const stopMarking = markLoads();
+  return () => {
+    own.stop();
+    unsubscribe();
+    stopMarking();
+    document.removeEventListener('visibilitychange', onVisibility);
+  };
+}
+
+/** Gives the engine a command, and then hears what it changed. */
+export async function pollAfter(command: () => unknown): Promise<void> {
+  await poller?.restartAfter(command);
+}
+
+function markLoads(): () => void {
   let giveUp: (() => void) | undefined;
-  useStore.subscribe((state, before) => {
-    if (state.view.isLive !== before.view.isLive) follow();
-    if (state.view.ranksFromTags !== before.view.ranksFromTags) void engine.setRanksFromTags(state.view.ranksFromTags);
+  let readAtMs: number | undefined;
+  return useStore.subscribe((state, before) => {
     const [isLoading, wasLoading] = [selectIsLoading(state), selectIsLoading(before)];
     if (isLoading) {
       giveUp?.();
-      giveUp = undefined;
-    } else if (wasLoading && state.opened.length > 0) {
-      giveUp = whenSettled(() => {
-        giveUp = undefined;
-        finishLoad(useStore.getState());
-      });
-    } else if (!giveUp && (state.revision !== before.revision || state.view.grouping !== before.view.grouping)) {
-      void search();
+    } else if ((wasLoading || state.freshStarts !== before.freshStarts) && state.opened.length > 0) {
+      giveUp?.();
+      giveUp = whenSettled(() => finishLoad(useStore.getState()));
+      readAtMs = performance.now();
+    }
+    if (state.findings && readAtMs !== undefined) {
+      performance.clearMeasures('rankboard:findings');
+      performance.measure('rankboard:findings', { start: readAtMs });
+      readAtMs = undefined;
     }
   });
 }
 
 function finishLoad({ logdirs, opened }: State): void {
-  if (logdirs.every(({ choices, wasCancelled }) => !choices && !wasCancelled)) {
+  if (logdirs.length > 0 && logdirs.every(({ choices, wasCancelled }) => !choices && !wasCancelled)) {
     const scalarPoints = logdirs.reduce((points, logdir) => points + logdir.scalarPoints, 0);
     performance.mark('rankboard:loaded', { detail: { scalarPoints } });
   }
-  for (const { id, address } of opened) {
-    if (address !== undefined && logdirs.some((logdir) => logdir.id === id && logdir.files > 0))
+  for (const { key, address } of opened) {
+    if (address !== undefined && logdirs.some((logdir) => logdir.key === key && logdir.files > 0))
       rememberAddress(address);
-  }
-  void search();
-}
-
-let isSearching = false;
-let mustSearchAgain = false;
-
-async function search(): Promise<void> {
-  mustSearchAgain = isSearching;
-  if (isSearching) return;
-  isSearching = true;
-  const { view, logdirs, opened } = useStore.getState();
-  const start = performance.now();
-  try {
-    // A cancelled load has cut some logs short, which says nothing about the job.
-    const isPartial = logdirs.some(({ wasCancelled }) => wasCancelled);
-    const findings = isPartial ? undefined : await engine.findings(view.grouping);
-    const now = useStore.getState();
-    if (now.opened === opened && now.view.grouping === view.grouping) useStore.setState({ findings });
-    performance.clearMeasures('rankboard:findings');
-    performance.measure('rankboard:findings', { start });
-  } finally {
-    const isLive = logdirs.some(({ isFollowing }) => isFollowing);
-    setTimeout(
-      () => {
-        isSearching = false;
-        if (mustSearchAgain && !selectIsLoading(useStore.getState())) void search();
-      },
-      isLive ? (performance.now() - start) / SEARCH_SHARE : 0,
-    );
   }
 }

@@ -3,8 +3,8 @@ import { rankOfFile } from '../model/file-names';
 import { isArchive, isEventFile } from '../sources/event-files';
 import type { Drop, DroppedFile } from '../sources/local/dropped';
 import type { GivenFiles, LooseFile } from '../sources/local/read-drop';
-import { drops } from './drops';
-import { closeFailed, markOpen, openDrop, reloadDrop } from './opening';
+import { drops } from './engines';
+import { closeFailed, markOpen, openDrop, reload } from './opening';
 import { notify } from './store';
 
 const COMPARED_BYTES = 4096;
@@ -29,9 +29,9 @@ export async function openGivenFiles({ folders, loose }: GivenFiles): Promise<vo
   if (!fresh.every(isBundle)) openLoose(fresh.filter((each) => !isBundle(each)));
 }
 
-function sayAlreadyOpen(key: number, name: string): void {
+function sayAlreadyOpen(key: string, name: string): void {
   notify('info', `“${name}” is open already.`);
-  reloadDrop(key);
+  reload(key);
 }
 
 async function openFolder(folder: Drop): Promise<void> {
@@ -71,7 +71,7 @@ async function isSameFile(a: File, b: File | undefined): Promise<boolean> {
   return equalBytes(await endOf(a), await endOf(b));
 }
 
-async function findOpenFile(file: File): Promise<number | undefined> {
+async function findOpenFile(file: File): Promise<string | undefined> {
   for (const [key, drop] of drops) {
     const known = looseFilesOf.get(drop)?.get(file.name);
     if (known && (await isSameFile(file, await currentOf(known)).catch(() => false))) return key;
@@ -93,7 +93,7 @@ function openLoose(files: LooseFile[]): void {
     if (!known || !areRanks([...known.keys(), ...names]) || names.some((name) => knownRanks.has(rankOfFile(name))))
       continue;
     addByName(known, files);
-    return reloadDrop(key);
+    return reload(key);
   }
   const byPath = new Map<string, LooseFile>();
   addByName(byPath, files);

@@ -1,135 +1,114 @@
-import * as v from 'valibot';
-import type { ChosenDirs } from '../engine/ingest/logdir';
-import type { LoadFilter } from '../model/load-filter';
-import type { Origin } from '../runtime/browser/engine-api';
-import { cleanAddress, isPresigned } from '../sources/address';
+import type { ChosenDirs, LoadFilter } from '../model/load-filter';
+import { cleanAddress } from '../sources/address';
 import type { Drop } from '../sources/local/dropped';
-import { stored } from './browser-storage';
-import { drops } from './drops';
-import { engine } from './engine-client';
+import { ask } from './connection';
+import { pollAfter } from './engine-sync';
+import { drops, keepToken, mountAgain, servedKeyOf } from './engines';
 import { type Opened, updateView, useStore } from './store';
+import { lowestPlace, withoutPlaces } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
 export const DEMO_ADDRESS = 'demo/rankboard.json';
-const ASK_ABOVE_BYTES = 1e9;
-const MAX_RECENT = 6;
 
-export const recentAddresses = stored('recent', v.array(v.string()), []);
-/** By origin. They last for the tab, and are kept here as well in case its storage is blocked. */
-const storedTokens = stored('tokens', v.record(v.string(), v.string()), {}, 'sessionStorage');
-let tokens = storedTokens.read();
 let nextKey = 0;
+
+/** No served logdir has a key like these. */
+const newKey = (): string => `#${nextKey++}`;
 
 /** Call at the moment when the user hands something over. */
 export function markOpen(): void {
   performance.mark('rankboard:open');
 }
 
+/** Local files take the place that the view has for their name, so that they may be dropped in any order. */
 export function openDrop(drop: Drop): void {
-  const key = nextKey++;
+  const key = newKey();
   drops.set(key, drop);
-  add({ key });
+  const named = useStore.getState().view.logdirNames.findIndex((name, place) => name === drop.name && isFree(place));
+  add({ key, place: named >= 0 ? named : lowestPlace(isFree), dropName: drop.name });
 }
 
-export function openAddress(text: string): void {
+/** Gives the logdir's place. One that is open already is read again, unless told otherwise. */
+export function openAddress(text: string, { readsAgain = true } = {}): number {
   const address = cleanAddress(text);
-  const known = useStore.getState().opened.find((each) => each.address === address);
-  if (known) void reload(known.id);
-  else add({ key: nextKey++, address });
+  const servedKey = servedKeyOf(address);
+  const known = useStore.getState().opened.find((each) => each.address === address || each.key === servedKey);
+  if (known && readsAgain) reload(known.key);
+  return (
+    known?.place ??
+    add({ key: servedKey ?? newKey(), place: lowestPlace(isFree), address, isServed: servedKey !== undefined })
+  );
 }
 
-function add(entry: Opened): void {
-  useStore.setState(({ opened }) => ({ opened: [...opened, entry], findings: undefined }));
-  void start(entry);
+function isFree(place: number): boolean {
+  return useStore.getState().opened.every((each) => each.place !== place);
 }
 
-function originOf({ key, address }: Opened): Origin {
-  if (address !== undefined) return { kind: 'hosted', address, baseUrl: document.baseURI, tokens };
-  const { name = '', areLoose = false, renew } = drops.get(key) ?? {};
-  return { kind: 'drop', dropId: key, name, areLoose, canRenew: renew !== undefined };
-}
-
-function hostedPlaceOf(key: number): number {
-  return useStore
-    .getState()
-    .opened.filter(({ address }) => address !== undefined)
-    .findIndex((each) => each.key === key);
-}
-
-async function start(entry: Opened): Promise<void> {
-  const { filter, view } = useStore.getState();
-  const chosen = view.chosenDirs.find(({ logdir }) => logdir === hostedPlaceOf(entry.key))?.dirs;
-  const asksAboveBytes = entry.address === undefined ? undefined : ASK_ABOVE_BYTES;
-  const id = await engine.open(originOf(entry), { filter, chosen, asksAboveBytes });
-  const { opened } = useStore.getState();
-  if (opened.includes(entry))
-    useStore.setState({ opened: opened.map((each) => (each === entry ? { ...entry, id } : each)) });
-  else void engine.remove(id);
+function add(entry: Opened): number {
+  useStore.setState(({ opened }) => ({ opened: [...opened, entry], findings: undefined, gesture: undefined }));
+  return entry.place;
 }
 
 /** Reads whatever is new, failed or cancelled. */
-export async function reload(id: number | undefined, chosen?: ChosenDirs): Promise<void> {
-  if (id !== undefined) await engine.reload(id, { chosen });
+export function reload(key: string): void {
+  void loadAgain(key, () => ask('reload', { logdirKey: key }));
 }
 
-export function chooseDirs(id: number, dirs: ChosenDirs): void {
-  const logdir = hostedPlaceOf(useStore.getState().opened.find((each) => each.id === id)?.key ?? -1);
+export function chooseDirs(key: string, dirs: ChosenDirs): void {
+  const logdir = useStore.getState().opened.find((each) => each.key === key)?.place ?? -1;
   updateView(({ chosenDirs }) => ({
     chosenDirs: [...chosenDirs.filter((old) => old.logdir !== logdir), { logdir, dirs }],
   }));
   markOpen();
-  void reload(id, dirs);
+  void loadAgain(key, () => mountAgain(key));
 }
 
-export function tryToken(id: number, origin: string, token: string): void {
-  tokens = { ...tokens, [origin]: token.trim() };
-  storedTokens.write(tokens);
-  const entry = useStore.getState().opened.find((each) => each.id === id);
-  if (entry) void engine.reload(id, { origin: originOf(entry) });
+export function tryToken(key: string, origin: string, token: string): void {
+  keepToken(origin, token.trim());
+  void loadAgain(key, () => mountAgain(key));
 }
 
-/** The last logdir takes its view with it, unless it showed nothing. `keepsView` is for a view that replaces it. */
-export function close({ key, id }: Opened, { keepsView = false } = {}): void {
-  const place = hostedPlaceOf(key);
+/** Lets go of the runs whose files are no longer there. */
+export function clearGoneRuns(): void {
+  void pollAfter(() => ask('forgetGone', null));
+}
+
+/** The logdir counts as loading from now, and not only from when the engine says so. */
+function loadAgain(key: string, command: () => unknown): Promise<void> {
+  useStore.setState(({ logdirs }) => ({
+    logdirs: logdirs.map((each) => (each.key === key ? { ...each, isLoading: true } : each)),
+  }));
+  return pollAfter(command);
+}
+
+/** A logdir takes its part of the view with it, and the last takes all of it, unless it showed nothing. */
+export function close({ key, place }: Opened): void {
   drops.delete(key);
   useStore.setState((state) => {
     const opened = state.opened.filter((each) => each.key !== key);
-    const logdirs = state.logdirs.filter((logdir) => logdir.id !== id);
-    const chosenDirs = state.view.chosenDirs
-      .filter(({ logdir }) => logdir !== place)
-      .map((each) => (place >= 0 && each.logdir > place ? { ...each, logdir: each.logdir - 1 } : each));
-    const isFresh = opened.length === 0 && state.logdirs.some(({ files }) => files > 0);
-    const view = keepsView ? state.view : isFresh ? DEFAULT_VIEW : { ...state.view, chosenDirs };
+    const logdirs = state.logdirs.filter((logdir) => logdir.key !== key);
+    const showedFiles = state.logdirs.some((logdir) => logdir.key === key && logdir.files > 0);
+    const chosenDirs = state.view.chosenDirs.filter(({ logdir }) => logdir !== place);
+    const view = !showedFiles
+      ? { ...state.view, chosenDirs }
+      : opened.length === 0
+        ? DEFAULT_VIEW
+        : withoutPlaces(state.view, (each) => each === place);
     return { opened, logdirs, view, findings: undefined, zoomHistory: [], gesture: undefined };
   });
-  if (id !== undefined) void engine.remove(id);
 }
 
 /** What was left out was never read, so everything open is read again. */
 export function setFilter(filter: LoadFilter): void {
-  const { opened } = useStore.getState();
-  for (const { id } of opened) if (id !== undefined) void engine.remove(id);
-  const reopened = opened.map(({ key, address }) => ({ key, address }));
-  useStore.setState({ filter, opened: reopened, findings: undefined, gesture: undefined });
-  if (reopened.length > 0) markOpen();
-  for (const entry of reopened) void start(entry);
-}
-
-/** An address that holds its own credential is a secret, and is not kept. */
-export function rememberAddress(address: string): void {
-  if (isPresigned(address) || !address.includes('://')) return;
-  recentAddresses.write([address, ...recentAddresses.read().filter((old) => old !== address)].slice(0, MAX_RECENT));
-}
-
-export function reloadDrop(key: number): void {
-  void reload(useStore.getState().opened.find((each) => each.key === key)?.id);
+  if (useStore.getState().opened.length > 0) markOpen();
+  useStore.setState({ filter, logdirs: [], findings: undefined, gesture: undefined });
 }
 
 /** What gave nothing but an error makes way for the user's next try. */
 export function closeFailed(): void {
   const { opened, logdirs } = useStore.getState();
   for (const entry of opened) {
-    const status = logdirs.find(({ id }) => id === entry.id);
+    const status = logdirs.find(({ key }) => key === entry.key);
     const isWaiting = status?.isLoading || status?.isFollowing || status?.choices;
     if (status && !isWaiting && status.files + status.companions === 0) close(entry);
   }

@@ -1,17 +1,28 @@
 import { create } from 'zustand';
-import type { RunFinding } from '../engine/findings/search';
-import type { LogdirStatus } from '../engine/status';
 import { type Catalog, EMPTY_CATALOG } from '../model/catalog';
 import type { LoadFilter } from '../model/load-filter';
+import type { LogdirStatus, RunFinding } from '../protocol/changes';
+import type { Refusal } from '../protocol/requests';
+import type { PlacedLogdir } from './view/run-references';
 import { DEFAULT_VIEW, type View } from './view/view';
 
 /** One thing that the user opened. */
 export interface Opened {
-  key: number;
-  /** The engine's id for it, once it has answered. */
-  id?: number;
-  /** Absent for local files. */
+  /** The engine's name for it. */
+  key: string;
+  /** What the ids of its runs begin with. It stays for as long as the logdir is open. */
+  place: number;
+  /** One of the two is set: a hosted or served logdir has an address, and local files a name. */
   address?: string;
+  dropName?: string;
+  /** Whether the server that sent this page has it on disk. */
+  isServed?: boolean;
+}
+
+/** Why the page is not hearing from the server's engine. */
+export interface Outage extends Omit<Refusal, 'kind'> {
+  /** `restarting` is a server that is back, and still reading. */
+  kind: 'unreachable' | 'restarting' | 'unknown-logdir' | 'other-version';
 }
 
 interface Notice {
@@ -27,10 +38,13 @@ export interface State {
   catalog: Catalog;
   /** Changes when the engine's answers may have. */
   revision: number;
+  outage: Outage | undefined;
+  /** How often the server has come back with other logs. */
+  freshStarts: number;
   /** Undefined until the first search after a load has ended. */
   findings: RunFinding[] | undefined;
   view: View;
-  /** Names a continuing action, such as a drag, whose changes make one step of history. */
+  /** Names a continuing action, such as a drag, whose changes make one step of history. See also `NOT_BY_USER`. */
   gesture: string | undefined;
   /** Earlier zooms, for undo. */
   zoomHistory: Pick<View, 'zoom' | 'panels'>[];
@@ -43,12 +57,17 @@ export const useStore = create<State>(() => ({
   logdirs: [],
   catalog: EMPTY_CATALOG,
   revision: 0,
+  outage: undefined,
+  freshStarts: 0,
   findings: undefined,
   view: DEFAULT_VIEW,
   gesture: undefined,
   zoomHistory: [],
   notices: [],
 }));
+
+/** The gesture of a change that makes no step of history. */
+export const NOT_BY_USER = 'not by the user';
 
 export function updateView(change: Partial<View> | ((view: View) => Partial<View>), gesture?: string): void {
   useStore.setState(({ view }) => ({
@@ -59,15 +78,46 @@ export function updateView(change: Partial<View> | ((view: View) => Partial<View
 
 /** True from the user's handing something over until the engine has read it. */
 export function selectIsLoading({ opened, logdirs }: State): boolean {
-  return opened.some(({ id }) => logdirs.find((logdir) => logdir.id === id)?.isLoading ?? true);
+  return opened.some(({ key }) => logdirs.find((logdir) => logdir.key === key)?.isLoading ?? true);
+}
+
+/** A page has one engine: the server's while it has all that is open, and otherwise the page's own. */
+export function selectIsServed({ opened }: Pick<State, 'opened'>): boolean {
+  return opened.length > 0 && opened.every(({ isServed }) => isServed);
 }
 
 export function selectHasFiles({ logdirs }: State): boolean {
   return logdirs.some(({ files, companions }) => files + companions > 0);
 }
 
+/** The open logdirs in the order that a link has them: those with an address first. */
+export function selectPlacedLogdirs({ opened, logdirs }: Pick<State, 'opened' | 'logdirs'>): PlacedLogdir[] {
+  return opened
+    .toSorted((a, b) => Number(a.address === undefined) - Number(b.address === undefined) || a.place - b.place)
+    .map(({ key, place, dropName }) => ({
+      place,
+      name: dropName ?? logdirs.find((each) => each.key === key)?.name ?? '',
+    }));
+}
+
 export function selectLogdirNames({ logdirs }: State, separator = ', '): string {
   return logdirs.map(({ name }) => name).join(separator);
+}
+
+/** Resolves once the state passes a test. Rejects with the signal's reason if that aborts first. */
+export function whenStore(test: (state: State) => boolean, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const check = (): void => {
+      if (!signal?.aborted && !test(useStore.getState())) return;
+      unsubscribe();
+      signal?.removeEventListener('abort', check);
+      if (signal?.aborted) reject(signal.reason);
+      else resolve();
+    };
+    const unsubscribe = useStore.subscribe(check);
+    signal?.addEventListener('abort', check);
+    check();
+  });
 }
 
 const INFO_MS = 6000;

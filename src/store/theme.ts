@@ -5,10 +5,10 @@ import { stored } from './browser-storage';
 export type Theme = 'light' | 'dark';
 
 const chosen = stored<Theme | null>('theme', v.nullable(v.picklist(['light', 'dark'])), null);
-const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-const systemTheme = (): Theme => (prefersDark.matches ? 'dark' : 'light');
+const prefersDark = (): MediaQueryList => matchMedia('(prefers-color-scheme: dark)');
+const systemTheme = (): Theme => (prefersDark().matches ? 'dark' : 'light');
 
-export const useTheme = create<Theme>(() => chosen.read() ?? systemTheme());
+export const useTheme = create<Theme>(() => 'light');
 
 function apply(theme: Theme): void {
   document.documentElement.dataset.theme = theme;
@@ -22,5 +22,9 @@ export function toggleTheme(): void {
   apply(theme);
 }
 
-apply(useTheme.getState());
-prefersDark.addEventListener('change', () => apply(chosen.read() ?? systemTheme()));
+/** Takes the stored theme, or else the system's as it changes. */
+export function syncWithSystemTheme(): void {
+  const follow = (): void => apply(chosen.read() ?? systemTheme());
+  follow();
+  prefersDark().addEventListener('change', follow);
+}

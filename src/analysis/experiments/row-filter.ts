@@ -54,7 +54,7 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
     }
     const words = searchPattern(unquoted(term));
     const has = (cell: Cell): boolean => typeof cell === 'string' && cell.search(words) >= 0;
-    return ({ index, name }) => has(name) || has(labelOf(name)) || worded.some(({ cells }) => has(cells[index]));
+    return ({ index, id, name }) => has(name) || has(labelOf(id)) || worded.some(({ cells }) => has(cells[index]));
   });
   return (row) => tests.every((test) => test(row));
 }

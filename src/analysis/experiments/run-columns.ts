@@ -101,7 +101,7 @@ export function figureColumns(
   summaries: readonly RunSummary[],
 ): RunsColumn[] {
   const byRun = new Map(summaries.map((summary) => [summary.run, summary]));
-  const ofRows = rows.map(({ runs }) => runs.map(({ name }) => byRun.get(name)).filter((own) => own !== undefined));
+  const ofRows = rows.map(({ runs }) => runs.map(({ id }) => byRun.get(id)).filter((own) => own !== undefined));
   const cellsOf = (valueOf: (summary: RunSummary) => number | null, combine: Combine): (number | undefined)[] =>
     ofRows.map((own) => {
       if (own.length === 1) return valueOf(own[0]) ?? undefined;

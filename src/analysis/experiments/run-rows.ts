@@ -13,6 +13,8 @@ export const isOrdered = (cell: Cell): cell is Value =>
 export interface RunRow {
   /** Its place in every column's cells. */
   index: number;
+  /** The run's, or the job's. */
+  id: string;
   name: string;
   /** One run, or the ranks of a job, lowest first. */
   runs: RunEntry[];
@@ -21,13 +23,13 @@ export interface RunRow {
 
 /** A row per run, or per job where there are ranks. */
 export function runRows(runs: readonly RunEntry[]): RunRow[] {
-  return [...groupBy(runs, (run) => run.group ?? run).values()].map((own, index) => ({
+  return [...groupBy(runs, (run) => run.group?.id ?? run).values()].map((own, index) => ({
     index,
-    name: own[0].group ?? own[0].name,
+    id: (own[0].group ?? own[0]).id,
+    name: (own[0].group ?? own[0]).name,
     runs: own.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)),
     isJob: own[0].group !== undefined,
   }));
 }
 
-export const runNamesOf = (rows: readonly RunRow[]): string[] =>
-  rows.flatMap(({ runs }) => runs.map(({ name }) => name));
+export const runIdsOf = (rows: readonly RunRow[]): string[] => rows.flatMap(({ runs }) => runs.map(({ id }) => id));

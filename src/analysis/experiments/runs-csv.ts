@@ -12,5 +12,5 @@ export function* csvLines(
 ): Generator<string> {
   const line = (cells: Cell[]): string => `${cells.map(csvCell).join(',')}\n`;
   yield line(['Run', ...columns.map(({ title }) => title)]);
-  for (const { index, name } of rows) yield line([labelOf(name), ...columns.map(({ cells }) => cells[index])]);
+  for (const { index, id } of rows) yield line([labelOf(id), ...columns.map(({ cells }) => cells[index])]);
 }

@@ -10,7 +10,7 @@ const MIN_POINTS_MISSING = 3;
 /** More points than any writer buffers, so enough whatever their share. */
 const CERTAIN_POINTS_MISSING = 2000;
 /** A job is live while its newest event is this young, and then a rank may lag by the grace. */
-const LIVE_SECONDS = 15 * 60;
+export const LIVE_SECONDS = 15 * 60;
 const GRACE_SECONDS = 5 * 60;
 
 /** More ranks than this share without any scalar are the way that the job logs. */

@@ -23,7 +23,7 @@ async function load(files) {
 async function csv(engine, options = {}, ...rest) {
   const chunks = [];
   const all = { format: 'csv', shape: 'long', latestOnly: false, ...options };
-  for await (const chunk of exportTable(engine, all, ...rest)) chunks.push(chunk);
+  for await (const chunk of exportTable(engine.dataset, all, ...rest)) chunks.push(chunk);
   return textOf(joinBytes(chunks)).trimEnd().split('\n');
 }
 
@@ -47,8 +47,8 @@ describe('exportTable', () => {
     ]);
   });
 
-  it('selects by exact names, and can leave out what a restart wrote over', async () => {
-    const rows = await csv(await load(RESTARTED), { runs: ['gpu_0', 'eva'], tags: ['loss'], latestOnly: true });
+  it('selects by ids and exact tags, and can leave out what a restart wrote over', async () => {
+    const rows = await csv(await load(RESTARTED), { runs: ['0:gpu_0', 'eva'], tags: ['loss'], latestOnly: true });
     expect(rows.slice(1)).toEqual(['gpu_0,0,1,loss,0,4', 'gpu_0,0,5,loss,1,-2', 'gpu_0,0,6,loss,2,1']);
   });
 

@@ -1,34 +1,25 @@
-import { nextTask } from '../../format/next-task';
-import type { Engine } from '../engine';
+import type { TableOptions } from '../../protocol/requests';
+import type { Dataset } from '../dataset';
+import { nextTurn } from '../slices';
 import { CsvEncoder } from './csv';
 import { longTable } from './long';
 import type { Table } from './rows';
 import { selectSeries } from './selection';
 import { wideTable } from './wide';
 
-export interface TableOptions {
-  format: 'csv' | 'parquet';
-  shape: 'long' | 'wide';
-  /** Exact names, as the page shows them. Absent means all. */
-  runs?: string[];
-  tags?: string[];
-  /** Leaves out the points that a restart wrote over. */
-  latestOnly: boolean;
-}
-
 /** How long an export may keep its thread from answering a query or hearing a cancellation. */
-const LONGEST_TURN_MS = 40;
+const LONGEST_TURN_MS = 20;
 
 /** The file's bytes, in chunks that the caller may keep or transfer. Throws the signal's reason once it aborts. */
 export function exportTable(
-  engine: Engine,
+  dataset: Dataset,
   options: TableOptions,
   onProgress?: (share: number) => void,
   signal?: AbortSignal,
 ): AsyncIterable<Uint8Array> {
   const [runs, tags] = [options.runs, options.tags].map((names) => names && new Set(names));
   const selection = selectSeries(
-    engine.dataset.runs.filter(({ name }) => runs?.has(name) ?? true),
+    dataset.runs.filter(({ id }) => runs?.has(id) ?? true),
     'scalar',
     (tag) => tags?.has(tag) ?? true,
   );
@@ -52,7 +43,7 @@ export async function* encodeTable(
       yield chunk;
     }
     if (performance.now() - pausedAt > LONGEST_TURN_MS) {
-      await nextTask();
+      await nextTurn();
       pausedAt = performance.now();
     }
   }

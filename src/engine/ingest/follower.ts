@@ -7,70 +7,67 @@ const SLOWEST_SECONDS = 60;
 /** A host without ranges sends each changed file whole. */
 const WHOLE_FILE_BYTES_PER_SECOND = 2e6;
 
-export interface FollowSettings {
-  /** The user's choice; undefined leaves it to each logdir's age. */
-  isOn: boolean | undefined;
-  isPageHidden: boolean;
-}
-
-function pollDelaySeconds(baseSeconds: number, idlePolls: number, isPageHidden: boolean): number {
-  const slowed = isPageHidden ? Infinity : baseSeconds * 1.5 ** Math.max(0, idlePolls - PATIENT_POLLS);
-  return Math.max(baseSeconds, Math.min(SLOWEST_SECONDS, slowed));
-}
-
-/** Polls one logdir while its job may still be writing. */
+/** Says when one logdir is worth looking at again. It has no timer: only a client's poll makes it look. */
 export class Follower {
-  private timer: ReturnType<typeof setTimeout> | undefined;
+  /** On the clock of `performance.now()`: everything written before this has been read, or has failed. */
+  readUpToMs = -Infinity;
+  private lookedAtMs = -Infinity;
   private idlePolls = 0;
   private isRecent = false;
-  private isStopped = false;
+  private underWay: Promise<void> | undefined;
 
-  constructor(
-    private readonly logdir: Logdir,
-    private readonly settings: FollowSettings,
-  ) {}
+  constructor(private readonly logdir: Logdir) {}
 
   get canFollow(): boolean {
-    const { source, choices, wasCancelled, syncedAtMs } = this.logdir;
-    return source.pollSeconds !== undefined && !choices && !wasCancelled && syncedAtMs !== undefined;
+    return this.logdir.source.pollSeconds !== undefined && this.canLook;
   }
 
-  get isFollowing(): boolean {
-    return this.canFollow && (this.settings.isOn ?? (this.logdir.source.followsByDefault || this.isRecent));
+  /** False where the user or a limit stopped the load, or it has not begun. */
+  get canLook(): boolean {
+    const { choices, wasCancelled, syncedAtMs } = this.logdir;
+    return !choices && !wasCancelled && syncedAtMs !== undefined;
   }
 
-  /** Call after a load, and when the settings change. */
-  restart(isEager = false): void {
+  /** `isLive` is the user's choice; undefined leaves it to the logdir's age. */
+  isFollowed(isLive: boolean | undefined): boolean {
+    return this.canFollow && (isLive ?? (this.logdir.source.followsByDefault || this.isRecent));
+  }
+
+  /** Reads what is new, failed or cancelled, as a load that the user waits for. */
+  async load(): Promise<void> {
+    await this.logdir.sync('load');
     const files = [...this.logdir.files.values()];
     const logged = files.map(({ contents }) => 1000 * contents.lastWallTime).filter(Number.isFinite);
     // A copy has new file times, so they count only where nothing has been logged yet.
     const writtenMs = logged.length > 0 ? logged : files.map(({ entry }) => entry.modifiedMs ?? 0);
     this.isRecent = writtenMs.some((ms) => Date.now() - ms < RECENT_MS);
     this.idlePolls = 0;
-    this.schedule(isEager);
+    this.readUpToMs = this.lookedAtMs = performance.now();
   }
 
-  stop(): void {
-    this.isStopped = true;
-    clearTimeout(this.timer);
-  }
-
-  private schedule(isEager: boolean): void {
-    clearTimeout(this.timer);
-    if (this.isStopped || !this.isFollowing) return;
+  /** Zero or less if a look is due. */
+  waitMs(isPageHidden: boolean): number {
     const { source, files, failure } = this.logdir;
     const wholeBytes = [...files.values()].reduce((bytes, file) => bytes + (file.isSeekable ? 0 : file.bytesRead), 0);
-    const baseSeconds = Math.max(source.pollSeconds ?? Infinity, wholeBytes / WHOLE_FILE_BYTES_PER_SECOND);
-    const waitMs = isEager ? 0 : 1000 * pollDelaySeconds(baseSeconds, this.idlePolls, this.settings.isPageHidden);
-    this.timer = setTimeout(() => void this.poll(), Math.max(waitMs, (failure?.retryAtMs ?? 0) - Date.now()));
+    const base = Math.max(source.pollSeconds ?? Infinity, wholeBytes / WHOLE_FILE_BYTES_PER_SECOND);
+    const slowed = isPageHidden ? Infinity : base * 1.5 ** Math.max(0, this.idlePolls - PATIENT_POLLS);
+    const seconds = Math.max(base, Math.min(SLOWEST_SECONDS, slowed));
+    return Math.max(this.lookedAtMs + 1000 * seconds - performance.now(), (failure?.retryAtMs ?? 0) - Date.now());
   }
 
-  private async poll(): Promise<void> {
+  /** Clients that ask together share one look. One out of turn starts the pace afresh. */
+  look(isOutOfTurn: boolean): Promise<void> {
+    if (isOutOfTurn) this.idlePolls = 0;
+    return (this.underWay ??= this.lookAfresh().finally(() => (this.underWay = undefined)));
+  }
+
+  private async lookAfresh(): Promise<void> {
     const bytes = (): number => [...this.logdir.files.values()].reduce((sum, file) => sum + file.bytesRead, 0);
-    const before = bytes();
+    const [before, startMs] = [bytes(), performance.now()];
     await this.logdir.sync('poll');
     if (this.logdir.failure) this.idlePolls = Math.max(this.idlePolls, PATIENT_POLLS) + 1;
     else this.idlePolls = bytes() === before ? this.idlePolls + 1 : 0;
-    this.schedule(false);
+    this.readUpToMs = Math.max(this.readUpToMs, startMs);
+    this.lookedAtMs = performance.now();
   }
 }

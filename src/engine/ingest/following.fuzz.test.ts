@@ -4,10 +4,10 @@ import { joinBytes } from '../../format/bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue, versionRecord } from '../../format/encode/events';
 import { hparamsValues } from '../../format/encode/kinds';
 import { span, START_TIME } from '../../format/testing/write-log';
-import { groupRuns } from '../../model/grouping';
 import { scalarPartsOf, tagsOf } from '../../model/run';
 import type { Engine } from '../engine';
-import { findInGroups } from '../findings/search';
+import { FindingsSearch } from '../findings/search';
+import { atOnce } from '../testing/charts';
 import { loaded, MemoryLogdir } from '../testing/memory-logdir';
 
 interface Writer {
@@ -53,7 +53,7 @@ const anyTurn = fc.record({
   victim: fc.nat(3),
 });
 
-async function pictureOf(engine: Engine) {
+function pictureOf(engine: Engine, search = new FindingsSearch()) {
   const { runs, catalog } = engine.dataset;
   const points = runs.flatMap((run) =>
     tagsOf(run, 'scalar').map((tag) => {
@@ -62,7 +62,7 @@ async function pictureOf(engine: Engine) {
       return [`${run.name} ${tag}`, columns];
     }),
   );
-  const findings = await findInGroups(engine, groupRuns(catalog, { by: 'ranks' }));
+  const findings = atOnce(search.search(engine.dataset, { by: 'ranks' }, Date.now() / 1000));
   return { catalog, points: Object.fromEntries(points), findings };
 }
 
@@ -75,6 +75,7 @@ it('following in any pieces equals a fresh load', async () => {
       const logdir = new MemoryLogdir();
       const engine = await loaded(logdir);
       const logs = writers.map((writer) => ({ writer, edition: 0, whole: joinBytes(recordsOf(writer, 0)) }));
+      const search = new FindingsSearch();
       let written = 0;
       async function take({ bytes, mishap, victim }) {
         for (const [index, log] of logs.entries()) {
@@ -89,7 +90,7 @@ it('following in any pieces equals a fresh load', async () => {
         written += bytes;
         await engine.logdirs[0].sync('poll');
         // A client looks after every poll, so whatever the engine keeps from then must be kept true.
-        void engine.dataset.catalog;
+        pictureOf(engine, search);
       }
       for (const turn of turns) await take(turn);
       while (logs.some(({ whole }) => whole.length > written)) await take({ bytes: Math.min(1e6, lastPace) });
@@ -97,7 +98,7 @@ it('following in any pieces equals a fresh load', async () => {
       await take({ bytes: 0 });
 
       const fresh = await loaded(new MemoryLogdir(Object.fromEntries(logdir.files)));
-      expect(await pictureOf(engine)).toEqual(await pictureOf(fresh));
+      expect(pictureOf(engine, search)).toEqual(pictureOf(fresh));
       // Each series may have a few crumbs that are not yet joined.
       expect(engine.heldBytes).toBeLessThan(2 * fresh.heldBytes + 5000 * logs.length);
       expect(engine.heldBytes).toBeGreaterThan(fresh.heldBytes / 2);

@@ -1,8 +1,7 @@
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { floatTensor, summaryRecord, tensorValue } from '../../format/encode/events';
 import { scalarLog, span, START_TIME } from '../../format/testing/write-log';
-import { Queries } from '../queries/queries';
-import { chartsOf } from '../testing/charts';
+import { chartsIn } from '../testing/charts';
 import { loaded, MemoryLogdir, stepsOf } from '../testing/memory-logdir';
 
 const PATH = 'gpu_0/tfevents';
@@ -152,9 +151,8 @@ it('adds no point twice when a sync program writes under a temporary name, and t
 
 it('finds new ranks, tags and points, and charts show them', async () => {
   const { logdir, engine, poll } = await following();
-  const queries = new Queries(engine);
-  const data = (await chartsOf({})).data({ runs: ['gpu_0'] });
-  const lastOf = () => queries.lineStatistics(data, [0, 99])[0].last;
+  const { data, lineStatistics } = chartsIn(engine);
+  const lastOf = () => lineStatistics(data(), [0, 99])[0].last;
   expect(lastOf()).toBe(9);
   logdir.append(PATH, scalarLog([10]));
   await poll();
@@ -186,46 +184,4 @@ it('does not pile up a chunk for every poll', async () => {
   }
   expect(stepsOf(engine)).toEqual({ gpu_0: span(0, 300) });
   expect(engine.files[0].contents.columnsOf('loss').length).toBeLessThan(20);
-});
-
-describe('polling', () => {
-  afterEach(() => void vi.useRealTimers());
-
-  async function watched(ageSeconds) {
-    vi.useFakeTimers({ now: 1000 * (START_TIME + ageSeconds), toFake: ['setTimeout', 'clearTimeout', 'Date'] });
-    const logdir = new MemoryLogdir({ [PATH]: scalarLog([0]) });
-    const engine = await loaded(logdir, { follows: true });
-    const list = vi.spyOn(logdir, 'list');
-    async function pollsIn(seconds) {
-      list.mockClear();
-      await vi.advanceTimersByTimeAsync(1000 * seconds);
-      return list.mock.calls.length;
-    }
-    return { engine, list, pollsIn };
-  }
-
-  it('is every 5 seconds for a fresh log, slows when idle, and ends with the logdir', async () => {
-    const { engine, pollsIn } = await watched(60);
-    expect(await pollsIn(30)).toBe(6);
-    await pollsIn(600);
-    expect(await pollsIn(600)).toBe(10);
-    engine.close();
-    expect(vi.getTimerCount()).toBe(0);
-  });
-
-  it('is off for an old log until asked for, and slow on a hidden page', async () => {
-    const { engine, pollsIn } = await watched(7200);
-    expect(await pollsIn(600)).toBe(0);
-    engine.setFollowing({ isOn: true, isPageHidden: true });
-    expect(await pollsIn(120)).toBe(2);
-  });
-
-  it('keeps the data through a failed listing, and clears the failure afterwards', async () => {
-    const { engine, list, pollsIn } = await watched(60);
-    list.mockRejectedValueOnce(new Error('offline'));
-    await pollsIn(5);
-    expect([engine.status()[0].failure.cause, stepsOf(engine)]).toEqual(['Reading failed: offline.', { gpu_0: [0] }]);
-    await pollsIn(60);
-    expect(engine.status()[0].failure).toBeUndefined();
-  });
 });

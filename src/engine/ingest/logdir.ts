@@ -1,6 +1,6 @@
 import { buildRuns } from '../../model/build-runs';
 import { directoryOf } from '../../model/file-names';
-import { fileTest, type LoadFilter } from '../../model/load-filter';
+import { type ChosenDirs, fileTest, type LoadFilter } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
 import { withoutArchiveEnding } from '../../sources/event-files';
@@ -23,13 +23,12 @@ import type { ParserPool } from './parser-pool';
  */
 export type Change = 'shape' | 'data' | 'progress';
 
-/** The only directories to read. `all` takes those that appear later too. */
-export type ChosenDirs = string[] | 'all';
-
 export interface LogdirOptions {
   /** Replaces the source's own name. */
   name?: string;
   filter?: LoadFilter;
+  /** Whether runs are shown under the logdir's name, which a run filter may then match too. */
+  isOneOfSeveral?: boolean;
   /** With more bytes than this, wait for a choice before reading any. */
   asksAboveBytes?: number;
   chosen?: ChosenDirs;
@@ -39,9 +38,7 @@ export interface LogdirOptions {
 
 export interface LogdirOwner {
   pool: ParserPool;
-  /** A name for the logdir that no other open one has. */
-  claimName(wanted: string): string;
-  hasOthers(): boolean;
+
   /** `heldBytes` is what the change added to the data in memory, and is negative for what it gave back. */
   onChange(change: Change, heldBytes?: number): void;
 }
@@ -118,7 +115,7 @@ export class Logdir {
     return (this.current = this.current.then(async () => {
       const pass = this.beginPass(controller.signal);
       await this.listAndRead(pass, controller);
-      this.claimName();
+      this.settleName();
       if (this.controller === controller) [this.controller, this.isLoading] = [undefined, false];
       const isRegrouped = pass.hasNewData && this.isRegroupedByTime();
       this.owner.onChange(reason === 'load' || isRegrouped ? 'shape' : 'progress');
@@ -196,7 +193,7 @@ export class Logdir {
     return {
       onFiles: (entries) => {
         if (pass.context.signal.aborted || mayNeedChoice) return;
-        this.claimName();
+        this.settleName();
         const wanted = this.wantedAmong(entries, pass);
         mayNeedChoice = this.mustAsk(wanted);
         if (!mayNeedChoice) this.read(isFirst ? wanted : wanted.filter(({ path }) => this.files.has(path)), pass);
@@ -211,7 +208,7 @@ export class Logdir {
 
   private takeListing({ files, ...listing }: Listing, pass: Pass): void {
     pass.context.signal.throwIfAborted();
-    this.claimName();
+    this.settleName();
     [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
     const listed = new Set(this.listedPaths);
     // A server names its logdir as the part that failed, when it can list nothing of it.
@@ -233,8 +230,8 @@ export class Logdir {
     if (this.source.mayAppear) this.syncedAtMs = Date.now();
   }
 
-  private claimName(): void {
-    this.name ||= this.owner.claimName(this.options.name ?? this.source.name);
+  private settleName(): void {
+    this.name ||= (this.options.name ?? this.source.name) || 'logs';
   }
 
   private wantedAmong(entries: FileEntry[], pass: Pass): FileEntry[] {
@@ -244,7 +241,7 @@ export class Logdir {
 
   private pathTest(): (path: string) => boolean {
     const { filter = {}, chosen } = this.options;
-    const passes = fileTest(filter, this.name, this.owner.hasOthers());
+    const passes = fileTest(filter, this.name, this.options.isOneOfSeveral ?? false);
     const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
     return (path) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true);
   }
@@ -300,8 +297,8 @@ export class Logdir {
 
   /** Names such as `node0` are ranks only if they ran together, which every new point can change. */
   private isRegroupedByTime(): boolean {
-    // Beside other logdirs, their names are part of the runs' names, and a group may span them.
-    if (this.owner.hasOthers() && isRankOnlyByTime(this.name)) return true;
+    // The logdir itself may be a rank, in a group that spans the open logdirs.
+    if (isRankOnlyByTime(this.name)) return true;
     const before = this.timedGroups;
     const files = [...this.table.directories.keys()].some(isRankOnlyByTime) ? this.table.all : [];
     const { groups } = buildRuns([{ name: this.name, files: files.filter((file) => file.standsForRun) }]);

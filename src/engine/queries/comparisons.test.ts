@@ -8,7 +8,7 @@ const band = (drawnOver = []) => ({ comparison: { mode: 'band', center: 'median'
 const difference = (operation, reference) => ({ comparison: { mode: 'difference', operation, reference } });
 
 describe('a band', async () => {
-  const { chart, queries, data } = await ranksWith([1, 1, 1], [2, NaN, 3], [9, 5]);
+  const { chart, probe, data } = await ranksWith([1, 1, 1], [2, NaN, 3], [9, 5]);
 
   it('is over the ranks that have a value at each step', () => {
     const reply = chart(band());
@@ -24,19 +24,19 @@ describe('a band', async () => {
   });
 
   it('says at the cursor how many contribute, and names the extremes', () => {
-    expect(queries.probe(data(band()), { x: 1, reach: [0.9, 1.1] }).readings[0].band).toMatchObject({
+    expect(probe(data(band()), { x: 1, reach: [0.9, 1.1] }).readings[0].band).toMatchObject({
       ...{ runs: 2, of: 3 },
-      lowest: { run: 'gpu_0', value: 1 },
-      highest: { run: 'gpu_2', value: 5 },
+      lowest: { run: '0:gpu_0', value: 1 },
+      highest: { run: '0:gpu_2', value: 5 },
     });
   });
 
   it('has chosen ranks, and runs in no group, drawn over it', () => {
-    const groups = [{ name: 'pair', runs: ['gpu_0', 'gpu_1'] }];
-    expect(chart({ ...band(['gpu_1']), groups }).lines.map(({ run, group }) => run ?? group)).toEqual([
+    const groups = [{ id: 'pair', runs: ['0:gpu_0', '0:gpu_1'] }];
+    expect(chart({ ...band(['0:gpu_1']), groups }).lines.map(({ run, group }) => run ?? group)).toEqual([
       'pair',
-      'gpu_1',
-      'gpu_2',
+      '0:gpu_1',
+      '0:gpu_2',
     ]);
   });
 
@@ -56,14 +56,14 @@ describe('a difference', async () => {
       [0, 0, 1.5],
       [2, 4],
     ]);
-    expect(ysOf(chart(difference('over', 'gpu_2')))).toEqual([
+    expect(ysOf(chart(difference('over', '0:gpu_2')))).toEqual([
       [0.25, 0.25],
       [0.5, 0.5],
       [1, 1],
     ]);
   });
 
-  it.each([undefined, 'gpu_0', 'gpu_1'])(
+  it.each([undefined, '0:gpu_0', '0:gpu_1'])(
     'from %s is 0 among equal ranks, however often they log',
     async (reference) => {
       const loss = (step) => (step === 43 ? 999 : Math.sin(step * step));
@@ -73,16 +73,16 @@ describe('a difference', async () => {
   );
 
   it('says so if that rank is not shown', () => {
-    expect(chart(difference('minus', 'gpu_9'))).toMatchObject({
+    expect(chart(difference('minus', '0:gpu_9'))).toMatchObject({
       lines: [],
-      notes: ['gpu_9 is hidden, or lacks this tag.'],
+      notes: ['The reference run is hidden, or lacks this tag.'],
     });
   });
 
   it('has a gap and one mark where the rank logged a NaN', async () => {
-    const reply = (await ranksWith([1, 1, 1], [2, NaN, 2])).chart(difference('minus', 'gpu_0'));
+    const reply = (await ranksWith([1, 1, 1], [2, NaN, 2])).chart(difference('minus', '0:gpu_0'));
     expect(drawn(reply)[1]).toEqual([[0, 1], NaN, [2, 1]]);
-    expect(reply.marks).toMatchObject([{ run: 'gpu_1', kind: 'non-finite', xs: [1] }]);
+    expect(reply.marks).toMatchObject([{ run: '0:gpu_1', kind: 'non-finite', xs: [1] }]);
   });
 });
 
@@ -98,7 +98,7 @@ describe('a heatmap', () => {
     const rows = span(0, 40).map((rank) => span(0, 500).map((step) => (rank === 17 && step === 321 ? odd : 1)));
     const heatmap = heatmapOf(await ranksWith(...rows));
     expect([heatmap.rows, heatmap.columns]).toEqual([4, 10]);
-    expect(cellsWith(heatmap, Number.isNaN(odd) ? Infinity : odd)).toEqual([['gpu_17', 321]]);
+    expect(cellsWith(heatmap, Number.isNaN(odd) ? Infinity : odd)).toEqual([['0:gpu_17', 321]]);
   });
 
   it.each(['step', 'clock'])('keeps an odd step where the ranks do not line up by %s', async (x) => {
@@ -114,7 +114,7 @@ describe('a heatmap', () => {
     const logs = x === 'step' ? [slow, slow] : stalled;
     const [early, late] = [scalarLog(span(0, 43), { loss }), scalarLog(span(43, 101), { loss }, START_TIME + 42.3)];
     const heatmap = heatmapOf(await chartsOf(asRanks([...logs, Buffer.concat([early, late])])), { x });
-    expect(cellsWith(heatmap, 99).map(([run]) => run)).toEqual(['gpu_2']);
+    expect(cellsWith(heatmap, 99).map(([run]) => run)).toEqual(['0:gpu_2']);
   });
 
   it('shows no deviation among equal ranks that log at different rates', async () => {
@@ -140,7 +140,7 @@ describe('a heatmap', () => {
   it('ends a row where its log ends, and sorts by deviation', async () => {
     const charts = await ranksWith(Array(10).fill(2), Array(5).fill(8), Array(10).fill(2));
     const { runs, values, isRatio } = heatmapOf(charts, { sort: 'deviation', showsValues: false, xRange: [-0.5, 9.5] });
-    expect([runs[0], isRatio]).toEqual(['gpu_1', true]);
+    expect([runs[0], isRatio]).toEqual(['0:gpu_1', true]);
     expect([...values.subarray(0, 10)]).toEqual([...Array(5).fill(Math.log(4)), ...Array(5).fill(NaN)]);
   });
 
@@ -153,9 +153,9 @@ describe('a heatmap', () => {
   });
 
   it('has the statistics of each rank’s own points', async () => {
-    const { queries, data } = await chartsOf(asRanks([scalarLog(span(0, 11)), scalarLog([0, 5])]));
+    const { lineStatistics, data } = await chartsOf(asRanks([scalarLog(span(0, 11)), scalarLog([0, 5])]));
     const smoothing = { kind: 'exponential', weight: 0.9 };
-    expect(queries.lineStatistics(data({ ...HEATMAP, smoothing }), [0, 10])).toMatchObject([
+    expect(lineStatistics(data({ ...HEATMAP, smoothing }), [0, 10])).toMatchObject([
       { count: 11, last: 10, mean: 5 },
       { count: 2, last: 5, mean: 2.5 },
     ]);

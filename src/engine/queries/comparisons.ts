@@ -2,10 +2,11 @@ import { align, type Aligned, oddestRow } from '../../analysis/series/align';
 import { bandOf, medianOf } from '../../analysis/series/band';
 import type { Curve } from '../../analysis/series/curve';
 import type { Values } from '../../format/columns/batch';
-import { pick } from '../../model/columns';
+import { joinArrays, pick } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import type { Run } from '../../model/run';
 import type { ChartData, Comparison } from '../../protocol/charts';
+import { mapSliced, type Sliced } from '../slices';
 import { asLogged, joinCurves, type Points } from './run-points';
 import { addOwnTraces, comparedPointsOf, emptyTraces, type RunLine, runLinesOf, type Traces } from './traces';
 
@@ -19,42 +20,68 @@ interface Compared {
 
 type Of<Mode> = Extract<Comparison, { mode: Mode }>;
 
-export function buildTraces(data: ChartData, runs: readonly Run[]): Traces {
+/** How many values of a group are worked through between two chances to pause. */
+const BLOCK_VALUES = 200_000;
+const MIN_BLOCK_WIDTH = 200;
+
+export function* buildTraces(data: ChartData, runs: readonly Run[]): Sliced<Traces> {
   const traces = emptyTraces();
-  const runLines = runLinesOf(data, runs, traces);
+  const runLines = yield* runLinesOf(data, runs, traces);
   const { comparison } = data;
   if (comparison.mode === 'overlay') {
-    for (const runLine of runLines) addOwnTraces(runLine, data, traces);
+    yield* mapSliced(runLines, (runLine) => addOwnTraces(runLine, data, traces));
     return traces;
   }
-  const groupOf = new Map(data.groups.flatMap(({ name, runs }) => runs.map((run) => [run, name])));
+  const groupOf = new Map(data.groups.flatMap(({ id, runs }) => runs.map((run) => [run, id])));
   // A chosen reference serves every group, so they are lined up together.
   const hasReference = comparison.mode === 'difference' && comparison.reference !== undefined;
   for (const [series, ofSeries] of groupBy(runLines, (each) => each.series)) {
-    for (const [group, own] of groupBy(ofSeries, ({ run }) => (hasReference ? '' : groupOf.get(run.name)))) {
+    for (const [group, own] of groupBy(ofSeries, ({ run }) => (hasReference ? '' : groupOf.get(run.id)))) {
       if (comparison.mode === 'band' && (group === undefined || own.length === 1)) {
-        for (const runLine of own) addOwnTraces(runLine, data, traces);
+        yield* mapSliced(own, (runLine) => addOwnTraces(runLine, data, traces));
         continue;
       }
-      const members = own.flatMap((runLine) => {
+      const curves = yield* mapSliced(own, (runLine) => {
         const pieces = comparedPointsOf(runLine, data);
         return pieces.length > 0 ? [{ ...runLine, pieces, curve: joinCurves(pieces) }] : [];
       });
+      const members = curves.flat();
       if (members.length === 0) continue;
       const compared = { series, group: group ?? '', members, aligned: align(members.map(({ curve }) => curve)) };
-      if (comparison.mode === 'band') addBand(compared, comparison, data, traces);
-      else if (comparison.mode === 'difference') addDifferences(compared, comparison, traces);
-      else addHeatRows(compared, traces);
+      if (comparison.mode === 'band') yield* addBand(compared, comparison, data, traces);
+      else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
+      else yield* addHeatRows(compared, traces);
     }
   }
   return traces;
 }
 
-function addBand(compared: Compared, options: Of<'band'>, data: ChartData, traces: Traces): void {
+/** The same curves, a stretch of the grid at a time. */
+function blocksOf({ x, rows, envelope }: Aligned): Aligned[] {
+  const width = Math.ceil(BLOCK_VALUES / Math.min(rows.length, BLOCK_VALUES / MIN_BLOCK_WIDTH));
+  return Array.from({ length: Math.ceil(x.length / width) }, (_, block) => {
+    const cut = <Column extends Values>(column: Column): Column =>
+      column.subarray(block * width, (block + 1) * width) as Column;
+    return {
+      x: cut(x),
+      rows: rows.map(cut),
+      envelope: envelope && { low: cut(envelope.low), high: cut(envelope.high) },
+    };
+  });
+}
+
+function* slicedMedianOf(aligned: Aligned): Sliced<Float64Array> {
+  return joinArrays(yield* mapSliced(blocksOf(aligned), medianOf));
+}
+
+function* addBand(compared: Compared, options: Of<'band'>, data: ChartData, traces: Traces): Sliced<void> {
   const { series, group, members, aligned } = compared;
-  const { center, low, high } = bandOf(aligned, options.center, options.spread);
+  const bands = yield* mapSliced(blocksOf(aligned), (block) => bandOf(block, options.center, options.spread));
+  const [center, low, high] = (['center', 'low', 'high'] as const).map((part) =>
+    joinArrays(bands.map((band) => band[part])),
+  );
   const area = { x: aligned.x, low, high };
-  const runs = members.map(({ run }) => run.name);
+  const runs = members.map(({ run }) => run.id);
   traces.areas.push({ series, group, ...area });
   traces.lines.push({
     series,
@@ -63,20 +90,27 @@ function addBand(compared: Compared, options: Of<'band'>, data: ChartData, trace
     pieces: [{ x: aligned.x, y: center }],
     band: { aligned, runs, area },
   });
-  const xs = [...new Set(members.flatMap(({ curve }) => [...nonFiniteXsOf(curve)]))].sort((a, b) => a - b);
+  const failed = yield* mapSliced(members, ({ curve }) => [...nonFiniteXsOf(curve)]);
+  const xs = [...new Set(failed.flat())].sort((a, b) => a - b);
   if (xs.length > 0) traces.marks.push({ series, group, kind: 'non-finite', xs });
   for (const member of members) {
-    if (options.drawnOver.includes(member.run.name)) addOwnTraces(member, data, traces, { withRaw: false });
+    if (options.drawnOver.includes(member.run.id)) addOwnTraces(member, data, traces, { withRaw: false });
   }
 }
 
-function addDifferences({ series, members, aligned }: Compared, options: Of<'difference'>, traces: Traces): void {
+function* addDifferences(
+  { series, members, aligned }: Compared,
+  options: Of<'difference'>,
+  traces: Traces,
+): Sliced<void> {
   const { reference, operation } = options;
   const baseline: Values | undefined =
-    reference === undefined ? medianOf(aligned) : aligned.rows[members.findIndex(({ run }) => run.name === reference)];
-  if (!baseline) return void traces.notes.add(`${reference} is hidden, or lacks this tag.`);
+    reference === undefined
+      ? yield* slicedMedianOf(aligned)
+      : aligned.rows[members.findIndex(({ run }) => run.id === reference)];
+  if (!baseline) return void traces.notes.add('The reference run is hidden, or lacks this tag.');
   if (members.length === 1) traces.notes.add('A run with no other to compare with differs from itself by nothing.');
-  members.forEach(({ run, curve }, index) => {
+  yield* mapSliced(members, ({ run, curve }, index) => {
     const row = aligned.rows[index];
     const y = new Float64Array(Math.min(row.length, baseline.length));
     const unmarked = new Set(nonFiniteXsOf(curve));
@@ -86,7 +120,7 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
       // The line passes over a step that either side lacks, but breaks at one where the run's own value failed.
       if (Number.isFinite(y[i]) || unmarked.delete(aligned.x[i])) shared.push(i);
     }
-    const id = { series, run: run.name };
+    const id = { series, run: run.id };
     const isWhole = shared.length === y.length;
     const piece = isWhole
       ? { x: aligned.x.subarray(0, y.length), y }
@@ -96,18 +130,20 @@ function addDifferences({ series, members, aligned }: Compared, options: Of<'dif
   });
 }
 
-function addHeatRows({ series, members, aligned }: Compared, traces: Traces): void {
+function* addHeatRows({ series, members, aligned }: Compared, traces: Traces): Sliced<void> {
   const { x } = aligned;
-  const usual = medianOf(aligned);
-  const oddest = aligned.envelope && members.map(({ curve }, index) => oddestRow(curve, x, aligned.rows[index], usual));
-  const ofOddest = oddest && medianOf({ x, rows: oddest });
-  members.forEach(({ run, pieces, curve }, index) => {
+  const usual = yield* slicedMedianOf(aligned);
+  const oddest =
+    aligned.envelope &&
+    (yield* mapSliced(members, ({ curve }, index) => oddestRow(curve, x, aligned.rows[index], usual)));
+  const ofOddest = oddest && (yield* slicedMedianOf({ x, rows: oddest }));
+  yield* mapSliced(members, ({ run, pieces, curve }, index) => {
     const nearest = aligned.rows[index];
     const y = oddest?.[index] ?? nearest;
     // Like is compared with like: an odd step that the ranks share is no deviation, nor is not having logged it.
     const median = ofOddest?.map((value, cell) => (y[cell] === nearest[cell] ? usual[cell] : value)) ?? usual;
     const logged = pieces.map(asLogged);
-    traces.heatRows.push({ series, run: run.name, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
+    traces.heatRows.push({ series, run: run.id, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
   });
 }
 

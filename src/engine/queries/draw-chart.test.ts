@@ -92,7 +92,7 @@ describe('the x axis', async () => {
     ['tag:epoch', [5, 5, 6]],
     ['tag:back', [-120, -100, -100]],
   ])('can be %s', (x, xs) => {
-    expect(xsOf(chart({ x, runs: ['a'] }))).toEqual([xs]);
+    expect(xsOf(chart({ x, runs: ['0:a'] }))).toEqual([xs]);
   });
 
   it('says which runs lack its tag', () => {

@@ -8,11 +8,12 @@ import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
 import type { ChartReply, ChartWindow, DrawnHeatmap, DrawnMarks, TraceId } from '../../protocol/charts';
-import type { Engine } from '../engine';
+import type { Dataset } from '../dataset';
+import { mapSliced, type Sliced } from '../slices';
 import type { Traces } from './traces';
 
 /** Reduces a chart's traces to what its pixels can show. */
-export function drawChart(engine: Engine, traces: Traces, window: ChartWindow): ChartReply {
+export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow): Sliced<Omit<ChartReply, 'key'>> {
   const { isLogX, isLogY } = window;
   // A measured element can be a fraction of a pixel wide, or not laid out yet.
   const widthPx = Math.max(1, Math.round(window.widthPx) || 0);
@@ -28,7 +29,7 @@ export function drawChart(engine: Engine, traces: Traces, window: ChartWindow): 
   const marks = traces.marks.map((each) => thinned(each, axis));
   const vertices: Float64Array[] = [];
   let [end, omitted] = [0, 0];
-  const lines = traces.lines.map(({ pieces, series, run, group, label, role }) => {
+  const lines = yield* mapSliced(traces.lines, ({ pieces, series, run, group, label, role }) => {
     const id = { series, run, group, label };
     const reduced = reduceToPixels(pieces, axis, isLogY);
     reach(id, reduced.yRange);
@@ -40,7 +41,7 @@ export function drawChart(engine: Engine, traces: Traces, window: ChartWindow): 
     }
     return { ...id, role, count: reduced.count, start: end, end: (end += reduced.vertices.length) };
   });
-  const areas = traces.areas.map(({ series, run, group, ...area }) => {
+  const areas = yield* mapSliced(traces.areas, ({ series, run, group, ...area }) => {
     const { spans, yRange } = reduceArea(area, axis, isLogY);
     reach({ series }, yRange);
     return { series, run, group, spans };
@@ -66,10 +67,9 @@ export function drawChart(engine: Engine, traces: Traces, window: ChartWindow): 
     }
   }
   const { isOrdinal, notes } = traces;
-  const heatmaps = drawHeatmaps(engine, traces, axis, window.heatmap);
-  const { revision } = engine;
+  const heatmaps = yield* drawHeatmaps(dataset, traces, axis, window.heatmap);
+
   return {
-    revision,
     xExtent,
     xRange,
     yRanges,
@@ -110,15 +110,15 @@ function innerRange(pieces: readonly Curve[], [min, max]: Range, isLogY: boolean
   ];
 }
 
-function drawHeatmaps(
-  engine: Engine,
+function* drawHeatmaps(
+  dataset: Dataset,
   traces: Traces,
   axis: PixelAxis,
   options: ChartWindow['heatmap'],
-): DrawnHeatmap[] {
+): Sliced<DrawnHeatmap[]> {
   if (!options) return [];
-  const hostOf = new Map(engine.dataset.catalog.runs.map(({ name, host }) => [name, host]));
-  return [...groupBy(traces.heatRows, (row) => row.series)].map(([series, rows]) => {
+  const hostOf = new Map(dataset.catalog.runs.map(({ id, host }) => [id, host]));
+  return yield* mapSliced([...groupBy(traces.heatRows, (row) => row.series)], ([series, rows]) => {
     const isRatio = allPositive(rows);
     if (options.sort === 'host') rows.sort((a, b) => compareNatural(hostOf.get(a.run) ?? '', hostOf.get(b.run) ?? ''));
     if (options.sort === 'deviation') {

@@ -1,44 +1,38 @@
-import type { MediaRef } from '../../format/columns/batch';
-import type { SummaryData } from '../../format/decode/summary';
-import { lowerBound } from '../../model/columns';
 import type { ItemKind } from '../../model/file-contents';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
-import type { MediaHandle } from '../media-bytes';
+import {
+  type Frame,
+  type FrameItem,
+  type FramesQuery,
+  type ItemsQuery,
+  type ListedFrame,
+  nearestFrame,
+  type SentKind,
+} from '../../protocol/items';
+import type { MediaIndex } from '../media-bytes';
+import { mapSliced, type Sliced } from '../slices';
 
-/** A place on a panel's slider. `nth` tells apart what one run logged at one step, from 0 in the order written. */
-export interface Frame {
-  step: number;
-  nth: number;
-}
+/** More stops than a slider has pixels, and more neighbours than a held key passes before the next reply. */
+const SPREAD_FRAMES = 500;
+const NEIGHBOURS = 50;
 
-/** What one run shows for a frame. `step` and `nth` are the item's own, which is the nearest that the run has. */
-export type FrameItem<Kind extends ItemKind> = Frame & { run: string; wallTime: number } & Extract<
-    SummaryData<MediaHandle>,
-    { kind: Kind }
-  >;
-
-/** Every frame that any of the runs has, in order. */
-export function framesOf(runs: readonly Run[], kind: ItemKind, tag: string): Frame[] {
+/** The frames that any of the runs has, in order: all of few, and of many the first, the last and some between. */
+export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
   const counts = new Map<number, number>();
   for (const run of runs) {
     for (const { item, nth } of itemsOf(run, kind, tag))
       counts.set(item.step, Math.max(nth + 1, counts.get(item.step) ?? 0));
+    yield;
   }
-  return [...counts]
+  const all = [...counts]
     .sort(([a], [b]) => a - b)
-    .flatMap(([step, count]) => Array.from({ length: count }, (_, nth) => ({ step, nth })));
-}
-
-/** The index of the frame nearest to `wanted`, in a list that is not empty. */
-export function nearestFrame(frames: readonly Frame[], wanted: Frame): number {
-  const steps = frames.map(({ step }) => step);
-  const after = lowerBound(steps, wanted.step);
-  if (steps[after] === wanted.step) {
-    return Math.min(after + wanted.nth, steps.lastIndexOf(wanted.step));
-  }
-  const isBeforeNearer =
-    after === steps.length || (after > 0 && wanted.step - steps[after - 1] <= steps[after] - wanted.step);
-  return isBeforeNearer ? after - 1 : steps.lastIndexOf(steps[after]);
+    .flatMap(([step, repeats]) => Array.from({ length: repeats }, (_, nth) => ({ step, nth, repeats })));
+  if (all.length === 0) return [];
+  const centres = [all.length - 1, ...(yield* mapSliced(around, (frame) => nearestFrame(all, frame)))];
+  const pitch = Math.ceil(all.length / SPREAD_FRAMES);
+  const isKept = (index: number): boolean =>
+    index % pitch === 0 || centres.some((centre) => Math.abs(index - centre) <= NEIGHBOURS);
+  return all.flatMap((frame, index) => (isKept(index) ? [{ ...frame, index }] : []));
 }
 
 export function nearestItem<Kind extends ItemKind>(
@@ -55,21 +49,21 @@ export function nearestItem<Kind extends ItemKind>(
     : undefined;
 }
 
-/** The kinds whose items are plain data. A histogram is a place in a pack, and has a query of its own. */
-export type SentKind = Exclude<ItemKind, 'histogram'>;
-
-/** Leaves out runs that lack the tag. */
-export function itemsAt<Kind extends SentKind>(
+/** For each frame, what each run has nearest to it. Leaves out runs that lack the tag. */
+export function* itemsAt(
   runs: readonly Run[],
-  kind: Kind,
-  tag: string,
-  frame: Frame,
-): FrameItem<Kind>[] {
-  return runs.flatMap((run) => {
-    const found = nearestItem(itemsOf(run, kind, tag), frame);
-    if (!found) return [];
-    const { item, nth, file } = found;
-    const files = 'files' in item && { files: (item.files as MediaRef[]).map((ref) => ({ ...ref, fileId: file.id })) };
-    return [{ ...item, ...files, nth, run: run.name } as unknown as FrameItem<Kind>];
+  { kind, tag, frames }: ItemsQuery,
+  media: MediaIndex,
+): Sliced<FrameItem<SentKind>[][]> {
+  const byRun = yield* mapSliced(runs, (run) => {
+    const items = itemsOf(run, kind, tag);
+    return frames.flatMap((frame) => {
+      const found = nearestItem(items, frame);
+      if (!found) return [];
+      const { item, nth, file } = found;
+      const files = 'files' in item && { files: media.handlesOf(file, item) };
+      return [{ ...item, ...files, nth, run: run.id } as FrameItem<SentKind>];
+    });
   });
+  return frames.map((_, at) => byRun.flatMap((own) => own[at] ?? []));
 }

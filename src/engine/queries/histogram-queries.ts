@@ -1,5 +1,4 @@
 import {
-  type Bucket,
   bucketsOf,
   densitiesOf,
   mergeNarrow,
@@ -11,44 +10,14 @@ import {
 import { drawableRange, type Range, unionOf } from '../../analysis/series/scale';
 import type { Histogram } from '../../format/decode/summary';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
-import { type Frame, nearestItem } from './frames';
-
-export interface HistogramQuery {
-  tag: string;
-  runs: string[];
-  /** The runs whose values set the axis, so that panels side by side share one. */
-  axisRuns: string[];
-  view: 'ridgeline' | 'bands' | 'bars';
-  frame: Frame;
-}
-
-export interface RunHistograms {
-  run: string;
-  /** The item nearest to the frame. Its count is 0 if it has no finite values. */
-  current: Frame & { count: number; percentiles: number[] };
-  /** For `bars`: the current item, with heights as densities. */
-  bars: (Bucket & { density: number })[];
-  /** For `ridgeline`: densities in equal bins over the value range, for evenly spread items and the current one. */
-  ridges: (Frame & { x: number; densities: Float64Array; isCurrent: boolean })[];
-  /** For `bands`: each item's x, and a column for each of the percentiles. */
-  x: Float64Array;
-  percentiles: Float64Array[];
-  /** How many items there are, and how many of them have no finite values. */
-  items: number;
-  emptyItems: number;
-}
-
-export interface HistogramReply {
-  revision: number;
-  valueRange: Range;
-  /** Whether x counts items, because they all have one step. */
-  isOrdinal: boolean;
-  runs: RunHistograms[];
-}
+import type { HistogramQuery, HistogramReply, RunHistograms } from '../../protocol/items';
+import { mapSliced, type Sliced } from '../slices';
+import { nearestItem } from './frames';
 
 const RIDGES = 24;
 const BINS = 72;
 const MAX_BARS = 60;
+const BAND_COLUMNS = 256;
 
 type Entry = RunItem<'histogram'>;
 
@@ -66,18 +35,40 @@ function extremesIn(entry: Entry): Range {
   return total > 0 && Number.isFinite(high - low) ? [low, high] : rangeOf(bucketsOf(entry.item.histogram));
 }
 
-export function drawHistograms(
+/** Of each stretch of items, those where the least, the median and the greatest value peak, so that one odd step survives. */
+function thinnedForBands(entries: Entry[], current: Entry): Entry[] {
+  const width = Math.ceil(entries.length / BAND_COLUMNS);
+  if (width <= 4) return entries;
+  const [median, greatest] = [PERCENTILES.length >> 1, PERCENTILES.length - 1];
+  const kept = new Set([entries[0], current, entries[entries.length - 1]]);
+  for (let start = 0; start < entries.length; start += width) {
+    const stretch = entries.slice(start, start + width);
+    for (const [column, sign] of [
+      [0, -1],
+      [median, -1],
+      [median, 1],
+      [greatest, 1],
+    ]) {
+      const heightOf = (entry: Entry): number => sign * percentilesIn(entry)[column];
+      kept.add(
+        stretch.reduce((best, next) => (heightOf(next) > heightOf(best) || Number.isNaN(heightOf(best)) ? next : best)),
+      );
+    }
+  }
+  return entries.filter((entry) => kept.has(entry));
+}
+
+export function* drawHistograms(
   runs: Run[],
   axisRuns: Run[],
   { tag, view, frame }: HistogramQuery,
-): Omit<HistogramReply, 'revision'> {
+): Sliced<HistogramReply> {
   const entriesOf = (run: Run): Entry[] => itemsOf(run, 'histogram', tag);
   const inView = (entries: Entry[]): Entry[] =>
     view === 'bars' ? [nearestItem(entries, frame) ?? []].flat() : entries;
-  const valueRange = drawableRange(unionOf(axisRuns.flatMap((run) => inView(entriesOf(run)).map(extremesIn))), false);
-  const own = runs
-    .map((run) => ({ run: run.name, entries: entriesOf(run) }))
-    .filter(({ entries }) => entries.length > 0);
+  const ranges = yield* mapSliced(axisRuns, (run) => unionOf(inView(entriesOf(run)).map(extremesIn)));
+  const valueRange = drawableRange(unionOf(ranges), false);
+  const own = runs.map((run) => ({ run: run.id, entries: entriesOf(run) })).filter(({ entries }) => entries.length > 0);
   const isOrdinal =
     own.some(({ entries }) => entries.length > 1) &&
     own.every(({ entries }) => entries.at(-1)?.nth === entries.length - 1);
@@ -92,7 +83,7 @@ export function drawHistograms(
       Array.from({ length: RIDGES }, (_, row) => entries[Math.round((row * (entries.length - 1)) / (RIDGES - 1))]),
     );
     const ridges = view === 'ridgeline' ? entries.filter((entry) => spread.has(entry) || entry === current) : [];
-    const banded = view === 'bands' ? entries : [];
+    const banded = view === 'bands' ? thinnedForBands(entries, current) : [];
     return {
       run,
       current: { step: current.item.step, nth: current.nth, count, percentiles: percentilesIn(current) },
@@ -105,10 +96,11 @@ export function drawHistograms(
         densities: densitiesOf(bucketsOf(entry.item.histogram), valueRange, BINS),
       })),
       x: Float64Array.from(banded, xOf),
+      nths: Float64Array.from(banded, ({ nth }) => nth),
       percentiles: PERCENTILES.map((_, column) => Float64Array.from(banded, (entry) => percentilesIn(entry)[column])),
       items: entries.length,
       emptyItems: entries.filter((entry) => !(extremesIn(entry)[0] <= extremesIn(entry)[1])).length,
     };
   };
-  return { valueRange, isOrdinal, runs: own.map(drawRun) };
+  return { valueRange, isOrdinal, runs: yield* mapSliced(own, drawRun) };
 }

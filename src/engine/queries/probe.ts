@@ -1,47 +1,9 @@
 import { nearestIndex } from '../../analysis/series/curve';
-import { fractionOn, type Range, type Scale } from '../../analysis/series/scale';
+import { fractionOn } from '../../analysis/series/scale';
 import { lowerBound, upperBound } from '../../model/columns';
-import type { TraceId } from '../../protocol/charts';
+import type { ProbeQuery, ProbeReply, Reading } from '../../protocol/charts';
 import type { Points } from './run-points';
 import type { Trace, Traces } from './traces';
-
-export interface ProbeQuery {
-  x: number;
-  /** The x range within reach of the pointer. */
-  reach: Range;
-  /** The pointer's height as a share of the plot's, and the scale of each series. Absent for the keyboard. */
-  pointer?: { fraction: number; scales: Scale[] };
-  /** Goes to the next point in this direction instead. */
-  stride?: number;
-}
-
-export interface Reading extends TraceId {
-  x: number;
-  /** As drawn: smoothed, or a difference, where the chart is. */
-  value: number;
-  /** As logged, where that differs. */
-  raw?: number;
-  step?: number;
-  wallTime?: number;
-  isReplaced: boolean;
-  isNearest: boolean;
-  /** Its place among all the readings, from the highest. */
-  place: number;
-  band?: { low: number; high: number; runs: number; of: number; lowest: Extreme; highest: Extreme };
-}
-
-interface Extreme {
-  run: string;
-  value: number;
-}
-
-export interface ProbeReply {
-  /** The x of the nearest point. */
-  x: number;
-  /** By value. Of many, only the highest, the lowest and those around the nearest. */
-  readings: Reading[];
-  total: number;
-}
 
 const KEPT_AT_ENDS = 3;
 const MAX_READINGS = 12;

@@ -4,10 +4,9 @@ import type { Curve } from '../../analysis/series/curve';
 import { smooth, type Smoothing } from '../../analysis/series/smooth';
 import type { ScalarColumns, Values } from '../../format/columns/batch';
 import { isAscending, joinArrays, joinColumns, lowerBound, pick, upperBound } from '../../model/columns';
-import { type Line, mainStretchOf, type Stretch } from '../../model/line';
+import { buildLine, type Line, mainStretchOf, type Stretch } from '../../model/line';
 import { hasScalar, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import type { SeriesSpec, XAxis } from '../../protocol/charts';
-import { buildLine } from '../dataset';
 
 /** A curve that remembers where each point came from. */
 export interface Points extends Curve {

@@ -3,22 +3,12 @@ import type { Curve } from '../../analysis/series/curve';
 import type { Range } from '../../analysis/series/scale';
 import { quantileInPlace } from '../../analysis/series/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
+import { buildLine } from '../../model/line';
 import { itemSeriesOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
-import type { TraceId } from '../../protocol/charts';
-import { buildLine } from '../dataset';
+import type { Statistics, TraceId } from '../../protocol/charts';
+import { mapSliced, type Sliced } from '../slices';
 import { asLogged } from './run-points';
 import type { Traces } from './traces';
-
-/** `last` may be NaN or infinite; the rest are over the finite values, and NaN if there are none. */
-export interface Statistics {
-  count: number;
-  last: number;
-  min: number;
-  max: number;
-  mean: number;
-  xOfMin: number;
-  xOfMax: number;
-}
 
 function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): Statistics {
   let [count, finite, sum, last, min, max, xOfMin, xOfMax] = [0, 0, 0, NaN, Infinity, -Infinity, NaN, NaN];
@@ -37,18 +27,17 @@ function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, 
 }
 
 /** A row per line of a chart, from the values as logged, not as smoothed. */
-export function lineStatistics({ lines, heatRows }: Traces, range: Range): (TraceId & Statistics)[] {
+export function* lineStatistics({ lines, heatRows }: Traces, range: Range): Sliced<(TraceId & Statistics)[]> {
+  const drawn = lines.filter(({ role }) => role === 'line' || role === 'center');
   return [
-    ...lines
-      .filter(({ role }) => role === 'line' || role === 'center')
-      .map(({ series, run, group, label, pieces }) => ({
-        series,
-        run,
-        group,
-        label,
-        ...statisticsOf(pieces.map(asLogged), range),
-      })),
-    ...heatRows.map(({ series, run, logged }) => ({ series, run, ...statisticsOf(logged, range) })),
+    ...(yield* mapSliced(drawn, ({ series, run, group, label, pieces }) => ({
+      series,
+      run,
+      group,
+      label,
+      ...statisticsOf(pieces.map(asLogged), range),
+    }))),
+    ...(yield* mapSliced(heatRows, ({ series, run, logged }) => ({ series, run, ...statisticsOf(logged, range) }))),
   ];
 }
 
@@ -64,7 +53,7 @@ export function summariseRun(run: Run, columns: readonly TagStatistic[], steps?:
     return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
   });
   return {
-    run: run.name,
+    run: run.id,
     firstWallTime: finiteOrNaN(firstWallTime),
     lastWallTime: finiteOrNaN(lastWallTime),
     ...paceOf(run),

@@ -1,8 +1,9 @@
 import { expect, it } from 'vitest';
 import { textValue } from '../../format/encode/kinds';
 import { valueLog } from '../../format/testing/write-log';
+import type { TextQuery } from '../../protocol/items';
 import { loaded, MemoryLogdir } from '../testing/memory-logdir';
-import { type TextQuery, textsAt } from './texts';
+import { textsAt } from './texts';
 
 async function ask(runs: Record<string, string[]>, query: Partial<TextQuery>) {
   const files = Object.entries(runs).map(([run, texts]) => [
@@ -10,7 +11,13 @@ async function ask(runs: Record<string, string[]>, query: Partial<TextQuery>) {
     valueLog(texts.map((text) => textValue('note', text))),
   ]);
   const { dataset } = await loaded(new MemoryLogdir(Object.fromEntries(files)));
-  const usual = { tag: 'note', runs: Object.keys(runs), isRaw: false, listsSteps: false, search: '' };
+  const usual = {
+    tag: 'note',
+    runs: Object.keys(runs).map((run) => `0:${run}`),
+    isRaw: false,
+    listsSteps: false,
+    search: '',
+  };
   const texts = await textsAt(dataset, { ...usual, frame: { step: 1e9, nth: 0 }, ...query });
   return texts.map(({ blocks, matches }) => ({ texts: blocks.map(({ text }) => text), matches }));
 }
@@ -38,9 +45,9 @@ it('compares with the step before, with a chosen step, or with another run', asy
     ['There is no text to compare this with.', 'three'],
   ]);
   expect((await against({ frame: { step: 0, nth: 0 } }))[0]).toEqual(['Changes from step 0', 'one\n', 'three\n']);
-  expect(await against({ run: 'b' })).toEqual([
+  expect(await against({ run: '0:b' })).toEqual([
     ['No line differs from b, step 0.'],
     ['This is the text compared with.', 'three'],
   ]);
-  expect((await against({ run: 'gone' }))[0][0]).toBe('There is no text to compare this with.');
+  expect((await against({ run: '0:gone' }))[0][0]).toBe('There is no text to compare this with.');
 });

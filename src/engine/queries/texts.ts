@@ -2,27 +2,10 @@ import { formatCount, plural } from '../../analysis/format-number';
 import { asWritten, type Block, blocksOf, caption } from '../../analysis/text/blocks';
 import { searchPattern } from '../../analysis/text/search';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
+import type { Frame, RunText, TextQuery } from '../../protocol/items';
 import type { Dataset } from '../dataset';
-import { type Frame, nearestItem } from './frames';
-
-export interface TextQuery {
-  tag: string;
-  runs: string[];
-  frame: Frame;
-  isRaw: boolean;
-  /** Lists the steps up to `frame`, newest first. So does a search, for the steps that match. */
-  listsSteps: boolean;
-  search: string;
-  /** With no run, each run is compared with itself; with no frame, with its text before, or the other run's at `frame`. */
-  against?: { run?: string; frame?: Frame };
-}
-
-export interface RunText extends Frame {
-  run: string;
-  blocks: Block[];
-  /** How often each block holds what is searched for. */
-  matches: number[];
-}
+import { nextTurn } from '../slices';
+import { nearestItem } from './frames';
 
 type Text = RunItem<'text'>;
 
@@ -34,10 +17,10 @@ const frameOf = ({ item, nth }: Text): Frame => ({ step: item.step, nth });
 const nameOf = ({ item, nth }: Text): string => `step ${formatCount(item.step)}${nth > 0 ? ` #${nth + 1}` : ''}`;
 
 /** Texts are cut up, searched and compared here, so that the page's thread handles only what is on screen. */
-export async function textsAt(dataset: Dataset, query: TextQuery): Promise<RunText[]> {
+export async function textsAt(dataset: Dataset, query: TextQuery, signal?: AbortSignal): Promise<RunText[]> {
   const pattern = query.search ? searchPattern(query.search) : undefined;
   const texts: RunText[] = [];
-  for (const run of dataset.runsNamed(query.runs)) {
+  for (const run of dataset.runsWith(query.runs)) {
     const items = itemsOf(run, 'text', query.tag);
     const shown = nearestItem(items, query.frame);
     if (!shown) continue;
@@ -48,7 +31,9 @@ export async function textsAt(dataset: Dataset, query: TextQuery): Promise<RunTe
         ? listed(upToShown, pattern, query)
         : orEmpty(blocksOf(shown.item, query.isRaw));
     const matches = pattern ? blocks.map((block) => matchesIn(block, pattern)) : [];
-    texts.push({ run: run.name, ...frameOf(shown), blocks, matches });
+    texts.push({ run: run.id, ...frameOf(shown), blocks, matches });
+    await nextTurn();
+    signal?.throwIfAborted();
   }
   return texts;
 }
@@ -82,7 +67,7 @@ function listed(items: Text[], pattern: RegExp | undefined, { isRaw, runs }: Tex
 async function compared(dataset: Dataset, run: Run, upToShown: Text[], query: TextQuery): Promise<Block[]> {
   const { tag, frame, isRaw, against = {} } = query;
   const shown = upToShown[upToShown.length - 1];
-  const [other] = against.run === undefined ? [run] : dataset.runsNamed([against.run]);
+  const [other] = against.run === undefined ? [run] : dataset.runsWith([against.run]);
   const isPrevious = against.run === undefined && !against.frame;
   const base = isPrevious
     ? upToShown.at(-2)

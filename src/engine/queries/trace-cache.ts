@@ -1,5 +1,7 @@
+import { LRUCache } from 'lru-cache';
 import type { ChartData } from '../../protocol/charts';
-import type { Engine } from '../engine';
+import type { Collection } from '../collection';
+import type { Sliced } from '../slices';
 import { buildTraces } from './comparisons';
 import type { Traces } from './traces';
 
@@ -7,38 +9,41 @@ const MAX_CHARTS = 200;
 /** Counts the points of derived columns only: a plain line shares the dataset's. */
 const MAX_DERIVED_POINTS = 16e6;
 
+interface Entry {
+  details: string;
+  traces: Traces;
+}
+
 /** The traces of the charts in use, so that a zoom or a hover derives nothing again. */
 export class TraceCache {
-  private readonly entries = new Map<string, { data: string; traces: Traces; derivedPoints: number }>();
+  private readonly entries = new LRUCache<string, Entry>({ max: MAX_CHARTS, maxSize: MAX_DERIVED_POINTS });
+  private readonly keys = new WeakMap<ChartData, { chart: string; details: string }>();
   private revision = -1;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly collection: Collection) {}
 
-  tracesOf(data: ChartData): Traces {
+  *tracesOf(data: ChartData): Sliced<Traces> {
     this.dropStale();
+    const { revision } = this;
     // A chart's older traces give way to its new ones, so that dragging a slider does not fill the cache.
-    const key = JSON.stringify([data.series, data.runs, data.comparison.mode]);
-    const details = JSON.stringify([data.groups, data.x, data.smoothing, data.comparison]);
-    let entry = this.entries.get(key);
-    this.entries.delete(key);
-    if (entry?.data !== details) {
-      const traces = buildTraces(data, this.engine.dataset.runsNamed(data.runs));
-      entry = { data: details, traces, derivedPoints: derivedPointsIn(data, traces) };
-    }
-    let points = entry.derivedPoints;
-    for (const { derivedPoints } of this.entries.values()) points += derivedPoints;
-    for (const [oldest, { derivedPoints }] of this.entries) {
-      if (points <= MAX_DERIVED_POINTS && this.entries.size < MAX_CHARTS) break;
-      this.entries.delete(oldest);
-      points -= derivedPoints;
-    }
-    this.entries.set(key, entry);
-    return entry.traces;
+    const { chart, details } = this.keys.get(data) ?? {
+      chart: JSON.stringify([data.series, data.runs, data.comparison.mode]),
+      details: JSON.stringify([data.groups, data.x, data.smoothing, data.comparison]),
+    };
+    this.keys.set(data, { chart, details });
+    if (this.entries.peek(chart)?.details === details) return (this.entries.get(chart) as Entry).traces;
+    this.entries.delete(chart);
+    const traces = yield* buildTraces(data, this.collection.dataset.runsWith(data.runs));
+    // The chart in use is kept even if it alone fills the cache.
+    const size = Math.min(MAX_DERIVED_POINTS, 1 + derivedPointsIn(data, traces));
+    if (revision === this.collection.revision) this.entries.set(chart, { details, traces }, { size });
+    return traces;
   }
 
+  /** Lets go of what was derived from data that has changed. */
   dropStale(): void {
-    if (this.revision !== this.engine.revision) this.entries.clear();
-    this.revision = this.engine.revision;
+    if (this.revision !== this.collection.revision) this.entries.clear();
+    this.revision = this.collection.revision;
   }
 }
 

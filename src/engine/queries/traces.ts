@@ -7,11 +7,12 @@ import { lowerBound, sliceColumns } from '../../model/columns';
 import { type Line, mainStretchOf, type Stretch } from '../../model/line';
 import type { Run } from '../../model/run';
 import type { ChartData, DrawnMarks, SeriesSpec, TraceId, TraceRole } from '../../protocol/charts';
+import { mapSliced, type Sliced } from '../slices';
 import {
   asLogged,
+  buildSeriesLine,
   byIndex,
   joinCurves,
-  buildSeriesLine,
   mainColumnsOf,
   type Points,
   pointsOf,
@@ -48,17 +49,18 @@ export function emptyTraces(): Traces {
   return { lines: [], areas: [], marks: [], heatRows: [], isOrdinal: false, notes: new Set() };
 }
 
-export function runLinesOf({ series, x }: ChartData, runs: readonly Run[], traces: Traces): RunLine[] {
-  const mappings = runs.map((run) => xMapping(run, x));
+export function* runLinesOf({ series, x }: ChartData, runs: readonly Run[], traces: Traces): Sliced<RunLine[]> {
+  const mappings = yield* mapSliced(runs, (run) => xMapping(run, x));
   const lacking = new Set<Run>();
-  const found = series.flatMap((spec, index) =>
-    runs.flatMap((run, position) => {
-      const line = buildSeriesLine(run, spec);
-      const xOf = mappings[position];
-      if (line && !xOf) lacking.add(run);
-      return line && xOf ? [{ series: index, run, line, xOf }] : [];
-    }),
-  );
+  const found: RunLine[] = [];
+  for (const [index, spec] of series.entries()) {
+    for (const [position, run] of runs.entries()) {
+      const [line, xOf] = [buildSeriesLine(run, spec), mappings[position]];
+      if (line && xOf) found.push({ series: index, run, line, xOf });
+      else if (line) lacking.add(run);
+      yield;
+    }
+  }
   if (lacking.size > 0) traces.notes.add(`Left out: ${plural(lacking.size, 'run')} without ${x.slice('tag:'.length)}.`);
   const ordinal = x === 'step' || x === 'relative' ? found.filter(({ line }) => line.isOrdinal) : [];
   for (const each of ordinal) each.xOf = byIndex;
@@ -74,7 +76,7 @@ export function runLinesOf({ series, x }: ChartData, runs: readonly Run[], trace
 /** Draws a run's line as it is: every stretch, with its marks. */
 export function addOwnTraces(runLine: RunLine, data: ChartData, traces: Traces, { withRaw = true } = {}): void {
   const { series, run, line, xOf } = runLine;
-  const id = { series, run: run.name };
+  const id = { series, run: run.id };
   const main = mainStretchOf(line)?.pieces ?? [];
   for (const stretch of line.replaced) {
     // Where x counts points, a replaced stretch goes on from the points that came before it.
@@ -120,7 +122,7 @@ function addMargin({ series, run, xOf }: RunLine, spec: SeriesSpec, data: ChartD
   const [low, high] = [lower.value, upperValues].map((value) =>
     joinCurves(pointsOf({ pieces: [{ ...lower, value }] }, xOf, data.smoothing)),
   );
-  traces.areas.push({ series, run: run.name, x: low.x, low: low.y, high: high.y });
+  traces.areas.push({ series, run: run.id, x: low.x, low: low.y, high: high.y });
 }
 
 /** The points that stand for a run where runs are compared. */

@@ -1,30 +1,58 @@
-import type { ChartData, ChartReply, ChartWindow, TraceRole } from '../../protocol/charts';
-import { Queries } from '../queries/queries';
+import type { Range } from '../../analysis/series/scale';
+import type { ChartData, ChartReply, ChartWindow, ProbeQuery, ProbeReply, TraceRole } from '../../protocol/charts';
+import type { ReplyOf } from '../../protocol/requests';
+import type { Engine } from '../engine';
+import { ChartQueries } from '../queries/chart-queries';
+import type { Sliced } from '../slices';
 import { loaded, MemoryLogdir } from './memory-logdir';
 
-const WINDOW: ChartWindow = { widthPx: 1000, isLogX: false, isLogY: false, ignoresOutliers: false, rightSeries: [] };
+export const WINDOW: ChartWindow = {
+  widthPx: 1000,
+  isLogX: false,
+  isLogY: false,
+  ignoresOutliers: false,
+  rightSeries: [],
+};
+
+export function atOnce<Result>(work: Sliced<Result>): Result {
+  for (;;) {
+    const next = work.next();
+    if (next.done) return next.value;
+  }
+}
 
 export interface Charts {
-  queries: Queries;
+  engine: Engine;
   /** Unless changed, `loss` by step on every run, all in one group. */
   data(changes?: Partial<ChartData>): ChartData;
   chart(changes?: Partial<ChartData>, window?: Partial<ChartWindow>): ChartReply;
+  probe(data: ChartData, at: ProbeQuery): ProbeReply | null;
+  lineStatistics(data: ChartData, range: Range): ReplyOf<'lineStatistics'>;
 }
 
 export async function chartsOf(files: Record<string, Uint8Array>): Promise<Charts> {
-  const engine = await loaded(new MemoryLogdir(files));
-  const queries = new Queries(engine);
-  const runs = engine.dataset.runs.map(({ name }) => name);
+  return chartsIn(await loaded(new MemoryLogdir(files)));
+}
+
+export function chartsIn(engine: Engine): Charts {
+  const queries = new ChartQueries(engine.all, () => crypto.randomUUID());
+  const runs = engine.dataset.runs.map(({ id }) => id);
   const data: Charts['data'] = (changes) => ({
     series: [{ tag: 'loss' }],
     runs,
-    groups: [{ name: 'all', runs }],
+    groups: [{ id: 'all', runs }],
     x: 'step',
     smoothing: { kind: 'exponential', weight: 0 },
     comparison: { mode: 'overlay' },
     ...changes,
   });
-  return { queries, data, chart: (changes, window) => queries.chart(data(changes), { ...WINDOW, ...window }) };
+  return {
+    engine,
+    data,
+    chart: (changes, window) => atOnce(queries.chart({ data: data(changes), window: { ...WINDOW, ...window } })),
+    probe: (data, at) => atOnce(queries.probe({ data, at })),
+    lineStatistics: (data, range) => atOnce(queries.lineStatistics({ data, range })),
+  };
 }
 
 /** A file for each rank. */

@@ -1,174 +1,141 @@
-import { proxy } from 'comlink';
-import { Engine } from '../../engine/engine';
-import type { TableOptions } from '../../engine/export/table';
-import { findInGroups, type RunFinding } from '../../engine/findings/search';
-import type { FollowSettings } from '../../engine/ingest/follower';
-import type { ChosenDirs, LogdirOptions } from '../../engine/ingest/logdir';
+import { expose, proxy } from 'comlink';
 import type { ParserPool } from '../../engine/ingest/parser-pool';
-import { Queries } from '../../engine/queries/queries';
-import type { FileRow } from '../../engine/status';
-import { type Grouping, groupRuns } from '../../model/grouping';
+import type { Mount } from '../../engine/service/mounts';
+import { EngineService } from '../../engine/service/service';
+import type { MediaHandle } from '../../protocol/items';
+import {
+  type DownloadName,
+  type EngineRequest,
+  type Progress,
+  type QueryName,
+  type Refusal,
+  refusalOf,
+} from '../../protocol/requests';
 import { BlobBuilder } from '../../sources/archives/blob-builder';
 import type { HostedOptions } from '../../sources/hosts/hosted';
-import { type DroppedFile, droppedSource } from '../../sources/local/dropped';
+import { type Drop, type DroppedFile, droppedSource } from '../../sources/local/dropped';
 import { openBytes } from '../../sources/open-bytes';
-import { failureOf, type Source } from '../../sources/source';
-import { type Update, Updates } from './updates';
+import type { Source } from '../../sources/source';
 
 /** What the engine asks of the page, which alone can hold dropped entries. */
 export interface PageApi {
-  update(update: Update): void;
-  /** Hands the files to `take`, a few at a time. */
-  listDrop(dropId: number, take: (files: DroppedFile[]) => void): Promise<void>;
-  renewDrop(dropId: number, path: string): Promise<File | undefined>;
+  /** Hands the files to `take`, a few at a time, as they are found. */
+  listDrop(key: string, take: (files: DroppedFile[]) => void): Promise<void>;
+  renewDrop(key: string, path: string): Promise<File | undefined>;
+  snapshotTemplate(): Promise<string>;
 }
 
 export type Origin =
-  | { kind: 'drop'; dropId: number; name: string; areLoose: boolean; canRenew: boolean }
+  | { kind: 'drop'; name: string; areLoose: boolean; canRenew: boolean }
   | ({ kind: 'hosted'; address: string } & HostedOptions);
 
-/** Neither is set if it was cancelled. */
-export interface Saved {
-  blob?: Blob;
-  failure?: string;
-}
+export type MountOptions = Mount['options'];
 
-/** The engine as the page sees it, across a thread boundary. */
+/** An error loses its fields on the way through a port, so a refusal travels as a value. */
+export type Outcome<Value> = { value: Value } | { refusal: Refusal };
+
+/** The worker's end of the port. A request has a number, by which the page can abort it. */
 export class EngineApi {
-  readonly queries: Queries;
-  private readonly engine: Engine;
-  private readonly updates: Updates;
-
+  private readonly service: EngineService;
+  private readonly underWay = new Map<number, AbortController>();
   private page: PageApi | undefined;
-  private search: AbortController | undefined;
-  private saving: AbortController | undefined;
+  /** Requests wait for it, since making a source may load code. */
+  private mounting: Promise<void> = Promise.resolve();
 
   constructor(pool: ParserPool) {
-    this.engine = new Engine({ pool, openBytes, follows: true, onChange: (change) => this.updates.notice(change) });
-    this.queries = new Queries(this.engine);
-    this.updates = new Updates(this.engine, (update) => {
-      this.queries.dropStale();
-      this.page?.update(update);
-    });
+    const snapshotTemplate = async (): Promise<string> => (await this.page?.snapshotTemplate()) ?? '';
+    this.service = new EngineService({ pool, openBytes, hasOneClient: true, snapshotTemplate });
   }
 
   connect(page: PageApi): void {
     this.page = page;
   }
 
-  /** Returns the logdir's id, once an update that lists it is on its way. */
-  async open(origin: Origin, options: LogdirOptions): Promise<number> {
-    const { id } = this.engine.open(await this.sourceOf(origin), options);
-    this.updates.flush();
-    return id;
+  mount(key: string, origin: Origin, options: MountOptions): void {
+    this.mounting = this.mounting.then(async () =>
+      this.service.mounts.add(key, { source: await this.sourceOf(key, origin), options }),
+    );
   }
 
-  async reload(id: number, { origin, chosen }: { origin?: Origin; chosen?: ChosenDirs } = {}): Promise<void> {
-    void this.engine.reload(id, { source: origin && (await this.sourceOf(origin)), chosen });
-    this.updates.flush();
+  unmount(key: string): void {
+    this.mounting = this.mounting.then(() => this.service.mounts.remove(key));
   }
 
   cancel(): void {
-    this.engine.cancel();
+    this.service.engine.cancel();
   }
 
-  remove(id: number): void {
-    this.search?.abort();
-    this.engine.remove(id);
-    this.updates.flush();
+  ask(id: number, name: QueryName, request: EngineRequest<QueryName>): Promise<Outcome<unknown>> {
+    return this.run(id, (signal) => this.service.ask(name, request, signal));
   }
 
-  setFollowing(settings: FollowSettings): void {
-    this.engine.setFollowing(settings);
-  }
-
-  setRanksFromTags(isOn: boolean): void {
-    this.engine.setRanksFromTags(isOn);
-  }
-
-  fileRows(): FileRow[] {
-    return this.engine.fileRows();
-  }
-
-  /** A newer search ends an older one, which then gives undefined. */
-  findings(grouping: Grouping): Promise<RunFinding[] | undefined> {
-    this.search?.abort();
-    this.search = new AbortController();
-    return findInGroups(this.engine, groupRuns(this.engine.dataset.catalog, grouping), this.search.signal);
-  }
-
-  table(options: TableOptions, onProgress: (share: number) => void): Promise<Saved> {
+  download(
+    id: number,
+    name: DownloadName,
+    request: EngineRequest<DownloadName>,
+    onProgress: (progress: Progress) => void,
+  ): Promise<Outcome<Blob>> {
     let reported = 0;
-    const report = (share: number): void => void (share - reported >= 0.01 && onProgress((reported = share)));
-    const type = options.format === 'csv' ? 'text/csv' : 'application/vnd.apache.parquet';
-    return this.save(type, async (signal) =>
-      (await import('../../engine/export/table')).exportTable(this.engine, options, report, signal),
-    );
-  }
-
-  /** The one-file page, with the event files of some runs. */
-  snapshot(template: string, runs: string[], view: string): Promise<Saved> {
-    const wanted = new Set(
-      this.engine.dataset.runsNamed(runs).flatMap(({ parts }) => parts.map(({ file }) => file.id)),
-    );
-    return this.save('text/html', async (signal) => {
-      const logdirs = this.engine.logdirs.map(async ({ name, files, source }) => {
-        const own = [...files.values()].filter(({ id }) => wanted.has(id));
-        // A dropped file that has grown since it was read can no longer be opened.
-        return {
-          name,
-          files: await Promise.all(own.map(async ({ path, entry }) => (await source.renew?.(path)) ?? entry)),
-        };
-      });
-      return (await import('../../sources/local/snapshot')).writeSnapshot(
-        template,
-        await Promise.all(logdirs),
-        view,
-        openBytes,
-        signal,
-      );
+    const report = (share: number): void =>
+      void (share - reported >= 0.01 && onProgress({ share: (reported = share) }));
+    return this.run(id, async (signal) => {
+      const builder = new BlobBuilder();
+      for await (const chunk of await this.service.download(name, request, signal, report)) builder.add(chunk);
+      return builder.build();
     });
   }
 
-  cancelSaving(): void {
-    this.saving?.abort();
+  media(id: number, handle: MediaHandle): Promise<Outcome<Uint8Array<ArrayBuffer>>> {
+    return this.run(id, () => this.service.media.read(handle));
   }
 
-  private async save(
-    type: string,
-    chunksOf: (signal: AbortSignal) => Promise<AsyncIterable<Uint8Array>>,
-  ): Promise<Saved> {
-    this.cancelSaving();
-    const { signal } = (this.saving = new AbortController());
-    const builder = new BlobBuilder();
+  abort(id: number): void {
+    this.underWay.get(id)?.abort();
+  }
+
+  private async run<Value>(id: number, work: (signal: AbortSignal) => Promise<Value>): Promise<Outcome<Value>> {
+    const controller = new AbortController();
+    this.underWay.set(id, controller);
     try {
-      for await (const chunk of await chunksOf(signal)) builder.add(chunk);
-      return { blob: new Blob([builder.build()], { type }) };
+      await this.mounting;
+      controller.signal.throwIfAborted();
+      return { value: await work(controller.signal) };
     } catch (error) {
-      const { cause, cure } = failureOf(error);
-      return signal.aborted ? {} : { failure: `${cause} ${cure}` };
+      return { refusal: refusalOf(error) };
+    } finally {
+      this.underWay.delete(id);
     }
   }
 
-  private async sourceOf(origin: Origin): Promise<Source> {
+  private async sourceOf(key: string, origin: Origin): Promise<() => Source> {
     if (origin.kind === 'drop') {
-      const { dropId, name, areLoose, canRenew } = origin;
-      const list = async (): Promise<DroppedFile[]> => {
+      const { name, areLoose, canRenew } = origin;
+      const list: Drop['list'] = async (onFound) => {
         const files: DroppedFile[] = [];
-        await this.page?.listDrop(
-          dropId,
-          proxy((some) => void files.push(...some)),
-        );
+        const take = (some: DroppedFile[]): void => {
+          files.push(...some);
+          onFound?.(some);
+        };
+        await this.page?.listDrop(key, proxy(take));
         return files;
       };
-      const renew = async (path: string): Promise<File | undefined> => this.page?.renewDrop(dropId, path);
-      return droppedSource({ name, areLoose, list, renew: canRenew ? renew : undefined });
+      const renew = async (path: string): Promise<File | undefined> => this.page?.renewDrop(key, path);
+      return () => droppedSource({ name, areLoose, list, renew: canRenew ? renew : undefined });
     }
     try {
-      return (await import('../../sources/hosts/hosted')).hostedSource(origin.address, origin);
+      const { hostedSource } = await import('../../sources/hosts/hosted');
+      const source = (): Source => hostedSource(origin.address, origin);
+      source();
+      return source;
     } catch (error) {
       // An address that makes no sense fails as a listing does, so that one path reports both.
-      return { name: 'that address', pollSeconds: undefined, list: () => Promise.reject(error) };
+      return () => ({ name: 'that address', pollSeconds: undefined, list: () => Promise.reject(error) });
     }
   }
+}
+
+/** The page's first message is empty, and the answer tells it that this thread runs. */
+export function exposeEngine(pool: ParserPool): void {
+  expose(new EngineApi(pool));
+  addEventListener('message', () => postMessage(null), { once: true });
 }

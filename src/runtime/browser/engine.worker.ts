@@ -1,6 +1,6 @@
 import { ParserPool } from '../../engine/ingest/parser-pool';
 import { type StartThread, ThreadParser } from '../../engine/ingest/thread-parser';
-import { exposeEngine } from './expose-engine';
+import { exposeEngine } from './engine-api';
 
 /** Past this, the disk and the engine's own thread are the limit. */
 const MAX_PARSERS = 8;

@@ -1,6 +1,6 @@
 import { inThreadParser, ParserPool } from '../../engine/ingest/parser-pool';
 import { openBytes } from '../../sources/open-bytes';
-import { exposeEngine } from './expose-engine';
+import { exposeEngine } from './engine-api';
 
 // A page on disk has no files beside it to start parser threads from, and a snapshot is small.
 exposeEngine(new ParserPool([inThreadParser(openBytes)]));

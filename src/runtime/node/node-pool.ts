@@ -32,7 +32,7 @@ function isInBlob(location: Location): boolean {
 }
 
 /** Parses in the calling thread where the entry is absent: when run from source, or bundled by someone else. */
-export function nodePool(): ParserPool {
+export function nodePool(threads = Math.min(MAX_PARSERS, availableParallelism())): ParserPool {
   if (!existsSync(ENTRY)) return new ParserPool([inThreadParser(openNodeBytes)]);
-  return new ParserPool(Array.from({ length: Math.min(MAX_PARSERS, availableParallelism()) }, nodeParser));
+  return new ParserPool(Array.from({ length: threads }, nodeParser));
 }

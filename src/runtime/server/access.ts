@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { isIP } from 'node:net';
+import { ORIGIN_HEADER, VERSION_HEADER } from '../../protocol/wire';
 import { parseUrl } from '../../sources/address';
 import { redirect, sendText } from './replies';
 
@@ -9,7 +10,7 @@ export interface AccessRules {
   hostNames: string[];
   /** Origins whose pages may read from this server. `*` is any. */
   corsOrigins: string[];
-  /** Set when the server can be reached from other machines. */
+  /** Set when the server can be reached from other machines, or on request. */
   token?: string;
 }
 
@@ -23,8 +24,25 @@ export function isLoopback(name: string): boolean {
   return /^(localhost|.+\.localhost|::1|(::ffff:)?127(\.\d+){3})$/.test(name);
 }
 
-/** True if the request may go on. Otherwise it has been answered. */
-export function admit(request: IncomingMessage, response: ServerResponse, url: URL, rules: AccessRules): boolean {
+/**
+ * False for a request that a browser sent for a page of another origin, unless `--cors` names it. Without CORS headers
+ * that page could not read the reply, but it could still put the engine to work.
+ */
+export function isFromAllowedPage({ headers }: IncomingMessage, corsOrigins: readonly string[]): boolean {
+  const { origin, host, 'sec-fetch-site': site = 'none' } = headers;
+  if (corsOrigins.some((allowed) => allowed === '*' || allowed === origin)) return true;
+  if (site !== 'none' && site !== 'same-origin') return false;
+  return origin === undefined || parseUrl(origin)?.host === host || origin === headers[ORIGIN_HEADER.toLowerCase()];
+}
+
+/** True if the request may go on. Otherwise it has been answered. Only the engine's queries come by POST. */
+export function admit(
+  request: IncomingMessage,
+  response: ServerResponse,
+  url: URL,
+  rules: AccessRules,
+  takesPost: boolean,
+): boolean {
   const { hostNames, corsOrigins, token } = rules;
   // A site can point its own name at this machine, and then read from it as its own origin. A port proves nothing,
   // and a tunnel changes it.
@@ -38,14 +56,15 @@ export function admit(request: IncomingMessage, response: ServerResponse, url: U
   if (corsOrigins.length > 0) response.setHeader('Vary', 'Origin');
   if (origin) {
     response.setHeader('Access-Control-Allow-Origin', origin);
-    response.setHeader('Access-Control-Expose-Headers', 'Content-Range');
+    response.setHeader('Access-Control-Expose-Headers', `Content-Range, ${VERSION_HEADER}`);
   }
   if (origin && request.method === 'OPTIONS') {
-    response.writeHead(204, { 'Access-Control-Allow-Headers': 'Authorization, Range', 'Access-Control-Max-Age': 600 });
+    const allowed = `Authorization, Range${takesPost ? `, Content-Type, Content-Encoding, ${VERSION_HEADER}, ${ORIGIN_HEADER}` : ''}`;
+    response.writeHead(204, { 'Access-Control-Allow-Headers': allowed, 'Access-Control-Max-Age': 600 });
     response.end();
     return false;
   }
-  if (request.method !== 'GET' && request.method !== 'HEAD') {
+  if (request.method !== 'GET' && request.method !== 'HEAD' && !(takesPost && request.method === 'POST')) {
     response.setHeader('Allow', 'GET, HEAD');
     sendText(response, 405, 'This server only reads.');
     return false;

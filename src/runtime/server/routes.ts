@@ -1,41 +1,47 @@
+import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { join } from 'node:path';
+import compression from '@polka/compression';
 import sirv from 'sirv';
+import type { EngineService } from '../../engine/service/service';
+import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION } from '../../protocol/requests';
 import { decodePath, parseUrl } from '../../sources/address';
 import { MANIFEST_NAME } from '../../sources/hosts/manifest';
 import { failureOf } from '../../sources/source';
 import { type AccessRules, admit } from './access';
+import { createEngineRoutes } from './engine-routes';
 import { redirect, sendFile, sendText } from './replies';
 import type { ServedLogdir } from './served-logdir';
-
-/** Each logdir is at `logs/KEY`. */
-export const LOGS_FOLDER = 'logs';
 
 export interface Site extends AccessRules {
   pageDirectory: string;
   /** Empty, or with a first slash and no last one. */
   pathPrefix: string;
   logdirs: Map<string, ServedLogdir>;
+  service: EngineService;
   /** The query that opens the logdirs, without its `?`. */
   query: string;
 }
 
 export function createRoutes(site: Site): RequestListener {
-  // `dev` reads the folder on each request, so that a rebuilt page is served whole.
-  const sendPage = sirv(site.pageDirectory, { dev: true, etag: true });
+  const sendPage = createPageRoutes(site.pageDirectory);
+  const askEngine = createEngineRoutes(site.service, site.corsOrigins);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     response.setHeader('X-Content-Type-Options', 'nosniff');
     response.setHeader('Referrer-Policy', 'no-referrer');
     const url = request.url?.startsWith('/') ? parseUrl(`http://server${request.url}`) : undefined;
     if (!url) return sendText(response, 400, 'That is not a path.');
-    if (!admit(request, response, url, site)) return;
 
     const parts = url.pathname.split('/');
     const prefix = parts.splice(0, site.pathPrefix.split('/').length);
+    const isForEngine = parts.length === 2 && parts[0] === ENGINE_FOLDER;
+    if (!admit(request, response, url, site, isForEngine)) return;
     if (decodePath(prefix.join('/')) !== decodePath(site.pathPrefix)) {
       return sendText(response, 404, `Rankboard is at ${site.pathPrefix}/`);
     }
     if (parts.length === 0) return redirect(response, `./${prefix.at(-1)}/${url.search}`);
+    if (isForEngine) return askEngine(request, response, parts[1], url.searchParams);
     const path = `/${parts.join('/')}`;
     // Whoever comes through a tunnel types only the port, as for TensorBoard.
     if (path === '/' && site.query !== '' && url.search === '') return redirect(response, `./?${site.query}`);
@@ -43,8 +49,7 @@ export function createRoutes(site: Site): RequestListener {
     const [folder, key, ...segments] = parts.filter(Boolean).map(decodePath);
     const logdir = folder === LOGS_FOLDER ? site.logdirs.get(key) : undefined;
     if (logdir) return sendFromLogdir(request, response, logdir, segments.join('/'));
-    request.url = path;
-    sendPage(request, response, () => sendText(response, 404, 'Not found.'));
+    return sendPage(request, response, path);
   }
 
   return (request, response) =>
@@ -66,4 +71,35 @@ async function sendFromLogdir(
   }
   const location = await logdir.locate(path.normalize('NFC'));
   return location ? sendFile(request, response, location) : sendText(response, 404, 'No such event file.');
+}
+
+/** The built page, compressed. Its HTML gains the tag that tells it of this server's engine. */
+function createPageRoutes(
+  directory: string,
+): (request: IncomingMessage, response: ServerResponse, path: string) => Promise<void> {
+  // `dev` reads the folder on each request, so that a rebuilt page is served whole.
+  const sendAsset = sirv(directory, {
+    dev: true,
+    etag: true,
+    // The names of assets hold a hash of their content.
+    setHeaders: (response, path) =>
+      path.startsWith('/assets/') && response.setHeader('Cache-Control', 'private, max-age=31536000, immutable'),
+  });
+  const compress = compression({ level: 4 });
+  return async (request, response, path) => {
+    if (/^\/(index(\.html)?)?$/.test(path)) {
+      const html = await readFile(join(directory, 'index.html'), 'utf8');
+      return sendText(
+        response,
+        200,
+        html.replace('</head>', `  <meta name="${ENGINE_META}" content="${PROTOCOL_VERSION}" />\n  </head>`).trimEnd(),
+        'text/html',
+      );
+    }
+    request.url = path;
+    response.appendHeader('Vary', 'Accept-Encoding');
+    const send = (): void => sendAsset(request, response, () => sendText(response, 404, 'Not found.'));
+    if (request.headers.range === undefined) compress(request, response, send);
+    else send();
+  };
 }

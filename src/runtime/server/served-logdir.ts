@@ -1,3 +1,4 @@
+import type { Mount } from '../../engine/service/mounts';
 import { type Manifest, manifestOf } from '../../sources/hosts/manifest';
 import { diskSource } from '../../sources/local/disk';
 import { failureOf, type Listing, type Location, type Source } from '../../sources/source';
@@ -9,11 +10,28 @@ export class ServedLogdir {
   private underWay: Promise<Listing> | undefined;
 
   constructor(
-    path: string,
+    private readonly path: string,
     private readonly name: string | undefined,
     private readonly pollSeconds: number,
   ) {
     this.source = diskSource(path, { leavesPacked: 'gzip' });
+  }
+
+  /** For the server's own engine, which reads the disk directly. */
+  get mount(): Mount {
+    const source = (): Source => {
+      const disk = diskSource(this.path);
+      return {
+        get name() {
+          return disk.name;
+        },
+        pollSeconds: this.pollSeconds || undefined,
+        followsByDefault: true,
+        list: (signal, ...rest) =>
+          disk.list(signal, ...rest).catch((error: unknown) => (signal.throwIfAborted(), listingAfter(error, disk))),
+      };
+    };
+    return { source, options: { name: this.name } };
   }
 
   async manifest(): Promise<Manifest> {
@@ -32,13 +50,16 @@ export class ServedLogdir {
   }
 
   private async listAfresh(): Promise<Listing> {
-    const listing = await this.source.list(new AbortController().signal).catch((error: unknown): Listing => {
-      const failure = failureOf(error);
-      // A job that has not started has no logdir yet.
-      const failures = failure.kind === 'not-found' ? [] : [{ path: this.source.name, failure }];
-      return { files: [], companions: [], failures };
-    });
+    const listing = await this.source
+      .list(new AbortController().signal)
+      .catch((error: unknown) => listingAfter(error, this.source));
     this.locations = new Map(listing.files.map(({ path, location }) => [path, location]));
     return listing;
   }
+}
+
+function listingAfter(error: unknown, { name }: Source): Listing {
+  const failure = failureOf(error);
+  // A job that has not started has no logdir yet.
+  return { files: [], companions: [], failures: failure.kind === 'not-found' ? [] : [{ path: name, failure }] };
 }

@@ -2,17 +2,22 @@ import { randomBytes } from 'node:crypto';
 import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import path from 'node:path';
+import { EngineService } from '../../engine/service/service';
 import type { LoadFilter } from '../../model/load-filter';
+import { LOGS_FOLDER } from '../../protocol/requests';
 import { cleanAddress, encodeSegment } from '../../sources/address';
 import { hostedSource } from '../../sources/hosts/hosted';
+import { openNodeBytes } from '../../sources/local/open-node-bytes';
 import { localPath } from '../../sources/node-source';
+import { nodePool } from '../node/node-pool';
 import { UserError, warn } from '../node/terminal';
 import { hostNameOf, isLoopback } from './access';
-import { createRoutes, LOGS_FOLDER } from './routes';
+import { createRoutes } from './routes';
 import { ServedLogdir } from './served-logdir';
 
 export interface NamedLogdir {
@@ -31,6 +36,10 @@ export interface ServerPlan {
   pollSeconds: number;
   hostNames: string[];
   corsOrigins: string[];
+  /** Off loopback there is always a token. */
+  wantsToken: boolean;
+  threads: number;
+  maxMemoryBytes: number | undefined;
 }
 
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
@@ -44,16 +53,35 @@ export async function startServer(plan: ServerPlan): Promise<{ server: Server; u
 
   // A name is resolved first, so that the token depends on the address that is really bound.
   const address = host === undefined ? undefined : await addressOf(host);
-  const token = address !== undefined && isLoopback(address) ? undefined : randomBytes(24).toString('base64url');
+  const isLocal = address !== undefined && isLoopback(address);
+  const token = isLocal && !plan.wantsToken ? undefined : randomBytes(24).toString('base64url');
   const shownHost = host === undefined || EVERY_ADDRESS.includes(host) ? hostname() : host;
   const hostNames = [...plan.hostNames, shownHost, ...(token ? [hostname()] : [])].flatMap(
     (name) => hostNameOf(name) ?? [],
   );
 
+  const service = new EngineService({
+    pool: nodePool(plan.threads),
+    openBytes: openNodeBytes,
+    maxMemoryBytes: plan.maxMemoryBytes,
+    hasOneClient: false,
+    snapshotTemplate: () => readFile(path.join(pageDirectory, 'snapshot.html'), 'utf8'),
+  });
   const server = createServer(
-    createRoutes({ pageDirectory, pathPrefix, logdirs, query, hostNames, corsOrigins, token }),
+    createRoutes({ pageDirectory, pathPrefix, logdirs, service, query, hostNames, corsOrigins, token }),
   );
   const { port } = await listen(server, address, plan.port);
+  server.once('close', () => service.engine.close());
+  for (const [key, { mount }] of logdirs) service.mounts.add(key, mount);
+  // Reading starts before the page asks, unless a hosted logdir among these means that the page will read for itself.
+  if (logdirs.size === addresses.length) {
+    const scope = {
+      logdirs: [...logdirs.keys()].map((key, place) => ({ key, place })),
+      filter: plan.filter,
+      ranksFromTags: false,
+    };
+    service.mounts.membersOf(scope, 'pin');
+  }
   const search = [query, token && `token=${token}`].filter(Boolean).join('&');
   const authority = `${shownHost.includes(':') ? `[${shownHost}]` : shownHost}:${port}`;
   return { server, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };

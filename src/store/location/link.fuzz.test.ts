@@ -2,13 +2,15 @@ import { deepStrictEqual, ok } from 'node:assert';
 import fc from 'fast-check';
 import * as v from 'valibot';
 import { it } from 'vitest';
+import { idAt } from '../../model/run-id';
 import { openSavedView, parseViewFile, toSavedView } from '../view/saved-views';
 import { DEFAULT_VIEW, RANK_MODES, viewSchema } from '../view/view';
 import { restoreView, VIEW_VERSION } from '../view/view-format';
 import { decodeFragment, encodeFragment } from './link';
 
 const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('__proto__', '\ud800', '\uFEFF', '#%&"\\\r\n'));
-const texts = fc.array(text, { maxLength: 3 });
+const texts = fc.uniqueArray(text, { maxLength: 3 });
+const runIds = texts.map((paths) => paths.map((path) => idAt(0, path)));
 /** JSON has no negative zero, and no view depends on one. */
 const number = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
 const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
@@ -24,7 +26,7 @@ const settings = {
 };
 const anyView = some({
   tagFilter: text,
-  selection: fc.record({ mode: fc.constantFrom('only', 'except'), runs: texts }),
+  selection: fc.record({ mode: fc.constantFrom('only', 'except'), runs: runIds }),
   grouping: fc.record({ by: fc.constant('pattern'), pattern: text }),
   settings: some(settings),
   panels: fc.dictionary(

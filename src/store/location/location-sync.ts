@@ -1,6 +1,8 @@
 import type { LoadFilter } from '../../model/load-filter';
+import { cleanAddress } from '../../sources/address';
 import { close, markOpen, openAddress, setFilter } from '../opening';
-import { notify, type State, useStore } from '../store';
+import { NOT_BY_USER, notify, selectPlacedLogdirs, type State, useStore } from '../store';
+import { withIdsForNames, withOwnPlaces, withSharedPlaces } from '../view/run-references';
 import { DEFAULT_VIEW } from '../view/view';
 import type { ViewProblem } from '../view/view-format';
 import { decodeFragment, encodeFragment } from './link';
@@ -54,12 +56,10 @@ function readLocation(): void {
   const parameters = new URLSearchParams(location.search);
   const { view = DEFAULT_VIEW, problem } = decodeFragment(location.hash || (defaults.fragment ?? ''));
   if (problem) notify('warning', PROBLEM_WORDS[problem]);
-  useStore.setState({ view });
-
   const named = parameters.getAll('logdir').filter(Boolean);
-  const addresses = named.length === 0 && defaults.address ? [defaults.address] : named;
+  const addresses = (named.length === 0 && defaults.address ? [defaults.address] : named).map(cleanAddress);
   for (const entry of useStore.getState().opened) {
-    if (entry.address !== undefined && !addresses.includes(entry.address)) close(entry, { keepsView: true });
+    if (entry.address !== undefined && !addresses.includes(entry.address)) close(entry);
   }
   const fields = Object.entries(FILTER_PARAMETERS) as [keyof LoadFilter, string][];
   const filter = Object.fromEntries(
@@ -68,13 +68,16 @@ function readLocation(): void {
   if (fields.some(([field]) => (filter[field] ?? '') !== (useStore.getState().filter[field] ?? ''))) setFilter(filter);
   const missing = addresses.filter((address) => !useStore.getState().opened.some((each) => each.address === address));
   if (missing.length > 0) markOpen();
-  missing.forEach(openAddress);
+  const places = addresses.map((address) => openAddress(address, { readsAgain: false }));
+  const state = useStore.getState();
+  useStore.setState({ view: withIdsForNames(withOwnPlaces(view, places, selectPlacedLogdirs(state)), state.catalog) });
   isReading = false;
 }
 
 /** The link to what the page shows. A view that is too large for one is left out, with `isWhole` false. */
-export function linkOf({ opened, filter, view }: State): { url: string; isWhole: boolean } {
-  const addresses = opened.flatMap(({ address }) => address ?? []);
+export function linkOf(state: State): { url: string; isWhole: boolean } {
+  const { opened, filter, view } = state;
+  const addresses = opened.toSorted((a, b) => a.place - b.place).flatMap(({ address }) => address ?? []);
   const isDefault = addresses.length === 1 && addresses[0] === defaults.address;
   const parameters = [
     ...(isDefault ? [] : addresses).map((address) => ['logdir', address]),
@@ -83,15 +86,16 @@ export function linkOf({ opened, filter, view }: State): { url: string; isWhole:
   const url = new URL(location.href);
   // Slashes and colons are legal in a query, and the link reads better with them.
   url.search = new URLSearchParams(parameters).toString().replaceAll('%2F', '/').replaceAll('%3A', ':');
-  const fragment = encodeFragment(view);
+  const fragment = encodeFragment(withSharedPlaces(view, selectPlacedLogdirs(state)));
   url.hash = fragment ?? '';
   return { url: url.href, isWhole: fragment !== undefined };
 }
 
 function noteChange(gesture: string | undefined): void {
-  const goesOn = gesture !== undefined && gesture === last.gesture && Date.now() - last.at < GESTURE_GAP_MS;
+  if (gesture === NOT_BY_USER) return writeLocation('replaceState');
+  const isSameGesture = gesture !== undefined && gesture === last.gesture && Date.now() - last.at < GESTURE_GAP_MS;
   last = { gesture, at: Date.now() };
-  if (goesOn) pendingWrite ??= setTimeout(() => writeLocation('replaceState'), GESTURE_WRITE_MS);
+  if (isSameGesture) pendingWrite ??= setTimeout(() => writeLocation('replaceState'), GESTURE_WRITE_MS);
   else writeLocation('pushState');
 }
 

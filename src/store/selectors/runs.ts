@@ -1,8 +1,10 @@
-import type { RunFinding } from '../../engine/findings/search';
-import type { Catalog, RunEntry } from '../../model/catalog';
+import { type Catalog, ownNameOf, type RunEntry } from '../../model/catalog';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { compilePattern } from '../../model/pattern';
+import { partsOfId } from '../../model/run-id';
+import type { RunFinding } from '../../protocol/changes';
 import type { State } from '../store';
+import { findingId } from '../view/run-references';
 import { type ChartSettings, DEFAULT_SETTINGS, type RankMode, type Settings, type View } from '../view/view';
 import { memoLast } from './memo';
 
@@ -18,17 +20,29 @@ export function filterTest(filter: string): (name: string) => boolean {
   return (name) => name.includes(filter) || (pattern?.test(name) ?? false);
 }
 
-const labelsOf = memoLast(
-  (styles: View['runStyles']) => new Map(styles.flatMap(({ run, label }) => (label ? [[run, label]] : []))),
-);
-const labellerOf = memoLast((labels: Map<string, string>) => (run: string) => labels.get(run) ?? run);
+const ALL_RUNS = { id: 'all', name: 'All runs' };
 
-/** Gives a run's name as the user has set it. */
-export const selectLabelOf = ({ view }: State): ((run: string) => string) => labellerOf(labelsOf(view.runStyles));
+const namerOf = memoLast((runs: RunEntry[], jobs: Catalog['groups'], groups: RunGroup[]) => {
+  const names = new Map([ALL_RUNS, ...jobs, ...groups, ...runs].map(({ id, name }) => [id, name]));
+  return (id: string): string => names.get(id) ?? partsOfId(id)?.path ?? id.slice(id.indexOf(':') + 1);
+});
 
-const listedOf = memoLast((runs: RunEntry[], filter: string, labelOf: (run: string) => string) => {
+/** Gives the name of a run or a group by its id, whatever the user calls it. */
+export const selectNameOf = (state: State): ((id: string) => string) =>
+  namerOf(state.catalog.runs, state.catalog.groups, selectGroups(state));
+
+const labellerOf = memoLast((styles: View['runStyles'], nameOf: (id: string) => string) => {
+  const labels = new Map(styles.map(({ run, label }) => [run, label]));
+  return (id: string): string => labels.get(id) || nameOf(id);
+});
+
+/** Gives the name of a run or a group by its id, as the user has set it. */
+export const selectLabelOf = (state: State): ((id: string) => string) =>
+  labellerOf(state.view.runStyles, selectNameOf(state));
+
+const listedOf = memoLast((runs: RunEntry[], filter: string, labelOf: (id: string) => string) => {
   const test = filterTest(filter);
-  return filter ? runs.filter(({ name }) => test(name) || test(labelOf(name))) : runs;
+  return filter ? runs.filter((run) => test(run.name) || test(ownNameOf(run)) || test(labelOf(run.id))) : runs;
 });
 
 /** The runs that pass "Filter runs", ticked or not. */
@@ -37,12 +51,16 @@ export const selectListedRuns = (state: State): RunEntry[] =>
 
 const visibleOf = memoLast((listed: RunEntry[], { mode, runs }: View['selection']) => {
   const named = new Set(runs);
-  return new Set(listed.map(({ name }) => name).filter((name) => named.has(name) === (mode === 'only')));
+  return new Set(listed.map(({ id }) => id).filter((id) => named.has(id) === (mode === 'only')));
 });
 
-/** The runs that are drawn, in the catalog's order. */
+/** The ids of the runs that are drawn, in the catalog's order. */
 export const selectVisibleRuns = (state: State): ReadonlySet<string> =>
   visibleOf(selectListedRuns(state), state.view.selection);
+
+const goneOf = memoLast((runs: RunEntry[]) => new Set(runs.flatMap(({ id, isGone }) => (isGone ? [id] : []))));
+
+export const selectGoneRuns = ({ catalog }: State): ReadonlySet<string> => goneOf(catalog.runs);
 
 const groupsOf = memoLast((runs: RunEntry[], groups: Catalog['groups'], grouping: Grouping) =>
   groupRuns({ runs, groups }, grouping),
@@ -52,7 +70,7 @@ export const selectGroups = ({ catalog, view }: State): RunGroup[] =>
   groupsOf(catalog.runs, catalog.groups, view.grouping);
 
 const comparedOf = memoLast((groups: RunGroup[], visible: ReadonlySet<string>): RunGroup[] => {
-  if (!groups.some(({ runs }) => runs.length > 1)) return [{ name: 'All runs', runs: [...visible], areRanks: false }];
+  if (!groups.some(({ runs }) => runs.length > 1)) return [{ ...ALL_RUNS, runs: [...visible], areRanks: false }];
   return groups
     .map((group) => ({ ...group, runs: group.runs.filter((run) => visible.has(run)) }))
     .filter(({ runs }) => runs.length > 0);
@@ -67,11 +85,6 @@ export function selectMode(state: State): RankMode {
   const isGrouped = selectGroups(state).length > 0;
   const isCrowded = isGrouped && selectComparedGroups(state).some(({ runs }) => runs.length > MAX_OVERLAID_RANKS);
   return isCrowded || selectVisibleRuns(state).size > MAX_OVERLAID_RUNS ? 'band' : 'overlay';
-}
-
-/** Stays the same while a live job changes a finding's figures. */
-export function findingId({ kind, group, ranks }: RunFinding): string {
-  return `${kind} ${group} ${ranks.join(',')}`;
 }
 
 const activeOf = memoLast(

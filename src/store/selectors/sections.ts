@@ -102,7 +102,7 @@ const shownOf = memoLast(
     kind: View['kind'],
   ): Section[] => {
     const matches = matcherOf(filter);
-    const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].name)));
+    const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].id)));
     const isShown = (panel: Panel): boolean =>
       (kind === 'all' || panel.kind === kind) &&
       (panel.tags.length === 0 || panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
@@ -140,7 +140,7 @@ const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => 
     const list =
       lists.get(key) ??
       indices()
-        .map((index) => catalog.runs[index].name)
+        .map((index) => catalog.runs[index].id)
         .filter((run) => visible.has(run));
     lists.set(key, list);
     return list;

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { stored } from '../browser-storage';
+import { type PlacedLogdir, withSharedPlaces } from './run-references';
 import type { View } from './view';
 import { restoreView, storeView, VIEW_VERSION } from './view-format';
 
@@ -18,8 +19,13 @@ const soundViews = v.pipe(
 export const savedViews = stored<SavedView[]>('views', soundViews, []);
 
 /** What was downloaded belongs to one logdir, and a saved view may be applied to any. */
-export function toSavedView(name: string, view: View): SavedView {
-  return { format: FORMAT, version: VIEW_VERSION, name, view: storeView({ ...view, chosenDirs: [] }) };
+export function toSavedView(name: string, view: View, logdirs: readonly PlacedLogdir[] = []): SavedView {
+  return {
+    format: FORMAT,
+    version: VIEW_VERSION,
+    name,
+    view: storeView(withSharedPlaces({ ...view, chosenDirs: [] }, logdirs)),
+  };
 }
 
 export function openSavedView({ name, version, view }: SavedView): { view: View } | { problem: string } {

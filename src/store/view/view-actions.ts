@@ -1,10 +1,11 @@
-import type { RunFinding } from '../../engine/findings/search';
 import { LIMITS } from '../../format/limits';
 import { escapePattern } from '../../model/pattern';
+import type { RunFinding } from '../../protocol/changes';
 import { selectGroups, selectMode } from '../selectors/runs';
 import { selectPanel } from '../selectors/sections';
-import { updateView, useStore } from '../store';
-import type { ChartSettings, CustomChart, PanelSettings, View, Zoom } from './view';
+import { selectPlacedLogdirs, updateView, useStore } from '../store';
+import { withIdsForNames, withOwnPlaces } from './run-references';
+import { type ChartSettings, type CustomChart, DEFAULT_VIEW, type PanelSettings, type View, type Zoom } from './view';
 
 const MAX_UNDO = 50;
 const MAX_EVIDENCE_CHARTS = 3;
@@ -157,10 +158,10 @@ export function editCustomChart(id: string, change: Partial<CustomChart>): void 
 }
 
 /** Narrows the page to a finding's evidence, in one step of history. */
-export function showFinding({ tags, runs, group, view: where }: RunFinding): void {
+export function showFinding({ tags, runs, groupId, view: where }: RunFinding): void {
   if (tags.length === 0) return updateView({ tab: 'ranks', spotlight: runs, fullScreen: undefined });
   const state = useStore.getState();
-  const members = selectGroups(state).find(({ name }) => name === group)?.runs ?? [group];
+  const members = selectGroups(state).find(({ id }) => id === groupId)?.runs ?? [groupId];
   const evidence = tags.slice(0, MAX_EVIDENCE_CHARTS);
   const pattern = `^(${evidence.map(escapePattern).join('|')})$`;
   const { selection, settings, panels } = state.view;
@@ -186,4 +187,23 @@ export function showFinding({ tags, runs, group, view: where }: RunFinding): voi
   const mode = where.mode === 'difference' ? 'difference' : selectMode({ ...state, view });
   useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: state.view.zoom, panels }] });
   updateView({ ...view, settings: { ...view.settings, mode } });
+}
+
+/** What describes the open data stays as it is, and runs that these logs lack do not hide those that they have. */
+export function applySharedView(shared: View): void {
+  const state = useStore.getState();
+  const { catalog, view: old } = state;
+  const view = withIdsForNames(withOwnPlaces(shared, [], selectPlacedLogdirs(state)), catalog);
+  const chosen = new Set(view.selection.runs);
+  const hidesAll = view.selection.mode === 'only' && !catalog.runs.some(({ id }) => chosen.has(id));
+  updateView({
+    zoom: undefined,
+    pinnedStep: undefined,
+    fullScreen: undefined,
+    isLive: old.isLive,
+    ...view,
+    chosenDirs: old.chosenDirs,
+    isExcerpt: old.isExcerpt,
+    selection: hidesAll ? DEFAULT_VIEW.selection : view.selection,
+  });
 }

@@ -1,10 +1,19 @@
 import * as v from 'valibot';
+import { byName, mapReferences } from './run-references';
 import { DEFAULT_VIEW, type View, viewSchema } from './view';
 
 type StoredView = Record<string, unknown>;
 
 /** UPGRADES[n] turns version n + 1 into n + 2. Links and saved views depend on the order, so entries only append. */
-const UPGRADES: ((old: StoredView) => StoredView)[] = [];
+const UPGRADES: ((old: StoredView) => StoredView)[] = [referToRunsById];
+
+/** Version 1 referred to runs by the name shown. Which run that is can be told only once the logs are open. */
+function referToRunsById(old: StoredView): StoredView {
+  const parsed = v.safeParse(viewSchema, old);
+  if (!parsed.success) return old;
+  const dismissedFindings = parsed.output.dismissedFindings.map((id) => id.replace(/^(\S*) (.*) (\S*)$/s, '$1 $3 $2'));
+  return mapReferences({ ...parsed.output, dismissedFindings }, byName);
+}
 export const VIEW_VERSION = UPGRADES.length + 1;
 
 export type ViewProblem = 'garbled' | 'newer' | 'too-long';

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { SERIES_KINDS } from '../../format/decode/summary';
-import type { XAxis } from '../../protocol/charts';
+import { groupingSchema } from '../../protocol/changes';
+import { xAxisSchema } from '../../protocol/charts';
 
 const finite = v.pipe(v.number(), v.finite());
 const names = v.array(v.string());
@@ -16,13 +17,11 @@ const nameList = v.optional(names, []);
 export const RANK_MODES = ['overlay', 'side-by-side', 'band', 'difference', 'heatmap'] as const;
 export type RankMode = (typeof RANK_MODES)[number];
 
-const xAxis = v.custom<XAxis>((x) => typeof x === 'string' && /^(step|relative|elapsed|clock|index|tag:.*)$/s.test(x));
-
 /** Settings that the page gives to every chart, and that one chart may override. */
 const chartSettings = v.partial(
   v.object({
     mode: v.picklist(RANK_MODES),
-    x: xAxis,
+    x: xAxisSchema,
     isLogX: v.boolean(),
     isLogY: v.boolean(),
     smoothing: v.pipe(v.number(), v.minValue(0), v.maxValue(0.999)),
@@ -41,7 +40,7 @@ const chartSettings = v.partial(
 );
 
 /** A zoom holds only for the axis that it was made on. */
-const zoom = v.object({ axis: xAxis, range });
+const zoom = v.object({ axis: xAxisSchema, range });
 
 const frame = v.object({ step: finite, nth: v.pipe(v.number(), v.integer(), v.minValue(0)) });
 
@@ -92,7 +91,7 @@ const runsTab = v.partial(
   }),
 );
 
-/** Everything that a link carries. Every field has a default, and a link holds only those that differ from it. */
+/** Everything that a link carries. Runs go by id. Every field has a default, and a link holds only those that differ from it. */
 export const viewSchema = v.object({
   tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'files']), 'charts'),
   tagFilter: text,
@@ -102,16 +101,7 @@ export const viewSchema = v.object({
   selection: v.optional(v.object({ mode: v.picklist(['except', 'only']), runs: names }), { mode: 'except', runs: [] }),
   /** Drawn over a band, and brought forward in other modes. */
   spotlight: nameList,
-  grouping: v.optional(
-    v.variant('by', [
-      v.object({ by: v.literal('ranks') }),
-      v.object({ by: v.literal('none') }),
-      v.object({ by: v.literal('folder') }),
-      v.object({ by: v.literal('pattern'), pattern: v.string() }),
-      v.object({ by: v.literal('hparam'), name: v.string() }),
-    ]),
-    { by: 'ranks' },
-  ),
+  grouping: v.optional(groupingSchema, { by: 'ranks' }),
   ranksFromTags: flag,
   /** The hyperparameter that colours the runs; empty for none. */
   colorBy: text,
@@ -146,7 +136,9 @@ export const viewSchema = v.object({
   runsTab: v.optional(runsTab, {}),
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
-  /** The directories that the user chose of a large hosted logdir, by its place among the open ones. */
+  /** By place, the names of the logdirs that the view was made on, where there were several. */
+  logdirNames: nameList,
+  /** The directories that the user chose of a large hosted logdir, by its place. */
   chosenDirs: v.optional(v.array(v.object({ logdir: v.number(), dirs: v.union([v.literal('all'), names]) })), []),
 });
 

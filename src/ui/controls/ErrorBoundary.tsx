@@ -1,5 +1,7 @@
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../format/error-message';
+import { useWaitingParts } from '../../store/page-parts';
+import { useUnfinished } from '../hooks/turns';
 import { Button } from './Button';
 
 interface Props {
@@ -27,4 +29,10 @@ export class ErrorBoundary extends Component<Props, { reason?: string }> {
       </div>
     );
   }
+}
+
+/** Stands where a part of the page will, while its code is on its way. */
+export function PartPending(): ReactNode {
+  useUnfinished(true);
+  return useWaitingParts() > 0 && <p className="message">This will appear when the server answers again.</p>;
 }

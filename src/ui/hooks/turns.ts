@@ -3,17 +3,23 @@ import { flushSync } from 'react-dom';
 import { beginWork } from '../../store/activity';
 
 const waiting: (() => void)[] = [];
-const channel = new MessageChannel();
+let channel: MessageChannel | undefined;
 
-channel.port1.onmessage = () => {
+function askForTurn(): void {
+  channel ??= new MessageChannel();
+  channel.port1.onmessage = takeTurn;
+  channel.port2.postMessage(undefined);
+}
+
+function takeTurn(): void {
   const update = waiting.shift();
-  if (waiting.length > 0) channel.port2.postMessage(undefined);
+  if (waiting.length > 0) askForTurn();
   if (update) flushSync(update);
-};
+}
 
 /** Gives a state update a task of its own. React would otherwise render all charts that changed in one long task. */
 export function inTurn(update: () => void): void {
-  if (waiting.push(update) === 1) channel.port2.postMessage(undefined);
+  if (waiting.push(update) === 1) askForTurn();
 }
 
 /** Follows `value` a little later, in a task of its own. Undefined until the first turn. */

@@ -1,5 +1,7 @@
-import { useEffect, useRef, useState } from 'react';
+import { createContext, useContext, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../format/error-message';
+import { isPassing } from '../../store/connection';
+import { NewestRequest } from '../../store/newest-request';
 import { useStore } from '../../store/store';
 import { inTurn, useUnfinished } from './turns';
 
@@ -12,50 +14,47 @@ export interface Answer<Args, Reply> {
   isPending?: boolean;
 }
 
-/** Runs one request at a time. Of those asked for meanwhile, only the newest is run. */
-export function newestOnly(): (request: () => Promise<void>) => void {
-  let isBusy = false;
-  let next: (() => Promise<void>) | undefined;
-  const run = (request: () => Promise<void>): void => {
-    next = isBusy ? request : undefined;
-    if (isBusy) return;
-    isBusy = true;
-    void request().finally(() => {
-      isBusy = false;
-      if (next) run(next);
-    });
-  };
-  return run;
-}
+/** Counts, for a card, the questions in it that an outage leaves open. */
+export const StalledQueries = createContext<(change: number) => void>(() => {});
 
-/** Asks the engine whenever `args`, which are plain data, or the loaded data change. Undefined `args` ask nothing. */
+/**
+ * Asks the engine whenever `args`, which are plain data, or the loaded data change. Undefined `args` ask nothing. Through
+ * an outage the last answer stays. Where the arguments name data that never changes, `isFixed` asks only until answered.
+ */
 export function useQuery<Args, Reply>(
   args: Args | undefined,
-  ask: (args: Args) => Promise<Reply>,
+  ask: (args: Args, signal: AbortSignal) => Promise<Reply>,
+  { isFixed = false } = {},
 ): Answer<Args, Reply> {
-  const revision = useStore((state) => state.revision);
-  const key = args === undefined ? undefined : `${revision} ${JSON.stringify(args)}`;
-  const [answer, setAnswer] = useState<Answer<Args, Reply> & { key?: string }>({});
-  const [run] = useState(newestOnly);
-  const latest = useRef({ args, ask });
+  const question = args === undefined ? undefined : JSON.stringify(args);
+  const [answer, setAnswer] = useState<Answer<Args, Reply> & { question?: string; revision?: number }>({});
+  const isSettled = isFixed && answer.question === question && answer.error === undefined;
+  const revision = useStore((state) => (isSettled ? answer.revision : state.revision));
+  const isPending = question !== undefined && (question !== answer.question || revision !== answer.revision);
+  const [requests] = useState(() => new NewestRequest());
+  const latest = useRef({ args, ask, asked: question });
   useEffect(() => {
-    latest.current = { args, ask };
+    latest.current = { ...latest.current, args, ask };
   });
   useEffect(() => {
-    const { args, ask } = latest.current;
-    if (args === undefined) return;
-    let isWanted = true;
-    run(async () => {
-      if (!isWanted) return;
-      const next = await ask(args).then(
-        (reply) => ({ key, args, reply }),
-        (error: unknown) => ({ key, error: messageOf(error) }),
+    const { args, ask, asked } = latest.current;
+    latest.current.asked = question;
+    if (args === undefined) return requests.abort();
+    // Newer data alone does not abort a query, or a slow one on a running job would never end.
+    requests.run(async (signal) => {
+      const next = await ask(args, signal).then(
+        (reply) => ({ question, revision, args, reply }),
+        (error: unknown) =>
+          signal.aborted || isPassing(error) ? undefined : { question, revision, error: messageOf(error) },
       );
-      await new Promise<void>((resolve) => inTurn(() => resolve(setAnswer(next))));
-    });
-    return () => void (isWanted = false);
-  }, [key, run]);
-  const isPending = key !== undefined && key !== answer.key;
+      if (next) await new Promise<void>((resolve) => inTurn(() => resolve(setAnswer(next))));
+    }, question !== asked);
+  }, [question, revision, requests]);
+  useEffect(() => () => requests.abort(), [requests]);
   useUnfinished(isPending);
+
+  const isStalled = useStore(({ outage }) => isPending && outage !== undefined);
+  const countStalled = useContext(StalledQueries);
+  useEffect(() => (isStalled ? (countStalled(1), () => countStalled(-1)) : undefined), [isStalled, countStalled]);
   return { ...answer, isPending };
 }

@@ -33,11 +33,12 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
 }
 
 /** The width at which the style sheets turn the sidebar into a drawer. */
-const narrow = matchMedia('(width <= 760px)');
+let narrowQuery: MediaQueryList | undefined;
+const narrow = (): MediaQueryList => (narrowQuery ??= matchMedia('(width <= 760px)'));
 
 function subscribe(onChange: () => void): () => void {
-  narrow.addEventListener('change', onChange);
-  return () => narrow.removeEventListener('change', onChange);
+  narrow().addEventListener('change', onChange);
+  return () => narrow().removeEventListener('change', onChange);
 }
 
-export const useIsNarrow = (): boolean => useSyncExternalStore(subscribe, () => narrow.matches);
+export const useIsNarrow = (): boolean => useSyncExternalStore(subscribe, () => narrow().matches);

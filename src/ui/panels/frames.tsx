@@ -1,8 +1,9 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { formatCount } from '../../analysis/format-number';
-import { type Frame, type FrameItem, nearestFrame, type SentKind } from '../../engine/queries/frames';
+import { nearestIndex } from '../../analysis/series/curve';
 import type { ItemKind } from '../../model/file-contents';
-import { queries } from '../../store/engine-client';
+import { type Frame, type FrameItem, type ListedFrame, nearestFrame, type SentKind } from '../../protocol/items';
+import { ask } from '../../store/connection';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
 import { pinStep, setPanelSettings } from '../../store/view/view-actions';
@@ -11,19 +12,25 @@ import type { PanelProps } from './panel-kind';
 
 /** Where a panel's slider is. */
 export interface FrameChoice {
-  frames: readonly Frame[];
+  frames: readonly ListedFrame[];
+  /** Indexes `frames`. */
   index: number;
   /** Undefined until the frames are known. */
   frame: Frame | undefined;
-  choose(index: number): void;
+  chooseFrame(frame: Frame): void;
 }
 
 /** Its own slider comes first, then the pinned step, then the last frame. The matrix also follows the cursor. */
 export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }: PanelProps): FrameChoice {
-  const { reply: frames = [], error } = useQuery({ tag: panel.tags[0].name, runs }, ({ tag, runs }) =>
-    queries.frames(kind, tag, runs),
-  );
   const pinned = useStore(({ view }) => view.pinnedStep);
+  // Of many frames only some are listed, and among them must be those around each slider.
+  const [hasGaps, setHasGaps] = useState(false);
+  const atPin = pinned === undefined ? undefined : { step: pinned, nth: Number.MAX_SAFE_INTEGER };
+  const around = hasGaps ? [settings.frame, settings.against?.frame, atPin].filter((frame) => frame !== undefined) : [];
+  const { reply: frames = [], error } = useQuery({ kind, tag: panel.tags[0].name, runs, around }, (args, signal) =>
+    ask('frames', args, signal),
+  );
+  if (!hasGaps && frames.length > 0 && frames[frames.length - 1].index >= frames.length) setHasGaps(true);
   const hasSteps = frames.length > 0 && frames[0].step !== frames[frames.length - 1].step;
   const isShared = place === 'matrix' && hasSteps;
   const nearest = (step: number): number => nearestFrame(frames, { step, nth: Infinity });
@@ -31,15 +38,28 @@ export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }:
   if (error) throw new Error(error);
   const own = settings.frame && frames.length > 0 ? nearestFrame(frames, settings.frame) : undefined;
   const index = hovered ?? own ?? (pinned !== undefined && hasSteps ? nearest(pinned) : frames.length - 1);
-  const choose = (chosen: number): void => {
-    const frame = frames[chosen];
+  const chooseFrame = (frame: Frame): void => {
     const gesture = `slide ${panel.id}`;
     if (isShared) pinStep(frame.step, gesture);
     // At the end of its range the slider keeps following a running job.
-    const follows = isShared ? nearest(frame.step) === chosen : chosen === frames.length - 1 && pinned === undefined;
+    const usual = frames[isShared ? nearest(frame.step) : frames.length - 1];
+    const follows = usual.step === frame.step && usual.nth === frame.nth && (isShared || pinned === undefined);
     setPanelSettings(panel.id, { frame: follows ? undefined : frame }, gesture);
   };
-  return { frames, index, frame: frames[index], choose };
+  return { frames, index, frame: frameAt(frames, index), chooseFrame };
+}
+
+export function frameAt(frames: readonly Frame[], index: number): Frame | undefined {
+  const { step, nth } = frames[index] ?? {};
+  return step === undefined ? undefined : { step, nth };
+}
+
+/** Which of the listed frames is nearest to a place among all. */
+export function listedNearest(frames: readonly ListedFrame[], place: number): number {
+  return nearestIndex(
+    Float64Array.from(frames, ({ index }) => index),
+    place,
+  );
 }
 
 type Items<Kind extends ItemKind> = Answer<{ frame: Frame }, FrameItem<Kind>[]>;
@@ -51,8 +71,9 @@ export function useItems<Kind extends SentKind>(
   runs: string[],
   frame: Frame | undefined,
 ): Items<Kind> {
-  const answer = useQuery(frame && runs.length > 0 ? { tag, runs, frame } : undefined, (args) =>
-    queries.itemsAt(kind, args.tag, args.runs, args.frame),
+  const answer = useQuery(
+    frame && runs.length > 0 ? { tag, runs, frame } : undefined,
+    async ({ tag, runs, frame }, signal) => (await ask('items', { kind, tag, runs, frames: [frame] }, signal))[0],
   );
   if (answer.error) throw new Error(answer.error);
   return answer as unknown as Items<Kind>;
@@ -66,9 +87,9 @@ export function noteOnFrame(own: Frame | undefined, asked: Frame | undefined): s
   return own && asked && (own.step !== asked.step || own.nth !== asked.nth) ? nameOfFrame(own) : undefined;
 }
 
-export function FrameSlider({ choice: { frames, index, frame, choose } }: { choice: FrameChoice }): ReactNode {
+export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: { choice: FrameChoice }): ReactNode {
   if (!frame) return <div className="grow" />;
-  const repeats = frames.filter(({ step }) => step === frame.step).length;
+  const { repeats } = frames[index];
   const text = `step ${formatCount(frame.step)}${repeats > 1 ? `, ${frame.nth + 1} of ${repeats}` : ''}`;
   const widest =
     `step ${formatCount(frames[frames.length - 1].step)}`.length + (repeats > 1 ? 6 + 2 * String(repeats).length : 0);
@@ -84,9 +105,9 @@ export function FrameSlider({ choice: { frames, index, frame, choose } }: { choi
           aria-label="Step"
           aria-valuetext={text}
           min={0}
-          max={frames.length - 1}
-          value={index}
-          onChange={({ target }) => choose(target.valueAsNumber)}
+          max={frames[frames.length - 1].index}
+          value={frames[index].index}
+          onChange={({ target }) => chooseFrame(frameAt(frames, listedNearest(frames, target.valueAsNumber)) ?? frame)}
         />
       )}
     </div>

@@ -1,13 +1,12 @@
 import { Download } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
-import type { MediaHandle } from '../../engine/media-bytes';
+import { mediaTypeOf } from '../../format/decode/media-headers';
 import { safeFileName } from '../../format/encode/safe-name';
-import { messageOf } from '../../format/error-message';
-import { queries } from '../../store/engine-client';
+import type { MediaHandle } from '../../protocol/items';
+import { fetchMedia } from '../../store/connection';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
-import { useUnfinished } from '../hooks/turns';
-import { newestOnly } from '../hooks/use-query';
+import { useQuery } from '../hooks/use-query';
 
 interface MediaErrorProps {
   noun: 'image' | 'clip';
@@ -43,30 +42,22 @@ export interface Media {
 
 /** Reads an image or a clip when it is shown. The last one stays until the next has come. */
 export function useMedia(handle: MediaHandle): { media?: Media; error?: string } {
-  const key = `${handle.fileId} ${handle.byteOffset} ${handle.byteLength}`;
-  // A handle is a new object in every reply, also where it names the same bytes.
-  const [wanted, setWanted] = useState({ key, handle });
-  if (wanted.key !== key) setWanted({ key, handle });
-  const [read, setRead] = useState<{ key?: string; file?: Omit<Media, 'url'>; error?: string }>({});
+  const { reply: file, error } = useQuery(handle, readFile, { isFixed: true });
   const [media, setMedia] = useState<Media>();
-  const [run] = useState(newestOnly);
   useEffect(() => {
-    const { key, handle } = wanted;
-    run(() =>
-      queries.media(handle).then(
-        (file) => setRead({ key, file }),
-        (error: unknown) => setRead({ key, error: messageOf(error) }),
-      ),
-    );
-  }, [wanted, run]);
-  useEffect(() => {
-    if (!read.file) return;
-    const url = URL.createObjectURL(read.file.blob);
-    setMedia({ ...read.file, url });
+    if (!file) return;
+    const url = URL.createObjectURL(file.blob);
+    setMedia({ ...file, url });
     return () => void setTimeout(() => URL.revokeObjectURL(url), GRACE_MS);
-  }, [read]);
-  useUnfinished(read.key !== key);
-  return read.error === undefined ? { media } : { error: read.error };
+  }, [file]);
+  return error === undefined ? { media } : { error };
+}
+
+/** The original bytes, typed by what they begin with. */
+async function readFile(handle: MediaHandle, signal: AbortSignal): Promise<Omit<Media, 'url'>> {
+  const bytes = await fetchMedia(handle, signal);
+  const { mimeType, extension } = mediaTypeOf(bytes);
+  return { blob: new Blob([bytes], { type: mimeType }), extension };
 }
 
 export function downloadMedia({ blob, extension }: Media, name: string): void {

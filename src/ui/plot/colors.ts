@@ -1,7 +1,9 @@
 import type { HparamValue } from '../../format/decode/summary';
 import type { Catalog, RunEntry } from '../../model/catalog';
 import type { RunGroup } from '../../model/grouping';
+import { groupBy } from '../../model/multimap';
 import { compareValues } from '../../model/natural-order';
+import { partsOfId } from '../../model/run-id';
 import { memoLast } from '../../store/selectors/memo';
 import { selectGroups } from '../../store/selectors/runs';
 import { type State, useStore } from '../../store/store';
@@ -63,6 +65,11 @@ export interface Colors {
   ofGroup(group: string): string;
 }
 
+/** A logdir that opens later takes the next colours, and leaves those on screen as they are. */
+function byPlace<Item extends { id: string }>(items: readonly Item[]): Item[] {
+  return [...groupBy(items, ({ id }) => partsOfId(id)?.place ?? 0)].sort(([a], [b]) => a - b).flatMap(([, own]) => own);
+}
+
 function colorsOf(
   runs: RunEntry[],
   groups: RunGroup[],
@@ -70,18 +77,18 @@ function colorsOf(
   colorBy: string,
   theme: Theme,
 ): Colors {
-  const groupColors = new Map(groups.map(({ name }, index) => [name, paletteColor(index, theme)]));
+  const groupColors = new Map(byPlace(groups).map(({ id }, index) => [id, paletteColor(index, theme)]));
   // In a single job a colour follows the rank number, so it stays when other ranks are filtered out or appear later.
-  const isOneJob = runs.every(({ group }) => group !== undefined && group === runs[0].group);
+  const isOneJob = runs.every(({ group }) => group !== undefined && group.id === runs[0].group?.id);
   const runColors = new Map(
-    runs.map(({ name, rank }, index) => [name, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
+    byPlace(runs).map(({ id, rank }, index) => [id, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
   );
   if (groups.length > 1 && groups.some(({ areRanks }) => !areRanks)) {
-    groups.forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
+    byPlace(groups).forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
   }
   const byValue = colorBy ? hparamColors({ runs }, colorBy, theme) : undefined;
-  for (const { name, hparams } of byValue?.size ? runs : []) {
-    runColors.set(name, byValue?.get(hparams.find((each) => each.name === colorBy)?.value ?? NaN) ?? INKS[theme].line);
+  for (const { id, hparams } of byValue?.size ? runs : []) {
+    runColors.set(id, byValue?.get(hparams.find((each) => each.name === colorBy)?.value ?? NaN) ?? INKS[theme].line);
   }
   for (const { run, color } of styles) if (color) runColors.set(run, color);
   return {

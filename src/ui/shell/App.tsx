@@ -1,4 +1,6 @@
 import { type ReactElement, useDeferredValue, useEffect, useState } from 'react';
+import { messageOf } from '../../format/error-message';
+import { pagePart } from '../../store/page-parts';
 import { notify, selectHasFiles, useStore } from '../../store/store';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { Notices } from '../controls/Notices';
@@ -8,13 +10,13 @@ import { StartPage } from './open/StartPage';
 
 type WorkspaceModule = typeof import('./Workspace');
 
+const loadWorkspace = pagePart(() => import('./Workspace'), { isEager: true });
+
 /** Fetched as soon as the start page stands, so that it is there by the first drop. */
 function useWorkspace(): Partial<WorkspaceModule> {
   const [loaded, setLoaded] = useState<Partial<WorkspaceModule>>({});
   useEffect(() => {
-    import('./Workspace').then(setLoaded, () =>
-      notify('warning', 'Part of Rankboard did not load. Check the connection, and reload.'),
-    );
+    loadWorkspace().then(setLoaded, (error: unknown) => notify('warning', messageOf(error)));
   }, []);
   return loaded;
 }

@@ -86,7 +86,7 @@ function OpenLogdirs(): ReactElement[] {
   const opened = useStore((state) => state.opened);
   const logdirs = useStore((state) => state.logdirs);
   return opened.flatMap((entry) => {
-    const name = logdirs.find(({ id }) => id === entry.id)?.name;
+    const name = logdirs.find(({ key }) => key === entry.key)?.name;
     if (name === undefined) return [];
     return (
       <span key={entry.key} className="logdir" title={entry.address ?? name}>
@@ -120,7 +120,8 @@ function OpenMenu(): ReactElement {
 export function LiveSwitch(): ReactNode {
   const logdirs = useStore((state) => state.logdirs);
   const followable = logdirs.filter(({ canFollow }) => canFollow);
-  if (followable.length === 0) return null;
+  const isCutOff = useStore(({ outage }) => outage !== undefined);
+  if (followable.length === 0 || isCutOff) return null;
   const isOn = followable.some(({ isFollowing }) => isFollowing);
   const syncedAtMs = Math.max(...followable.map((logdir) => logdir.syncedAtMs ?? 0));
   return (

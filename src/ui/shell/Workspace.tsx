@@ -1,8 +1,9 @@
 import { Tabs } from 'radix-ui';
-import { type ComponentType, type ReactElement, useState } from 'react';
+import { type ComponentType, lazy, type ReactElement, Suspense, useState } from 'react';
+import { pagePart } from '../../store/page-parts';
 import { updateView, useStore } from '../../store/store';
 import type { View } from '../../store/view/view';
-import { ErrorBoundary } from '../controls/ErrorBoundary';
+import { ErrorBoundary, PartPending } from '../controls/ErrorBoundary';
 import { DialogOutlet } from '../controls/overlays';
 import { InTurn } from '../hooks/turns';
 import { FullScreen } from '../panels/PanelCard';
@@ -11,7 +12,6 @@ import { Tooltip } from '../plot/Tooltip';
 import { FilesTab } from '../tabs/files/FilesTab';
 import { FindingsBar } from '../tabs/ranks/FindingsBar';
 import { RanksTab } from '../tabs/ranks/RanksTab';
-import { LazyRunsTab } from '../tabs/runs/LazyRunsTab';
 import { Header, TAB_PANEL_ID } from './Header';
 import { LoadProgress } from './open/LoadProgress';
 import { LogdirAlerts } from './open/LogdirAlerts';
@@ -36,7 +36,7 @@ function ChartsTab(): ReactElement {
 const TABS: Record<View['tab'], ComponentType> = {
   charts: ChartsTab,
   ranks: RanksTab,
-  runs: LazyRunsTab,
+  runs: lazy(pagePart(async () => ({ default: (await import('../tabs/runs/RunsTab')).RunsTab }))),
   files: FilesTab,
 };
 
@@ -64,7 +64,9 @@ export function Workspace(): ReactElement {
           <div key={tab} id={TAB_PANEL_ID} className="tab-content" role="tabpanel" aria-labelledby={`tab-${tab}`}>
             <ErrorBoundary what="This tab">
               <InTurn>
-                <Tab />
+                <Suspense fallback={<PartPending />}>
+                  <Tab />
+                </Suspense>
               </InTurn>
             </ErrorBoundary>
           </div>

@@ -2,4 +2,5 @@
 export const IS_SNAPSHOT = import.meta.env.MODE === 'snapshot';
 
 /** The logdir that a folder written by `rankboard publish` opens. */
-export const PUBLISHED_LOGDIR = document.querySelector<HTMLMetaElement>('meta[name="rankboard-logdir"]')?.content;
+export const publishedLogdir = (): string | undefined =>
+  document.querySelector<HTMLMetaElement>('meta[name="rankboard-logdir"]')?.content;

@@ -1,7 +1,9 @@
 import { AudioLines } from 'lucide-react';
 import { type ReactElement, useLayoutEffect, useRef } from 'react';
 import { plural } from '../../../analysis/format-number';
-import type { FrameItem } from '../../../engine/queries/frames';
+import type { FrameItem } from '../../../protocol/items';
+import { selectLabelOf } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
 import { useSize } from '../../hooks/use-size';
 import { useRowsIn } from '../../hooks/use-virtual-rows';
 import { useColors } from '../../plot/colors';
@@ -54,9 +56,10 @@ function Clips({ tag, item }: { tag: string; item: FrameItem<'audio'> }): ReactE
     overscan: 1,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, height]);
+  const label = useStore(selectLabelOf)(run);
   const color = useColors().ofRun(run);
   const nameOf = (index: number): string =>
-    `${tag}, ${run}, ${nameOfFrame(item)}${files.length > 1 ? `, clip ${index + 1}` : ''}`;
+    `${tag}, ${label}, ${nameOfFrame(item)}${files.length > 1 ? `, clip ${index + 1}` : ''}`;
   return (
     <div ref={scroller} className="audio-clips">
       <div style={{ height: files.length * height }}>

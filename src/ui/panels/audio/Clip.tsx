@@ -1,6 +1,6 @@
 import { Download } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
-import type { MediaHandle } from '../../../engine/media-bytes';
+import type { MediaHandle } from '../../../protocol/items';
 import { markFirstChart } from '../../../store/activity';
 import { IconButton } from '../../controls/Button';
 import { downloadMedia, MediaError, useMedia } from '../media';

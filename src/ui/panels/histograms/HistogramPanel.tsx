@@ -1,7 +1,7 @@
 import { ChartColumn } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { type Frame, nearestFrame } from '../../../engine/queries/frames';
-import { queries } from '../../../store/engine-client';
+import type { Frame } from '../../../protocol/items';
+import { ask } from '../../../store/connection';
 import type { Settings } from '../../../store/view/view';
 import { setPanelSettings } from '../../../store/view/view-actions';
 import { type Options, Segmented } from '../../controls/fields';
@@ -33,9 +33,9 @@ function HistogramPanel(props: PanelProps): ReactElement {
     choice.frame && drawn.length > 0
       ? { tag: panel.tags[0].name, runs: drawn, axisRuns: runs, view, frame: choice.frame }
       : undefined;
-  const { args, reply, error } = useQuery(query, (query) => queries.histograms(query));
+  const { args, reply, error } = useQuery(query, (query, signal) => ask('histograms', query, signal));
   if (error) throw new Error(error);
-  const choose = (frame: Frame): void => choice.choose(nearestFrame(choice.frames, frame));
+  const choose = ({ step, nth }: Frame): void => choice.chooseFrame({ step, nth });
   const noteOf = (run: string): string | undefined =>
     noteOnFrame(reply?.runs.find((each) => each.run === run)?.current, args?.frame);
   return (

@@ -1,7 +1,6 @@
 import { type MouseEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
 import { formatNumber, plural } from '../../../analysis/format-number';
-import type { Frame } from '../../../engine/queries/frames';
-import type { HistogramQuery, HistogramReply } from '../../../engine/queries/histogram-queries';
+import type { Frame, HistogramQuery, HistogramReply } from '../../../protocol/items';
 import { useHover } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';

@@ -1,8 +1,7 @@
 import { formatCount, formatNumber } from '../../../analysis/format-number';
 import { nearestIndex } from '../../../analysis/series/curve';
 import { PERCENTILES } from '../../../analysis/series/histograms';
-import type { Frame } from '../../../engine/queries/frames';
-import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../engine/queries/histogram-queries';
+import type { Frame, HistogramQuery, HistogramReply, RunHistograms } from '../../../protocol/items';
 import { type Geometry, xValueAt } from '../../plot/scene';
 import { nameOfFrame } from '../frames';
 import { baseOfRidge } from './histogram-scenes';
@@ -37,11 +36,9 @@ const ridgeline: ReadingOf = (_, [{ ridges }], geometry, x, y) => {
   return { heading: nameOfFrame(ridge), rows, frame: ridge };
 };
 
-const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, percentiles, current }], geometry, x) => {
+const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, nths, percentiles, current }], geometry, x) => {
   const index = nearestIndex(steps, xValueAt(geometry, x));
-  const own = isOrdinal
-    ? { step: current.step, nth: index }
-    : { step: steps[index], nth: index - steps.indexOf(steps[index]) };
+  const own = { step: isOrdinal ? current.step : steps[index], nth: nths[index] };
   const nameOf = (percentile: number): string =>
     ({ 0: 'Min', 50: 'Median', 100: 'Max' })[percentile] ?? `${Math.round(percentile)}%`;
   const rows = PERCENTILES.map((percentile, column) => ({

@@ -1,6 +1,6 @@
 import { formatNumber, type Unit } from '../../../analysis/format-number';
 import { drawableRange, type Range, type Scale, unionOf } from '../../../analysis/series/scale';
-import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../engine/queries/histogram-queries';
+import type { HistogramQuery, HistogramReply, RunHistograms } from '../../../protocol/items';
 import type { Theme } from '../../../store/theme';
 import type { Size } from '../../hooks/use-size';
 import { INKS } from '../../plot/colors';

@@ -1,6 +1,6 @@
 import { type ReactElement, useRef } from 'react';
 import { formatCount } from '../../../analysis/format-number';
-import type { FrameItem } from '../../../engine/queries/frames';
+import type { FrameItem } from '../../../protocol/items';
 import { showDialog } from '../../controls/overlays';
 import { useSize } from '../../hooks/use-size';
 import { ImageViewer, nameOfImage } from './ImageViewer';

@@ -1,6 +1,8 @@
 import { ChevronLeft, ChevronRight, Download, Minus, Plus } from 'lucide-react';
 import { type ReactElement, useLayoutEffect, useRef, useState } from 'react';
-import type { FrameItem } from '../../../engine/queries/frames';
+import type { FrameItem } from '../../../protocol/items';
+import { selectLabelOf } from '../../../store/selectors/runs';
+import { useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
 import { Dialog } from '../../controls/overlays';
 import { type Size, useSize } from '../../hooks/use-size';
@@ -11,7 +13,7 @@ const MIN_ZOOM = 1 / 16;
 const MAX_ZOOM = 128;
 
 export function nameOfImage(tag: string, item: FrameItem<'image'>, index: number): string {
-  return `${tag}, ${item.run}, ${nameOfFrame(item)}${item.files.length > 1 ? `, image ${index + 1} of ${item.files.length}` : ''}`;
+  return `${tag}, ${selectLabelOf(useStore.getState())(item.run)}, ${nameOfFrame(item)}${item.files.length > 1 ? `, image ${index + 1} of ${item.files.length}` : ''}`;
 }
 
 export function ImageViewer({

@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from 'react';
-import type { MediaHandle } from '../../../engine/media-bytes';
+import type { MediaHandle } from '../../../protocol/items';
 import { markFirstChart } from '../../../store/activity';
 import { MediaError, useMedia } from '../media';
 

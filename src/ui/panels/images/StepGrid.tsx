@@ -1,12 +1,12 @@
 import type { ReactElement } from 'react';
-import { queries } from '../../../store/engine-client';
+import { ask } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { PathText } from '../../controls/labels';
 import { useQuery } from '../../hooks/use-query';
 import { useSize } from '../../hooks/use-size';
-import { type FrameChoice, nameOfFrame, noteOnFrame } from '../frames';
+import { frameAt, type FrameChoice, listedNearest, nameOfFrame, noteOnFrame } from '../frames';
 import type { TilePage } from '../Tiles';
 import { ImageBatch } from './ImageBatch';
 
@@ -26,12 +26,12 @@ export function StepGrid({
   const labelOf = useStore(selectLabelOf);
   const fitting = Math.max(2, Math.floor(((useSize(box)?.width ?? 0) - NAME_WIDTH) / CELL_WIDTH));
   const count = Math.min(fitting, choice.index + 1);
-  const frames = Array.from(
-    { length: count },
-    (_, column) => choice.frames[Math.round((column * choice.index) / (count - 1 || 1))],
-  );
-  const { args, reply: columns = [] } = useQuery({ tag, runs, frames }, ({ tag, runs, frames }) =>
-    Promise.all(frames.map((frame) => queries.itemsAt('image', tag, runs, frame))),
+  const last = choice.frames[choice.index]?.index ?? 0;
+  const frames = Array.from({ length: count }, (_, column) =>
+    listedNearest(choice.frames, Math.round((column * last) / (count - 1 || 1))),
+  ).flatMap((index) => frameAt(choice.frames, index) ?? []);
+  const { args, reply: columns = [] } = useQuery({ kind: 'image' as const, tag, runs, frames }, (args, signal) =>
+    ask('items', args, signal),
   );
   const template = `20px repeat(${runs.length || 1}, minmax(0, 1fr)) / ${NAME_WIDTH}px repeat(${Math.min(fitting, choice.frames.length) || 1}, minmax(0, 1fr))`;
   return (

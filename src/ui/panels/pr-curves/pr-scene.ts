@@ -1,6 +1,6 @@
 import type { Scale } from '../../../analysis/series/scale';
-import type { FrameItem } from '../../../engine/queries/frames';
 import type { PrCurve } from '../../../format/decode/summary';
+import type { FrameItem } from '../../../protocol/items';
 import type { Size } from '../../hooks/use-size';
 import { geometryOf, type Scene, type Shape, xPixelOn, xTickCount, yPixelOn, yTickCount } from '../../plot/scene';
 import { ticksOn } from '../../plot/ticks';

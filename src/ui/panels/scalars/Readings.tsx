@@ -1,7 +1,6 @@
 import { Fragment, type ReactElement } from 'react';
 import { formatClock, formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
-import type { ProbeReply, Reading } from '../../../engine/queries/probe';
-import type { XAxis } from '../../../protocol/charts';
+import type { ProbeReply, Reading, XAxis } from '../../../protocol/charts';
 import { PathText, Swatch } from '../../controls/labels';
 import { type ChartLook, nameOfTrace } from './chart-look';
 import { describeXAxis, formatX } from './x-axis';

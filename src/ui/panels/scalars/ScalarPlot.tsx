@@ -1,7 +1,7 @@
 import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { formatNumber, plural } from '../../../analysis/format-number';
 import type { ChartReply } from '../../../protocol/charts';
-import { queries } from '../../../store/engine-client';
+import { askOfChart } from '../../../store/connection';
 import { useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
 import { useInTurn } from '../../hooks/turns';
@@ -69,7 +69,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
     async draw(size) {
       const window = windowAt(size);
       const onPaper = chartLookOf(panel, settings, selectLookSource(useStore.getState(), 'light'));
-      return scalarScene(await queries.chart(data, window), window, onPaper, size, yRanges);
+      return scalarScene(await askOfChart('chart', { data, window }), window, onPaper, size, yRanges);
     },
   };
   const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];

@@ -1,9 +1,8 @@
 import { type ReactElement, useMemo, useState } from 'react';
 import { formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
 import type { Range } from '../../../analysis/series/scale';
-import type { Statistics } from '../../../engine/queries/statistics';
-import type { ChartData, TraceId, XAxis } from '../../../protocol/charts';
-import { queries } from '../../../store/engine-client';
+import type { ChartData, Statistics, TraceId, XAxis } from '../../../protocol/charts';
+import { askOfChart } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
 import type { Sort } from '../../../store/view/view';
 import { type Column, DataTable } from '../../controls/DataTable';
@@ -27,7 +26,9 @@ export function StatisticsTable({
   axis: XAxis;
   look: ChartLook;
 }): ReactElement {
-  const { reply: rows = NO_ROWS } = useQuery({ data, range }, (args) => queries.lineStatistics(args.data, args.range));
+  const { reply: rows = NO_ROWS } = useQuery({ data, range }, (args, signal) =>
+    askOfChart('lineStatistics', args, signal),
+  );
   const [sort, setSort] = useState<Sort>();
   const columns = useMemo((): Column<Row>[] => {
     const figure = (id: keyof Statistics, title: string, format: (value: number) => string): Column<Row> => ({

@@ -26,7 +26,7 @@ export interface ChartLook {
   spotlight: readonly string[];
   colorOf(trace: TraceId): string;
   /** Set where so many ranks overlap that their own colours would only be noise: the job's colour for an ordinary one. */
-  crowdOf(run: string): { name: string; color: string } | undefined;
+  crowdOf(run: string): { id: string; color: string } | undefined;
   labelOf(run: string): string;
   /** Whether a finding names this run on this tag. */
   isBlamed(trace: TraceId): boolean;
@@ -70,9 +70,9 @@ export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Se
   return {
     needsNames: names.length > 1 || (settings.title || panel.title) !== names[0],
     crowdOf(run) {
-      crowdByRun ??= new Map(crowds.flatMap(({ name, runs }) => runs.map((each) => [each, name])));
-      const name = crowdByRun.get(run);
-      return name === undefined ? undefined : { name, color: colors.ofGroup(name) };
+      crowdByRun ??= new Map(crowds.flatMap(({ id, runs }) => runs.map((each) => [each, id])));
+      const id = crowdByRun.get(run);
+      return id === undefined ? undefined : { id, color: colors.ofGroup(id) };
     },
     theme,
     settings,
@@ -110,7 +110,5 @@ export function tagLegendOf(
 
 /** The run or group, and the tag where there are several. */
 export function nameOfTrace({ names, labelOf }: ChartLook, { series, run, group, label }: TraceId): string {
-  return [run === undefined ? group : labelOf(run), names.length > 1 && names[series], label]
-    .filter(Boolean)
-    .join(' · ');
+  return [labelOf(run ?? group ?? ''), names.length > 1 && names[series], label].filter(Boolean).join(' · ');
 }

@@ -1,7 +1,7 @@
 import { useMemo, useState } from 'react';
 import type { Range } from '../../../analysis/series/scale';
 import type { ChartData, ChartReply, ChartWindow, Comparison, XAxis } from '../../../protocol/charts';
-import { queries } from '../../../store/engine-client';
+import { askOfChart } from '../../../store/connection';
 import { type Panel, seriesName } from '../../../store/selectors/panels';
 import { selectComparedGroups, selectDrawnOver } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -34,7 +34,7 @@ function useChartData(panel: Panel, runs: string[], settings: Settings): ChartDa
       comparison,
       series: panel.series,
       x: settings.x,
-      groups: comparison.mode === 'overlay' ? [] : groups.map(({ name, runs }) => ({ name, runs })),
+      groups: comparison.mode === 'overlay' ? [] : groups.map(({ id, runs }) => ({ id, runs })),
       smoothing: { kind: settings.smoothingKind, weight: settings.smoothing },
     };
   }, [panel.series, runs, settings, groups, drawnOver]);
@@ -91,7 +91,9 @@ export function useChartQuery(
   const data = useChartData(panel, runs, settings);
   const link = useChartLink(panel, settings, isOrdinal);
   const windowAt = (size: Size): ChartWindow => chartWindowOf(data, settings, xRange ?? link.range, size);
-  const answer = useQuery(size && { data, window: windowAt(size) }, ({ data, window }) => queries.chart(data, window));
+  const answer = useQuery(size && { data, window: windowAt(size) }, (args, signal) =>
+    askOfChart('chart', args, signal),
+  );
   if (answer.reply && answer.reply.isOrdinal !== isOrdinal) setIsOrdinal(answer.reply.isOrdinal);
   return { ...answer, data, link, windowAt };
 }

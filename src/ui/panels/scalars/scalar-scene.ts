@@ -74,7 +74,7 @@ function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], righ
   const neutral = 'currentColor';
   const bandWords = groups.length === 1 ? `: ${settings.bandCenter}, ${SPREAD_WORDS[settings.bandSpread]}` : '';
   const bands = groups.map((group, index) => ({
-    label: group + bandWords,
+    label: labelOf(group) + bandWords,
     stands: { group },
     ...(isHueTag
       ? { color: groups.length > 1 ? neutral : 'none', dash: dashOf(index) }
@@ -83,13 +83,13 @@ function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], righ
   const drawn = [...new Set(lines.flatMap(({ run }) => run ?? []))];
   const standsOut = (run: string): boolean =>
     look.spotlight.includes(run) || names.some((_, series) => look.isBlamed({ series, run }));
-  const runs = [...groupBy(drawn, (run) => (standsOut(run) ? undefined : look.crowdOf(run)?.name))].flatMap(
+  const runs = [...groupBy(drawn, (run) => (standsOut(run) ? undefined : look.crowdOf(run)?.id))].flatMap(
     ([crowd, own]): LegendItem[] =>
       crowd === undefined
         ? own.map((run) => ({ label: labelOf(run), color: colorOf({ series: 0, run }), stands: { run } }))
         : [
             {
-              label: `${crowd}: ${plural(own.length, 'rank')}`,
+              label: `${labelOf(crowd)}: ${plural(own.length, 'rank')}`,
               color: look.crowdOf(own[0])?.color ?? neutral,
               stands: { group: crowd },
             },

@@ -1,6 +1,6 @@
 import { type HTMLAttributes, type KeyboardEvent, type PointerEvent, type RefObject, useEffect, useRef } from 'react';
 import { fractionOn, type Range, type Scale, valueOn } from '../../../analysis/series/scale';
-import type { Reading } from '../../../engine/queries/probe';
+import type { Reading } from '../../../protocol/charts';
 import { useHover } from '../../../store/hover';
 import { useStore } from '../../../store/store';
 import { isolateRuns, pinStep, setZoom } from '../../../store/view/view-actions';

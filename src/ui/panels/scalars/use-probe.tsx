@@ -1,10 +1,9 @@
 import { type RefObject, useEffect, useRef, useState } from 'react';
 import type { Range } from '../../../analysis/series/scale';
-import type { ProbeQuery, ProbeReply, Reading } from '../../../engine/queries/probe';
-import type { ChartData, ChartReply, ChartWindow } from '../../../protocol/charts';
-import { queries } from '../../../store/engine-client';
+import type { ChartData, ChartReply, ChartWindow, ProbeQuery, ProbeReply, Reading } from '../../../protocol/charts';
+import { askOfChart } from '../../../store/connection';
 import { setHighlight, useHover } from '../../../store/hover';
-import { newestOnly } from '../../hooks/use-query';
+import { NewestRequest } from '../../../store/newest-request';
 import { type Geometry, xPixelOn, xValueAt, yPixelOn } from '../../plot/scene';
 import { showTooltip } from '../../plot/Tooltip';
 import type { ChartLook } from './chart-look';
@@ -68,7 +67,7 @@ function createProbe(
   dot: RefObject<HTMLElement | null>,
   shown: RefObject<ShownChart | undefined>,
 ): Probe {
-  const run = newestOnly();
+  const requests = new NewestRequest();
   let isActive = false;
   let current: Reading | undefined;
   let owedStride = 0;
@@ -119,52 +118,45 @@ function createProbe(
     xValueAt(geometry, x + X_REACH),
   ];
   // A failed reading is no reason to disturb the user: the chart itself reports what is wrong.
-  const ask = (data: ChartData, query: ProbeQuery): Promise<ProbeReply | undefined> =>
-    queries.probe(data, query).catch(() => undefined);
-  const asLines = (data: ChartData): ChartData =>
-    data.comparison.mode === 'heatmap' ? { ...data, comparison: { mode: 'overlay' } } : data;
+  const read = async (data: ChartData, at: ProbeQuery, signal?: AbortSignal): Promise<ProbeReply | undefined> =>
+    (await askOfChart('probe', { data, at }, signal).catch(() => undefined)) ?? undefined;
 
-  async function probeCell(chart: ShownChart, x: number, y: number): Promise<Probed> {
+  async function probeCell(chart: ShownChart, x: number, y: number, signal?: AbortSignal): Promise<Probed> {
     const { map, cell } = cellAt(chart.reply.heatmaps, chart.geometry, x, y) ?? {};
     if (!map || cell === undefined) return {};
     const at = map.xOfCell[cell];
-    const own = {
-      ...asLines(chart.data),
-      runs: [map.runs[map.runOfCell[cell]]],
-      series: [chart.data.series[map.series]],
-    };
-    const probed = await ask(own, { x: at, reach: [at, at] });
-    const readings = probed?.readings.map((reading) => ({ ...reading, series: map.series })) ?? [];
+    const lines = { run: map.runs[map.runOfCell[cell]], series: map.series };
+    const probed = await read(chart.data, { x: at, reach: [at, at], lines }, signal);
     const isDeviation = !chart.window.heatmap?.showsValues && Number.isFinite(map.values[cell]);
     const hint = isDeviation ? `${describeCell(map, map.values[cell], false)} against the median` : undefined;
-    return { probed: probed && { ...probed, readings }, hint };
+    return { probed, hint };
   }
 
-  async function probePixel(chart: ShownChart, x: number, y: number): Promise<Probed> {
-    if (chart.window.heatmap) return probeCell(chart, x, y);
+  async function probePixel(chart: ShownChart, x: number, y: number, signal?: AbortSignal): Promise<Probed> {
+    if (chart.window.heatmap) return probeCell(chart, x, y, signal);
     const { geometry, data, window } = chart;
     const scales = data.series.map(
       (_, series) => ((window.rightSeries.includes(series) && geometry.right) || geometry.y).scale,
     );
     const pointer = { fraction: 1 - (y - geometry.plot.top) / geometry.plot.height, scales };
-    return { probed: await ask(data, { x: xValueAt(geometry, x), reach: reachAt(geometry, x), pointer }) };
+    return { probed: await read(data, { x: xValueAt(geometry, x), reach: reachAt(geometry, x), pointer }, signal) };
   }
 
   return {
     point(x, y) {
       isActive = true;
-      run(async () => {
+      requests.run(async (signal) => {
         const chart = shown.current;
         if (!chart) return;
-        const { probed, hint } = await probePixel(chart, x, y);
-        show(chart, probed, { x, y }, hint);
+        const { probed, hint } = await probePixel(chart, x, y, signal);
+        if (!signal.aborted) show(chart, probed, { x, y }, hint);
       });
     },
     readAt: async (x, y) => shown.current && nearestOf((await probePixel(shown.current, x, y)).probed),
     stride(points) {
       isActive = true;
       owedStride += points;
-      run(async () => {
+      requests.run(async (signal) => {
         const chart = shown.current;
         const stride = owedStride;
         owedStride = 0;
@@ -173,8 +165,10 @@ function createProbe(
         const isOnAxis = cursor?.axis === chart.link.axis;
         const x = isOnAxis ? cursor.x : chart.reply.xRange[stride < 0 ? 1 : 0];
         const reach = reachAt(chart.geometry, xPixelOn(chart.geometry)(x));
-        show(chart, await ask(asLines(chart.data), { x, reach, stride: isOnAxis ? stride : 0 }));
-      });
+        const lines = chart.window.heatmap && 'all';
+        // A stride that was aborted would be lost.
+        show(chart, await read(chart.data, { x, reach, lines, stride: isOnAxis ? stride : 0 }, signal));
+      }, false);
     },
     clear() {
       if (isActive) hide();

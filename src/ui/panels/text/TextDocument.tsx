@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactElement, useCallback, useEffect, useRef } from 'react';
-import type { RunText } from '../../../engine/queries/texts';
+import type { RunText } from '../../../protocol/items';
 import { TextBlock } from './TextBlock';
 
 const LINE_HEIGHT = 18;

@@ -1,10 +1,9 @@
 import { ChevronDown, ChevronUp, Diff, Rows3, Text } from 'lucide-react';
 import { type ReactElement, useState } from 'react';
 import { formatCount } from '../../../analysis/format-number';
-import { nearestFrame } from '../../../engine/queries/frames';
-import type { RunText } from '../../../engine/queries/texts';
 import { LIMITS } from '../../../format/limits';
-import { queries } from '../../../store/engine-client';
+import { type Frame, nearestFrame, type RunText } from '../../../protocol/items';
+import { ask } from '../../../store/connection';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import type { PanelSettings } from '../../../store/view/view';
@@ -27,11 +26,12 @@ function TextPanel(props: PanelProps): ReactElement {
   const tag = panel.tags[0].name;
   const choice = useFrameChoice('text', props);
   const page = useTilePage(props, TILE);
+  const labelOf = useStore(selectLabelOf);
   const [moves, setMoves] = useState(0);
   const { frame } = choice;
   const { args, reply, error } = useQuery(
     frame && page.runs.length > 0 ? { tag, runs: page.runs, frame, isRaw, listsSteps, search, against } : undefined,
-    (query) => queries.texts(query),
+    (query, signal) => ask('texts', query, signal),
   );
   if (error) throw new Error(error);
   const set = (change: PanelSettings, gesture?: string): void => setPanelSettings(panel.id, change, gesture);
@@ -101,7 +101,9 @@ function TextPanel(props: PanelProps): ReactElement {
           if (!text || !args) return place === 'matrix' && reply && NOT_LOGGED;
           // Heights measured in one form of the text mean nothing in another.
           const form = [args.isRaw, args.listsSteps, args.search, JSON.stringify(args.against)].join();
-          return <TextDocument key={form} label={`Text of ${run}`} text={text} search={args.search} moves={moves} />;
+          return (
+            <TextDocument key={form} label={`Text of ${labelOf(run)}`} text={text} search={args.search} moves={moves} />
+          );
         }}
       </Tiles>
     </>
@@ -121,7 +123,7 @@ function Comparison({ against, runs, choice: { frames, index: shown }, onChange 
   const labelOf = useStore(selectLabelOf);
   const usual = Math.max(0, against.run === undefined ? shown - 1 : shown);
   const index = against.frame && frames.length > 0 ? nearestFrame(frames, against.frame) : usual;
-  const choose = (chosen: number): void => onChange({ ...against, frame: frames[chosen] });
+  const chooseFrame = (frame: Frame): void => onChange({ ...against, frame });
   return (
     <div className="panel-controls row small text-comparison" role="group" aria-label="Compared with">
       <span className="muted">with</span>
@@ -134,7 +136,7 @@ function Comparison({ against, runs, choice: { frames, index: shown }, onChange 
           onChange={(run) => onChange(run ? { run } : {})}
         />
       )}
-      {frames.length > 1 && <FrameSlider choice={{ frames, index, frame: frames[index], choose }} />}
+      {frames.length > 1 && <FrameSlider choice={{ frames, index, frame: frames[index], chooseFrame }} />}
     </div>
   );
 }

@@ -1,7 +1,10 @@
 import type { Block } from '../../../analysis/text/blocks';
 import { searchPattern } from '../../../analysis/text/search';
+import { pagePart } from '../../../store/page-parts';
 
 export type BlockContent = Pick<Block, 'kind' | 'text' | 'changes'>;
+
+const loadMarkdown = pagePart(() => import('./markdown'));
 
 function element(name: string, ...children: (Node | string)[]): HTMLElement {
   const made = document.createElement(name);
@@ -16,7 +19,7 @@ export async function builderOf({ kind, text, changes = [] }: BlockContent): Pro
   switch (kind) {
     case 'markdown':
     case 'table': {
-      const { renderMarkdown, renderMarkdownTable } = await import('./markdown');
+      const { renderMarkdown, renderMarkdownTable } = await loadMarkdown();
       return () => (kind === 'table' ? renderMarkdownTable(rows()) : renderMarkdown(text));
     }
     case 'raw-table':

@@ -3,57 +3,67 @@ import { type ReactElement, useEffect, useState } from 'react';
 import { plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
 import { safeFileName } from '../../../format/encode/safe-name';
-import type { Saved } from '../../../runtime/browser/engine-api';
-import { engine } from '../../../store/engine-client';
+import { messageOf } from '../../../format/error-message';
+import { partsOfId } from '../../../model/run-id';
+import { fetchDownload } from '../../../store/connection';
 import { linkOf } from '../../../store/location/location-sync';
-import { selectVisibleRuns } from '../../../store/selectors/runs';
-import { selectLogdirNames, type State, useStore } from '../../../store/store';
+import { selectGoneRuns, selectVisibleRuns } from '../../../store/selectors/runs';
+import { selectLogdirNames, selectPlacedLogdirs, type State, useStore } from '../../../store/store';
+import { withoutPlaces } from '../../../store/view/run-references';
+import { DEFAULT_VIEW } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
 import { download } from '../../controls/download';
 import { Dialog } from '../../controls/overlays';
 
-async function pack(state: State): Promise<Saved> {
-  const template = await fetch('snapshot.html').then(
-    (reply) => (reply.ok ? reply.text() : ''),
-    () => '',
-  );
-  if (!template)
-    return {
-      failure: 'The viewer’s file, snapshot.html, could not be fetched from beside this page. Check the connection.',
-    };
+async function pack(state: State, signal: AbortSignal): Promise<Blob> {
   const runs = [...selectVisibleRuns(state)];
-  const view = {
-    ...state.view,
-    chosenDirs: [],
-    isExcerpt: runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns),
-  };
-  // With nothing open, the link holds no address, and so no credential.
-  const { url, isWhole } = linkOf({ ...state, opened: [], view });
-  if (!isWhole) return { failure: 'This view is over the limit of 64 KiB. Choose runs by a filter, not one by one.' };
+  const places = new Set(runs.map((id) => partsOfId(id)?.place));
+  const logdirs = selectPlacedLogdirs(state).filter(({ place }) => places.has(place));
+  const isExcerpt = runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns);
+  // The file holds only what is ticked, unless ranks share their files. Its runs may go by other names there.
+  const ticks = state.view.ranksFromTags ? {} : { selection: DEFAULT_VIEW.selection, runFilter: '' };
+  const view = withoutPlaces({ ...state.view, ...ticks, chosenDirs: [], isExcerpt }, (place) => !places.has(place));
+  // As local files, the logdirs put no address in the link, and so no credential.
+  const opened = logdirs.map(({ place }) => ({ key: '', place, dropName: '' }));
+  const { url, isWhole } = linkOf({ ...state, opened, view });
+  if (!isWhole) throw new Error('This view is over the limit of 64 KiB. Choose runs by a filter, not one by one.');
   const { search, hash } = new URL(url);
-  return engine.snapshot(template, runs, search + hash);
+  return fetchDownload(
+    'snapshot',
+    { runs, places: logdirs.map(({ place }) => place).sort((a, b) => a - b), view: search + hash },
+    signal,
+  );
 }
 
 /** Packs the file first, so that its exact size is known before it is saved. */
 export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
   const [state] = useState(useStore.getState);
-  const [{ blob, failure }, setSaved] = useState<Saved>({});
+  const [{ blob, failure }, setSaved] = useState<{ blob?: Blob; failure?: string }>({});
+  const isCutOff = useStore(({ outage }) => outage !== undefined);
   useEffect(() => {
-    void pack(state).then(setSaved);
-    return () => void engine.cancelSaving();
+    const controller = new AbortController();
+    pack(state, controller.signal).then(
+      (blob) => setSaved({ blob }),
+      (error: unknown) => controller.signal.aborted || setSaved({ failure: messageOf(error) }),
+    );
+    return () => controller.abort();
   }, [state]);
+  const gone = [...selectVisibleRuns(state)].filter((id) => selectGoneRuns(state).has(id)).length;
   const save = (): void => {
-    if (blob) download(blob, `${safeFileName(selectLogdirNames(state, '+'))}.html`);
+    if (blob) download(new Blob([blob], { type: 'text/html' }), `${safeFileName(selectLogdirNames(state, '+'))}.html`);
     onClose();
   };
   return (
     <Dialog title="Save as one HTML file" onClose={onClose}>
       <p>
-        The file holds the viewer, this view, and the event files of the {plural(selectVisibleRuns(state).size, 'run')}{' '}
-        that you have ticked, with all their tags. It opens from disk, with no network.
+        The file holds the viewer, this view, and the event files of the{' '}
+        {plural(selectVisibleRuns(state).size - gone, 'run')} that you have ticked, with all their tags. It opens from
+        disk, with no network.
       </p>
+      {gone > 0 && <p className="warning">It leaves out {plural(gone, 'run')} whose files are gone.</p>}
       <p className={failure ? 'warning' : undefined} role="status">
-        {failure ?? (blob ? <strong>Size: {formatBytes(blob.size)}</strong> : 'Packing…')}
+        {failure ??
+          (blob ? <strong>Size: {formatBytes(blob.size)}</strong> : isCutOff ? 'Waiting for the server…' : 'Packing…')}
       </p>
       <div className="row end">
         <Button onClick={onClose}>Cancel</Button>

@@ -1,10 +1,11 @@
-import { proxy } from 'comlink';
 import { Download } from 'lucide-react';
-import { type ReactElement, useEffect, useState } from 'react';
+import { type ReactElement, useEffect, useRef, useState } from 'react';
 import { plural } from '../../../analysis/format-number';
-import type { TableOptions } from '../../../engine/export/table';
+import { formatBytes } from '../../../format/bytes';
 import { safeFileName } from '../../../format/encode/safe-name';
-import { engine } from '../../../store/engine-client';
+import { messageOf } from '../../../format/error-message';
+import type { Progress, TableOptions } from '../../../protocol/requests';
+import { fetchDownload } from '../../../store/connection';
 import { filterTest, selectVisibleRuns } from '../../../store/selectors/runs';
 import { selectScalarTags, selectSections } from '../../../store/selectors/sections';
 import { selectIsLoading, selectLogdirNames, useStore } from '../../../store/store';
@@ -19,6 +20,7 @@ const FORMATS: Options<TableOptions['format']> = [
   ['csv', 'CSV'],
   ['parquet', 'Parquet, for pandas, DuckDB or Spark'],
 ];
+const MIME_TYPES = { csv: 'text/csv', parquet: 'application/vnd.apache.parquet' };
 const SHAPES: Options<TableOptions['shape']> = [
   ['long', 'Long: a row per point'],
   ['wide', 'Wide: a column per tag'],
@@ -31,7 +33,7 @@ export function TableDialog({
   chart?: { title: string; tags: string[] };
   onClose(): void;
 }): ReactElement {
-  const { catalog, view } = useStore();
+  const { catalog, view, outage } = useStore();
   const [visible, scalars, isLoading] = [
     useStore(selectVisibleRuns),
     useStore(selectScalarTags),
@@ -40,9 +42,10 @@ export function TableDialog({
   const sections = useStore(selectSections);
   const [scope, setScope] = useState<Scope>(chart ? 'chart' : 'selection');
   const [options, setOptions] = useState<TableOptions>({ format: 'csv', shape: 'long', latestOnly: false });
-  const [share, setShare] = useState<number>();
+  const [progress, setProgress] = useState<Progress>();
   const [error, setError] = useState<string>();
-  useEffect(() => () => void engine.cancelSaving(), []);
+  const saving = useRef<AbortController>(undefined);
+  useEffect(() => () => saving.current?.abort(), []);
 
   const matches = filterTest(view.tagFilter);
   // The filter also takes a chart by its title.
@@ -55,7 +58,7 @@ export function TableDialog({
   const scopes: Record<Scope, { name: string; runs: string[]; tags: string[] }> = {
     chart: { name: 'This chart', runs: [...visible], tags: chart?.tags ?? [] },
     selection: { name: 'What is shown', runs: [...visible], tags: selected },
-    all: { name: 'Everything', runs: catalog.runs.map(({ name }) => name), tags: [...scalars.keys()] },
+    all: { name: 'Everything', runs: catalog.runs.map(({ id }) => id), tags: [...scalars.keys()] },
   };
   const scopeOptions = Object.entries(scopes)
     .filter(([key]) => chart || key !== 'chart')
@@ -66,17 +69,21 @@ export function TableDialog({
   const { runs, tags } = scopes[scope];
   const isEmpty = runs.length * tags.length === 0;
   const save = async (): Promise<void> => {
-    setShare(0);
-    const { blob, failure } = await engine.table({ ...options, runs, tags }, proxy(setShare));
-    setShare(undefined);
-    setError(failure);
+    const { signal } = (saving.current = new AbortController());
+    setError(undefined);
+    setProgress({ share: 0 });
+    const blob = await fetchDownload('table', { ...options, runs, tags }, signal, setProgress).catch((error: unknown) =>
+      setError(messageOf(error)),
+    );
+    setProgress(undefined);
     if (!blob) return;
     const title = scope === 'chart' && chart ? chart.title : selectLogdirNames(useStore.getState(), '+');
-    download(blob, `${safeFileName(title)}.${options.format}`);
+    download(new Blob([blob], { type: MIME_TYPES[options.format] }), `${safeFileName(title)}.${options.format}`);
     onClose();
   };
   const warning =
     error ??
+    (outage && 'The server is not answering. A download starts by itself once it is back.') ??
     (isEmpty
       ? 'No scalar matches this selection.'
       : isLoading && 'The logs are still loading, so the table would lack points.');
@@ -111,9 +118,10 @@ export function TableDialog({
         )}
       </div>
       <div className="row end">
-        {share !== undefined && <progress aria-label="Exporting" value={share} />}
+        {progress && 'bytes' in progress && <span className="small muted">{formatBytes(progress.bytes)}</span>}
+        {progress && <progress aria-label="Exporting" value={'share' in progress ? progress.share : undefined} />}
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" icon={Download} disabled={isEmpty || share !== undefined} onClick={() => void save()}>
+        <Button look="primary" icon={Download} disabled={isEmpty || progress !== undefined} onClick={() => void save()}>
           Download
         </Button>
       </div>

@@ -8,14 +8,14 @@ import { PathText } from '../../controls/labels';
 const MAX_LISTED = 600;
 
 interface DirChooserProps {
-  id: number;
+  logdirKey: string;
   name: string;
   choices: { dir: string; bytes: number }[];
   onCancel(): void;
 }
 
 /** Asks which runs of a large hosted logdir to download. */
-export function DirChooser({ id, name, choices, onCancel }: DirChooserProps): ReactElement {
+export function DirChooser({ logdirKey, name, choices, onCancel }: DirChooserProps): ReactElement {
   const [leftOut, setLeftOut] = useState<ReadonlySet<string>>(new Set());
   const [search, setSearch] = useState('');
   const found = choices.filter(({ dir }) => dir.includes(search));
@@ -61,7 +61,7 @@ export function DirChooser({ id, name, choices, onCancel }: DirChooserProps): Re
         <Button
           look="primary"
           disabled={chosen.length === 0}
-          onClick={() => chooseDirs(id, leftOut.size === 0 ? 'all' : chosen.map(({ dir }) => dir))}
+          onClick={() => chooseDirs(logdirKey, leftOut.size === 0 ? 'all' : chosen.map(({ dir }) => dir))}
         >
           Load {plural(chosen.length, 'run')} ({sizeOf(chosen)})
         </Button>

@@ -1,15 +1,17 @@
 import type { ReactNode } from 'react';
 import { formatCount } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
-import { engine } from '../../../store/engine-client';
-import { selectIsLoading, useStore } from '../../../store/store';
+import { ownEngine } from '../../../store/engines';
+import { selectIsLoading, selectIsServed, useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
 
 /** Floats over the page, so that nothing jumps when a load ends. */
 export function LoadProgress(): ReactNode {
   const isLoading = useStore(selectIsLoading);
   const logdirs = useStore((state) => state.logdirs);
-  if (!isLoading) return null;
+  const isCutOff = useStore(({ outage }) => outage !== undefined);
+  const isServed = useStore(selectIsServed);
+  if (!isLoading || isCutOff) return null;
   const sum = (field: 'bytes' | 'bytesRead' | 'files' | 'filesDone'): number =>
     logdirs.reduce((total, logdir) => total + (logdir.isLoading ? logdir[field] : 0), 0);
   const [bytes, bytesRead, files] = [sum('bytes'), sum('bytesRead'), sum('files')];
@@ -25,7 +27,8 @@ export function LoadProgress(): ReactNode {
         </output>
         <progress aria-label="Loading" value={share} />
       </div>
-      <Button onClick={() => void engine.cancel()}>Cancel</Button>
+      {/* The server's load is every tab's. */}
+      {!isServed && <Button onClick={() => ownEngine().cancel()}>Cancel</Button>}
     </div>
   );
 }

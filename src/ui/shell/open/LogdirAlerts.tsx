@@ -1,7 +1,7 @@
 import { Hourglass, TriangleAlert, X } from 'lucide-react';
 import { type ReactElement, type ReactNode, useState } from 'react';
 import { formatCount } from '../../../analysis/format-number';
-import type { LogdirStatus } from '../../../engine/status';
+import type { LogdirStatus } from '../../../protocol/changes';
 import type { Failure } from '../../../sources/source';
 import { close, markOpen, reload, tryToken } from '../../../store/opening';
 import { notify, type Opened, useStore } from '../../../store/store';
@@ -9,26 +9,29 @@ import { Button, IconButton } from '../../controls/Button';
 import { copyText } from '../../controls/download';
 import { DirChooser } from './DirChooser';
 import { LoadOnlySome } from './OpenControls';
+import { OutageAlert } from './OutageAlert';
 
 /** Whatever keeps an open logdir from being shown whole, with the way out. */
 export function LogdirAlerts(): ReactNode {
   const opened = useStore((state) => state.opened);
   const logdirs = useStore((state) => state.logdirs);
+  const outage = useStore((state) => state.outage);
+  if (outage) return <OutageAlert outage={outage} />;
   return opened.map((entry) => {
-    const status = logdirs.find(({ id }) => id === entry.id);
+    const status = logdirs.find(({ key }) => key === entry.key);
     return status && !status.isLoading && <LogdirAlert key={entry.key} entry={entry} status={status} />;
   });
 }
 
-export function retry(id: number): void {
+export function retry(key: string): void {
   markOpen();
-  void reload(id);
+  reload(key);
 }
 
 function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus }): ReactNode {
-  const { id, name, failure, firstFailed, choices, files, wasCancelled, isFollowing } = status;
+  const { key, name, failure, firstFailed, choices, files, wasCancelled, isFollowing } = status;
   const giveUp = (): void => close(entry);
-  if (choices) return <DirChooser id={id} name={name} choices={choices} onCancel={giveUp} />;
+  if (choices) return <DirChooser logdirKey={key} name={name} choices={choices} onCancel={giveUp} />;
   const isWaiting = failure?.kind === 'no-event-files' && isFollowing;
   const shown = failure ?? firstFailed?.failure;
   if (!shown && !wasCancelled) return null;
@@ -42,15 +45,18 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
         {isWaiting ? (
           <p>Waiting for event files in “{name}”. Charts will appear as soon as the job writes.</p>
         ) : shown ? (
-          <FailureWords failure={shown} about={failure ? undefined : firstFailed?.path} logdirId={id} />
+          <FailureWords failure={shown} about={failure ? undefined : firstFailed?.path} logdirKey={key} />
         ) : (
           <p>
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
+        {failure?.kind === 'limit' && entry.isServed && failure.cause.includes('in memory') && (
+          <p>Or start the server with a higher limit, as in --max-memory 8GB.</p>
+        )}
         {failure?.offersFilter && <LoadOnlySome />}
       </div>
-      {!isFinal && <Button onClick={() => retry(id)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
+      {!isFinal && <Button onClick={() => retry(key)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
       {files === 0 && <IconButton icon={X} label={`Close ${name}`} onClick={giveUp} />}
     </div>
   );
@@ -59,11 +65,11 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
 function FailureWords({
   failure,
   about,
-  logdirId,
+  logdirKey,
 }: {
   failure: Failure;
   about?: string;
-  logdirId: number;
+  logdirKey: string;
 }): ReactElement {
   const { cause, cure, snippet, token } = failure;
   const [typed, setTyped] = useState('');
@@ -90,7 +96,7 @@ function FailureWords({
           onSubmit={(event) => {
             event.preventDefault();
             markOpen();
-            tryToken(logdirId, token.origin, typed);
+            tryToken(logdirKey, token.origin, typed);
           }}
         >
           <div className="row">

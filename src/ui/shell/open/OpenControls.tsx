@@ -1,8 +1,11 @@
 import { Files, FolderOpen } from 'lucide-react';
 import { lazy, type ReactElement, Suspense, useState } from 'react';
-import { closeFailed, markOpen, openAddress, recentAddresses } from '../../../store/opening';
+import { recentAddresses } from '../../../store/browser-storage';
+import { closeFailed, markOpen, openAddress } from '../../../store/opening';
+import { pagePart } from '../../../store/page-parts';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
+import { ErrorBoundary, PartPending } from '../../controls/ErrorBoundary';
 import { pickFiles, pickFolder } from './FileTargets';
 
 export function openTyped(address: string): void {
@@ -80,14 +83,16 @@ export function AddressForm({ onOpen }: { onOpen?(): void }): ReactElement {
 }
 
 // It brings the pattern engine, which the start page does not need.
-const LoadFilterForm = lazy(() => import('./LoadFilterForm'));
+const LoadFilterForm = lazy(pagePart(() => import('./LoadFilterForm')));
 
 export function LoadOnlySome(): ReactElement {
   const [isOpen, setIsOpen] = useState(() => Object.values(useStore.getState().filter).some(Boolean));
   return (
     <details className="load-only" open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>Load only some runs or tags</summary>
-      <Suspense>{isOpen && <LoadFilterForm />}</Suspense>
+      <ErrorBoundary what="The filter">
+        <Suspense fallback={<PartPending />}>{isOpen && <LoadFilterForm />}</Suspense>
+      </ErrorBoundary>
     </details>
   );
 }

@@ -3,17 +3,16 @@ import type { ReactElement } from 'react';
 import { DEMO_ADDRESS } from '../../../store/opening';
 import { Button } from '../../controls/Button';
 import icon from '../../icon.svg';
-import { IS_SNAPSHOT, PUBLISHED_LOGDIR } from '../page-kind';
+import { IS_SNAPSHOT, publishedLogdir } from '../page-kind';
 import { ThemeButton } from '../ThemeButton';
 import { LoadProgress } from './LoadProgress';
 import { LogdirAlerts } from './LogdirAlerts';
 import { AddressForm, LoadOnlySome, openTyped, PickButtons } from './OpenControls';
 import './open.css';
 
-/** A published folder and a snapshot carry the page without the demo. */
-const hasDemo = PUBLISHED_LOGDIR === undefined && !IS_SNAPSHOT;
-
 export function StartPage(): ReactElement {
+  // A published folder and a snapshot carry the page without the demo.
+  const hasDemo = publishedLogdir() === undefined && !IS_SNAPSHOT;
   return (
     <main className="start">
       <ThemeButton />

@@ -21,10 +21,10 @@ export function RunList(): ReactElement {
   const [listed, groups, flagged] = [useStore(selectListedRuns), useStore(selectGroups), useStore(selectFlaggedRuns)];
   const [closed, setClosed] = useState<string[]>([]);
   const rows = useMemo((): Row[] => {
-    const ungrouped = new Set(listed.map(({ name }) => name));
+    const ungrouped = new Set(listed.map(({ id }) => id));
     const grouped = groups.flatMap((whole): Row[] => {
       const group = { ...whole, runs: whole.runs.filter((run) => ungrouped.delete(run)) };
-      const isOpen = !closed.includes(group.name);
+      const isOpen = !closed.includes(group.id);
       const ordered =
         group.runs.length > MAX_IN_PLAIN_ORDER
           ? group.runs.toSorted((a, b) => Number(flagged.has(b)) - Number(flagged.has(a)))
@@ -39,16 +39,12 @@ export function RunList(): ReactElement {
   if (rows.length === 0)
     return <p className="sidebar-head muted">{isFiltered ? 'No run matches the filter.' : 'No runs.'}</p>;
   return (
-    <VirtualList
-      label="Runs"
-      rows={rows}
-      keyOf={(row) => ('run' in row ? `run ${row.run}` : `group ${row.group.name}`)}
-    >
+    <VirtualList label="Runs" rows={rows} keyOf={(row) => ('run' in row ? `run ${row.run}` : `group ${row.group.id}`)}>
       {(row) =>
         'run' in row ? (
           <RunRow {...row} />
         ) : (
-          <GroupRow {...row} onToggle={() => setClosed(toggled(closed, row.group.name))} />
+          <GroupRow {...row} onToggle={() => setClosed(toggled(closed, row.group.id))} />
         )
       }
     </VirtualList>
@@ -56,7 +52,7 @@ export function RunList(): ReactElement {
 }
 
 function GroupRow({
-  group: { name, runs, areRanks },
+  group: { id, name, runs, areRanks },
   isOpen,
   onToggle,
 }: {
@@ -67,7 +63,7 @@ function GroupRow({
   const flagged = useStore(selectFlaggedRuns);
   const finding = isOpen ? undefined : flagged.get(runs.find((run) => flagged.has(run)) ?? '');
   return (
-    <div className="side-row group" {...highlighting({ group: name })}>
+    <div className="side-row group" {...highlighting({ group: id })}>
       <IconButton
         icon={isOpen ? ChevronDown : ChevronRight}
         label={`${isOpen ? 'Collapse' : 'Expand'} ${name}`}

@@ -1,7 +1,13 @@
 import { Highlighter, Palette, TriangleAlert } from 'lucide-react';
 import { memo, type ReactElement } from 'react';
 import { highlighting, useHover } from '../../../store/hover';
-import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
+import {
+  selectFlaggedRuns,
+  selectGoneRuns,
+  selectLabelOf,
+  selectNameOf,
+  selectVisibleRuns,
+} from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { isolateRuns, setRunsShown, setRunStyle, toggled } from '../../../store/view/view-actions';
 import { Button, IconButton } from '../../controls/Button';
@@ -12,18 +18,28 @@ import { useColors } from '../../plot/colors';
 
 export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }): ReactElement {
   const label = useStore((state) => selectLabelOf(state)(run));
+  const name = useStore((state) => selectNameOf(state)(run));
+  const isGone = useStore((state) => selectGoneRuns(state).has(run));
   const isShown = useStore((state) => selectVisibleRuns(state).has(run));
   const finding = useStore((state) => selectFlaggedRuns(state).get(run));
   const isSpotlit = useStore(({ view }) => view.spotlight.includes(run));
   const isLit = useHover(({ highlight }) => highlight?.run === run);
   const color = useColors().ofRun(run);
   return (
-    <div className={`side-row${isInGroup ? ' member' : ''}${isLit ? ' lit' : ''}`} {...highlighting({ run })}>
+    <div
+      className={`side-row${isInGroup ? ' member' : ''}${isLit ? ' lit' : ''}${isGone ? ' gone' : ''}`}
+      {...highlighting({ run })}
+    >
       <label className="check">
         <input type="checkbox" checked={isShown} onChange={({ target }) => setRunsShown([run], target.checked)} />
         <Swatch color={color} />
         <PathText text={label} />
       </label>
+      {isGone && (
+        <span className="small muted" title="Its files were deleted or renamed. What was read of them is kept.">
+          gone
+        </span>
+      )}
       {finding && (
         <span className="row warning" role="img" aria-label={`Flagged. ${finding}`} title={finding}>
           <TriangleAlert aria-hidden />
@@ -47,24 +63,24 @@ export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; is
           onClick={() => updateView(({ spotlight }) => ({ spotlight: toggled(spotlight, run) }))}
         />
         <Popover
-          label={`Name and colour of ${run}`}
+          label={`Name and colour of ${name}`}
           trigger={<IconButton icon={Palette} label={`Rename or recolour ${label}`} />}
         >
-          {() => <RunStyle run={run} color={color} />}
+          {() => <RunStyle run={run} name={name} color={color} />}
         </Popover>
       </div>
     </div>
   );
 });
 
-function RunStyle({ run, color }: { run: string; color: string }): ReactElement {
+function RunStyle({ run, name, color }: { run: string; name: string; color: string }): ReactElement {
   const style = useStore(({ view }) => view.runStyles.find((each) => each.run === run));
   return (
     <>
       <Field label="Name">
         <input
           type="text"
-          placeholder={run}
+          placeholder={name}
           value={style?.label ?? ''}
           onChange={({ target }) => setRunStyle(run, { label: target.value || undefined })}
         />

@@ -1,6 +1,7 @@
 import { type ReactElement, useEffect, useRef } from 'react';
-import { formatCount } from '../../../analysis/format-number';
-import { selectVisibleRuns } from '../../../store/selectors/runs';
+import { formatCount, plural } from '../../../analysis/format-number';
+import { clearGoneRuns } from '../../../store/opening';
+import { selectGoneRuns, selectVisibleRuns } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { showAllRuns, showOnlyRuns } from '../../../store/view/view-actions';
 import { Button } from '../../controls/Button';
@@ -19,6 +20,7 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
   const runs = useStore(({ catalog }) => catalog.runs);
   const runFilter = useStore(({ view }) => view.runFilter);
   const shown = useStore((state) => selectVisibleRuns(state).size);
+  const gone = useStore((state) => selectGoneRuns(state).size);
   const drawer = useRef<HTMLElement>(null);
   useEffect(() => {
     const [own, opener] = [drawer.current, document.activeElement];
@@ -71,6 +73,14 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
             />
           )}
           <GroupBy />
+          {gone > 0 && (
+            <p className="row small muted">
+              <span className="grow">{plural(gone, 'run')} gone from the logdir</span>
+              <button type="button" className="link" aria-label="Clear the runs that are gone" onClick={clearGoneRuns}>
+                Clear
+              </button>
+            </p>
+          )}
         </div>
         <InTurn>
           <RunList />

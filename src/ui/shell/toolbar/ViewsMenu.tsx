@@ -1,9 +1,10 @@
 import { Bookmark, Download, RotateCcw, Trash2, Upload } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
 import { safeFileName } from '../../../format/encode/safe-name';
-import { notify, updateView, useStore } from '../../../store/store';
+import { notify, selectPlacedLogdirs, useStore } from '../../../store/store';
 import { openSavedView, parseViewFile, type SavedView, savedViews, toSavedView } from '../../../store/view/saved-views';
-import { DEFAULT_VIEW, type View } from '../../../store/view/view';
+import { DEFAULT_VIEW } from '../../../store/view/view';
+import { applySharedView } from '../../../store/view/view-actions';
 import { BarButton, Button, IconButton } from '../../controls/Button';
 import { download } from '../../controls/download';
 import { Popover } from '../../controls/overlays';
@@ -19,23 +20,6 @@ export function ViewsMenu(): ReactElement {
   );
 }
 
-/** What describes the open data stays as it is, and runs that these logs lack do not hide those that they have. */
-function applyView(view: View): void {
-  const { catalog, view: old } = useStore.getState();
-  const hidesAll =
-    view.selection.mode === 'only' && !catalog.runs.some(({ name }) => view.selection.runs.includes(name));
-  updateView({
-    zoom: undefined,
-    pinnedStep: undefined,
-    fullScreen: undefined,
-    isLive: old.isLive,
-    ...view,
-    chosenDirs: old.chosenDirs,
-    isExcerpt: old.isExcerpt,
-    selection: hidesAll ? DEFAULT_VIEW.selection : view.selection,
-  });
-}
-
 function exportView(saved: SavedView): void {
   download(
     new Blob([`${JSON.stringify(saved, undefined, 2)}\n`], { type: 'application/json' }),
@@ -47,7 +31,8 @@ function Views({ close }: { close(): void }): ReactElement {
   const [views, setViews] = useState(savedViews.read);
   const [name, setName] = useState('');
   const fileInput = useRef<HTMLInputElement>(null);
-  const current = (): SavedView => toSavedView(name.trim() || 'View', useStore.getState().view);
+  const current = (): SavedView =>
+    toSavedView(name.trim() || 'View', useStore.getState().view, selectPlacedLogdirs(useStore.getState()));
   // Read anew for each change, since another tab may have saved one.
   const replace = (oldName: string, ...next: SavedView[]): void => {
     const failure = savedViews.write([...next, ...savedViews.read().filter((each) => each.name !== oldName)]);
@@ -58,7 +43,7 @@ function Views({ close }: { close(): void }): ReactElement {
   const apply = (saved: SavedView): void => {
     const opened = openSavedView(saved);
     if ('problem' in opened) return notify('warning', opened.problem);
-    applyView(opened.view);
+    applySharedView(opened.view);
     close();
   };
   const importFile = async (file: File | undefined): Promise<void> => {
@@ -109,7 +94,7 @@ function Views({ close }: { close(): void }): ReactElement {
         <Button look="quiet" icon={Upload} onClick={() => fileInput.current?.click()}>
           Import a view…
         </Button>
-        <Button look="quiet" icon={RotateCcw} onClick={() => (applyView(DEFAULT_VIEW), close())}>
+        <Button look="quiet" icon={RotateCcw} onClick={() => (applySharedView(DEFAULT_VIEW), close())}>
           Reset to the default view
         </Button>
       </div>

@@ -1,8 +1,8 @@
 import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
-import type { FileRow } from '../../../engine/status';
 import { formatBytes } from '../../../format/bytes';
+import type { FileRow } from '../../../protocol/changes';
 import { useStore } from '../../../store/store';
 import type { Sort } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
@@ -31,7 +31,7 @@ function Notes({ row }: { row: FileRow }): ReactElement {
           <p key={index}>{sentence}</p>
         ))}
       </div>
-      {row.state === 'failed' && <Button onClick={() => retry(row.logdirId)}>Retry</Button>}
+      {row.state === 'failed' && <Button onClick={() => retry(row.logdirKey)}>Retry</Button>}
     </div>
   );
 }

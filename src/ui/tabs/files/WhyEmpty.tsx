@@ -18,7 +18,7 @@ export function WhyEmpty(): ReactNode {
     <div className="message">
       <h2>{rows.some(isTroubled) && records === 0 ? 'Nothing could be read' : 'These logs hold nothing to draw'}</h2>
       {telling.slice(0, MAX_NAMED).map((row) => (
-        <p key={`${row.logdirId} ${row.path}`}>
+        <p key={`${row.logdirKey} ${row.path}`}>
           <strong>{row.path}</strong>
           <br />
           {sentencesOn(row)[0]}

@@ -1,12 +1,12 @@
-import type { FileRow } from '../../../engine/status';
 import { describeProblem, isDamage } from '../../../format/records/problems';
-import { engine } from '../../../store/engine-client';
+import type { FileRow } from '../../../protocol/changes';
+import { ask } from '../../../store/connection';
 import { useStore } from '../../../store/store';
 import { useQuery } from '../../hooks/use-query';
 
 export function useFileRows(): FileRow[] | undefined {
   const logdirs = useStore((state) => state.logdirs);
-  return useQuery(logdirs, () => engine.fileRows()).reply;
+  return useQuery(logdirs, (_, signal) => ask('fileRows', null, signal)).reply;
 }
 
 export const isTroubled = ({ failure, problems }: FileRow): boolean => failure !== undefined || problems.some(isDamage);

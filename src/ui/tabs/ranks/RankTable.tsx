@@ -3,7 +3,7 @@ import { type ReactElement, useMemo } from 'react';
 import { deviationAmong } from '../../../analysis/experiments/deviation';
 import type { RunSummary, TagStatistic } from '../../../analysis/experiments/run-columns';
 import { formatClock, formatCount, formatNumber } from '../../../analysis/format-number';
-import { queries } from '../../../store/engine-client';
+import { ask } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
 import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
@@ -47,13 +47,13 @@ export function RankTable({
   const sort = useStore(({ view }) => view.ranksTab.sort);
   const steps = useStore(({ view }) => (view.zoom?.axis === 'step' ? view.zoom.range : undefined));
   const [theme, colors, isNarrow] = [useTheme(), useColors(), useIsNarrow()];
-  const { args, reply: rows = NO_ROWS } = useQuery({ runs: [...visible], wanted, steps }, (args) =>
-    queries.runSummaries(args.runs, args.wanted, args.steps),
+  const { args, reply: rows = NO_ROWS } = useQuery({ runs: [...visible], columns: wanted, steps }, (args, signal) =>
+    ask('runSummaries', args, signal),
   );
-  const shown = args?.wanted ?? NO_COLUMNS;
+  const shown = args?.columns ?? NO_COLUMNS;
 
   const columns = useMemo((): Column<RunSummary>[] => {
-    const hostOf = new Map(entries.map(({ name, host }) => [name, host]));
+    const hostOf = new Map(entries.map(({ id, host }) => [id, host]));
     const figure = (
       id: string,
       title: string,
@@ -101,7 +101,7 @@ export function RankTable({
       </label>
     );
     return [
-      { id: 'run', title: noun, width: isNarrow ? 140 : 170, value: ({ run }) => run, render: renderName },
+      { id: 'run', title: noun, width: isNarrow ? 140 : 170, value: ({ run }) => labelOf(run), render: renderName },
       { id: 'host', title: 'Host', width: 120, isMinor: true, value: ({ run }) => hostOf.get(run) },
       figure('step', 'Last step', ({ lastStep }) => lastStep, orBlank(formatCount)),
       {

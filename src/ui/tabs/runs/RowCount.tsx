@@ -1,7 +1,7 @@
 import { ChartLine } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { formatCell } from '../../../analysis/experiments/run-columns';
-import { runNamesOf } from '../../../analysis/experiments/run-rows';
+import { runIdsOf } from '../../../analysis/experiments/run-rows';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { updateView, useStore } from '../../../store/store';
 import type { View } from '../../../store/view/view';
@@ -17,7 +17,7 @@ export function RowCount({ table }: { table: RunsTable }): ReactElement {
   const all = plural(allRows.length, allRows.every(({ isJob }) => isJob) ? 'job' : 'run');
   const judged = allColumns.find(({ id }) => id === best?.column);
   const selection = (): View['selection'] =>
-    rows.length === allRows.length ? { mode: 'except', runs: [] } : { mode: 'only', runs: runNamesOf(rows) };
+    rows.length === allRows.length ? { mode: 'except', runs: [] } : { mode: 'only', runs: runIdsOf(rows) };
   return (
     <div className="row wrap row-count">
       <output>

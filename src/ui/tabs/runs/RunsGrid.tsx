@@ -1,7 +1,7 @@
 import { History } from 'lucide-react';
 import { memo, type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { formatCell, type RunsColumn } from '../../../analysis/experiments/run-columns';
-import { runNamesOf, type RunRow } from '../../../analysis/experiments/run-rows';
+import { runIdsOf, type RunRow } from '../../../analysis/experiments/run-rows';
 import { plural } from '../../../analysis/format-number';
 import { highlighting } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
@@ -27,12 +27,12 @@ function widthFor(texts: string[], chrome: number, most: number): number {
 
 function NameCell({ row }: { row: RunRow }): ReactElement {
   const [labelOf, colors] = [useStore(selectLabelOf), useColors()];
-  const runs = runNamesOf([row]);
+  const runs = runIdsOf([row]);
   return (
     <label className="check">
       <RunsCheckbox runs={runs} />
-      <Swatch color={row.isJob ? colors.ofGroup(row.name) : colors.ofRun(row.name)} />
-      <PathText text={labelOf(row.name)} />
+      <Swatch color={row.isJob ? colors.ofGroup(row.id) : colors.ofRun(row.id)} />
+      <PathText text={labelOf(row.id)} />
       {row.isJob && <span className="small muted rank-count">{plural(runs.length, 'rank')}</span>}
     </label>
   );

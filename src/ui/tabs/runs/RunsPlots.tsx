@@ -84,8 +84,8 @@ function Plots({ allRows, filteredRows, rows, allColumns, plotted, axisOf }: Plo
   const marks = useMemo((): Marks => {
     const kept = new Set(rows);
     const shades = Array.from({ length: 101 }, (_, percent) => hexOf(SEQUENTIAL(percent / 100)));
-    const colorOf = ({ index, name, isJob }: RunRow): string => {
-      if (!rampAxis) return isJob ? colors.ofGroup(name) : colors.ofRun(name);
+    const colorOf = ({ index, id, isJob }: RunRow): string => {
+      if (!rampAxis) return isJob ? colors.ofGroup(id) : colors.ofRun(id);
       return isOrdered(rampAxis.column.cells[index])
         ? shades[Math.round(100 * rampAxis.rowPlaces[index])]
         : INKS[theme].muted;

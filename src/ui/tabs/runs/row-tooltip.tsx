@@ -20,7 +20,7 @@ export function pointAtRow(row: RunRow, columns: RunsColumn[], at: { x: number; 
   const content = (
     <>
       <strong className="row">
-        <PathText text={selectLabelOf(useStore.getState())(row.name)} />
+        <PathText text={selectLabelOf(useStore.getState())(row.id)} />
       </strong>
       <table>
         <tbody>

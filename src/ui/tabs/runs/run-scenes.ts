@@ -19,7 +19,7 @@ const UNIT: Scale = { range: [0, 1], isLog: false };
 export const PARALLEL_TOP = 48;
 export const PARALLEL_BOTTOM = 4;
 
-export const highlightOf = ({ name, isJob }: RunRow): Highlight => (isJob ? { group: name } : { run: name });
+export const highlightOf = ({ id, isJob }: RunRow): Highlight => (isJob ? { group: id } : { run: id });
 
 export const heightAt = ({ plot }: Geometry, place: number): number => plot.top + (1 - place) * plot.height;
 

@@ -143,7 +143,7 @@ describe('an axis', () => {
 
 it('exports exact numbers, and no text that a spreadsheet would run', () => {
   const { rows, columns } = tableOf({ '=run': [{ '@key': '=1+1', list: 'a,b', shift: -1 / 3 }, NaN] });
-  expect([...csvLines(rows, columns.slice(0, 4), (run) => run)]).toEqual([
+  expect([...csvLines(rows, columns.slice(0, 4), () => rows[0].name)]).toEqual([
     "Run,'@key,list,shift,loss (last)\n",
     `'=run,'=1+1,"a,b",${-1 / 3},NaN\n`,
   ]);

@@ -10,7 +10,7 @@ import {
   scalarId,
 } from '../../../analysis/experiments/run-columns';
 import { type RunRow, runRows } from '../../../analysis/experiments/run-rows';
-import { queries } from '../../../store/engine-client';
+import { ask } from '../../../store/connection';
 import { selectLabelOf, selectListedRuns } from '../../../store/selectors/runs';
 import { selectScalarTags } from '../../../store/selectors/sections';
 import { useStore } from '../../../store/store';
@@ -44,15 +44,17 @@ export function useRunsTable(): RunsTable {
   ];
   const { scalars: chosen, filter = '', brushes, best, shown, onlyDiffering } = useStore(({ view }) => view.runsTab);
   const allRows = useMemo(() => runRows(listed), [listed]);
-  const runs = useMemo(() => listed.map(({ name }) => name), [listed]);
+  const runs = useMemo(() => listed.map(({ id }) => id), [listed]);
   const wanted = useMemo(() => chosen ?? defaultScalars(listed, [...scalarTags.keys()]), [chosen, listed, scalarTags]);
-  const { args, reply, error } = useQuery({ runs, wanted }, (args) => queries.runSummaries(args.runs, args.wanted));
+  const { args, reply, error } = useQuery({ runs, columns: wanted }, (args, signal) =>
+    ask('runSummaries', args, signal),
+  );
   if (error) throw new Error(error);
 
   const hparams = useMemo(() => hparamColumns(allRows), [allRows]);
   const isChosen = chosen !== undefined;
   const allColumns = useMemo(() => {
-    const figures = figureColumns(allRows, args?.wanted ?? [], reply ?? []).filter(
+    const figures = figureColumns(allRows, args?.columns ?? [], reply ?? []).filter(
       ({ source, cells }) => isChosen || source !== 'scalar' || cells.some((cell) => cell !== undefined),
     );
     // Results lead, then what tells the runs apart, and what they share comes last.

@@ -1,0 +1,74 @@
+import { bytesOf, viewOf } from '../../format/bytes';
+import { maskedCrc } from '../../format/records/crc32c';
+import type { Grouping } from '../../model/grouping';
+import type { RunFinding } from '../../protocol/changes';
+import type { Collection } from '../collection';
+import { inSlices, nextTurn } from '../slices';
+import { FindingsSearch } from './search';
+
+/** Findings over a job that keeps changing are looked for at most this share of the time. */
+const SEARCH_SHARE = 0.2;
+
+/** Keeps the findings of one collection, under one grouping, up with its data and with the clock. */
+export class FindingsWatch {
+  /** Null before the first search has ended, and while a load is cut short, which says nothing about the job. */
+  findings: RunFinding[] | null = null;
+  stamp = 0;
+  private readonly search = new FindingsSearch();
+  private searchedRevision = -1;
+  private restsUntilMs = 0;
+  private underWay: Promise<void> | undefined;
+  private failure: { error: unknown } | undefined;
+
+  constructor(
+    private readonly collection: Collection,
+    private readonly grouping: Grouping,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** How long until there is reason to search again. Zero or less means now. */
+  get waitMs(): number {
+    const hasChanged = this.searchedRevision !== this.collection.revision;
+    return hasChanged ? this.restsUntilMs - performance.now() : 1000 * this.search.staleAt - Date.now();
+  }
+
+  get isSearching(): boolean {
+    return this.underWay !== undefined;
+  }
+
+  /** Starts a search if one is due. Gives the one under way, which never rejects: its error is thrown by the next call. */
+  update(): Promise<void> | undefined {
+    const { failure } = this;
+    this.failure = undefined;
+    if (failure) throw failure.error;
+    if (!this.underWay && this.waitMs <= 0) {
+      this.underWay = this.searchAfresh()
+        .catch((error: unknown) => void (this.failure = { error }))
+        .finally(() => (this.underWay = undefined));
+    }
+    return this.underWay;
+  }
+
+  private async searchAfresh(): Promise<void> {
+    const { revision, dataset, members } = this.collection;
+    const startMs = performance.now();
+    const isFirst = this.findings === null;
+    this.searchedRevision = revision;
+    if (members.some(({ load }) => load.logdir.wasCancelled)) {
+      [this.findings, this.stamp, this.search.staleAt] = [null, 0, Infinity];
+      return;
+    }
+    // Whoever asked gets an answer first.
+    await nextTurn();
+    this.findings = await inSlices(this.search.search(dataset, this.grouping, Date.now() / 1000), this.signal);
+    this.stamp = stampOf(this.findings);
+    // The first search takes in every group, and so says nothing of what the next will cost.
+    this.restsUntilMs = isFirst ? 0 : startMs + (performance.now() - startMs) / SEARCH_SHARE;
+  }
+}
+
+/** The same for equal data, also in another process. Never 0. */
+export function stampOf(value: unknown): number {
+  const bytes = bytesOf(JSON.stringify(value));
+  return bytes.length * 2 ** 24 + (maskedCrc(viewOf(bytes), 0, bytes.length) >>> 0);
+}

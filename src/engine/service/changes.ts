@@ -1,0 +1,114 @@
+import type { Catalog } from '../../model/catalog';
+import type { Changes, ChangesQuery, Cursor } from '../../protocol/changes';
+import type { Collection } from '../collection';
+import type { Load } from '../engine';
+import type { FindingsWatch } from '../findings/watch';
+import { stampOf } from '../findings/watch';
+import { hasWitnesses, witnessesOf } from './witnesses';
+
+/** How long a reply waits during a load, which sets the pace of the progress bar. */
+const PROGRESS_MS = 200;
+/** How long it waits for a look at the logs and for findings, so that one poll usually brings everything. */
+const LONGEST_HOLD_MS = 2000;
+/** A timer on the client may fire a moment before the engine's clock agrees. */
+const EARLY_MS = 50;
+
+export interface PollContext {
+  collection: Collection;
+  findings: FindingsWatch;
+  /** Resolves at the next change of runs or tags, or at the end of a load. */
+  nextShape(): Promise<void>;
+}
+
+/** Answers a client's poll: looks at the logs where that is due, and says what differs from the client's cursor. */
+export async function changesSince(
+  query: ChangesQuery,
+  context: PollContext,
+  signal: AbortSignal,
+): Promise<Omit<Changes, 'epoch'>> {
+  const { collection, findings } = context;
+  const { cursor, isLive, isPageHidden, looksAt } = query;
+  const loads = collection.members.map(({ load }) => load);
+  const startMs = performance.now();
+  const wantedMs = looksAt === 'all' ? startMs : Math.min(startMs, cursor?.wantedMs ?? 0);
+  const isBehind = ({ follower }: Load): boolean => follower.canLook && follower.readUpToMs < wantedMs;
+  const isUnread = (load: Load): boolean => load.logdir.isLoading || isBehind(load);
+  const isLoading = (): boolean => loads.some(isUnread);
+  const until = (event: Promise<unknown> | undefined, ms: number): Promise<void> =>
+    firstOf(event, startMs + ms - performance.now(), signal);
+
+  const looks = loads.flatMap((load) => {
+    const { logdir, follower } = load;
+    const isOutOfTurn = isBehind(load) || (looksAt === 'followed' && follower.isFollowed(isLive));
+    const isDue = isOutOfTurn || (follower.isFollowed(isLive) && follower.waitMs(isPageHidden) <= EARLY_MS);
+    return isDue && !logdir.isLoading ? [follower.look(isOutOfTurn)] : [];
+  });
+  let isLooking = looks.length > 0;
+  const looked = Promise.all(looks).then(() => void (isLooking = false));
+
+  if (isLoading()) {
+    // The first data and the end are told at once, and the rest at the pace of the progress bar.
+    const hasFirstData = (): boolean =>
+      !query.skipsData && cursor?.revision !== collection.revision && hasSeries(loads);
+    while (isLoading() && !hasFirstData() && performance.now() - startMs < PROGRESS_MS - 1) {
+      await until(isLooking ? Promise.race([looked, context.nextShape()]) : context.nextShape(), PROGRESS_MS);
+    }
+  } else if (cursor?.isLoading === false) {
+    await until(looked, LONGEST_HOLD_MS);
+    if (!isLoading()) await until(findings.update(), LONGEST_HOLD_MS);
+  }
+  // A client that waited for a load gets its end first, and the findings with its next poll.
+  if (!isLoading()) void findings.update();
+
+  const next: Cursor = {
+    revision: cursor?.revision ?? -1,
+    stamps: { ...cursor?.stamps },
+    wantedMs,
+    isLoading: isLoading(),
+  };
+  const logdirs = collection.status(isLive).map((status, at) => ({ ...status, isLoading: isUnread(loads[at]) }));
+  const changes: Omit<Changes, 'epoch'> = { cursor: next, logdirs, witnesses: collection.members.flatMap(witnessesOf) };
+  if (!next.isLoading || !query.skipsData) {
+    next.revision = collection.revision;
+    changes.catalog = changedParts(collection.dataset.catalog, next.stamps);
+  }
+  if (!next.isLoading && findings.stamp !== next.stamps.findings)
+    [changes.findings, next.stamps.findings] = [findings.findings, findings.stamp];
+  if (!next.isLoading && query.witnesses) changes.hasWitnesses = hasWitnesses(collection.members, query.witnesses);
+
+  const followed = loads.filter(({ follower }) => follower.isFollowed(isLive));
+  const waits =
+    followed.length > 0 ? [findings.waitMs, ...followed.map(({ follower }) => follower.waitMs(isPageHidden))] : [];
+  if (next.isLoading || isLooking || findings.isSearching) changes.nextPollMs = 0;
+  else if (waits.length > 0) changes.nextPollMs = Math.max(0, Math.min(...waits));
+  return changes;
+}
+
+function hasSeries(loads: readonly Load[]): boolean {
+  return loads.some(({ logdir }) => logdir.seriesCount > 0);
+}
+
+/** Throws the signal's reason if that comes first. */
+async function firstOf(event: Promise<unknown> | undefined, timeoutMs: number, signal: AbortSignal): Promise<void> {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => (stop = resolve));
+  const timer = setTimeout(stop, Math.max(0, timeoutMs));
+  signal.addEventListener('abort', stop);
+  if (!signal.aborted) await Promise.race([event, stopped]);
+  clearTimeout(timer);
+  signal.removeEventListener('abort', stop);
+  signal.throwIfAborted();
+}
+
+const catalogStamps = new WeakMap<Catalog, [part: keyof Catalog, stamp: number][]>();
+
+/** Most of a rebuilt catalog is as before, and each new part renders whatever shows it again. Updates `known`. */
+function changedParts(catalog: Catalog, known: Cursor['stamps']): Partial<Catalog> | undefined {
+  const stamps =
+    catalogStamps.get(catalog) ??
+    Object.entries(catalog).map(([part, value]): [keyof Catalog, number] => [part as keyof Catalog, stampOf(value)]);
+  catalogStamps.set(catalog, stamps);
+  const changed = stamps.filter(([part, stamp]) => known[part] !== stamp);
+  Object.assign(known, Object.fromEntries(changed));
+  return changed.length > 0 ? Object.fromEntries(changed.map(([part]) => [part, catalog[part]])) : undefined;
+}

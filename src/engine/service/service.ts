@@ -1,0 +1,171 @@
+import { LRUCache } from 'lru-cache';
+import type { Grouping } from '../../model/grouping';
+import {
+  type ArgsOf,
+  type DownloadName,
+  type EngineRequest,
+  type QueryName,
+  refuse,
+  type ReplyOf,
+} from '../../protocol/requests';
+import { Collection } from '../collection';
+import { Engine, type EngineOptions } from '../engine';
+import { FindingsWatch } from '../findings/watch';
+import { MediaIndex } from '../media-bytes';
+import { ChartQueries } from '../queries/chart-queries';
+import { framesOf, itemsAt } from '../queries/frames';
+import { drawHistograms } from '../queries/histogram-queries';
+import { summariseRun } from '../queries/statistics';
+import { textsAt } from '../queries/texts';
+import { inSlices, mapSliced } from '../slices';
+import { changesSince } from './changes';
+import { Mounts } from './mounts';
+
+export interface ServiceOptions extends Omit<EngineOptions, 'onChange'> {
+  hasOneClient: boolean;
+  /** The one-file page that a snapshot is written into. */
+  snapshotTemplate(): Promise<string>;
+}
+
+/** What is derived for one scope. All of it can be made again, so it is a cache, and no client's state. */
+interface Derived {
+  collection: Collection;
+  charts: ChartQueries;
+  findings: LRUCache<string, { watch: FindingsWatch; controller: AbortController }>;
+}
+
+type Answer<Name extends QueryName> = (
+  args: ArgsOf<Name>,
+  derived: Derived,
+  signal: AbortSignal,
+) => ReplyOf<Name> | Promise<ReplyOf<Name>>;
+
+const MAX_SCOPES = 8;
+const MAX_GROUPINGS = 4;
+
+/** The engine's side of the protocol. A worker and the server each put a transport in front of one. */
+export class EngineService {
+  readonly epoch = crypto.getRandomValues(new Uint32Array(2)).reduce((text, part) => text + part.toString(36), '');
+  readonly engine: Engine;
+  readonly mounts: Mounts;
+  readonly media: MediaIndex;
+  private readonly scopes: LRUCache<string, Derived>;
+  private shape: { changed: Promise<void>; announce(): void } | undefined;
+  private chartKeys = 0;
+
+  constructor(private readonly options: ServiceOptions) {
+    this.engine = new Engine({ ...options, onChange: (change) => change === 'shape' && this.shape?.announce() });
+    this.media = new MediaIndex(this.engine, this.epoch);
+    this.scopes = new LRUCache({
+      max: options.hasOneClient ? 1 : MAX_SCOPES,
+      dispose: ({ findings }) => findings.clear(),
+    });
+    this.mounts = new Mounts(this.engine, options.hasOneClient, (ended) => {
+      for (const [key, { collection }] of [...this.scopes]) {
+        if (collection.members.some(({ load }) => load === ended)) this.scopes.delete(key);
+      }
+    });
+  }
+
+  async ask<Name extends QueryName>(
+    name: Name,
+    request: EngineRequest<Name>,
+    signal: AbortSignal,
+  ): Promise<ReplyOf<Name>> {
+    return this.answers[name](request.args, this.derivedFor(request, name === 'changes' ? 'poll' : 'query'), signal);
+  }
+
+  /** The file's bytes, in chunks that the caller may keep. `onProgress` hears of a table's share. */
+  async download(
+    name: DownloadName,
+    request: EngineRequest<DownloadName>,
+    signal: AbortSignal,
+    onProgress?: (share: number) => void,
+  ): Promise<AsyncIterable<Uint8Array>> {
+    const { dataset } = this.derivedFor(request, 'query').collection;
+    if (name === 'table') {
+      const { exportTable } = await import('../export/table');
+      return exportTable(dataset, request.args as ArgsOf<'table'>, onProgress, signal);
+    }
+    const { exportSnapshot } = await import('../export/snapshot');
+    const template = await this.options.snapshotTemplate();
+    return exportSnapshot(dataset, request.args as ArgsOf<'snapshot'>, template, this.engine.openBytes, signal);
+  }
+
+  private readonly answers: { [Name in QueryName]: Answer<Name> } = {
+    changes: async (query, derived, signal) => {
+      const context = {
+        collection: derived.collection,
+        findings: watchOf(derived, query.grouping),
+        nextShape: () => this.nextShape(),
+      };
+      const changes = await changesSince(query, context, signal);
+      derived.charts.dropStale();
+      return { ...changes, epoch: this.epoch };
+    },
+    ping: () => ({ epoch: this.epoch }),
+    chart: (args, { charts }, signal) => inSlices(charts.chart(args), signal),
+    probe: (args, { charts }, signal) => inSlices(charts.probe(args), signal),
+    lineStatistics: (args, { charts }, signal) => inSlices(charts.lineStatistics(args), signal),
+    runSummaries: ({ runs, columns, steps }, { collection: { dataset } }, signal) =>
+      inSlices(
+        mapSliced(dataset.runsWith(runs), (run) => summariseRun(run, columns, steps)),
+        signal,
+      ),
+    histograms: (query, { collection: { dataset } }, signal) =>
+      inSlices(drawHistograms(dataset.runsWith(query.runs), dataset.runsWith(query.axisRuns), query), signal),
+    frames: (query, { collection: { dataset } }, signal) =>
+      inSlices(framesOf(dataset.runsWith(query.runs), query), signal),
+    items: (query, { collection: { dataset } }, signal) =>
+      inSlices(itemsAt(dataset.runsWith(query.runs), query, this.media), signal),
+    texts: (query, { collection: { dataset } }, signal) => textsAt(dataset, query, signal),
+    fileRows: (_, { collection }) => collection.fileRows(),
+    reload: ({ logdirKey }, { collection }) => {
+      for (const { key, load } of collection.members) if (key === logdirKey) void load.follower.load();
+      return null;
+    },
+    forgetGone: (_, { collection }) => {
+      for (const { load } of collection.members) load.logdir.forgetGone();
+      return null;
+    },
+  };
+
+  private derivedFor(
+    { epoch = this.epoch, scope }: Omit<EngineRequest<QueryName>, 'args'>,
+    use: 'query' | 'poll',
+  ): Derived {
+    if (epoch !== this.epoch) refuse('outdated', 'The engine has been started again.');
+    const members = this.mounts.membersOf(scope, use);
+    const key = JSON.stringify([scope.ranksFromTags, members.map(({ load, place }) => [load.logdir.id, place])]);
+    let derived = this.scopes.get(key);
+    if (!derived) {
+      const collection = new Collection(members, scope.ranksFromTags);
+      derived = {
+        collection,
+        charts: new ChartQueries(collection, () => `${this.epoch}.${this.chartKeys++}`),
+        findings: new LRUCache({ max: MAX_GROUPINGS, dispose: ({ controller }) => controller.abort() }),
+      };
+      this.scopes.set(key, derived);
+    }
+    return derived;
+  }
+
+  private nextShape(): Promise<void> {
+    if (!this.shape) {
+      let resolve: () => void;
+      const changed = new Promise<void>((done) => (resolve = done));
+      this.shape = { changed, announce: () => ((this.shape = undefined), resolve()) };
+    }
+    return this.shape.changed;
+  }
+}
+
+function watchOf({ collection, findings }: Derived, grouping: Grouping): FindingsWatch {
+  const key = JSON.stringify(grouping);
+  const known = findings.get(key);
+  if (known) return known.watch;
+  const controller = new AbortController();
+  const watch = new FindingsWatch(collection, grouping, controller.signal);
+  findings.set(key, { watch, controller });
+  return watch;
+}

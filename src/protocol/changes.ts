@@ -1,0 +1,105 @@
+import * as v from 'valibot';
+import type { Finding } from '../analysis/findings/finding';
+import type { ReadProblem } from '../format/records/problems';
+import type { Catalog } from '../model/catalog';
+import type { Grouping } from '../model/grouping';
+import type { Failure } from '../sources/source';
+
+export interface LogdirStatus {
+  key: string;
+  name: string;
+  isLoading: boolean;
+  wasCancelled: boolean;
+  failure?: Failure;
+  choices?: { dir: string; bytes: number }[];
+  canFollow: boolean;
+  isFollowing: boolean;
+  syncedAtMs?: number;
+  files: number;
+  /** Files of profiles and embeddings, which are listed but not read. */
+  companions: number;
+  filesDone: number;
+  /** Files with damage, files that could not be read, and parts that could not be listed. */
+  troubledFiles: number;
+  /** The first of the files that could not be read or listed. */
+  firstFailed?: { path: string; failure: Failure };
+  bytes: number;
+  bytesRead: number;
+  scalarPoints: number;
+}
+
+export interface FileRow {
+  logdir: string;
+  logdirKey: string;
+  path: string;
+  bytes: number;
+  records: number;
+  state: 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
+  problems: ReadProblem[];
+  failure?: Failure;
+  /** Data that is there but is not drawn, by plugin name. */
+  present: string[];
+}
+
+export interface RunFinding extends Finding {
+  /** The id of its group, or of its run where that is in none. */
+  groupId: string;
+  /** The ids of the blamed runs. */
+  runs: string[];
+}
+
+/** A point that an engine had read. An engine that has it too holds the same logs. */
+export interface Witness {
+  logdirKey: string;
+  path: string;
+  firstWallTime: number;
+  /** Absent where the file has no scalars. The value is text, since JSON has no NaN. */
+  point?: { tag: string; index: number; value: string };
+}
+
+/** What a client has been told. It comes back with each poll, so that the engine need remember no client. */
+export interface Cursor {
+  revision: number;
+  /** A checksum of each part of the catalog, and of the findings. */
+  stamps: Partial<Record<keyof Catalog | 'findings', number>>;
+  /** On the engine's clock: a logdir counts as loading until it has been read up to this time. */
+  wantedMs: number;
+  isLoading: boolean;
+}
+
+export const groupingSchema = v.variant('by', [
+  v.object({ by: v.literal('ranks') }),
+  v.object({ by: v.literal('none') }),
+  v.object({ by: v.literal('folder') }),
+  v.object({ by: v.literal('pattern'), pattern: v.string() }),
+  v.object({ by: v.literal('hparam'), name: v.string() }),
+]);
+
+export interface ChangesQuery {
+  cursor?: Cursor;
+  grouping: Grouping;
+  /** Whether to follow running jobs; absent leaves it to each logdir's age. */
+  isLive?: boolean;
+  isPageHidden: boolean;
+  /** Looks at the logs now: `followed` ones out of turn, or `all`, as for a page that has just opened. */
+  looksAt?: 'followed' | 'all';
+  /** During a load, the next reply brings only the status. */
+  skipsData?: boolean;
+  /** From an earlier engine, to be answered in `hasWitnesses`. */
+  witnesses?: Witness[];
+}
+
+/** What differs from the cursor. The reply waits a moment if there is about to be more to tell. */
+export interface Changes {
+  /** Tells one engine's lifetime from another's. */
+  epoch: string;
+  cursor: Cursor;
+  logdirs: LogdirStatus[];
+  catalog?: Partial<Catalog>;
+  /** Null where there are none to be had yet, or a load was cut short. */
+  findings?: RunFinding[] | null;
+  /** When to ask again; absent if nothing will change by itself. */
+  nextPollMs?: number;
+  witnesses: Witness[];
+  hasWitnesses?: boolean;
+}

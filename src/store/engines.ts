@@ -1,0 +1,82 @@
+import * as v from 'valibot';
+import { LOGS_FOLDER, type Transport } from '../protocol/requests';
+import type { OwnEngine } from '../runtime/browser/worker-transport';
+import { parseUrl } from '../sources/address';
+import type { Drop } from '../sources/local/dropped';
+import { stored } from './browser-storage';
+import { selectIsServed, useStore } from './store';
+
+/** Where the page's engine may run. */
+export interface Runtimes {
+  /** Called once, when the page first needs an engine of its own. */
+  startOwn(dropOf: (key: string) => Drop | undefined): OwnEngine;
+  /** Present if the page came from `rankboard serve`. */
+  served?: Transport;
+}
+
+const ASK_ABOVE_BYTES = 1e9;
+
+/** By the key of what was opened. */
+export const drops = new Map<string, Drop>();
+
+/** By origin. They last for the tab, and are kept here as well in case its storage is blocked. */
+const storedTokens = stored('tokens', v.record(v.string(), v.string()), {}, 'sessionStorage');
+let tokens: Record<string, string> = {};
+
+let runtimes: Runtimes;
+let own: OwnEngine | undefined;
+const mounted = new Set<string>();
+
+export function setRuntimes(given: Runtimes): void {
+  [runtimes, own, tokens] = [given, undefined, storedTokens.read()];
+  mounted.clear();
+}
+
+export function ownEngine(): OwnEngine {
+  return (own ??= runtimes.startOwn((key) => drops.get(key)));
+}
+
+export function serverEngine(): Transport | undefined {
+  return runtimes.served;
+}
+
+/** The key by which this page's server knows the logdir at an address, if the address is one of its own. */
+export function servedKeyOf(address: string): string | undefined {
+  const folder = new URL(`${LOGS_FOLDER}/`, document.baseURI).href;
+  const href = runtimes.served && parseUrl(address, document.baseURI)?.href;
+  return href?.startsWith(folder)
+    ? /^([\w-]+)(\/(rankboard\.json)?)?$/.exec(href.slice(folder.length))?.[1]
+    : undefined;
+}
+
+/** Gives the engine for what is open. The page's own is brought to hold just that, or nothing while it is not in use. */
+export function engineForOpened(): Transport | undefined {
+  const { opened } = useStore.getState();
+  const isServed = selectIsServed({ opened });
+  const wanted = new Set(isServed ? [] : opened.map(({ key }) => key));
+  for (const key of mounted) if (!wanted.has(key) && mounted.delete(key)) ownEngine().unmount(key);
+  for (const key of wanted) if (!mounted.has(key)) mountAgain(key);
+  return isServed ? runtimes.served : opened.length > 0 ? ownEngine() : undefined;
+}
+
+/** Has the page's own engine read on, with the tokens and the choice of directories as they are now. */
+export function mountAgain(key: string): void {
+  const { opened, view } = useStore.getState();
+  const { place, address } = opened.find((each) => each.key === key) ?? {};
+  mounted.add(key);
+  if (address === undefined) {
+    const { name = '', areLoose = false, renew } = drops.get(key) ?? {};
+    return ownEngine().mount(key, { kind: 'drop', name, areLoose, canRenew: renew !== undefined }, {});
+  }
+  const chosen = view.chosenDirs.find(({ logdir }) => logdir === place)?.dirs;
+  ownEngine().mount(
+    key,
+    { kind: 'hosted', address, baseUrl: document.baseURI, tokens },
+    { chosen, asksAboveBytes: ASK_ABOVE_BYTES },
+  );
+}
+
+export function keepToken(origin: string, token: string): void {
+  tokens = { ...tokens, [origin]: token };
+  storedTokens.write(tokens);
+}

@@ -1,0 +1,223 @@
+import { messageOf } from '../format/error-message';
+import { EMPTY_CATALOG } from '../model/catalog';
+import type { Changes, ChangesQuery, Cursor, Witness } from '../protocol/changes';
+import { type Refusal, refusalOf } from '../protocol/requests';
+import { pause } from '../sources/http/patience';
+import { abandonRequests, type Connection, isPassing, setConnection } from './connection';
+import { engineForOpened, serverEngine } from './engines';
+import { RedrawPace } from './redraw-pace';
+import { NOT_BY_USER, notify, type Outage, useStore } from './store';
+import { withIdsForNames } from './view/run-references';
+import { DEFAULT_VIEW } from './view/view';
+
+/** A server that has stopped is noticed within this time, also where nothing is being followed. */
+const HEARTBEAT_MS = 5000;
+const HIDDEN_HEARTBEAT_MS = 60_000;
+const FIRST_RETRY_MS = 500;
+const SLOWEST_RETRY_MS = 3000;
+/** Requests that keep failing while polls succeed are made again no faster than this. */
+const DOUBT_MS = 500;
+
+const NO_CURSOR: Cursor = { revision: -1, stamps: {}, wantedMs: 0, isLoading: true };
+
+/** Asks the engine what has changed, for as long as anything may, and brings the store up to date. */
+export class Poller {
+  private target: Omit<Connection, 'epoch'> | undefined;
+  private epoch: string | undefined;
+  private cursor = NO_CURSOR;
+  private witnesses: Witness[] = [];
+  /** Set from finding another epoch until that engine has said whether it has the same logs. */
+  private isRecovering = false;
+  private looksAt: ChangesQuery['looksAt'];
+  /** False once nothing will change by itself, when a ping is enough. */
+  private expectsNews = true;
+  /** Set where requests have failed, which must then be made again. */
+  private owesRevision = false;
+  private pace = new RedrawPace();
+  private loop = new AbortController();
+  private doubt: ReturnType<typeof setTimeout> | undefined;
+
+  /** Call when what is open, or how it is read, has changed. */
+  retarget(): void {
+    const { opened, filter, view } = useStore.getState();
+    const transport = engineForOpened();
+    const scope = {
+      logdirs: opened.map(({ key, place }) => ({ key, place })),
+      filter,
+      ranksFromTags: view.ranksFromTags,
+    };
+    if (transport !== this.target?.transport) {
+      [this.epoch, this.witnesses, this.isRecovering] = [undefined, [], false];
+      useStore.setState({ outage: undefined });
+    }
+    // The server may have read its logs long before this page came.
+    if (transport === serverEngine()) this.looksAt = 'all';
+    this.target = transport && { transport, scope };
+    this.cursor = { ...NO_CURSOR, stamps: transport ? { ...this.cursor.stamps, findings: undefined } : {} };
+    this.owesRevision = true;
+    this.pace = new RedrawPace();
+    if (!transport) {
+      setConnection(undefined);
+      useStore.setState({ catalog: EMPTY_CATALOG, logdirs: [] });
+    }
+    this.restart();
+  }
+
+  /** Polls now. With `looksAtLogs`, the followed logs are looked at out of turn. */
+  restart({ looksAtLogs = false } = {}): void {
+    if (looksAtLogs) this.looksAt ??= 'followed';
+    this.expectsNews = true;
+    this.resume();
+  }
+
+  /** No reply from before the command can then pass for its effect. */
+  async restartAfter(command: () => unknown): Promise<void> {
+    this.loop.abort();
+    try {
+      await command();
+    } catch (error) {
+      if (!isPassing(error)) notify('warning', messageOf(error));
+    }
+    this.cursor = { ...this.cursor, isLoading: true };
+    this.pace = new RedrawPace();
+    this.restart();
+  }
+
+  /** A request has found the engine gone or changed. */
+  doubtConnection(): void {
+    this.doubt ??= setTimeout(() => {
+      this.doubt = undefined;
+      this.owesRevision = true;
+      this.resume();
+    }, DOUBT_MS);
+  }
+
+  stop(): void {
+    clearTimeout(this.doubt);
+    this.doubt = undefined;
+    this.loop.abort();
+  }
+
+  private resume(): void {
+    this.loop.abort();
+    this.loop = new AbortController();
+    if (this.target) void this.run(this.target, this.loop.signal);
+  }
+
+  private async run(target: Omit<Connection, 'epoch'>, signal: AbortSignal): Promise<void> {
+    const isServed = target.transport === serverEngine();
+    for (let failures = 0; !signal.aborted;) {
+      let waitMs: number;
+      try {
+        waitMs =
+          this.expectsNews || this.isRecovering ? await this.poll(target, signal) : await this.ping(target, signal);
+        failures = 0;
+      } catch (error) {
+        if (signal.aborted) return;
+        const refusal = refusalOf(error);
+        if (!isServed)
+          return notify(
+            'warning',
+            `Rankboard’s engine failed (${refusal.message}). Reload the page, and open the logs again.`,
+          );
+        this.noteFailure(refusal);
+        waitMs =
+          refusal.kind === 'outdated' && failures === 0
+            ? 0
+            : Math.min(SLOWEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
+        failures++;
+      }
+      if (isServed) waitMs = Math.min(waitMs, document.hidden ? HIDDEN_HEARTBEAT_MS : HEARTBEAT_MS);
+      if (waitMs === Infinity || signal.aborted) return;
+      if (waitMs > 0) await pause(waitMs, signal).catch(() => {});
+    }
+  }
+
+  private async ping(target: Omit<Connection, 'epoch'>, signal: AbortSignal): Promise<number> {
+    const { epoch } = await target.transport.ask(
+      'ping',
+      { epoch: this.epoch, scope: target.scope, args: null },
+      signal,
+    );
+    setConnection({ ...target, epoch });
+    if (this.owesRevision) useStore.setState(({ revision }) => ({ revision: revision + 1, outage: undefined }));
+    this.owesRevision = false;
+    return Infinity;
+  }
+
+  /** Gives the wait until the next. */
+  private async poll(target: Omit<Connection, 'epoch'>, signal: AbortSignal): Promise<number> {
+    const { view, logdirs } = useStore.getState();
+    const args: ChangesQuery = {
+      cursor: this.cursor,
+      grouping: view.grouping,
+      isLive: view.isLive,
+      isPageHidden: document.hidden,
+      looksAt: this.looksAt,
+      skipsData: this.isRecovering || !this.pace.isDue(logdirs, performance.now()),
+      witnesses: this.isRecovering ? this.witnesses : undefined,
+    };
+    const changes = await target.transport.ask('changes', { epoch: this.epoch, scope: target.scope, args }, signal);
+    signal.throwIfAborted();
+    const hasNewData = changes.cursor.revision !== this.cursor.revision;
+    [this.epoch, this.cursor, this.looksAt] = [changes.epoch, changes.cursor, undefined];
+    this.expectsNews = changes.nextPollMs !== undefined;
+    // Until the new engine has read everything, the page keeps what the old one gave it.
+    if (this.isRecovering && changes.cursor.isLoading) {
+      this.setOutage({ kind: 'restarting', message: '' });
+      return 0;
+    }
+    this.isRecovering = false;
+    this.witnesses = changes.witnesses;
+    setConnection({ ...target, epoch: changes.epoch });
+    const isRedraw = hasNewData || this.owesRevision;
+    this.owesRevision = false;
+    applyChanges(changes, isRedraw);
+    if (hasNewData && useStore.getState().catalog.tags.length > 0)
+      this.pace.noteRedraw(changes.logdirs, performance.now());
+    return changes.nextPollMs ?? Infinity;
+  }
+
+  private noteFailure({ kind, ...rest }: Refusal): void {
+    abandonRequests();
+    this.owesRevision = true;
+    if (kind === 'outdated') {
+      this.isRecovering = true;
+      [this.epoch, this.cursor] = [undefined, { ...NO_CURSOR, stamps: this.cursor.stamps }];
+    } else {
+      this.setOutage({ kind: kind === 'unknown-logdir' || kind === 'other-version' ? kind : 'unreachable', ...rest });
+    }
+  }
+
+  private setOutage(outage: Outage): void {
+    if (JSON.stringify(outage) !== JSON.stringify(useStore.getState().outage)) useStore.setState({ outage });
+  }
+}
+
+function applyChanges({ logdirs, catalog: parts, findings, hasWitnesses }: Changes, isRedraw: boolean): void {
+  if (hasWitnesses === false) {
+    const { freshStarts, view } = useStore.getState();
+    const fresh = { ...DEFAULT_VIEW, isLive: view.isLive, ranksFromTags: view.ranksFromTags };
+    useStore.setState({
+      view: fresh,
+      zoomHistory: [],
+      findings: undefined,
+      gesture: undefined,
+      freshStarts: freshStarts + 1,
+    });
+    const names = logdirs.map(({ name }) => `“${name}”`).join(', ');
+    notify('warning', `The server came back with other logs in ${names}, so the page has started afresh.`);
+  }
+  useStore.setState((state) => {
+    const catalog = parts ? { ...state.catalog, ...parts } : state.catalog;
+    const view = parts ? withIdsForNames(state.view, catalog) : state.view;
+    return {
+      logdirs,
+      catalog,
+      outage: undefined,
+      revision: state.revision + Number(isRedraw),
+      ...(findings !== undefined && { findings: findings ?? undefined }),
+      ...(view !== state.view && { view, gesture: NOT_BY_USER }),
+    };
+  });
+}

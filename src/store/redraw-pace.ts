@@ -1,0 +1,31 @@
+import type { LogdirStatus } from '../protocol/changes';
+
+const FIRST_WAIT_MS = 1500;
+const LONGEST_WAIT_MS = 12_000;
+/** A redraw this close to the last would only delay it. */
+const NEAR_END_MS = 1200;
+
+type Extent = Pick<LogdirStatus, 'bytes' | 'bytesRead'>;
+
+const sumOf = (logdirs: readonly Extent[], field: keyof Extent): number =>
+  logdirs.reduce((sum, logdir) => sum + logdir[field], 0);
+
+/** During one load, says when the charts are worth drawing again: at the first data, and then ever less often. */
+export class RedrawPace {
+  private drawn: { atMs: number; bytesRead: number; waitMs: number } | undefined;
+
+  noteRedraw(logdirs: readonly Extent[], atMs: number): void {
+    const waitMs = this.drawn ? Math.min(LONGEST_WAIT_MS, 2 * this.drawn.waitMs) : FIRST_WAIT_MS;
+    this.drawn = { atMs, waitMs, bytesRead: sumOf(logdirs, 'bytesRead') };
+  }
+
+  isDue(logdirs: readonly Extent[], nowMs: number): boolean {
+    if (!this.drawn) return true;
+    const { atMs, waitMs, bytesRead } = this.drawn;
+    // Judged by the pace since the last redraw. A size that is unknown, or passed, says nothing.
+    const [read, all] = [sumOf(logdirs, 'bytesRead'), sumOf(logdirs, 'bytes')];
+    const leftMs = ((nowMs - atMs) * (all - read)) / (read - bytesRead);
+    const isNearEnd = leftMs > 0 && leftMs < NEAR_END_MS;
+    return nowMs >= atMs + waitMs + (isNearEnd ? NEAR_END_MS : 0);
+  }
+}
