@@ -9,10 +9,18 @@ import { type Logdir, sizeOf } from './ingest/logdir';
 
 export function statusOf({ logdir, follower }: Load, key: string, name: string, isLive?: boolean): LogdirStatus {
   const { isLoading, wasCancelled, choices, syncedAtMs, listing } = logdir;
-  const totals = { filesDone: 0, troubledFiles: listing.failures.length, bytes: 0, bytesRead: 0, scalarPoints: 0 };
+  const totals = {
+    filesDone: 0,
+    goneFiles: 0,
+    troubledFiles: listing.failures.length,
+    bytes: 0,
+    bytesRead: 0,
+    scalarPoints: 0,
+  };
   let firstFailed: LogdirStatus['firstFailed'] = listing.failures[0];
   for (const file of logdir.files.values()) {
     if (file.state !== 'reading') totals.filesDone++;
+    if (file.state === 'gone') totals.goneFiles++;
     if (file.failure || file.problems.some(isDamage)) totals.troubledFiles++;
     if (file.failure) firstFailed ??= { path: file.path, failure: file.failure };
     totals.bytes += bytesIn(file);

@@ -21,6 +21,8 @@ export interface LogdirStatus {
   filesDone: number;
   /** Files with damage, files that could not be read, and parts that could not be listed. */
   troubledFiles: number;
+  /** Files that were deleted or renamed, whose points are kept. */
+  goneFiles: number;
   /** The first of the files that could not be read or listed. */
   firstFailed?: { path: string; failure: Failure };
   bytes: number;

@@ -68,8 +68,8 @@ export function tryToken(key: string, origin: string, token: string): void {
   void loadAgain(key, () => mountAgain(key));
 }
 
-/** Lets go of the runs whose files are no longer there. */
-export function clearGoneRuns(): void {
+/** Lets go of what was read from files that are no longer there. */
+export function clearGone(): void {
   void pollAfter(() => ask('forgetGone', null));
 }
 
@@ -106,9 +106,10 @@ export function setFilter(filter: LoadFilter): void {
 
 /** What gave nothing but an error makes way for the user's next try. */
 export function closeFailed(): void {
-  const { opened, logdirs } = useStore.getState();
+  const { opened, logdirs, outage } = useStore.getState();
   for (const entry of opened) {
     const status = logdirs.find(({ key }) => key === entry.key);
+    if (!status && outage?.logdirs?.every(({ key }) => key !== entry.key)) close(entry);
     const isWaiting = status?.isLoading || status?.isFollowing || status?.choices;
     if (status && !isWaiting && status.files + status.companions === 0) close(entry);
   }

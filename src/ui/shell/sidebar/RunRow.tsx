@@ -36,7 +36,10 @@ export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; is
         <PathText text={label} />
       </label>
       {isGone && (
-        <span className="small muted" title="Its files were deleted or renamed. What was read of them is kept.">
+        <span
+          className="gone-mark small muted"
+          title="Its files were deleted or renamed. What was read of them is kept."
+        >
           gone
         </span>
       )}

@@ -1,6 +1,6 @@
-import { type ReactElement, useEffect, useRef } from 'react';
+import { type ReactElement, type ReactNode, useEffect, useRef } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
-import { clearGoneRuns } from '../../../store/opening';
+import { clearGone } from '../../../store/opening';
 import { selectGoneRuns, selectVisibleRuns } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { showAllRuns, showOnlyRuns } from '../../../store/view/view-actions';
@@ -20,7 +20,6 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
   const runs = useStore(({ catalog }) => catalog.runs);
   const runFilter = useStore(({ view }) => view.runFilter);
   const shown = useStore((state) => selectVisibleRuns(state).size);
-  const gone = useStore((state) => selectGoneRuns(state).size);
   const drawer = useRef<HTMLElement>(null);
   useEffect(() => {
     const [own, opener] = [drawer.current, document.activeElement];
@@ -73,14 +72,7 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
             />
           )}
           <GroupBy />
-          {gone > 0 && (
-            <p className="row small muted">
-              <span className="grow">{plural(gone, 'run')} gone from the logdir</span>
-              <button type="button" className="link" aria-label="Clear the runs that are gone" onClick={clearGoneRuns}>
-                Clear
-              </button>
-            </p>
-          )}
+          <GoneNote />
         </div>
         <InTurn>
           <RunList />
@@ -93,5 +85,26 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
         </InTurn>
       </section>
     </aside>
+  );
+}
+
+/** Counts files where every run still has some, since their points are kept as well. */
+function GoneNote(): ReactNode {
+  const runs = useStore((state) => selectGoneRuns(state).size);
+  const files = useStore(({ logdirs }) => logdirs.reduce((sum, { goneFiles }) => sum + goneFiles, 0));
+  const isCutOff = useStore(({ outage }) => outage !== undefined);
+  if (files === 0) return null;
+  const [count, noun] = runs > 0 ? [runs, 'run'] : [files, 'file'];
+  return (
+    <p className="row small muted" title="Deleted or renamed. What was read is shown until it is cleared.">
+      <span className="grow">
+        {plural(count, noun)} {count === 1 ? 'is' : 'are'} gone
+      </span>
+      {!isCutOff && (
+        <button type="button" className="link" aria-label="Clear what is gone" onClick={clearGone}>
+          Clear
+        </button>
+      )}
+    </p>
   );
 }
