@@ -11,7 +11,7 @@ import {
 import { decodeReply, ORIGIN_HEADER, VERSION_HEADER } from '../../protocol/wire';
 
 /** A poll is answered within seconds, so a longer silence is a tunnel or a server that hangs. */
-const POLL_TIMEOUT_MS = 12_000;
+const SILENCE_MS = 12_000;
 /** Lists of thousands of runs shrink tenfold, which keeps them under a proxy's limit on bodies. */
 const MIN_PACKED_BYTES = 4096;
 const BUSY_WAIT_MS = 1000;
@@ -25,20 +25,11 @@ const refusalSchema = v.object({
 
 /** The engine of `rankboard serve`. `base` is the page's folder, so that any sub-path of a proxy works. */
 export function httpTransport(base: URL): Transport {
-  async function send(path: string, init: RequestInit, signal: AbortSignal, timeoutMs?: number): Promise<Response> {
+  async function send(path: string, init: RequestInit, signal: AbortSignal): Promise<Response> {
     for (let tries = 1; ; tries++) {
-      const patience = new AbortController();
-      const timer = timeoutMs && setTimeout(() => patience.abort(), timeoutMs);
       const headers = { ...init.headers, [VERSION_HEADER]: `${PROTOCOL_VERSION}`, [ORIGIN_HEADER]: base.origin };
-      const options: RequestInit = {
-        ...init,
-        headers,
-        referrerPolicy: 'strict-origin',
-        signal: AbortSignal.any([signal, patience.signal]),
-      };
-      const response = await orUnreachable(fetch(new URL(`${ENGINE_FOLDER}/${path}`, base), options), signal).finally(
-        () => clearTimeout(timer),
-      );
+      const options: RequestInit = { ...init, headers, referrerPolicy: 'strict-origin', signal };
+      const response = await orUnreachable(fetch(new URL(`${ENGINE_FOLDER}/${path}`, base), options), signal);
       if (response.ok && response.headers.has(VERSION_HEADER)) return response;
       const refusal = await refusalIn(response);
       if (refusal.kind !== 'busy' || tries === MAX_BUSY_TRIES) throw new EngineRefusal(refusal);
@@ -46,23 +37,38 @@ export function httpTransport(base: URL): Transport {
     }
   }
 
-  async function post(name: string, request: unknown, signal: AbortSignal, timeoutMs?: number): Promise<Response> {
+  async function post(name: string, request: unknown, signal: AbortSignal): Promise<Response> {
     const json = new Blob([JSON.stringify(request, withinJson)]);
     const headers = { 'Content-Type': 'application/json' };
-    if (json.size < MIN_PACKED_BYTES)
-      return send(name, { method: 'POST', headers, body: await json.text() }, signal, timeoutMs);
+    if (json.size < MIN_PACKED_BYTES) return send(name, { method: 'POST', headers, body: await json.text() }, signal);
     const body = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
-    return send(name, { method: 'POST', headers: { ...headers, 'Content-Encoding': 'gzip' }, body }, signal, timeoutMs);
+    return send(name, { method: 'POST', headers: { ...headers, 'Content-Encoding': 'gzip' }, body }, signal);
+  }
+
+  /** Gives up after a silence, and not after a fixed time, since a large catalog may take long over a slow link. */
+  async function postPoll(name: string, request: unknown, signal: AbortSignal): Promise<ArrayBuffer> {
+    const patience = new AbortController();
+    const either = AbortSignal.any([signal, patience.signal]);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const waitAfresh = (): void => {
+      clearTimeout(timer);
+      timer = setTimeout(() => patience.abort(new EngineRefusal({ kind: 'unreachable', message: '' })), SILENCE_MS);
+    };
+    try {
+      waitAfresh();
+      return await orUnreachable(watched(await post(name, request, either), waitAfresh).arrayBuffer(), either);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   const ask: Transport['ask'] = async (name, request, signal) => {
-    const response = await post(
-      name,
-      request,
-      signal,
-      name === 'changes' || name === 'ping' ? POLL_TIMEOUT_MS : undefined,
+    const isPoll = name === 'changes' || name === 'ping';
+    const bytes = new Uint8Array(
+      isPoll
+        ? await postPoll(name, request, signal)
+        : await orUnreachable((await post(name, request, signal)).arrayBuffer(), signal),
     );
-    const bytes = new Uint8Array(await orUnreachable(response.arrayBuffer(), signal));
     try {
       return decodeReply(name, bytes);
     } catch {
@@ -74,14 +80,8 @@ export function httpTransport(base: URL): Transport {
     ask,
     async download(name, request, signal, onProgress) {
       let bytes = 0;
-      const counted = new TransformStream<Uint8Array, Uint8Array>({
-        transform(chunk, stream) {
-          onProgress?.({ bytes: (bytes += chunk.length) });
-          stream.enqueue(chunk);
-        },
-      });
-      const { body } = await post(name, request, signal);
-      const blob = await orUnreachable(new Response(body?.pipeThrough(counted)).blob(), signal);
+      const count = (length: number): void => onProgress?.({ bytes: (bytes += length) });
+      const blob = await orUnreachable(watched(await post(name, request, signal), count).blob(), signal);
       // Behind a proxy, a download that the server's end cut short can look whole.
       await ask('ping', { ...request, args: null }, signal);
       return blob;
@@ -91,6 +91,17 @@ export function httpTransport(base: URL): Transport {
       return new Uint8Array(await orUnreachable((await send(`media?${query}`, {}, signal)).arrayBuffer(), signal));
     },
   };
+}
+
+/** The same body, with a call for each chunk that arrives. */
+function watched({ body }: Response, onChunk: (length: number) => void): Response {
+  const watcher = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      onChunk(chunk.length);
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(body?.pipeThrough(watcher));
 }
 
 /** JSON has no infinity, and the nearest number serves as well in a range. */
