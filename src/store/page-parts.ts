@@ -5,6 +5,8 @@ import { serverEngine } from './engines';
 import { selectIsServed, useStore } from './store';
 
 const RETRY_MS = 1000;
+/** Marks a step of history at which the page has reloaded itself, so that it does so only once. */
+const RELOADED = 'reloaded';
 
 /** Counts the parts that wait for the server, for the page to say so. */
 export const useWaitingParts = create<number>(() => 0);
@@ -19,14 +21,13 @@ async function isServerThere(): Promise<boolean> {
   );
 }
 
-/** Gives whether there was anything to wait for. */
-async function waitForServer(): Promise<boolean> {
-  if (await isServerThere()) return false;
+/** Resolves once code can be fetched from the server that sent this page. */
+export async function waitForServer(): Promise<void> {
+  if (await isServerThere()) return;
   useWaitingParts.setState((count) => count + 1, true);
   do await pause(RETRY_MS, new AbortController().signal);
   while (!(await isServerThere()));
   useWaitingParts.setState((count) => count - 1, true);
-  return true;
 }
 
 /**
@@ -40,8 +41,10 @@ export function pagePart<Module>(load: () => Promise<Module>, { isEager = false 
     try {
       return await load();
     } catch (error) {
+      await waitForServer();
       // The address holds the view, and the server the data, so a reload loses nothing.
-      if ((await waitForServer()) && selectIsServed(useStore.getState())) {
+      if (selectIsServed(useStore.getState()) && history.state !== RELOADED) {
+        history.replaceState(RELOADED, '');
         location.reload();
         return new Promise(() => {});
       }

@@ -5,9 +5,13 @@ const MAX_STARTS = 4;
 
 /**
  * Holds messages back until a worker has answered. Firefox now and then starts one that never runs, so after a wait
- * another is started beside it, and the first to answer is kept.
+ * another is started beside it, and the first to answer is kept. None is started before `canLoad` resolves.
  */
-export function connectToEngine(start: () => Worker, onFailure: (reason: string) => void): Endpoint {
+export function connectToEngine(
+  start: () => Worker,
+  onFailure: (reason: string) => void,
+  canLoad: Promise<void>,
+): Endpoint {
   const replies = new EventTarget();
   const started: Worker[] = [];
   const held: [message: unknown, transfer: Transferable[]][] = [];
@@ -34,7 +38,7 @@ export function connectToEngine(start: () => Worker, onFailure: (reason: string)
     worker.postMessage(null);
   }
 
-  startAnother();
+  void canLoad.then(startAnother);
   return {
     postMessage: (message, transfer = []) =>
       chosen ? chosen.postMessage(message, transfer) : void held.push([message, transfer]),

@@ -34,5 +34,5 @@ export class ErrorBoundary extends Component<Props, { reason?: string }> {
 /** Stands where a part of the page will, while its code is on its way. */
 export function PartPending(): ReactNode {
   useUnfinished(true);
-  return useWaitingParts() > 0 && <p className="message">This will appear when the server answers again.</p>;
+  return useWaitingParts() > 0 && <p className="message">Waiting for the server…</p>;
 }

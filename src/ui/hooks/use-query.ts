@@ -14,7 +14,7 @@ export interface Answer<Args, Reply> {
   isPending?: boolean;
 }
 
-/** Counts, for a card, the questions in it that an outage leaves open. */
+/** Counts, for a `Stallable`, the questions in it that an outage leaves open. */
 export const StalledQueries = createContext<(change: number) => void>(() => {});
 
 /**

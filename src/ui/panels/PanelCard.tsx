@@ -1,5 +1,5 @@
 import { Maximize2, Pin } from 'lucide-react';
-import { type ComponentProps, memo, type ReactElement, type ReactNode, useReducer, useRef } from 'react';
+import { type ComponentProps, memo, type ReactElement, type ReactNode, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { Panel } from '../../store/selectors/panels';
 import { selectSettings } from '../../store/selectors/runs';
@@ -10,8 +10,8 @@ import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { PathText } from '../controls/labels';
 import { Dialog } from '../controls/overlays';
+import { Stallable } from '../controls/Stallable';
 import { useTurn } from '../hooks/turns';
-import { StalledQueries } from '../hooks/use-query';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
@@ -46,18 +46,12 @@ export const PanelCard = memo(function PanelCard({
   const settings = useStore(useShallow((state) => selectSettings(state, panel.id)));
   const isPinned = useStore(({ view }) => view.pins.includes(panel.id));
   const hasTurn = useTurn();
-  const [stalled, countStalled] = useReducer((count: number, change: number) => count + change, 0);
   const { Body } = PANEL_KINDS[panel.kind];
   const title = settings.title || panel.title || '(no name)';
   const props = { panel, runs, settings, place };
   const problems = panel.problems.join(' ');
   return (
-    <figure
-      ref={figure}
-      className={`panel ${place}${stalled > 0 ? ' stalled' : ''}`}
-      aria-label={title}
-      {...(isOnDashboard && dropProps(panel.id))}
-    >
+    <figure ref={figure} className={`panel ${place}`} aria-label={title} {...(isOnDashboard && dropProps(panel.id))}>
       <div
         className="panel-head row"
         draggable={isOnDashboard}
@@ -88,10 +82,9 @@ export const PanelCard = memo(function PanelCard({
       ) : (
         <>
           <TagDescription tags={panel.tags} />
-          <StalledQueries value={countStalled}>
+          <Stallable>
             <ErrorBoundary what="This panel">{hasTurn && <Body {...props} />}</ErrorBoundary>
-          </StalledQueries>
-          {stalled > 0 && <p className="stalled-note small">Not up to date: waiting for the server</p>}
+          </Stallable>
           {problems && (
             <p className="panel-note warning" title={problems}>
               {problems}

@@ -5,6 +5,7 @@ import { updateView, useStore } from '../../store/store';
 import type { View } from '../../store/view/view';
 import { ErrorBoundary, PartPending } from '../controls/ErrorBoundary';
 import { DialogOutlet } from '../controls/overlays';
+import { Stallable } from '../controls/Stallable';
 import { InTurn } from '../hooks/turns';
 import { FullScreen } from '../panels/PanelCard';
 import { PanelGrid } from '../panels/PanelGrid';
@@ -65,7 +66,9 @@ export function Workspace(): ReactElement {
             <ErrorBoundary what="This tab">
               <InTurn>
                 <Suspense fallback={<PartPending />}>
-                  <Tab />
+                  <Stallable>
+                    <Tab />
+                  </Stallable>
                 </Suspense>
               </InTurn>
             </ErrorBoundary>

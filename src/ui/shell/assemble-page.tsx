@@ -7,6 +7,7 @@ import { workerTransport } from '../../runtime/browser/worker-transport';
 import { syncWithEngine } from '../../store/engine-sync';
 import { ownEngine, type Runtimes } from '../../store/engines';
 import { syncWithLocation } from '../../store/location/location-sync';
+import { waitForServer } from '../../store/page-parts';
 import { notify, selectIsServed, useStore } from '../../store/store';
 import { syncWithSystemTheme } from '../../store/theme';
 import { keepFocus } from '../controls/keep-focus';
@@ -18,7 +19,7 @@ function browserRuntimes(): Runtimes {
     notify('warning', `Rankboard’s engine failed (${reason}). Reload the page, and open the logs again.`);
   const isServed = document.querySelector(`meta[name="${ENGINE_META}"]`) !== null;
   return {
-    startOwn: (dropOf) => workerTransport(connectToEngine(startEngine, onFailure), dropOf),
+    startOwn: (dropOf) => workerTransport(connectToEngine(startEngine, onFailure, waitForServer()), dropOf),
     served: isServed ? httpTransport(new URL('.', document.baseURI)) : undefined,
   };
 }

@@ -83,7 +83,7 @@ export function TableDialog({
   };
   const warning =
     error ??
-    (outage && 'The server is not answering. A download starts by itself once it is back.') ??
+    (outage && 'Waiting for the server. A download starts by itself once it is back.') ??
     (isEmpty
       ? 'No scalar matches this selection.'
       : isLoading && 'The logs are still loading, so the table would lack points.');

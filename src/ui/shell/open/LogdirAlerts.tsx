@@ -4,6 +4,7 @@ import { formatCount } from '../../../analysis/format-number';
 import type { LogdirStatus } from '../../../protocol/changes';
 import type { Failure } from '../../../sources/source';
 import { close, markOpen, reload, tryToken } from '../../../store/opening';
+import { useWaitingParts } from '../../../store/page-parts';
 import { notify, type Opened, useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
 import { copyText } from '../../controls/download';
@@ -16,7 +17,9 @@ export function LogdirAlerts(): ReactNode {
   const opened = useStore((state) => state.opened);
   const logdirs = useStore((state) => state.logdirs);
   const outage = useStore((state) => state.outage);
-  if (outage) return <OutageAlert outage={outage} />;
+  // The page's own engine polls no server, but its code and that of some tabs come from one.
+  const waitsForCode = useWaitingParts() > 0;
+  if (outage || waitsForCode) return <OutageAlert outage={outage ?? { kind: 'unreachable', message: '' }} />;
   return opened.map((entry) => {
     const status = logdirs.find(({ key }) => key === entry.key);
     return status && !status.isLoading && <LogdirAlert key={entry.key} entry={entry} status={status} />;

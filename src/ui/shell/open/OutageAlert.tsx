@@ -19,7 +19,7 @@ export function OutageAlert({ outage: { kind, message, logdirs: offered = [] } }
     unreachable: {
       Icon: Unplug,
       cause: 'The server is not answering.',
-      cure: `${message || 'Check that “rankboard serve”, and any tunnel to it, is still running.'} The page ${hasFiles ? 'keeps what it shows, and ' : ''}goes on by itself when the server is back.`,
+      cure: `${message || 'Check that “rankboard serve” and any tunnel to it are running.'} The page resumes by itself.`,
     },
     restarting: { Icon: Hourglass, cause: 'The server is back, and is reading the logs again.', cure: kept },
     'unknown-logdir': {
@@ -38,7 +38,7 @@ export function OutageAlert({ outage: { kind, message, logdirs: offered = [] } }
         </p>
       </div>
       {/* The server's root leads to all that it serves, under the filters that it was given. */}
-      {names && <Button onClick={() => location.assign('./')}>Open {offered.length > 1 ? 'these' : names}</Button>}
+      {names && <Button onClick={() => location.assign('./')}>Open {offered.length > 1 ? 'them' : 'it'}</Button>}
       {kind === 'other-version' && <Button onClick={() => location.reload()}>Reload</Button>}
     </div>
   );

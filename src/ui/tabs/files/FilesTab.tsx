@@ -1,5 +1,5 @@
 import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
-import { type ReactElement, useMemo, useState } from 'react';
+import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
 import type { FileRow } from '../../../protocol/changes';
@@ -36,7 +36,7 @@ function Notes({ row }: { row: FileRow }): ReactElement {
   );
 }
 
-export function FilesTab(): ReactElement {
+export function FilesTab(): ReactNode {
   const found = useFileRows();
   const logdirs = useStore((state) => state.logdirs);
   const [sort, setSort] = useState<Sort>();
@@ -86,6 +86,7 @@ export function FilesTab(): ReactElement {
       },
     ];
   }, [hasSeveral, isNarrow]);
+  if (!found) return null;
   const sum = (field: 'bytes' | 'records'): number => rows.reduce((total, row) => total + row[field], 0);
   const points = logdirs.reduce((total, { scalarPoints }) => total + scalarPoints, 0);
   const troubled = rows.filter(isTroubled).length;

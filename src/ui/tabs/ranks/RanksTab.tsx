@@ -5,6 +5,7 @@ import { selectScalarTags } from '../../../store/selectors/sections';
 import { useStore } from '../../../store/store';
 import { toggled } from '../../../store/view/view-actions';
 import { Chip, type Options, Select } from '../../controls/fields';
+import { Stallable } from '../../controls/Stallable';
 import { TagPicker } from '../../controls/TagPicker';
 import { PanelGrid } from '../../panels/PanelGrid';
 import { Toolbar } from '../../shell/toolbar/Toolbar';
@@ -73,7 +74,9 @@ export function RanksTab(): ReactElement {
               {!hasRanks && 'These logs have no ranks, so runs take their place. '}Ticked rows are the columns below.
             </span>
           </div>
-          <RankTable noun={noun} chosen={chosen} wanted={tags.map((tag) => ({ tag, statistic }))} />
+          <Stallable>
+            <RankTable noun={noun} chosen={chosen} wanted={tags.map((tag) => ({ tag, statistic }))} />
+          </Stallable>
         </div>
       )}
       {chosen.length > 0 || visible.size === 0 ? (
