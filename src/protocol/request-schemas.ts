@@ -31,6 +31,7 @@ const scope = v.object({
   logdirs: v.pipe(
     v.array(v.object({ key: v.string(), place: count })),
     v.check((all) => new Set(all.map(({ key }) => key)).size === all.length, 'A logdir is repeated'),
+    v.check((all) => new Set(all.map(({ place }) => place)).size === all.length, 'A place is repeated'),
   ),
   filter: v.object({ runs: pattern, excludeRuns: pattern, tags: pattern, excludeTags: pattern }),
   ranksFromTags: v.boolean(),
