@@ -4,6 +4,12 @@ import { findChromium, LAUNCH_OPTIONS } from './e2e/support/browser';
 export default defineConfig({
   testDir: 'e2e/stories',
   testMatch: '*.story.ts',
+  globalSetup: './e2e/support/temp-cache.ts',
+  // A story runs over both transports, unless it is about one of them.
+  projects: [
+    { name: 'dropped', testIgnore: 'served/**' },
+    { name: 'served', testIgnore: 'hosted.story.ts', grepInvert: /@once/ },
+  ],
   fullyParallel: true,
   forbidOnly: process.env.CI === 'true',
   workers: 2,

@@ -47,7 +47,7 @@ function prepareFolder() {
   symlinkSync(ROOT, path.join(cwd, 'node_modules/rankboard'));
   writeFileSync(path.join(bin, 'rankboard'), `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`, { mode: 0o755 });
   for (const name of FILTERS) symlinkSync(findProgram(name), path.join(bin, name));
-  return { cwd, env: { PATH: bin, HOME: cwd }, maxBuffer: 2 ** 30 };
+  return { cwd, env: { PATH: bin, HOME: cwd, RANKBOARD_CACHE: process.env.RANKBOARD_CACHE }, maxBuffer: 2 ** 30 };
 }
 
 const run = promisify(execFile);

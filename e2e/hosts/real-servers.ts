@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -76,23 +76,35 @@ async function freePort(): Promise<number> {
 }
 
 export function startNginx(root: string, { format = 'html' as 'html' | 'json' | 'none' } = {}): Promise<RunningHost> {
+  return launchNginx(`
+    root "${root}";
+    ${format === 'none' ? '' : `autoindex on; autoindex_format ${format};`}
+    add_header Access-Control-Allow-Origin $cors always;`);
+}
+
+/** As anyone would write it: the sub-path is stripped, and all else is left to nginx's defaults. */
+export function proxyByNginx(subPath: string, origin: string): Promise<RunningHost> {
+  return launchNginx(`location ${subPath}/ { proxy_pass ${origin}/; }`);
+}
+
+function launchNginx(site: string): Promise<RunningHost> {
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`);
-  return launch('nginx', (port, scratch) => ({
-    args: ['-p', scratch, '-c', 'nginx.conf', '-e', 'stderr'],
-    files: {
-      'nginx.conf': `daemon off; pid nginx.pid; error_log stderr; events {}
-        http {
-          access_log off; default_type application/octet-stream; ${temporary.join(' ')}
-          types { text/html html; text/css css; text/javascript js; image/svg+xml svg; }
-          map $status $cors { volatile; 416 ""; default "*"; }
-          server {
-            listen 127.0.0.1:${port}; root "${root}";
-            ${format === 'none' ? '' : `autoindex on; autoindex_format ${format};`}
-            add_header Access-Control-Allow-Origin $cors always;
-          }
-        }`,
-    },
-  }));
+  return launch('nginx', (port, scratch) => {
+    // Started by root, its workers run as another user, and keep large bodies in here.
+    chmodSync(scratch, 0o755);
+    return {
+      args: ['-p', scratch, '-c', 'nginx.conf', '-e', 'stderr'],
+      files: {
+        'nginx.conf': `daemon off; pid nginx.pid; error_log stderr; events {}
+          http {
+            access_log off; default_type application/octet-stream; ${temporary.join(' ')}
+            types { text/html html; text/css css; text/javascript js; image/svg+xml svg; }
+            map $status $cors { volatile; 416 ""; default "*"; }
+            server { listen 127.0.0.1:${port}; ${site} }
+          }`,
+      },
+    };
+  });
 }
 
 export function startApache(root: string): Promise<RunningHost> {
@@ -120,6 +132,20 @@ export function startApache(root: string): Promise<RunningHost> {
 }
 
 export function startCaddy(root: string): Promise<RunningHost> {
+  return launchCaddy(`
+    root * "${root}"
+    header Access-Control-Allow-Origin *
+    file_server browse`);
+}
+
+export function proxyByCaddy(subPath: string, origin: string): Promise<RunningHost> {
+  return launchCaddy(`
+    handle_path ${subPath}/* {
+      reverse_proxy ${origin}
+    }`);
+}
+
+function launchCaddy(site: string): Promise<RunningHost> {
   return launch('caddy', (port) => ({
     args: ['run', '--config', 'Caddyfile'],
     files: {
@@ -129,9 +155,7 @@ export function startCaddy(root: string): Promise<RunningHost> {
       }
       http://127.0.0.1:${port} {
         bind 127.0.0.1
-        root * "${root}"
-        header Access-Control-Allow-Origin *
-        file_server browse
+        ${site}
       }`,
     },
   }));

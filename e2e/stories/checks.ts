@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import AxeBuilder from '@axe-core/playwright';
 import type { Locator, Page } from '@playwright/test';
-import { open } from '../support/browser';
-import { expect } from './story';
+import { loaded, open } from '../support/browser';
+import { button, expect } from './story';
 
 export async function downloadBy(page: Page, trigger: Locator): Promise<Buffer> {
   const [download] = await Promise.all([page.waitForEvent('download'), trigger.click()]);
@@ -30,11 +32,40 @@ export async function expectAccessible(page: Page): Promise<void> {
   await expect.poll(() => page.evaluate(overflowing)).toEqual([]);
 }
 
-/** Follows the page's own link in a fresh page, once the address has stopped changing, and drops the same folder. */
-export async function reopen(page: Page, dir: string): Promise<void> {
+/** The page's address, once it has a view and has stopped changing. */
+export async function settledLink(page: Page): Promise<string> {
   let link = '';
   await expect.poll(() => link === (link = page.url()) && link.includes('#'), { intervals: [1000] }).toBe(true);
+  return link;
+}
+
+/** Follows the page's own link in a fresh page, and opens the same folder. */
+export async function reopen(page: Page, dir: string): Promise<void> {
+  const link = await settledLink(page);
   await page.goto('about:blank');
   await page.goto(link);
   await open(page, dir);
+}
+
+/** The table that Export gives with its usual options. */
+export async function exportedTable(page: Page): Promise<string> {
+  await button(page, 'Export').click();
+  return String(await downloadBy(page, button(page, 'Download')));
+}
+
+/** Saves the page as one HTML file in `folder`, and gives its path. */
+export async function saveSnapshot(page: Page, folder: string): Promise<string> {
+  await button(page, 'Share').click();
+  await button(page, 'Save as one HTML file').click();
+  await expect(page.getByRole('dialog')).toContainText(/Size: [\d.]+ MB/);
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Save').click()]);
+  const file = path.join(folder, 'report.html');
+  await download.saveAs(file);
+  return file;
+}
+
+export async function openOffline(page: Page, file: string): Promise<number> {
+  await page.context().setOffline(true);
+  await page.goto(pathToFileURL(file).href);
+  return loaded(page);
 }

@@ -3,7 +3,7 @@ import { addScalarsOrigin } from '../../src/model/folding';
 import { groupBy } from '../../src/model/multimap';
 import { open } from '../support/browser';
 import { corpusCases } from '../support/corpus';
-import { expect, test } from './story';
+import { expect, ONCE, test } from './story';
 
 interface Series {
   dir: string;
@@ -99,7 +99,9 @@ test.use({ viewport: { width: 1400, height: 1200 } });
 
 // One page opens logdir after logdir, since starting a page takes longer than walking most of them.
 for (const [folder, cases] of groupBy(corpusCases(), ({ name }) => name.split('/')[0])) {
-  test(`every series of every logdir in ${folder}/ can be reached and is drawn`, async ({ page }) => {
+  // These two have every kind of data, and a server for each logdir of the others would only take time.
+  const where = ['written', 'public'].includes(folder) ? {} : ONCE;
+  test(`every series of every logdir in ${folder}/ can be reached and is drawn`, where, async ({ page }) => {
     test.slow();
     for (const { name, dir, expectedPath } of cases) {
       const { series } = JSON.parse(readFileSync(expectedPath, 'utf8'));

@@ -1,14 +1,13 @@
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type { Locator, Page } from '@playwright/test';
 import { readFolder } from '../../src/sources/testing/logdirs';
 import { ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { rankboard } from '../support/cli';
 import { DEMO } from '../support/corpus';
-import { downloadBy } from './checks';
+import { downloadBy, exportedTable, openOffline, saveSnapshot } from './checks';
 import { writeScalars } from './logs';
-import { button, expect, figure, inkIn, showTag, test } from './story';
+import { button, expect, figure, inkIn, ONCE, showTag, test } from './story';
 
 async function chooseFromMenu(page: Page, chart: Locator, item: string): Promise<Locator> {
   await button(chart, 'Options').click();
@@ -18,9 +17,7 @@ async function chooseFromMenu(page: Page, chart: Locator, item: string): Promise
 
 test('the page exports the same table as the command, and a chart only its own', async ({ page }) => {
   await open(page, DEMO);
-  await button(page, 'Export').click();
-  const table = await downloadBy(page, button(page, 'Download'));
-  expect(table.toString()).toBe((await rankboard(['export', DEMO])).stdout);
+  expect(await exportedTable(page)).toBe((await rankboard(['export', DEMO])).stdout);
 
   await button(page, 'Only this: gpu_1').click();
   const dialog = await chooseFromMenu(page, figure(page, 'put_get_time'), 'Export the data…');
@@ -101,12 +98,6 @@ test('a few ranks of a large job keep their own colours', async ({ page, folder 
   expect((await downloadBy(page, button(dialog, 'SVG'))).toString()).toContain(`stroke="${color}"`);
 });
 
-async function openOffline(page: Page, file: string): Promise<number> {
-  await page.context().setOffline(true);
-  await page.goto(pathToFileURL(file).href);
-  return loaded(page);
-}
-
 test('a snapshot of the chosen runs opens from disk with the network off, at its view and with its images', async ({
   page,
   folder,
@@ -114,13 +105,7 @@ test('a snapshot of the chosen runs opens from disk with the network off, at its
   await open(page, DEMO);
   await page.getByRole('checkbox', { name: 'gpu_1' }).uncheck();
   await page.getByLabel('Filter tags').fill('^(prediction|sync_time)$');
-  await button(page, 'Share').click();
-  await button(page, 'Save as one HTML file').click();
-  await expect(page.getByRole('dialog')).toContainText(/Size: [\d.]+ MB/);
-  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Save').click()]);
-  await download.saveAs(path.join(folder, 'report.html'));
-
-  expect(await openOffline(page, path.join(folder, 'report.html'))).toBe((32_160 * 3) / 4);
+  expect(await openOffline(page, await saveSnapshot(page, folder))).toBe((32_160 * 3) / 4);
   await expect(figure(page, 'sync_time').getByRole('listitem')).toHaveText(['gpu_0', 'gpu_2', 'gpu_3']);
   await expect
     .poll(() =>
@@ -132,20 +117,24 @@ test('a snapshot of the chosen runs opens from disk with the network off, at its
   await expect(page.getByRole('region', { name: 'Findings' })).toHaveText(/^gpu_2: get_time[^\n]*\.Show me$/);
 });
 
-test('what the publish command writes opens from a host’s sub-path, and as one file', async ({ page, folder }) => {
-  for (const out of ['site', 'report.html'])
-    expect((await rankboard(['publish', DEMO, '--out', path.join(folder, out)])).status).toBe(0);
-  const files = readFolder(folder);
-  const types = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
-  const host = await startStandIn((asked) => {
-    const answer = ranged(asked, files[asked.path.slice(1)]);
-    return {
-      ...answer,
-      headers: { ...answer.headers, 'content-type': types[path.extname(asked.path)] ?? 'application/octet-stream' },
-    };
-  });
-  await page.goto(`${host.url}/site/index.html`);
-  expect(await loaded(page).finally(host.stop)).toBe(32_160);
-  expect(await openOffline(page, path.join(folder, 'report.html'))).toBe(32_160);
-  expect(await inkIn(figure(page, 'loss'))).toBeGreaterThan(500);
-});
+test(
+  'what the publish command writes opens from a host’s sub-path, and as one file',
+  ONCE,
+  async ({ page, folder }) => {
+    for (const out of ['site', 'report.html'])
+      expect((await rankboard(['publish', DEMO, '--out', path.join(folder, out)])).status).toBe(0);
+    const files = readFolder(folder);
+    const types = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
+    const host = await startStandIn((asked) => {
+      const answer = ranged(asked, files[asked.path.slice(1)]);
+      return {
+        ...answer,
+        headers: { ...answer.headers, 'content-type': types[path.extname(asked.path)] ?? 'application/octet-stream' },
+      };
+    });
+    await page.goto(`${host.url}/site/index.html`);
+    expect(await loaded(page).finally(host.stop)).toBe(32_160);
+    expect(await openOffline(page, path.join(folder, 'report.html'))).toBe(32_160);
+    expect(await inkIn(figure(page, 'loss'))).toBeGreaterThan(500);
+  },
+);

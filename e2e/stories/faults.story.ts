@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { drop, loaded, open } from '../support/browser';
 import { DEMO } from '../support/corpus';
-import { button, expect, figure, inkIn, showTag, test } from './story';
+import { button, expect, figure, inkIn, ONCE, showTag, test } from './story';
 
 async function workersNamed(page: Page, name: string) {
   const named = () => page.workers().filter((worker) => worker.url().includes(name));
@@ -15,7 +15,7 @@ async function workersNamed(page: Page, name: string) {
   return named();
 }
 
-test('parsers that die are named, and Retry reads everything', async ({ page }) => {
+test('parsers that die are named, and Retry reads everything', ONCE, async ({ page }) => {
   for (const worker of await workersNamed(page, 'parser')) {
     await worker.evaluate(() =>
       addEventListener('message', ({ data }) => {
@@ -32,7 +32,7 @@ test('parsers that die are named, and Retry reads everything', async ({ page }) 
   expect(await loaded(page)).toBe(32_160);
 });
 
-test('an engine that never starts is replaced, and what was dropped meanwhile loads', async ({ page }) => {
+test('an engine that never starts is replaced, and what was dropped meanwhile loads', ONCE, async ({ page }) => {
   await page.addInitScript(() => {
     let count = 0;
     globalThis.Worker = class extends Worker {
@@ -45,7 +45,7 @@ test('an engine that never starts is replaced, and what was dropped meanwhile lo
   expect(await open(page, DEMO)).toBe(32_160);
 });
 
-test('an engine that fails says so', async ({ page }) => {
+test('an engine that fails says so', ONCE, async ({ page }) => {
   await open(page, DEMO);
   page.removeAllListeners('pageerror');
   const [engine] = await workersNamed(page, 'engine');

@@ -16,7 +16,7 @@ import { flakiness, json, ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
 import { DEMO } from '../support/corpus';
 import { lacks } from '../support/tools';
-import { downloadBy } from './checks';
+import { exportedTable } from './checks';
 import { button, expect, figure, showTag, test } from './story';
 
 const LOGDIR = awkwardLogdir();
@@ -28,11 +28,6 @@ async function openUrl(page: Page, address: string): Promise<void> {
   await page.evaluate(() => performance.clearMarks());
   await page.getByLabel('URL of a hosted logdir').fill(address);
   await button(page, 'Open URL').click();
-}
-
-async function everyPoint(page: Page): Promise<string> {
-  await button(page, 'Export').click();
-  return String(await downloadBy(page, button(page, 'Download')));
 }
 
 const web = (start) => async (root) => {
@@ -55,12 +50,12 @@ for (const [name, start] of Object.entries({
     test.skip(lacks(name, PROGRAMS[name], 'Run .ci/run, which installs it.'));
     const root = tempFolder(below('logs', LOGDIR));
     expect(await open(page, path.join(root, 'logs'))).toBe(POINTS);
-    const dropped = await everyPoint(page);
+    const dropped = await exportedTable(page);
     const host = await start(root);
     try {
       await page.goto(`${pageUrl}?logdir=${encodeURIComponent(host.address)}`);
       expect(await loaded(page)).toBe(POINTS);
-      expect(await everyPoint(page)).toBe(dropped);
+      expect(await exportedTable(page)).toBe(dropped);
     } finally {
       await host.stop();
     }

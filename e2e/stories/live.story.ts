@@ -1,56 +1,46 @@
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { scalarValue, summaryRecord } from '../../src/format/encode/events';
 import { eventBytes, EVENTS } from '../../src/sources/testing/logdirs';
 import { json, ranged, startStandIn } from '../hosts/stand-in';
 import { loaded, open } from '../support/browser';
-import { serve } from '../support/serve';
-import { downloadBy } from './checks';
+import { exportedTable } from './checks';
 import { ramp } from './logs';
-import { button, dragAcross, expect, figure, test } from './story';
+import { dragAcross, expect, figure, liveSwitch, ONCE, pollNow, test } from './story';
 
 const OVERLAP_BYTES = 64;
-const live = (page: Page) => page.getByRole('switch', { name: 'Live' });
 const plot = (page: Page) => figure(page, 'loss').getByRole('img');
 
-/** Switching it on polls at once, which spares the test five seconds a piece. */
-async function pollNow(page: Page): Promise<void> {
-  if (await live(page).isChecked()) await live(page).click();
-  await expect(live(page)).not.toBeChecked();
-  await live(page).click();
-  await expect(live(page)).toBeChecked();
-}
-
-test('a file that grows in uneven pieces ends with exactly its points, and only new bytes are sent', async ({
-  page,
-  pageUrl,
-}) => {
-  const whole = eventBytes(500);
-  const cuts = [1000, 1003, 1011, 5000, 5001, 13_337, whole.length];
-  let length = cuts[0];
-  const host = await startStandIn((asked) =>
-    asked.path === '/logs/rankboard.json'
-      ? json({ version: 1, files: [{ path: EVENTS }] })
-      : ranged(asked, asked.path.endsWith(EVENTS) ? whole.subarray(0, length) : undefined),
-  );
-  const reads = () => host.log.filter(({ path, method }) => path.endsWith(EVENTS) && method === 'GET');
-  await page.goto(`${pageUrl}?logdir=${host.url}/logs/`);
-  await loaded(page);
-  for (length of cuts.slice(1)) {
-    const before = reads().length;
-    await pollNow(page);
-    await expect.poll(() => reads().length).toBeGreaterThan(before);
-  }
-  await expect(plot(page)).toHaveAccessibleName(/step 0 to 499/);
-  await button(page, 'Export').click();
-  const table = await downloadBy(page, button(page, 'Download'));
-  await host.stop();
-  const rows = String(table).trim().split('\n').slice(1);
-  expect(rows.map((row) => Number(row.split(',')[5]))).toEqual(ramp(500));
-  const sent = reads().reduce((bytes, { sentBytes }) => bytes + sentBytes, 0);
-  expect(sent).toBeLessThanOrEqual(whole.length + OVERLAP_BYTES * (reads().length - 1));
-});
+test(
+  'a file that grows in uneven pieces ends with exactly its points, and only new bytes are sent',
+  ONCE,
+  async ({ page, pageUrl }) => {
+    const whole = eventBytes(500);
+    const cuts = [1000, 1003, 1011, 5000, 5001, 13_337, whole.length];
+    let length = cuts[0];
+    const host = await startStandIn((asked) =>
+      asked.path === '/logs/rankboard.json'
+        ? json({ version: 1, files: [{ path: EVENTS }] })
+        : ranged(asked, asked.path.endsWith(EVENTS) ? whole.subarray(0, length) : undefined),
+    );
+    const reads = () => host.log.filter(({ path, method }) => path.endsWith(EVENTS) && method === 'GET');
+    await page.goto(`${pageUrl}?logdir=${host.url}/logs/`);
+    await loaded(page);
+    for (length of cuts.slice(1)) {
+      const before = reads().length;
+      await pollNow(page);
+      await expect.poll(() => reads().length).toBeGreaterThan(before);
+    }
+    await expect(plot(page)).toHaveAccessibleName(/step 0 to 499/);
+    const table = await exportedTable(page);
+    await host.stop();
+    const rows = table.trim().split('\n').slice(1);
+    expect(rows.map((row) => Number(row.split(',')[5]))).toEqual(ramp(500));
+    const sent = reads().reduce((bytes, { sentBytes }) => bytes + sentBytes, 0);
+    expect(sent).toBeLessThanOrEqual(whole.length + OVERLAP_BYTES * (reads().length - 1));
+  },
+);
 
 const recent = (steps: number[], value = (step) => step) =>
   Buffer.concat(steps.map((step) => summaryRecord(Date.now() / 1000, step, [scalarValue('loss', value(step))])));
@@ -60,13 +50,13 @@ function writeRank(dir: string, rank: number, bytes: Buffer): void {
   appendFileSync(path.join(dir, `gpu_${rank}`, EVENTS), bytes);
 }
 
-test('a dropped folder of a running job is followed: zoom stays, and new ranks and findings appear', async ({
+test('the folder of a running job is followed: zoom stays, and new ranks and findings appear', async ({
   page,
   folder,
 }) => {
   for (const rank of [0, 1, 2]) writeRank(folder, rank, recent(ramp(100)));
   await open(page, folder);
-  await expect(live(page)).toBeChecked();
+  await expect(liveSwitch(page)).toBeChecked();
   await dragAcross(page, figure(page, 'loss'), 0.3, 0.6);
   await expect(plot(page)).toHaveAccessibleName(/over step 2\d to 5\d/);
   for (const rank of [0, 1, 2])
@@ -79,22 +69,4 @@ test('a dropped folder of a running job is followed: zoom stays, and new ranks a
   await expect(plot(page)).toHaveAccessibleName(/for 4 runs, over step 2\d to 5\d/);
   await expect(page.getByRole('region', { name: 'Findings' })).toContainText(/gpu_1.*NaN.*100/);
   await expect(page.getByText(/^Updated \d\d:/)).toBeVisible();
-});
-
-test('serve waits for a logdir that does not exist yet, and follows a file that is replaced', async ({
-  page,
-  folder,
-}) => {
-  const dir = path.join(folder, 'later');
-  const server = await serve('--logdir', dir, '--reload_interval', '1');
-  try {
-    await page.goto(server.url);
-    await expect(page.getByText('Waiting for event files')).toBeVisible();
-    writeRank(dir, 0, eventBytes(50));
-    await expect(plot(page)).toHaveAccessibleName(/step 0 to 49/);
-    writeFileSync(path.join(dir, 'gpu_0', EVENTS), eventBytes(80, 1000));
-    await expect(plot(page)).toHaveAccessibleName(/step 0 to 79, with values from 1000 to 1079/);
-  } finally {
-    server.stop();
-  }
 });

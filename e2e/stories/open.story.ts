@@ -6,7 +6,7 @@ import { below, readFolder } from '../../src/sources/testing/logdirs';
 import { drop, loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { ramp, writeScalars } from './logs';
-import { button, expect, figure, inkIn, pointIn, showTag, test, yRangeOf } from './story';
+import { button, expect, figure, inkIn, ONCE, pointIn, showTag, test, yRangeOf } from './story';
 
 const expectedOf = (name) => JSON.parse(readFileSync(path.join(fixture('.'), `${name}.expected.json`), 'utf8'));
 const pointsOf = (name) =>
@@ -14,7 +14,7 @@ const pointsOf = (name) =>
 const runsOf = (page) => page.getByRole('list', { name: 'Runs' });
 
 for (const name of ['written/melissa-torch', 'written/melissa-tf']) {
-  test(`a dropped ${name} shows its server stats for every rank, then its images and histograms`, async ({ page }) => {
+  test(`${name} shows its server stats for every rank, then its images and histograms`, async ({ page }) => {
     expect(await open(page, fixture(name))).toBe(pointsOf(name));
     const { series } = expectedOf(name);
     const ranks = new Set(series.map(({ dir }) => dir)).size;
@@ -95,7 +95,7 @@ test('the viewer enlarges an image with crisp pixels, and downloads its original
   expect(log.includes(readFileSync(await download.path()))).toBe(true);
 });
 
-test('the folder button, loose files, a zip and the demo all give the same points', async ({ page, folder }) => {
+test('the folder button, loose files, a zip and the demo all give the same points', ONCE, async ({ page, folder }) => {
   const points = pointsOf('written/melissa-torch');
   const files = Object.keys(readFolder(DEMO)).filter((name) => name.includes('tfevents'));
   const zip = path.join(folder, 'JOB.ZIP');
@@ -116,7 +116,7 @@ test('the folder button, loose files, a zip and the demo all give the same point
   }
 });
 
-test('a second drop adds, the same one twice does not, and either can be removed', async ({ page }) => {
+test('a second drop adds, the same one twice does not, and either can be removed', ONCE, async ({ page }) => {
   const [first, second] = ['ranks/healthy-4', 'ranks/spike'];
   await open(page, fixture(first));
   expect(await open(page, fixture(second))).toBe(pointsOf(first) + pointsOf(second));
@@ -126,15 +126,19 @@ test('a second drop adds, the same one twice does not, and either can be removed
   await expect(runsOf(page).getByRole('checkbox')).toHaveCount(5);
 });
 
-test('choosing a running job’s folder again reads what is new, and opens no second copy', async ({ page, folder }) => {
-  for (const steps of [10, 25]) {
-    writeScalars(folder, { loss: ramp(steps) });
-    await page.locator('input[webkitdirectory]').setInputFiles(folder);
-    await expect(figure(page, 'loss').getByRole('img')).toHaveAccessibleName(
-      new RegExp(`for 1 run, over step 0 to ${steps - 1},`),
-    );
-  }
-});
+test(
+  'choosing a running job’s folder again reads what is new, and opens no second copy',
+  ONCE,
+  async ({ page, folder }) => {
+    for (const steps of [10, 25]) {
+      writeScalars(folder, { loss: ramp(steps) });
+      await page.locator('input[webkitdirectory]').setInputFiles(folder);
+      await expect(figure(page, 'loss').getByRole('img')).toHaveAccessibleName(
+        new RegExp(`for 1 run, over step 0 to ${steps - 1},`),
+      );
+    }
+  },
+);
 
 test('equal names in different folders are two logdirs', async ({ page, folder }) => {
   cpSync(fixture('ranks/healthy-4'), path.join(folder, 'a/café'), { recursive: true });
@@ -144,7 +148,7 @@ test('equal names in different folders are two logdirs', async ({ page, folder }
   await expect(button(page, 'Close café (2)')).toBeVisible();
 });
 
-test('a drop with no event files says what was looked for, and the next drop works', async ({ page, folder }) => {
+test('a drop with no event files says what was looked for, and the next drop works', ONCE, async ({ page, folder }) => {
   writeFileSync(path.join(folder, 'notes.txt'), 'nothing');
   await drop(page, folder);
   await expect(page.getByRole('alert')).toContainText(/holds no event files.*tfevents/);

@@ -10,7 +10,7 @@ import { hostFixtures, RECORDED_ORIGIN } from '../released/host';
 import { open } from '../support/browser';
 import { rankboard } from '../support/cli';
 import { fixture } from '../support/corpus';
-import { button, expect, figure, test as story } from './story';
+import { button, expect, figure, ONCE, test as story } from './story';
 
 const test = story.extend<{ origin: string }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
@@ -131,7 +131,9 @@ const LOCAL_LINKS: Record<string, Seen & { logdirs: string[] }> = {
 };
 
 for (const [name, { logdirs, ...seen }] of Object.entries(LOCAL_LINKS)) {
-  test(`a released link to ${name} shows its view`, async ({ page, pageUrl }) => {
+  // The browser itself numbers folders of one name in a drop, so only a drop has those names.
+  const where = name === 'logdirs of one name' ? ONCE : {};
+  test(`a released link to ${name} shows its view`, where, async ({ page, pageUrl }) => {
     await follow(page, pageUrl + recorded('links.json')[name]);
     await open(page, ...logdirs.map(fixture));
     await expectSeen(page, seen);
@@ -139,7 +141,7 @@ for (const [name, { logdirs, ...seen }] of Object.entries(LOCAL_LINKS)) {
 }
 
 for (const [name, seen] of Object.entries({ 'one hosted logdir': ONE_JOB, 'two hosted logdirs': TWO_JOBS })) {
-  test(`a released link to ${name} shows its view`, async ({ page, pageUrl, origin }) => {
+  test(`a released link to ${name} shows its view`, ONCE, async ({ page, pageUrl, origin }) => {
     await follow(page, pageUrl + recorded('links.json', origin)[name]);
     await expectSeen(page, seen);
   });
@@ -173,14 +175,14 @@ test('released storage keeps its saved views', async ({ page }) => {
   await expectSeen(page, ONE_JOB);
 });
 
-test('released storage keeps the theme, a recent URL and its token', async ({ page, origin }) => {
+test('released storage keeps the theme, a recent URL and its token', ONCE, async ({ page, origin }) => {
   await restoreStorage(page, origin);
   await expect(button(page, 'Light theme')).toBeVisible();
   await button(page.getByRole('group', { name: 'Recent URLs' }), `${origin}/private/written/resumed/`).click();
   await expect(figure(page, 'loss').getByRole('img')).toHaveAccessibleName(/for 2 runs/);
 });
 
-test('the data and view of a released snapshot open in the one-file page', async ({ page, folder }) => {
+test('the data and view of a released snapshot open in the one-file page', ONCE, async ({ page, folder }) => {
   const file = path.join(folder, 'report.html');
   expect((await rankboard(['publish', fixture('odd/steps'), '--out', file])).status).toBe(0);
   const start = '<script type="application/json" data-rankboard-snapshot>';

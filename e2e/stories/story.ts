@@ -2,16 +2,29 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
-import { HOW_TO_GET_CHROMIUM, LAUNCH_OPTIONS } from '../support/browser';
-import { serve } from '../support/serve';
+import { HOW_TO_GET_CHROMIUM, LAUNCH_OPTIONS, openers } from '../support/browser';
+import { serve, type Served } from '../support/serve';
 import { lacks } from '../support/tools';
+import { servedOpener } from './served-opener';
 
 export { expect };
 
 const lacksBrowser = lacks('Chromium', LAUNCH_OPTIONS.executablePath, HOW_TO_GET_CHROMIUM);
 
+/** For a story about the page's own engine, or one that opens nothing: the project `served` leaves it out. */
+export const ONCE = { tag: '@once' };
+
+export const isServed = (): boolean => base.info().project.name === 'served';
+
+interface Fixtures {
+  folder: string;
+  needsBrowser: void;
+  /** Starts `rankboard serve`, which ends with the story at the latest. */
+  serve(...args: string[]): Promise<Served>;
+}
+
 /** Every story starts on the start page of the built app, and fails on any uncaught error in it. */
-export const test = base.extend<{ folder: string; needsBrowser: void }, { pageUrl: string }>({
+export const test = base.extend<Fixtures, { pageUrl: string }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   needsBrowser: [({}, use, info) => (info.skip(lacksBrowser), use()), { auto: true }],
   pageUrl: [
@@ -19,7 +32,7 @@ export const test = base.extend<{ folder: string; needsBrowser: void }, { pageUr
     async ({}, use) => {
       const server = await serve();
       await use(server.url);
-      server.stop();
+      await server.stop();
     },
     { scope: 'worker' },
   ],
@@ -29,7 +42,18 @@ export const test = base.extend<{ folder: string; needsBrowser: void }, { pageUr
     await use(folder);
     rmSync(folder, { recursive: true, force: true });
   },
-  async page({ page, pageUrl }, use) {
+  // eslint-disable-next-line no-empty-pattern
+  async serve({}, use) {
+    const started: Served[] = [];
+    await use(async (...args) => {
+      const server = await serve(...args);
+      started.push(server);
+      return server;
+    });
+    await Promise.all(started.map((server) => server.stop()));
+  },
+  async page({ page, pageUrl, serve }, use) {
+    if (isServed()) openers.set(page, servedOpener(page, serve));
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.stack ?? error.message));
     await page.goto(pageUrl);
@@ -82,3 +106,24 @@ export async function dragAcross(page: Page, chart: Locator, from: number, to: n
   await page.mouse.move(...(await pointIn(chart, to)), { steps: 4 });
   await page.mouse.up();
 }
+
+export const liveSwitch = (page: Page): Locator => page.getByRole('switch', { name: 'Live' });
+
+/** Switching it on polls at once, which spares the test five seconds a piece. */
+export async function pollNow(page: Page): Promise<void> {
+  const live = liveSwitch(page);
+  if (await live.isChecked()) await live.click();
+  await expect(live).not.toBeChecked();
+  await live.click();
+  await expect(live).toBeChecked();
+}
+
+export const runList = (page: Page): Locator => page.getByRole('list', { name: 'Runs' });
+
+/** A chart's picture, whose accessible name gives its runs and ranges. */
+export const plotIn = (chart: Locator): Locator => chart.getByRole('img', { name: /chart/ });
+
+export const shownImages = (panel: Locator): Promise<number> =>
+  panel
+    .locator('img')
+    .evaluateAll((images: HTMLImageElement[]) => images.filter(({ naturalWidth }) => naturalWidth > 0).length);

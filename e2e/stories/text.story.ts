@@ -101,7 +101,8 @@ test('markup in a text or a description runs nothing and requests nothing', asyn
   const risky = 'script, img, style, iframe, [style], [id], [onclick], [background], [href]:not([href^=http])';
   await expect(page.locator('.text-block').locator(risky)).toHaveCount(0);
   expect(await page.title()).not.toBe('ran');
-  expect(requests.filter((url) => !/^\/(assets|engine)\//.test(url.replace(new URL(pageUrl).origin, '')))).toEqual([]);
+  const own = /^http:\/\/127\.0\.0\.1:\d+\/(assets\/|engine\/|\?logdir=)/;
+  expect(requests.filter((url) => !own.test(url))).toEqual([]);
 });
 
 test('of a 5 MB text only what is in view is laid out, and a search reaches its end', async ({ page, folder }) => {

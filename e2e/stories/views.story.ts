@@ -2,10 +2,11 @@ import type { Page } from '@playwright/test';
 import { loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { downloadBy } from './checks';
-import { button, dragAcross, expect, figure, pointIn, test, yRangeOf } from './story';
+import { button, dragAcross, expect, figure, isServed, ONCE, pointIn, test, yRangeOf } from './story';
 
+/** By an address, so that a link carries it. */
 async function openDemo(page: Page): Promise<void> {
-  await button(page, 'Try the demo').click();
+  await (isServed() ? open(page, DEMO) : button(page, 'Try the demo').click());
   await loaded(page);
   await expect(button(page, 'Show me')).toBeVisible();
 }
@@ -90,7 +91,7 @@ test('Back, Forward and reload follow the view', async ({ page }) => {
   await expect(pressed).toHaveText('Heatmap');
 });
 
-test('a link to local files says that they stay behind, and applies once they are opened', async ({ page }) => {
+test('a link to local files says that they stay behind, and applies once they are opened', ONCE, async ({ page }) => {
   await open(page, DEMO);
   await button(page, 'Band').click();
   const link = await copiedLink(page);

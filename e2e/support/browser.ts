@@ -51,9 +51,12 @@ export async function loaded(page: Page, timeout = 60_000): Promise<number> {
   return (await mark.jsonValue()).scalarPoints;
 }
 
-/** Drops, and waits for that load, not an earlier one. */
+/** Pages on which `open` takes another way than a drop. */
+export const openers = new WeakMap<Page, (paths: string[]) => Promise<void>>();
+
+/** Opens logdirs, and waits for that load, not an earlier one. */
 export async function open(page: Page, ...paths: string[]): Promise<number> {
   await page.evaluate(() => performance.clearMarks());
-  await drop(page, ...paths);
+  await (openers.get(page)?.(paths) ?? drop(page, ...paths));
   return loaded(page);
 }

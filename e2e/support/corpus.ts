@@ -30,3 +30,9 @@ export function corpusCases(): CorpusCase[] {
       return { name, dir: existsSync(dir) ? dir : fixture(name), expectedPath: path.join(root, file) };
     });
 }
+
+/** A logdir of a real job, by its path from RANKBOARD_CORPUS. Where that is absent, a fixture stands in. */
+export function realLogs(relative: string, standIn: string): string {
+  const dir = process.env.RANKBOARD_CORPUS && path.resolve(process.env.RANKBOARD_CORPUS, relative);
+  return dir && existsSync(dir) ? dir : fixture(standIn);
+}
