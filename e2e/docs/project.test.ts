@@ -32,6 +32,12 @@ it.each(PAGES)('every link of %s leads somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
+it('every source path that the guide for contributors names exists', () => {
+  const named = [...read('CONTRIBUTING.md').matchAll(/`((?:src|e2e)\/[^`]*)`/g)].map(([, name]) => name);
+  expect(named).toContain('src/protocol/requests.ts');
+  expect(named.filter((name) => !existsSync(path.join(ROOT, name)))).toEqual([]);
+});
+
 it('the README lists every page of the manual', () => {
   expect(TOPICS.filter((name) => !read('README.md').includes(`(docs/${name})`))).toEqual([]);
 });
