@@ -76,12 +76,15 @@ function movingAverage(values: Values, window: number): Float64Array {
 
 function movingMedian(values: Values, window: number): Float64Array {
   const medians = new Float64Array(values.length);
-  const sorted = new Float64Array(window);
+  const sorted = new Float64Array(window).fill(Infinity);
   for (let i = 0; i < values.length; i++) {
     const count = Math.min(window, i + 1);
-    let at = i < window ? i : lowerBound(sorted, values[i - window]);
-    for (; at > 0 && sorted[at - 1] > values[i]; at--) sorted[at] = sorted[at - 1];
-    for (; at < count - 1 && sorted[at + 1] < values[i]; at++) sorted[at] = sorted[at + 1];
+    const free = i < window ? i : lowerBound(sorted, values[i - window]);
+    // Moving the values between in one go is many times faster than one by one, for a wide window.
+    const place = lowerBound(sorted, values[i]);
+    const at = place > free ? place - 1 : place;
+    if (at < free) sorted.copyWithin(at + 1, at, free);
+    else sorted.copyWithin(free, free + 1, at + 1);
     sorted[at] = values[i];
     medians[i] = sorted[(count - 1) >> 1] / 2 + sorted[count >> 1] / 2;
   }
