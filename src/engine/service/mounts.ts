@@ -27,6 +27,8 @@ const MAX_LOADS_PER_MOUNT = 8;
 /** The loads of each logdir. A filter leaves data unread, so each has its own load, which clients share. */
 export class Mounts {
   private readonly mounts = new Map<string, Mount & { loads: Map<string, Held> }>();
+  /** The filters whose loads met the limit, and were ended for another's sake. */
+  private readonly ousted = new Set<string>();
 
   /** With `hasOneClient`, a new filter ends the load of the one before. */
   constructor(
@@ -62,7 +64,7 @@ export class Mounts {
       let held = loads.get(variant);
       if (!held) {
         if (use === 'query') refuse('outdated', 'These logs are no longer open.');
-        this.makeRoom(loads);
+        this.makeRoom(loads, variant);
         const { load } = this.engine.open(source(), { ...options, filter, isOneOfSeveral });
         loads.set(variant, (held = { load, askedAtMs: 0, isPinned: use === 'pin' }));
       }
@@ -73,10 +75,12 @@ export class Mounts {
     return members;
   }
 
-  private makeRoom(loads: Map<string, Held>): void {
+  private makeRoom(loads: Map<string, Held>, wanted: string): void {
     for (const [variant, { load, askedAtMs, isPinned }] of loads) {
-      // A load that met the limit holds all the memory, and a narrower filter is the cure that it names.
-      const isAtLimit = load.logdir.failure?.kind === 'limit';
+      // A load that met the limit holds all the memory, and a narrower filter is the cure that it names. One
+      // that was ousted ousts no other, or two tabs would read in turns for ever.
+      const isAtLimit = load.logdir.failure?.kind === 'limit' && !this.ousted.has(wanted);
+      if (isAtLimit) this.ousted.add(variant);
       const isUnwatched = !isPinned && performance.now() - askedAtMs > UNWATCHED_MS;
       if (this.hasOneClient || isAtLimit || isUnwatched) this.end(loads, variant);
     }

@@ -58,6 +58,19 @@ describe('clients', () => {
     expect((await clients[1].settle()).last.logdirs).toMatchObject([{ scalarPoints: 40 }]);
   });
 
+  it('do not take turns at reading logs that are too large under both their filters', async () => {
+    const logdir = new MemoryLogdir({ tfevents: twoTags(20_000) });
+    const service = memoryService({ logs: logdir }, { maxMemoryBytes: 1000 });
+    const clients = [{}, { tags: 'loss' }].map((filter) => new TestClient(service, { filter }));
+    const round = async () => {
+      for (const client of clients) await client.settle();
+      return logdir.bytesSent;
+    };
+    await round();
+    expect(await round()).toBe(await round());
+    expect(clients.map(({ last }) => last.logdirs[0].failure.kind)).toEqual(['limit', 'limit']);
+  });
+
   it('can name only what is served, and are told what that is', async () => {
     const client = new TestClient(memoryService({ logs: twoRuns() }), { logdirs: [{ key: '../other', place: 0 }] });
     expect(await refusal(client.poll())).toMatchObject({
