@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { type Browser, launch, type Page } from 'puppeteer-core';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { awkwardLogdir, below, readFolder, removeTempFolders, tempFolder } from '../../src/sources/testing/logdirs';
 import { PROGRAMS, startNginx } from '../hosts/real-servers';
 import { DEMO } from '../support/corpus';
 import { serve } from '../support/serve';
+import { siteOf } from '../support/site';
 import { findProgram, lacks } from '../support/tools';
 
 const FIREFOX = process.env.RANKBOARD_FIREFOX || findProgram('firefox-esr', 'firefox');
@@ -57,6 +58,9 @@ describe.skipIf(lacks('Firefox', FIREFOX, 'Install firefox-esr, or name the prog
           : 0;
       }, title);
 
+    const shownImages = () =>
+      page.$$eval('figure img', (images) => images.filter((image) => image.naturalWidth > 0).length);
+
     it('opens files, draws them, reads values, zooms and shows images', async () => {
       const files = Object.keys(readFolder(DEMO)).filter((name) => name.includes('tfevents'));
       await (
@@ -72,12 +76,7 @@ describe.skipIf(lacks('Firefox', FIREFOX, 'Install firefox-esr, or name the prog
       await page.mouse.up();
       await expect.poll(() => textOf('.chip'), PATIENCE).toMatch(/Step 3\d\d to 6\d\d/);
       await press('Images');
-      await expect
-        .poll(
-          () => page.$$eval('figure img', (images) => images.filter((image) => image.naturalWidth > 0).length),
-          PATIENCE,
-        )
-        .toBe(4);
+      await expect.poll(shownImages, PATIENCE).toBe(4);
     });
 
     it('names the slow rank, and compares the ranks in every mode and on the Ranks tab', async () => {
@@ -92,6 +91,19 @@ describe.skipIf(lacks('Firefox', FIREFOX, 'Install firefox-esr, or name the prog
       await expect.poll(() => inkIn('gpu_3'), PATIENCE).toBeGreaterThan(100);
       await press('Ranks');
       await expect.poll(() => textOf('table[aria-label=Ranks] tbody'), PATIENCE).toContain('gpu_3');
+    });
+
+    it('shows a served logdir, and waits out a stop of its server', async () => {
+      const site = siteOf(serve);
+      onTestFinished(site.stop);
+      await page.goto(await site.start(DEMO));
+      expect(await points()).toBe(32_160);
+      expect(await inkIn('loss')).toBeGreaterThan(1000);
+      await site.stop();
+      await press('Images');
+      await expect.poll(() => textOf('[role=alert]'), PATIENCE).toContain('not answering');
+      await site.start(DEMO);
+      await expect.poll(shownImages, PATIENCE).toBe(4);
     });
 
     it.skipIf(lacks('nginx', PROGRAMS.nginx, 'Run .ci/run, which installs it.'))(

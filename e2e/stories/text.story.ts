@@ -29,6 +29,28 @@ test('Markdown has tables and code, and Raw shows it exactly as written', async 
   await expect.poll(() => panel.locator('pre').textContent()).toBe(report(1));
 });
 
+test('of more steps than are sent for a slider, every one can be reached, and travels in the link', async ({
+  page,
+  folder,
+}) => {
+  writeRun(
+    folder,
+    'a',
+    Array.from({ length: 5000 }, (_, step) => [textValue('sample', `number ${step}`)]),
+  );
+  await open(page, folder);
+  const panel = figure(page, 'sample');
+  const slider = panel.getByLabel('Step', { exact: true });
+  await slider.fill('1230');
+  await expect(panel.locator('.text-block')).toHaveText('number 1230');
+  for (const step of [1231, 1232, 1233]) {
+    await slider.press('ArrowRight');
+    await expect(panel.locator('.text-block')).toHaveText(`number ${step}`);
+  }
+  await reopen(page, folder);
+  await expect(panel.locator('.text-block')).toHaveText('number 1233');
+});
+
 test('a tensor is a table of Markdown cells', async ({ page, folder }) => {
   writeRun(folder, 'a', [[stringsValue('pairs', 'text', [2, 2], ['a', '*b*', 'c|d', '4'])]]);
   await open(page, folder);

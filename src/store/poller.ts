@@ -185,7 +185,8 @@ export class Poller {
       this.isRecovering = true;
       [this.epoch, this.cursor] = [undefined, { ...NO_CURSOR, stamps: this.cursor.stamps }];
     } else {
-      this.setOutage({ kind: kind === 'unknown-logdir' || kind === 'other-version' ? kind : 'unreachable', ...rest });
+      const hasOwnWords = kind === 'unreachable' || kind === 'unknown-logdir' || kind === 'other-version';
+      this.setOutage({ kind: hasOwnWords ? kind : 'refused', ...rest });
     }
   }
 

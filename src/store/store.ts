@@ -21,8 +21,8 @@ export interface Opened {
 
 /** Why the page is not hearing from the server's engine. */
 export interface Outage extends Omit<Refusal, 'kind'> {
-  /** `restarting` is a server that is back, and still reading. */
-  kind: 'unreachable' | 'restarting' | 'unknown-logdir' | 'other-version';
+  /** `restarting` is a server that is back, and still reading. `refused` is any other answer but a reply. */
+  kind: 'unreachable' | 'restarting' | 'refused' | 'unknown-logdir' | 'other-version';
 }
 
 interface Notice {

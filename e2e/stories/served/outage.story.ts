@@ -1,4 +1,4 @@
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { textValue } from '../../../src/format/encode/kinds';
@@ -7,11 +7,12 @@ import { EVENTS } from '../../../src/sources/testing/logdirs';
 import { drop, loaded } from '../../support/browser';
 import { rankboard } from '../../support/cli';
 import { DEMO, fixture } from '../../support/corpus';
+import type { Site } from '../../support/site';
 import { downloadBy, expectAccessible, exportedTable } from '../checks';
 import { ramp, writeScalars } from '../logs';
 import { button, dragAcross, expect, figure, inkIn, plotIn, pointIn, runList, shownImages, showTag } from '../story';
 import { writeRun } from '../written-runs';
-import { outageAlert, type Site, test, visit } from './site';
+import { outageAlert, test, visit } from './site';
 
 const RAW_ERRORS = /dynamically imported|Failed to fetch|preload|TypeError|could not be (drawn|read)|did not load/;
 
@@ -153,7 +154,7 @@ test('Markdown and the form for filters, whose code loads on first use, wait as 
 }) => {
   writeScalars(path.join(folder, 'a'), { loss: ramp(10) });
   writeRun(folder, 'b', [[textValue('note', 'all is **well**')]]);
-  await visit(page, `${await site.start(folder)}`);
+  await visit(page, await site.start(folder));
   await page.getByLabel('Filter tags').fill('loss');
   await expect(page).toHaveURL(/#view/);
   await page.reload();
@@ -257,15 +258,48 @@ test('when it returns with one of two logdirs, closing the other brings the page
   await expectNoTrouble(page);
 });
 
-test('logs that are dropped while the server is away open once it is back', async ({ page, site, folder }) => {
-  cpSync(fixture('ranks/spike'), path.join(folder, 'spike'), { recursive: true });
-  const served = await visit(page, await site.start(path.join(folder, 'spike')));
+test('logs that are dropped while the server is away open once it is back', async ({ page, site }) => {
+  const served = await visit(page, await site.start(fixture('ranks/spike')));
   await stopServer(page, site);
   await drop(page, DEMO);
-  await expect(page.getByText(/waiting for the server|not answering/i).first()).toBeVisible();
   await page.waitForRequest(/engine\/ping/);
+  await expect(outageAlert(page)).toContainText('The server is not answering.');
   await expect(page.locator('body')).not.toContainText(RAW_ERRORS);
-  await site.start(path.join(folder, 'spike'));
+  await site.start(fixture('ranks/spike'));
   expect(await loaded(page)).toBe(served + 32_160);
   await expectNoTrouble(page);
 });
+
+test('beside a drop, a served logdir outlasts an outage too, and other logs are not merged into it', async ({
+  page,
+  site,
+  folder,
+}) => {
+  const [job, own] = ['job', 'own'].map((name) => writeScalars(path.join(folder, name), { [name]: ramp(50) }));
+  await visit(page, await site.start(job, '--reload_interval', '1'));
+  await drop(page, own);
+  expect(await loaded(page)).toBe(100);
+  await site.stop();
+  await expect(page.getByRole('alert')).toContainText('could not be reached');
+  await expect(plotIn(figure(page, 'job'))).toHaveAccessibleName(/step 0 to 49,/);
+  rmSync(path.join(job, EVENTS));
+  writeFileSync(path.join(job, 'events.out.tfevents.1800000000.other'), scalarLog(span(0, 20), { job: () => 7 }));
+  await site.start(job, '--reload_interval', '1');
+  await expect(plotIn(figure(page, 'job'))).toHaveAccessibleName(/step 0 to 19,/);
+  await expectNoTrouble(page);
+});
+
+for (const [kind, words] of [
+  ['failed', 'The server turned this page down. Its own words.'],
+  ['other-version', 'Its own words. Reload the page'],
+]) {
+  test(`a server that answers “${kind}” is not said to be away`, async ({ page, site }) => {
+    await visit(page, await site.start(DEMO, '--reload_interval', '1'));
+    await page.route('**/engine/*', (route) =>
+      route.fulfill({ status: 400, json: { kind, message: 'Its own words.' } }),
+    );
+    await expect(outageAlert(page)).toContainText(words);
+    await page.unrouteAll();
+    await expectNoTrouble(page);
+  });
+}

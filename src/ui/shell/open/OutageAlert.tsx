@@ -21,6 +21,11 @@ export function OutageAlert({ outage: { kind, message, logdirs: offered = [] } }
       cause: 'The server is not answering.',
       cure: `${message || 'Check that “rankboard serve” and any tunnel to it are running.'} The page resumes by itself.`,
     },
+    refused: {
+      Icon: TriangleAlert,
+      cause: 'The server turned this page down.',
+      cure: `${message} The page keeps asking.`,
+    },
     restarting: { Icon: Hourglass, cause: 'The server is back, and is reading the logs again.', cure: kept },
     'unknown-logdir': {
       Icon: TriangleAlert,
