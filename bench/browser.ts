@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import { LAUNCH_OPTIONS } from '../e2e/support/browser';
 import { residentMb } from './figures';
-import type { Workload } from './workloads';
 
+export const DIST = path.resolve(import.meta.dirname, '../dist');
 /** About the least that a person takes between opening the page and dropping something on it. */
 const SETTLE_MS = 1000;
 
@@ -69,22 +69,3 @@ export function whenMarked(page: Page, name: string): Promise<{ startTime: numbe
 
 export const longestTaskSince = (page: Page, time: number): Promise<number> =>
   page.evaluate(`Math.max(0, ...bench.tasks.filter((task) => task.startTime >= ${time}).map((task) => task.duration))`);
-
-/** A fast wrong answer fails the benchmark. */
-export async function checkContents(
-  page: Page,
-  points: number,
-  { name, runs, tags, steps, runNames, tagNames, sums }: Workload,
-): Promise<void> {
-  if (points !== runs * tags * steps)
-    throw new Error(`${name}: the page holds ${points} points, not ${runs * tags * steps}`);
-  const columns = tagNames.map((tag) => ({ tag, statistic: 'mean' }));
-  const rows: { values: number[] }[] = await page.evaluate(
-    `bench.ask(['queries', 'runSummaries'], ...${JSON.stringify([runNames, columns])})`,
-  );
-  sums.forEach((expected, run) => {
-    const sum = steps * rows[run]?.values.reduce((total, mean) => total + mean, 0);
-    if (!(Math.abs(sum - expected) <= 1e-9 * expected))
-      throw new Error(`${name}: ${runNames[run]} sums to ${sum}, not ${expected}`);
-  });
-}

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { rankboard } from '../e2e/support/cli';
 import { PYTHON, python } from '../e2e/support/python';
+import { runCommand } from './command';
 import { median, printTable, spread } from './figures';
 import { BENCH_DIR, workload } from './workloads';
 
@@ -19,7 +19,7 @@ export async function benchExport(rounds: number): Promise<void> {
   };
   const ours = [];
   for (let round = 0; round < rounds; round++)
-    ours.push(await timed(() => rankboard(['export', dir, '--force', '--out', out])));
+    ours.push(await timed(() => runCommand(['export', dir, '--force', '--out', out])));
   // Once, since it takes a minute.
   const theirs = existsSync(PYTHON)
     ? [await timed(() => python([path.join(import.meta.dirname, 'export-with-tensorboard.py'), dir, out]))]

@@ -7,7 +7,7 @@ const REPEATS = 3;
 const QUIET_MS = 300;
 
 /** From the last input to the last thing that any chart drew because of it. */
-async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<number> {
+export async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<number> {
   await act();
   const isQuiet = `bench.drawnAt > bench.inputAt && performance.now() - bench.drawnAt > ${QUIET_MS}`;
   for (let waits = 0; waits === 0 || !(await page.evaluate(isQuiet)); waits++) {
@@ -17,15 +17,13 @@ async function redrawAfter(page: Page, act: () => Promise<unknown>): Promise<num
   return page.evaluate('bench.drawnAt - bench.inputAt');
 }
 
-async function medianOf(measure: (round: number) => Promise<number>): Promise<number> {
+export async function medianOf(measure: (round: number) => Promise<number>): Promise<number> {
   const times = [];
   for (let round = 0; round < REPEATS; round++) times.push(await measure(round));
   return median(times);
 }
 
-/** Zooms, hovers, smooths and scrolls as a user would, on a loaded page. */
-export async function interact(page: Page) {
-  const start: number = await page.evaluate('performance.now()');
+export async function zoomAndHover(page: Page): Promise<{ zoomMs: number; hoverMs: number }> {
   const box = await page.locator('.plot[tabindex]').first().boundingBox();
   const at = (share: number): [number, number] => [box.x + share * box.width, box.y + box.height / 2];
   const zoomMs = await medianOf(async (round) => {
@@ -37,9 +35,16 @@ export async function interact(page: Page) {
     await redrawAfter(page, () => page.locator('[aria-label="Reset the zoom"]').click());
     return ms;
   });
-  await page.evaluate('bench.watchTooltip()');
+  await page.evaluate(`bench.watch('body > [aria-live]')`);
   const hoverMs = await medianOf((round) => redrawAfter(page, () => page.mouse.move(...at(0.3 + round / 10))));
   await page.mouse.move(0, 0);
+  return { zoomMs, hoverMs };
+}
+
+/** Zooms, hovers, smooths and scrolls as a user would, on a loaded page. */
+export async function interact(page: Page) {
+  const start: number = await page.evaluate('performance.now()');
+  const { zoomMs, hoverMs } = await zoomAndHover(page);
   for (let turn = 0; turn < 2 * REPEATS; turn++) {
     await page.locator('.grid-scroll').evaluate((grid, by) => grid.scrollBy(0, by), turn < REPEATS ? 700 : -700);
     await sleep(250);

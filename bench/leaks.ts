@@ -1,17 +1,19 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Browser, Page, Worker } from '@playwright/test';
+import type { Browser, Page } from '@playwright/test';
 import { loaded, open } from '../e2e/support/browser';
-import { serve } from '../e2e/support/serve';
 import { scalarValue, summaryRecord } from '../src/format/encode/events';
 import { imageValue } from '../src/format/encode/kinds';
 import { encodePng } from '../src/format/encode/png';
-import { PATIENCE } from '../src/sources/http/patience';
+import { idAt } from '../src/model/run-id';
 import { browserMb, heapsMb, inBrowser } from './browser';
-import { printTable } from './figures';
+import { ask } from './checks';
+import { withServer } from './command';
+import { printTable, residentMb } from './figures';
 import { BENCH_DIR, workload } from './workloads';
 
+const RUN = 'train';
 const OPENINGS = 20;
 const POLLS = 10_000;
 const STALL_MS = 30_000;
@@ -19,7 +21,7 @@ const STALL_MS = 30_000;
 const IDLE_MS = 25_000;
 const EXPOSE_GC = ['--js-flags=--expose-gc'];
 
-async function stateOf(page: Page, browser: Browser): Promise<string[]> {
+async function stateOf(page: Page, browser: Browser, serverPid?: number): Promise<string[]> {
   for (let pass = 0; pass < 4; pass++) {
     for (const thread of [page, ...page.workers()]) await thread.evaluate('gc()');
     await sleep(500);
@@ -31,6 +33,7 @@ async function stateOf(page: Page, browser: Browser): Promise<string[]> {
     `${heaps.page.toFixed(1)} MB`,
     `${heaps.workers.toFixed(1)} MB`,
     await page.evaluate('bench.liveUrls.size'),
+    serverPid ? `${Math.round(residentMb([serverPid]))} MB` : '',
   ];
 }
 
@@ -56,17 +59,13 @@ function openAndClose(url: string): Promise<string[][]> {
   );
 }
 
-/** Takes out the waits between polls, and counts them. The one other long wait is that for a silent host. */
-const HASTEN_POLLS = `{
-  const wait = setTimeout;
-  globalThis.polls = 0;
-  globalThis.setTimeout = (act, ms) =>
-    ms >= 5000 && ms !== ${PATIENCE.silenceMs} ? wait(() => (polls++, act())) : wait(act, ms);
-}`;
+/** A page that comes back into view looks at the logs at once, which takes out the wait between two polls. */
+const HASTEN_POLLS = `bench.onPolled = ({ value }) =>
+  value?.nextPollMs > 0 && setTimeout(() => document.dispatchEvent(new Event('visibilitychange')))`;
 
-async function awaitPolls(engine: Worker, wanted: number): Promise<void> {
+async function awaitPolls(page: Page, wanted: number): Promise<void> {
   for (let [polls, movedAt] = [0, Date.now()]; polls < wanted; await sleep(200)) {
-    const now = await engine.evaluate<number>('polls');
+    const now = await page.evaluate<number>('bench.polls');
     if (now > polls) [polls, movedAt] = [now, Date.now()];
     if (Date.now() - movedAt > STALL_MS) throw new Error(`Following stopped after ${polls} polls`);
   }
@@ -75,13 +74,13 @@ async function awaitPolls(engine: Worker, wanted: number): Promise<void> {
 /** Writes a point every few milliseconds, so that most polls bring one, and an image now and then. */
 function startJob(dir: string): { stop(): void; steps(): number } {
   rmSync(dir, { recursive: true, force: true });
-  mkdirSync(dir, { recursive: true });
+  mkdirSync(path.join(dir, RUN), { recursive: true });
   let step = 0;
   const write = () => {
     const values = [scalarValue('loss', Math.sin(step))];
     if (step % 100 === 0)
       values.push(imageValue('sample', { width: 8, height: 8 }, encodePng(8, 8, new Uint8Array(192).fill(step))));
-    appendFileSync(path.join(dir, 'events.out.tfevents.1'), summaryRecord(Date.now() / 1000, step++, values));
+    appendFileSync(path.join(dir, RUN, 'events.out.tfevents.1'), summaryRecord(Date.now() / 1000, step++, values));
   };
   write();
   const writer = setInterval(write, 10);
@@ -91,40 +90,41 @@ function startJob(dir: string): { stop(): void; steps(): number } {
 async function follow(how: 'served' | 'dropped'): Promise<string[][]> {
   const dir = path.join(BENCH_DIR, 'running');
   const job = startJob(dir);
-  const server = await serve(...(how === 'served' ? [dir] : []));
-  return inBrowser(
-    server.url,
-    async (page, browser) => {
-      await (how === 'served' ? loaded(page) : open(page, dir));
-      const engine = page.workers().find((worker) => worker.url().includes('engine'));
-      await engine.evaluate(HASTEN_POLLS);
-      const rows = [];
-      for (const polls of [POLLS / 10, POLLS / 2, POLLS]) {
-        console.error(`Following a ${how} job to ${polls} polls`);
-        const written = job.steps();
-        await awaitPolls(engine, polls);
-        await page.getByRole('switch', { name: 'Live' }).click();
-        const [{ lastStep }] = await page.evaluate<{ lastStep: number }[]>(
-          `bench.ask(['queries', 'runSummaries'], ['running'], [])`,
-        );
-        if (!(lastStep > written)) throw new Error(`The page is at step ${lastStep}, and the job past ${written}`);
-        rows.push([`a ${how} job, after ${polls.toLocaleString('en-US')} polls`, ...(await stateOf(page, browser))]);
-        await page.getByRole('switch', { name: 'Live' }).click();
-      }
-      return rows;
-    },
-    EXPOSE_GC,
-  ).finally(() => {
-    job.stop();
-    server.stop();
-  });
+  const watch = async (page: Page, browser: Browser, pid: number): Promise<string[][]> => {
+    await (how === 'served' ? loaded(page) : open(page, dir));
+    if (how === 'dropped') await page.evaluate(`void (${HASTEN_POLLS})`);
+    const rows = [];
+    for (const polls of [POLLS / 10, POLLS / 2, POLLS]) {
+      console.error(`Following a ${how} job to ${polls} polls`);
+      const written = job.steps();
+      await awaitPolls(page, polls);
+      await page.getByRole('switch', { name: 'Live' }).click();
+      const [{ lastStep }] = await ask(page, 'runSummaries', { runs: [idAt(0, RUN)], columns: [] });
+      if (!(lastStep > written)) throw new Error(`The page is at step ${lastStep}, and the job past ${written}`);
+      const title = `a ${how} job, after ${polls.toLocaleString('en-US')} polls`;
+      rows.push([title, ...(await stateOf(page, browser, how === 'served' ? pid : undefined))]);
+      await page.getByRole('switch', { name: 'Live' }).click();
+    }
+    return rows;
+  };
+  return withServer(how === 'served' ? [dir, '--reload_interval', '0.001'] : [], ({ url, pid }) =>
+    inBrowser(url, (page, browser) => watch(page, browser, pid), EXPOSE_GC),
+  ).finally(job.stop);
 }
 
-export async function benchLeaks(url: string): Promise<void> {
+export const LEAK_CASES = {
+  reopened: () => withServer([], ({ url }) => openAndClose(url)),
+  served: () => follow('served'),
+  dropped: () => follow('dropped'),
+};
+
+export async function benchLeaks(cases: (keyof typeof LEAK_CASES)[]): Promise<void> {
   console.error('Looking for leaks');
+  const rows = [];
+  for (const name of cases) rows.push(...(await LEAK_CASES[name]()));
   printTable(
     'Leaks',
-    ['After garbage collection', 'Whole browser', 'Page’s heap', 'Workers’ heaps', 'Object URLs'],
-    [...(await openAndClose(url)), ...(await follow('served')), ...(await follow('dropped'))],
+    ['After garbage collection', 'Whole browser', 'Page’s heap', 'Workers’ heaps', 'Object URLs', 'Server'],
+    rows,
   );
 }

@@ -1,17 +1,19 @@
 import { drop } from '../e2e/support/browser';
-import { browserMb, checkContents, inBrowser, longestTaskSince, whenMarked } from './browser';
+import { browserMb, inBrowser, longestTaskSince, whenMarked } from './browser';
+import { checkContents, checkFirstChart } from './checks';
 import { printTable, ratio, spread } from './figures';
 import { interact } from './interactions';
 import { hasPeer, loadInPeer } from './peer';
-import { SPIKE, warmCache, type Workload } from './workloads';
+import { warmCache, type Workload } from './workloads';
 
 /** As shares of the peer's time in the named mode. */
 const LOAD_TARGETS = {
-  long: ['default', 0.75],
-  tensor: ['default', 0.75],
-  'many-ranks': ['default', 0.8],
+  long: ['default', 0.6],
+  tensor: ['default', 0.6],
+  'many-ranks': ['default', 0.7],
   'many-tags': ['default', 0.4],
-  media: ['lossless', 0.9],
+  media: ['lossless', 0.8],
+  'many-runs': ['default', 4],
 };
 const MEMORY_TARGETS = { long: 0.25, media: 0.2 };
 
@@ -27,8 +29,7 @@ function loadInPage(url: string, workload: Workload, interacts: boolean) {
       await whenMarked(page, 'findings'),
     ];
     const loadTaskMs = await longestTaskSince(page, opened.startTime);
-    const top = Number(await page.locator('figure[data-y-max]').first().getAttribute('data-y-max'));
-    if (!(top >= SPIKE)) throw new Error(`${workload.name}: the first chart ends at ${top}, below the planted spike`);
+    await checkFirstChart(page, workload);
     const interactions = interacts ? await interact(page) : {};
     await checkContents(page, loaded.detail.scalarPoints, workload);
     const times = {

@@ -4,24 +4,63 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Command, Option } from 'commander';
 import { HOW_TO_GET_CHROMIUM, LAUNCH_OPTIONS } from '../e2e/support/browser';
-import { serve } from '../e2e/support/serve';
-import { inBrowser } from './browser';
+import { benchBeyondMemory } from './beyond-memory';
+import { DIST, inBrowser } from './browser';
+import { withServer } from './command';
 import { benchExport } from './export';
-import { benchLeaks } from './leaks';
+import { benchFollowing } from './following';
+import { benchLeaks, LEAK_CASES } from './leaks';
 import { benchLoads } from './loads';
 import { benchOtherPaths } from './other-paths';
 import { hasPeer } from './peer';
-import { SHAPES, workload } from './workloads';
+import { benchPublished } from './published';
+import { benchSecondLoad } from './second-load';
+import { benchBytesSent, benchServedLoads } from './served';
+import { benchSlowLink } from './slow-link';
+import { SHAPES, workload, type Workload, type WorkloadName } from './workloads';
 
-const PARTS = ['load', 'use', 'paths', 'export', 'leaks'];
-const DIST = path.resolve(import.meta.dirname, '../dist');
+const DROPPED: WorkloadName[] = [
+  'long',
+  'long-tenth',
+  'tensor',
+  'many-ranks',
+  'many-tags',
+  'media',
+  'one-file',
+  'many-runs',
+];
+
+/** A part's workloads, less those that `--only` leaves out. Each is generated when a part first needs it. */
+const among = (names: WorkloadName[]): Workload[] => names.filter((name) => only.includes(name)).map(workload);
+
+const loads = (interacts: boolean) => withServer([], ({ url }) => benchLoads(url, among(DROPPED), rounds, interacts));
+
+const PARTS: Record<string, () => unknown> = {
+  // `use` times the loads too.
+  load: () => parts.includes('use') || loads(false),
+  use: () => loads(true),
+  serve: () => benchServedLoads(among(['long', '4096-ranks']), rounds),
+  bytes: () => benchBytesSent(among(['long', 'many-ranks', 'media']), rounds),
+  follow: () => benchFollowing(),
+  link: () => benchSlowLink(rounds),
+  cache: () => benchSecondLoad(rounds, only.includes('huge')),
+  budget: () => only.includes('huge') && benchBeyondMemory(workload('huge')),
+  published: () => benchPublished(among(['long', 'many-ranks'])),
+  paths: () => benchOtherPaths(among(DROPPED), rounds),
+  export: () => benchExport(rounds),
+  leaks: () => benchLeaks(leaks),
+};
+
+const choice = (flags: string, table: object): Option =>
+  new Option(flags).choices(Object.keys(table)).default(Object.keys(table), 'all');
 
 const command = new Command('npm run bench --')
   .option('--rounds <count>', 'rounds per figure', Number, 5)
-  .addOption(new Option('--only <workloads...>').choices(Object.keys(SHAPES)).default(Object.keys(SHAPES)))
-  .addOption(new Option('--parts <parts...>').choices(PARTS).default(PARTS))
+  .addOption(choice('--only <workloads...>', SHAPES))
+  .addOption(choice('--parts <parts...>', PARTS))
+  .addOption(choice('--leaks <cases...>', LEAK_CASES))
   .parse();
-const { rounds, only, parts } = command.opts();
+const { rounds, only, parts, leaks } = command.opts();
 if (!LAUNCH_OPTIONS.executablePath) command.error(`The benchmark needs Chromium. ${HOW_TO_GET_CHROMIUM}`);
 
 function printScriptSizes(): void {
@@ -40,24 +79,14 @@ function printScriptSizes(): void {
   );
 }
 
-const server = await serve();
-try {
-  const workloads = only.map(workload);
-  const version = await inBrowser('about:blank', async (_, browser) => browser.version());
+const version = await inBrowser('about:blank', async (_, browser) => browser.version());
+console.log(
+  `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Chromium ${version}, Node ${process.versions.node}.`,
+);
+console.log(`Medians of ${rounds} rounds, with the least and the greatest in brackets.`);
+if (!hasPeer)
   console.log(
-    `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Chromium ${version}, Node ${process.versions.node}.`,
+    'TensorBoard’s loader is not installed, so these are Rankboard’s figures alone. See docs/performance.md.',
   );
-  console.log(`Medians of ${rounds} rounds, with the least and the greatest in brackets.`);
-  if (!hasPeer)
-    console.log(
-      'TensorBoard’s loader is not installed, so these are Rankboard’s figures alone. See docs/performance.md.',
-    );
-  printScriptSizes();
-  if (parts.includes('load') || parts.includes('use'))
-    await benchLoads(server.url, workloads, rounds, parts.includes('use'));
-  if (parts.includes('paths')) await benchOtherPaths(workloads, rounds);
-  if (parts.includes('export')) await benchExport(rounds);
-  if (parts.includes('leaks')) await benchLeaks(server.url);
-} finally {
-  server.stop();
-}
+printScriptSizes();
+for (const [name, run] of Object.entries(PARTS)) if (parts.includes(name)) await run();

@@ -1,14 +1,16 @@
+import { cpSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'vite';
-import { rankboard } from '../e2e/support/cli';
 import { corpusCases } from '../e2e/support/corpus';
-import { serve } from '../e2e/support/serve';
 import { Engine } from '../src/engine/engine';
 import { inThreadParser, ParserPool } from '../src/engine/ingest/parser-pool';
 import { diskSource } from '../src/sources/local/disk';
 import { openNodeBytes } from '../src/sources/local/open-node-bytes';
-import { checkContents, inBrowser, whenMarked } from './browser';
+import { DIST, inBrowser, whenMarked } from './browser';
+import { checkContents } from './checks';
+import { runCommand, withFolder } from './command';
 import { printTable, spread } from './figures';
+import { withStaticHost } from './static-host';
 import { warmCache, type Workload } from './workloads';
 
 async function floorCode(): Promise<string> {
@@ -40,23 +42,31 @@ function floorMs(code: string, { dir, runs, tags, steps }: Workload): Promise<nu
 }
 
 async function commandMs({ dir, runs, tags, steps }: Workload): Promise<number> {
-  const start = performance.now();
-  const { stdout } = await rankboard(['inspect', dir, '--json']);
-  const ms = performance.now() - start;
+  const { stdout, ms } = await runCommand(['inspect', dir, '--json']);
   const points = JSON.parse(stdout).series.reduce((sum, row) => sum + (row.kind === 'scalar' ? row.points : 0), 0);
   if (points !== runs * tags * steps) throw new Error(`inspect counted ${points} points in ${dir}`);
   return ms;
 }
 
-async function httpMs(workload: Workload): Promise<number> {
-  const server = await serve(workload.dir);
-  const url = new URL(server.url);
-  return inBrowser(url.origin + url.pathname + 'index.html', async (page) => {
-    await page.goto(server.url);
-    const [loaded, opened] = [await whenMarked(page, 'loaded'), await whenMarked(page, 'open')];
-    await checkContents(page, loaded.detail.scalarPoints, workload);
-    return loaded.startTime - opened.startTime;
-  }).finally(server.stop);
+/** The page's own engine reads the event files from a static host, by a manifest and with no index. */
+function httpMs(workload: Workload): Promise<number> {
+  return withFolder(async (site) => {
+    cpSync(DIST, site, { recursive: true });
+    for (const run of workload.runNames) {
+      const [from, to] = [path.join(workload.dir, run), path.join(site, 'logs', run)];
+      mkdirSync(to, { recursive: true });
+      for (const file of readdirSync(from)) linkSync(path.join(from, file), path.join(to, file));
+    }
+    await runCommand(['manifest', path.join(site, 'logs')]);
+    return withStaticHost(site, (url) =>
+      inBrowser(url, async (page) => {
+        await page.goto(`${url}?logdir=logs/rankboard.json`);
+        const [loaded, opened] = [await whenMarked(page, 'loaded'), await whenMarked(page, 'open')];
+        await checkContents(page, loaded.detail.scalarPoints, workload);
+        return loaded.startTime - opened.startTime;
+      }),
+    );
+  });
 }
 
 async function heldOf(dir: string) {
@@ -87,7 +97,7 @@ export async function benchOtherPaths(workloads: Workload[], rounds: number): Pr
   }
   printTable(
     'Other paths',
-    ['Workload', 'Floor', 'rankboard inspect', 'Over loopback HTTP', 'Bytes held per point'],
+    ['Workload', 'Floor', 'rankboard inspect', 'From a static host', 'Bytes held per point'],
     rows,
   );
 

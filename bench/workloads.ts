@@ -39,6 +39,8 @@ export const SHAPES = {
   media: { runs: 4, tags: 4, steps: 1000, hasMedia: true },
   'one-file': { runs: 1, tags: 20, steps: 480_000 },
   'many-runs': { runs: 5000, tags: 5, steps: 100, isSweep: true },
+  '4096-ranks': { runs: 4096, tags: 4, steps: 300 },
+  huge: { runs: 8, tags: 20, steps: 625_000 },
 } satisfies Record<string, Shape>;
 
 export type WorkloadName = keyof typeof SHAPES;
@@ -56,6 +58,7 @@ export interface Workload extends Shape {
 export const BENCH_DIR = process.env.RANKBOARD_BENCH_DIR ?? path.join(homedir(), '.cache', 'rankboard', 'bench');
 /** One step of one rank's first tag. */
 export const SPIKE = 25;
+export const spikeOf = ({ runs, steps }: Shape) => ({ run: runs >> 1, step: Math.floor(0.61 * steps) });
 const START_TIME = 1_700_000_000;
 const RECORDS_PER_WRITE = 2000;
 
@@ -111,7 +114,9 @@ function randomFrom(seed: number) {
   };
 }
 
-function writeRun(dir: string, run: number, tags: string[], { runs, steps, isTensor, hasMedia, isSweep }: Shape) {
+function writeRun(dir: string, run: number, tags: string[], shape: Shape) {
+  const { runs, steps, isTensor, hasMedia, isSweep } = shape;
+  const spike = spikeOf(shape);
   mkdirSync(dir, { recursive: true });
   const file = path.join(
     dir,
@@ -140,7 +145,7 @@ function writeRun(dir: string, run: number, tags: string[], { runs, steps, isTen
     let time = START_TIME + step / 10;
     const add = (value) => records.push(summaryRecord((time += 2e-6 + 1e-5 * random()), step, [value]));
     tags.forEach((tag, index) => {
-      const isSpike = index === 0 && run === runs >> 1 && step === Math.floor(0.61 * steps);
+      const isSpike = index === 0 && run === spike.run && step === spike.step;
       const isSlow = index === 2 && runs > 16 && !isSweep && run === Math.floor(0.7 * runs) && step > 0.4 * steps;
       const level = index % 4 === 0 ? 0.2 + 2 / (1 + (12 * step) / steps) : 1 + (index % 7);
       const value = Math.fround(isSpike ? SPIKE : level * (isSlow ? 3 : 1) * (1 + 0.1 * noise()));
