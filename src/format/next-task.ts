@@ -1,8 +1,17 @@
-/** Lets the thread hear its messages. Unlike a timer, a message is not delayed. */
+/** Node's. An open channel would keep its process alive. */
+const immediately = globalThis.setImmediate as typeof setImmediate | undefined;
+
+const waiting: (() => void)[] = [];
+let channel: MessageChannel | undefined;
+
+/** Lets the thread hear its messages. Unlike a timer, this is not delayed. */
 export function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
-    port1.onmessage = () => resolve(port1.close());
-    port2.postMessage(undefined);
+    if (immediately) return void immediately(resolve);
+    // A browser takes far longer to make a channel than to use one.
+    channel ??= new MessageChannel();
+    channel.port1.onmessage ??= () => waiting.shift()?.();
+    waiting.push(resolve);
+    channel.port2.postMessage(undefined);
   });
 }

@@ -15,6 +15,8 @@ export interface OwnEngine extends Transport {
 
 /** Sending a `File` to a worker blocks for a moment, and thousands at once would freeze the page. */
 const FILES_PER_MESSAGE = 32;
+/** A walk finds files one at a time, and a message costs more than a file in it. */
+const GATHERING_MS = 20;
 
 /** `dropOf` gives the files behind a key, which stay on this thread since entries cannot be sent to a worker. */
 export function workerTransport(endpoint: Endpoint, dropOf: (key: string) => Drop | undefined): OwnEngine {
@@ -66,16 +68,23 @@ async function listInPieces(drop: Drop | undefined, take: (files: DroppedFile[])
   const seen = new Set<DroppedFile>();
   const waiting: DroppedFile[] = [];
   let sent = Promise.resolve();
-  function send(files: DroppedFile[]): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  function add(files: DroppedFile[]): void {
     for (const file of files) if (!seen.has(file)) waiting.push(file);
     for (const file of files) seen.add(file);
+    timer ??= setTimeout(send, GATHERING_MS);
+  }
+  function send(): void {
+    clearTimeout(timer);
+    timer = undefined;
     sent = sent.then(async () => {
       while (waiting.length > 0) await take(waiting.splice(0, FILES_PER_MESSAGE));
     });
   }
   try {
-    send((await drop?.list(send)) ?? []);
+    add((await drop?.list(add)) ?? []);
   } finally {
+    send();
     await sent;
   }
 }

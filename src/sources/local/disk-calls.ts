@@ -2,9 +2,11 @@ import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 
-/** Blocking goes on while the calls have taken less than this much each, with some slack for a pause of the process. */
+/** Blocking goes on while the calls have taken less than this much each, with some slack. */
 const QUICK_CALL_MS = 0.2;
-const SLACK_MS = 50;
+const SLACK_MS = 20;
+/** On a busy machine a quick call now and then loses the processor, which says nothing about the disk. */
+const MOST_CHARGED_MS = 2;
 const LONGEST_TURN_MS = 5;
 
 /**
@@ -38,7 +40,7 @@ export class DiskCalls {
     try {
       return blocking();
     } finally {
-      this.creditMs += QUICK_CALL_MS - (performance.now() - start);
+      this.creditMs += QUICK_CALL_MS - Math.min(MOST_CHARGED_MS, performance.now() - start);
     }
   }
 

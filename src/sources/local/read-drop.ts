@@ -17,6 +17,8 @@ export interface GivenFiles {
 
 /** The browser handles all waiting answers in one task, so each call waits its turn, and few are under way. */
 const CALLS_IN_FLIGHT = 16;
+/** Few enough that the first files are found, and can be read, long before the last folder is entered. */
+const PARALLEL_FOLDERS = 16;
 
 const isDirectory = (entry: FileSystemEntry): entry is FileSystemDirectoryEntry => entry.isDirectory;
 const fileOf = (entry: FileSystemEntry): Promise<File> =>
@@ -37,6 +39,7 @@ export function fromDataTransfer({ items }: DataTransfer): GivenFiles {
 function folderOf(root: FileSystemDirectoryEntry): Drop {
   const entries = new Map<string, FileSystemEntry>();
   const limited = pLimit(CALLS_IN_FLIGHT);
+  const inFolder = pLimit(PARALLEL_FOLDERS);
   const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => nextTask().then(call));
   let lastListed: DroppedFile[] = [];
 
@@ -51,7 +54,7 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
       return files;
     }
     async function walk(directory: FileSystemDirectoryEntry, prefix: string, depth: number): Promise<DroppedFile[]> {
-      const visits = (await ask(() => childrenOf(directory))).map((entry) => {
+      const visits = (await inFolder(() => ask(() => childrenOf(directory)))).map((entry) => {
         const path = prefix + entry.name;
         // What was deleted meanwhile is simply not there. What only cannot be read now stays as it was.
         return visit(entry, path, depth).catch((error: unknown) =>
