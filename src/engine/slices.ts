@@ -13,7 +13,7 @@ export function nextTurn(): Promise<void> {
 }
 
 /** Runs `work` a few milliseconds at a time. Throws the signal's reason once it aborts. */
-export async function inSlices<Result>(work: Sliced<Result>, signal?: AbortSignal): Promise<Result> {
+export async function inSlices<Result>(work: Sliced<Result>, signal?: AbortSignal, turn = nextTurn): Promise<Result> {
   for (;;) {
     signal?.throwIfAborted();
     const endMs = performance.now() + SLICE_MS;
@@ -21,7 +21,7 @@ export async function inSlices<Result>(work: Sliced<Result>, signal?: AbortSigna
       const next = work.next();
       if (next.done) return next.value;
     } while (performance.now() < endMs);
-    await nextTurn();
+    await turn();
   }
 }
 

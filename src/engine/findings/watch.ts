@@ -3,7 +3,8 @@ import { maskedCrc } from '../../format/records/crc32c';
 import type { Grouping } from '../../model/grouping';
 import type { RunFinding } from '../../protocol/changes';
 import type { Collection } from '../collection';
-import { inSlices, nextTurn } from '../slices';
+import { spareTurn } from '../query-priority';
+import { inSlices } from '../slices';
 import { FindingsSearch } from './search';
 
 /** Findings over a job that keeps changing are looked for at most this share of the time. */
@@ -59,8 +60,12 @@ export class FindingsWatch {
       return;
     }
     // Whoever asked gets an answer first.
-    await nextTurn();
-    this.findings = await inSlices(this.search.search(dataset, this.grouping, Date.now() / 1000), this.signal);
+    await spareTurn();
+    this.findings = await inSlices(
+      this.search.search(dataset, this.grouping, Date.now() / 1000),
+      this.signal,
+      spareTurn,
+    );
     this.stamp = stampOf(this.findings);
     // The first search takes in every group, and so says nothing of what the next will cost.
     this.restsUntilMs = isFirst ? 0 : startMs + (performance.now() - startMs) / SEARCH_SHARE;

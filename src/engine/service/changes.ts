@@ -16,8 +16,8 @@ const EARLY_MS = 50;
 export interface PollContext {
   collection: Collection;
   findings: FindingsWatch;
-  /** Resolves at the next change of runs or tags, or at the end of a load. */
-  nextShape(): Promise<void>;
+  /** Called at each change of runs or tags, which may be once a file, and at the end of a load. */
+  shapeListeners: Set<() => void>;
 }
 
 /** Answers a client's poll: looks at the logs where that is due, and says what differs from the client's cursor. */
@@ -50,8 +50,16 @@ export async function changesSince(
     // The first data and the end are told at once, and the rest at the pace of the progress bar.
     const hasFirstData = (): boolean =>
       !query.skipsData && cursor?.revision !== collection.revision && hasSeries(loads);
-    while (isLoading() && !hasFirstData() && performance.now() - startMs < PROGRESS_MS - 1) {
-      await until(isLooking ? Promise.race([looked, context.nextShape()]) : context.nextShape(), PROGRESS_MS);
+    let wake = (): void => {};
+    const onShape = (): void => void ((hasFirstData() || !loads.some(({ logdir }) => logdir.isLoading)) && wake());
+    context.shapeListeners.add(onShape);
+    try {
+      while (isLoading() && !hasFirstData() && performance.now() - startMs < PROGRESS_MS - 1) {
+        const woken = new Promise<void>((resolve) => (wake = resolve));
+        await until(isLooking ? Promise.race([looked, woken]) : woken, PROGRESS_MS);
+      }
+    } finally {
+      context.shapeListeners.delete(onShape);
     }
   } else if (cursor?.isLoading === false) {
     await until(looked, LONGEST_HOLD_MS);

@@ -17,6 +17,7 @@ import { framesOf, itemsAt } from '../queries/frames';
 import { drawHistograms } from '../queries/histogram-queries';
 import { summariseRun } from '../queries/statistics';
 import { textsAt } from '../queries/texts';
+import { withPriority } from '../query-priority';
 import { inSlices, mapSliced } from '../slices';
 import { changesSince } from './changes';
 import { Mounts } from './mounts';
@@ -50,11 +51,14 @@ export class EngineService {
   readonly mounts: Mounts;
   readonly media: MediaIndex;
   private readonly scopes: LRUCache<string, Derived>;
-  private shape: { changed: Promise<void>; announce(): void } | undefined;
+  private readonly shapeListeners = new Set<() => void>();
   private chartKeys = 0;
 
   constructor(private readonly options: ServiceOptions) {
-    this.engine = new Engine({ ...options, onChange: (change) => change === 'shape' && this.shape?.announce() });
+    this.engine = new Engine({
+      ...options,
+      onChange: (change) => change === 'shape' && this.shapeListeners.forEach((listener) => listener()),
+    });
     this.media = new MediaIndex(this.engine, this.epoch);
     this.scopes = new LRUCache({
       max: options.hasOneClient ? 1 : MAX_SCOPES,
@@ -72,7 +76,9 @@ export class EngineService {
     request: EngineRequest<Name>,
     signal: AbortSignal,
   ): Promise<ReplyOf<Name>> {
-    return this.answers[name](request.args, this.derivedFor(request, name === 'changes' ? 'poll' : 'query'), signal);
+    const derived = this.derivedFor(request, name === 'changes' ? 'poll' : 'query');
+    const answer = async (): Promise<ReplyOf<Name>> => this.answers[name](request.args, derived, signal);
+    return name === 'changes' ? answer() : withPriority(answer);
   }
 
   /** The file's bytes, in chunks that the caller may keep. `onProgress` hears of a table's share. */
@@ -97,7 +103,7 @@ export class EngineService {
       const context = {
         collection: derived.collection,
         findings: watchOf(derived, query.grouping),
-        nextShape: () => this.nextShape(),
+        shapeListeners: this.shapeListeners,
       };
       const changes = await changesSince(query, context, signal);
       derived.charts.dropStale();
@@ -148,15 +154,6 @@ export class EngineService {
       this.scopes.set(key, derived);
     }
     return derived;
-  }
-
-  private nextShape(): Promise<void> {
-    if (!this.shape) {
-      let resolve: () => void;
-      const changed = new Promise<void>((done) => (resolve = done));
-      this.shape = { changed, announce: () => ((this.shape = undefined), resolve()) };
-    }
-    return this.shape.changed;
   }
 }
 
