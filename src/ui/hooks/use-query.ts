@@ -17,6 +17,9 @@ export interface Answer<Args, Reply> {
 /** Counts, for a `Stallable`, the questions in it that an outage leaves open. */
 export const StalledQueries = createContext<(change: number) => void>(() => {});
 
+/** True in a card that is kept ready beyond the screen. New data alone does not make it ask again until it is seen. */
+export const IsOffScreen = createContext(false);
+
 /**
  * Asks the engine whenever `args`, which are plain data, or the loaded data change. Undefined `args` ask nothing. Through
  * an outage the last answer stays. Where the arguments name data that never changes, `isFixed` asks only until answered.
@@ -28,7 +31,8 @@ export function useQuery<Args, Reply>(
 ): Answer<Args, Reply> {
   const question = args === undefined ? undefined : JSON.stringify(args);
   const [answer, setAnswer] = useState<Answer<Args, Reply> & { question?: string; revision?: number }>({});
-  const isSettled = isFixed && answer.question === question && answer.error === undefined;
+  const isOffScreen = useContext(IsOffScreen);
+  const isSettled = (isFixed || isOffScreen) && answer.question === question && answer.error === undefined;
   const revision = useStore((state) => (isSettled ? answer.revision : state.revision));
   const isPending = question !== undefined && (question !== answer.question || revision !== answer.revision);
   const [requests] = useState(() => new NewestRequest());

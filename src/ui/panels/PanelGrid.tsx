@@ -4,6 +4,7 @@ import { DASHBOARD, selectRunsOf, selectSections } from '../../store/selectors/s
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { useUnfinished } from '../hooks/turns';
+import { IsOffScreen } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import { useRowsIn } from '../hooks/use-virtual-rows';
 import { showTooltip } from '../plot/Tooltip';
@@ -83,18 +84,21 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
             const { section, height, cells } = rows[index];
             if (cells.length === 0)
               return [<SectionHeading key={section.id} section={section} top={top} height={height} />];
+            const { startIndex = 0, endIndex = Infinity } = virtualizer.range ?? {};
             return cells.map(({ panel, left, width }) => (
               <div
                 key={`${section.id}\n${panel.id}`}
                 className="grid-cell"
                 style={{ top, left, width, height: height - GAP }}
               >
-                <PanelCard
-                  panel={panel}
-                  runs={matrixRuns ?? runsOf(panel)}
-                  place={matrixRuns ? 'matrix' : 'card'}
-                  isOnDashboard={section.id === DASHBOARD}
-                />
+                <IsOffScreen value={index < startIndex || index > endIndex}>
+                  <PanelCard
+                    panel={panel}
+                    runs={matrixRuns ?? runsOf(panel)}
+                    place={matrixRuns ? 'matrix' : 'card'}
+                    isOnDashboard={section.id === DASHBOARD}
+                  />
+                </IsOffScreen>
               </div>
             ));
           })}
