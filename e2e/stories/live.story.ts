@@ -70,3 +70,22 @@ test('the folder of a running job is followed: zoom stays, and new ranks and fin
   await expect(page.getByRole('region', { name: 'Findings' })).toContainText(/gpu_1.*NaN.*100/);
   await expect(page.getByText(/^Updated \d\d:/)).toBeVisible();
 });
+
+test('a chart just beyond the screen catches up with a running job once it is seen', async ({ page, folder }) => {
+  const tags = ramp(30).map((index) => `loss/${index}`);
+  const write = (step: number) => {
+    const values = tags.map((tag) => scalarValue(tag, step));
+    writeRank(folder, 0, Buffer.from(summaryRecord(Date.now() / 1000, step, values)));
+  };
+  ramp(10).forEach(write);
+  await open(page, folder);
+  const plots = page.locator('figure').getByRole('img', { name: /chart/ });
+  await expect(plots.last()).not.toBeInViewport();
+  const beyond = figure(page, tags[(await plots.count()) - 1]).getByRole('img');
+  await expect(beyond).toHaveAccessibleName(/step 0 to 9/);
+  write(20);
+  await pollNow(page);
+  await expect(plots.first()).toHaveAccessibleName(/step 0 to 20/);
+  await beyond.scrollIntoViewIfNeeded();
+  await expect(beyond).toHaveAccessibleName(/step 0 to 20/);
+});
