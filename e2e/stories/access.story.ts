@@ -2,10 +2,11 @@ import type { Locator } from '@playwright/test';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { expectNoViolations } from './checks';
-import { button, expect, figure, inkIn, showTag, test } from './story';
+import { button, expect, figure, inkIn, ONCE, showTag, test } from './story';
 
 for (const colorScheme of ['light', 'dark'] as const) {
-  test.describe(`in the ${colorScheme} theme`, () => {
+  // The transport changes no colour, and axe is slow.
+  test.describe(`in the ${colorScheme} theme`, colorScheme === 'dark' ? ONCE : {}, () => {
     test.use({ colorScheme });
 
     test('axe finds no violations on the start page or on any tab', async ({ page }) => {

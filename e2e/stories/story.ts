@@ -11,7 +11,7 @@ export { expect };
 
 const lacksBrowser = lacks('Chromium', LAUNCH_OPTIONS.executablePath, HOW_TO_GET_CHROMIUM);
 
-/** For a story about the page's own engine, or one that opens nothing: the project `served` leaves it out. */
+/** For a story about the page's own engine, or one that no transport can affect: the project `served` leaves it out. */
 export const ONCE = { tag: '@once' };
 
 export const isServed = (): boolean => base.info().project.name === 'served';
