@@ -2,12 +2,12 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser, Page } from '@playwright/test';
-import { loaded, open } from '../e2e/support/browser';
+import { open } from '../e2e/support/browser';
 import { scalarValue, summaryRecord } from '../src/format/encode/events';
 import { imageValue } from '../src/format/encode/kinds';
 import { encodePng } from '../src/format/encode/png';
 import { idAt } from '../src/model/run-id';
-import { browserMb, heapsMb, inBrowser } from './browser';
+import { browserMb, heapsMb, inBrowser, whenMarked } from './browser';
 import { ask } from './checks';
 import { withServer } from './command';
 import { printTable, residentMb } from './figures';
@@ -88,10 +88,11 @@ function startJob(dir: string): { stop(): void; steps(): number } {
 }
 
 async function follow(how: 'served' | 'dropped'): Promise<string[][]> {
-  const dir = path.join(BENCH_DIR, 'running');
+  const dir = path.join(BENCH_DIR, `running-${how}`);
   const job = startJob(dir);
   const watch = async (page: Page, browser: Browser, pid: number): Promise<string[][]> => {
-    await (how === 'served' ? loaded(page) : open(page, dir));
+    // With no wait between polls, a served page never stands still long enough to mark itself loaded.
+    await (how === 'served' ? whenMarked(page, 'first-chart') : open(page, dir));
     if (how === 'dropped') await page.evaluate(`void (${HASTEN_POLLS})`);
     const rows = [];
     for (const polls of [POLLS / 10, POLLS / 2, POLLS]) {

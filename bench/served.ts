@@ -99,8 +99,8 @@ export async function benchBytesSent(workloads: Workload[], rounds: number): Pro
     const ours = [];
     for (let round = 0; round < rounds; round++) ours.push(await sentMb(workload));
     const [first, again] = [ours.map(([mb]) => mb), ours.map(([, mb]) => mb)];
-    // Once, since it does not vary.
-    const theirs = hasTensorBoard ? [await sentByTensorBoardMb(workload)] : [];
+    // Once, since it does not vary. With hundreds of ranks its page takes minutes.
+    const theirs = hasTensorBoard && workload.name !== 'many-ranks' ? [await sentByTensorBoardMb(workload)] : [];
     rows.push([
       workload.name,
       against(first, 'MB', FIRST_SCREEN_MB),

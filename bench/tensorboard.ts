@@ -11,6 +11,7 @@ import type { Workload } from './workloads';
 
 const PROGRAM = path.join(TOOLS_DIR, 'bin/tensorboard');
 const QUIET_MS = 2000;
+const PATIENCE_MS = 120_000;
 const PLOT = 'scalar-card line-chart-interactive-view';
 
 export const hasTensorBoard = existsSync(PROGRAM);
@@ -36,17 +37,18 @@ export async function withTensorBoard<T>({ dir }: Workload, use: (url: string) =
 /** Opens its first screen, and gives the time until the last series on it had arrived. Its page marks no end. */
 export async function loadInTensorBoard(page: Page, url: string): Promise<number> {
   await page.goto(url);
-  await page.locator(PLOT).first().waitFor({ timeout: 120_000 });
+  await page.locator(PLOT).first().waitFor({ timeout: PATIENCE_MS });
   const lastArrival = `Math.max(...performance.getEntriesByType('resource')
     .filter(({ name }) => name.includes('/timeSeries')).map(({ responseEnd }) => responseEnd))`;
   let underWay = 0;
   page.on('request', () => underWay++);
   page.on('requestfinished', () => underWay--).on('requestfailed', () => underWay--);
-  for (let last = NaN; ; await sleep(QUIET_MS)) {
+  for (let [last, endMs] = [NaN, Date.now() + PATIENCE_MS]; Date.now() < endMs; await sleep(QUIET_MS)) {
     const now = await page.evaluate<number>(lastArrival);
     if (now > 0 && now === last && underWay <= 0) return now;
     last = now;
   }
+  throw new Error('TensorBoard’s page did not finish loading');
 }
 
 /** Its lines are drawn off the page's thread, so these end when the axes or the tooltip last changed. */
