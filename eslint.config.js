@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 const LAYERS = [
   'format',
   'sources',
+  'segments',
   'model',
   'analysis',
   'protocol',

@@ -3,6 +3,7 @@ import { defineConfig, type UserConfig } from 'vite';
 import { viteSingleFile } from 'vite-plugin-singlefile';
 import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
 import { declarations } from './scripts/declarations.ts';
+import { findingsCode } from './scripts/findings-code.ts';
 
 /** The parser loads its pattern engine lazily, which gains nothing in a bundle that also holds the engine. */
 const SHARED_LAZY_IMPORT = { checks: { ineffectiveDynamicImport: false } };
@@ -62,4 +63,7 @@ const browser: UserConfig = {
   },
 };
 
-export default defineConfig(({ mode }) => ({ snapshot, node, browser })[mode] ?? page);
+export default defineConfig(({ mode }) => ({
+  ...({ snapshot, node, browser }[mode] ?? page),
+  define: { FINDINGS_CODE: JSON.stringify(findingsCode()) },
+}));

@@ -155,7 +155,7 @@ describe.concurrent('rankboard check', () => {
     ['a bad pattern', [DEMO, '--tags', 'a(b'], /not valid/],
     ['a filter that leaves no run', [DEMO, '--runs', 'nothing'], /filter leaves out every file/],
     ['a filter that leaves no tag', [DEMO, '--tags', 'nothing'], /filter leaves no scalar/],
-    ['a job that is only partly loaded', [DEMO, '--max-memory', '100kB'], /--max-memory/],
+    ['a job that is only partly loaded', [DEMO, '--max-memory', '100kB', '--no-cache'], /--max-memory/],
   ])('refuses %s with status 2, no result and no stack', async (_, args, words) => {
     const { status, stdout, stderr } = await rankboard(['check', ...args, '--json']);
     expect([status, stdout]).toEqual([2, '']);

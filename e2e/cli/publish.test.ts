@@ -65,9 +65,16 @@ it('publishes a folder whose page opens the logdir', async () => {
     'snapshot.html',
     'assets/page.js',
     'logs/rankboard.json',
+    'logs/rankboard-index/summaries',
     ...Object.keys(below('logs', LOGDIR)),
   ];
-  expect(Object.keys(site).sort()).toEqual(expected.sort());
+  const isSegment = (name: string) => name.endsWith('.segment');
+  expect(Object.keys(site).filter(isSegment)).toHaveLength(1);
+  expect(
+    Object.keys(site)
+      .filter((name) => !isSegment(name))
+      .sort(),
+  ).toEqual(expected.sort());
   expect(`${site['index.html']}`).toMatch(/<meta name="rankboard-logdir" content="logs\/rankboard.json">\s*<\/head>/);
   const { url } = await hostStatically(out);
   for (const address of ['logs/rankboard.json', 'logs', './']) {
@@ -83,7 +90,14 @@ it('writes over a folder only with --force, and then removes only its own stale 
   await expect(runCommand('publish', job, '--out', out)).rejects.toThrow('--force');
   await runCommand('publish', job, '--out', out, '--force');
   await runCommand('publish', job, '--out', out, '--force', '--runs', '^lr=');
-  expect(Object.keys(readFolder(path.join(out, 'logs'))).sort()).toEqual([`lr=0.1,bs 32/${EVENTS}`, 'rankboard.json']);
+  const logs = readFolder(path.join(out, 'logs'));
+  expect(Object.keys(logs).sort()).toEqual([
+    `lr=0.1,bs 32/${EVENTS}`,
+    expect.stringMatching(/segment$/),
+    'rankboard-index/summaries',
+    'rankboard.json',
+  ]);
+  expect(`${logs['rankboard-index/summaries']}`.match(/"path":/g)).toHaveLength(1);
   expect(existsSync(path.join(out, 'CNAME'))).toBe(true);
 });
 

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addIndexCommand } from '../../src/cli/index-command';
 import { addManifestCommand } from '../../src/cli/manifest';
 import { addPublishCommand } from '../../src/cli/publish';
 import { addServeCommand } from '../../src/cli/serve';
@@ -14,6 +15,6 @@ export const PAGE_FILES = {
 /** Runs a serving or sharing command in this process. */
 export async function runCommand(...args: string[]): Promise<void> {
   const program = new Command('rankboard').exitOverride().configureOutput({ writeErr: () => {} });
-  for (const add of [addServeCommand, addPublishCommand, addManifestCommand]) add(program);
+  for (const add of [addServeCommand, addPublishCommand, addManifestCommand, addIndexCommand]) add(program);
   await program.parseAsync(args, { from: 'user' });
 }

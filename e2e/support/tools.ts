@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 
-/** The conda-forge environment that `.ci/run` fills with TensorBoard, pandas, MinIO and actionlint. */
+/** The conda-forge environment that `.ci/run` fills with TensorBoard, pandas, MinIO, Open MPI, DuckDB and actionlint. */
 export const TOOLS_DIR = process.env.RANKBOARD_TOOLS ?? path.join(homedir(), '.cache', 'rankboard', 'tools');
 
 export function findProgram(...names: string[]): string | undefined {

@@ -3,10 +3,11 @@ import { plural } from '../analysis/format-number';
 import { findOnce } from '../engine/findings/search';
 import { tagsOf } from '../model/run';
 import { printable, UserError } from '../runtime/node/terminal';
+import { addCacheOptions } from './cache';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
 
 export function addCheckCommand(program: Command): void {
-  addLoadOptions(program.command('check'))
+  addCacheOptions(addLoadOptions(program.command('check')))
     .description('name the rank that misbehaves; exit 1 if there are findings')
     .option('--json', 'print the groups and findings as JSON')
     .addHelpText('after', '\nExample:\n  rankboard check runs/heat || scancel "$SLURM_JOB_ID"')

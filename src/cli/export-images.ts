@@ -3,6 +3,8 @@ import path from 'node:path';
 import type { Engine } from '../engine/engine';
 import type { SelectedRun } from '../engine/export/selection';
 import { type MediaInFile, readMedia } from '../engine/media-bytes';
+import { inSlices } from '../engine/slices';
+import { pin } from '../engine/storage/pin';
 import { mediaTypeOf } from '../format/decode/media-headers';
 import { distinctNamer } from '../format/encode/safe-name';
 import { itemsOf, type Run } from '../model/run';
@@ -22,10 +24,13 @@ export async function exportImages(
   onProgress: (share: number) => void,
 ): Promise<number> {
   const nameRun = distinctNamer();
-  const folders = selection.flatMap(({ run, tags }) => {
+  const folders: Folder[] = [];
+  for (const { run, tags } of selection) {
     const [runName, nameTag] = [nameRun(run.name), distinctNamer()];
-    return tags.map((tag) => ({ directory: path.join(out, runName, nameTag(tag)), images: imagesOf(run, tag) }));
-  });
+    const { runs } = await inSlices(pin([run], { kind: 'image', tagsOf: () => tags }));
+    for (const tag of tags)
+      folders.push({ directory: path.join(out, runName, nameTag(tag)), images: imagesOf(runs[0], tag) });
+  }
   if (!force) for (const folder of folders) await checkFolder(folder);
   const total = folders.reduce((count, { images }) => count + images.size, 0);
   let written = 0;

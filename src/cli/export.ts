@@ -12,6 +12,7 @@ import { distinctNamer } from '../format/encode/safe-name';
 import { groupBy } from '../model/multimap';
 import type { TableOptions } from '../protocol/requests';
 import { showProgress, UserError, warn } from '../runtime/node/terminal';
+import { addCacheOptions } from './cache';
 import { exportImages } from './export-images';
 import { listOf, parseRanks, type RankRanges, select } from './export-selection';
 import { filterOf } from './filters';
@@ -56,7 +57,7 @@ export function addExportCommand(program: Command): void {
     )
     .option('--force', 'replace files that exist')
     .option('--rank <ranks>', 'only these ranks, such as 2 or 0,4-7', parseRanks);
-  addLoadOptions(command).addHelpText('after', EXAMPLES).action(runExport);
+  addCacheOptions(addLoadOptions(command)).addHelpText('after', EXAMPLES).action(runExport);
 }
 
 async function runExport(logdir: string, options: ExportOptions): Promise<void> {

@@ -34,7 +34,7 @@ export async function listFiles(
 ): Promise<Listing & { name: string }> {
   const filter = filterOf(flags);
   const source = nodeSource(logdir, options);
-  const { files, companions, failures } = await source.list(new AbortController().signal);
+  const { files, companions, failures, index } = await source.list(new AbortController().signal);
   for (const { path, failure } of failures) warn(`${path}: ${failure.cause} ${failure.cure}`);
   if (files.length === 0) {
     throw new UserError(
@@ -45,5 +45,11 @@ export async function listFiles(
   const chosen = files.filter(({ path }) => isChosen(path));
   if (chosen.length === 0)
     throw new UserError('No run is left by --runs and --exclude-runs. "rankboard inspect" lists the runs.');
-  return { name: source.name, files: chosen, companions: companions.filter(({ path }) => isChosen(path)), failures };
+  return {
+    name: source.name,
+    files: chosen,
+    companions: companions.filter(({ path }) => isChosen(path)),
+    failures,
+    index,
+  };
 }

@@ -14,7 +14,7 @@ export function addInspectCommand(program: Command): void {
     .option('--json', 'print every raw directory and tag as JSON')
     .addHelpText('after', '\nExample:\n  rankboard inspect runs/heat --json')
     .action((logdir: string, options: LoadOptions & { json?: boolean }) =>
-      withLogdir(logdir, options, async (engine) => {
+      withLogdir(logdir, { ...options, readsEvents: true }, async (engine) => {
         const inspection = await inspect(engine, options.json ? () => createHash('sha256') : undefined);
         if (options.json) warnOfFileTroubles(engine);
         console.log(options.json ? toJson(inspection) : printable(report(engine, inspection.series)));

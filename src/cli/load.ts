@@ -1,16 +1,19 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Engine } from '../engine/engine';
+import { type Command, Option } from 'commander';
+import { Engine, type Load } from '../engine/engine';
+import type { LogdirOptions } from '../engine/ingest/logdir';
 import { formatBytes } from '../format/bytes';
 import { describeProblem } from '../format/records/problems';
 import type { LoadFilter } from '../model/load-filter';
+import { storageIn } from '../runtime/node/cache-storage';
 import { nodePool } from '../runtime/node/node-pool';
 import { showProgress, UserError, warn } from '../runtime/node/terminal';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { nodeSource } from '../sources/node-source';
-import type { Failure } from '../sources/source';
+import type { Failure, Source } from '../sources/source';
+import { cacheOf, type CacheOptions, parseSize } from './cache';
 import { addFilterOptions, filterOf } from './filters';
 
-export interface LoadOptions extends LoadFilter {
+export interface LoadOptions extends LoadFilter, CacheOptions {
   maxMemory?: number;
 }
 
@@ -22,40 +25,50 @@ export function addLoadOptions(command: Command): Command {
 }
 
 export function maxMemoryOption(): Option {
-  return new Option('--max-memory <size>', 'the most data to hold, such as 8GB (default: 3GiB)').argParser(parseSize);
+  return new Option('--max-memory <size>', 'the most data to hold in memory, such as 8GB (default: 3GiB)').argParser(
+    parseSize,
+  );
 }
 
-function parseSize(text: string): number {
-  const [, amount, prefix, binary] = /^(\d+(?:\.\d+)?)\s*([kmgt])(i)?b?$/i.exec(text.trim()) ?? [];
-  if (!Number(amount)) throw new InvalidArgumentError('Give a size such as 500MB or 8GB.');
-  return Number(amount) * (binary ? 1024 : 1000) ** ('kmgt'.indexOf(prefix.toLowerCase()) + 1);
-}
-
-/** Loads the logdir for the length of `use`. Throws if nothing could be read, or if a limit cut the load short. */
+/**
+ * Loads the logdir for the length of `use`, through its index and the cache unless `readsEvents`. Throws if nothing
+ * could be read, or if a limit cut the load short.
+ */
 export async function withLogdir<T>(
   logdir: string,
-  options: LoadOptions,
+  options: LoadOptions & { readsEvents?: boolean },
   use: (engine: Engine) => Promise<T>,
 ): Promise<T> {
   const filter = filterOf(options);
   const source = nodeSource(logdir);
-  const engine = new Engine({ pool: nodePool(), openBytes: openNodeBytes, maxMemoryBytes: options.maxMemory });
-  const { loaded } = engine.open(source, { filter });
+  const storage = options.readsEvents ? undefined : storageIn(cacheOf(options), logdir);
+  const engine = commandEngine(options.maxMemory, !options.readsEvents);
+  try {
+    await loadWhole(engine, source, { filter, storage });
+    return await use(engine);
+  } finally {
+    await engine.saveCache('last');
+    engine.close();
+  }
+}
+
+export function commandEngine(maxMemoryBytes: number | undefined, usesSegments: boolean): Engine {
+  return new Engine({ pool: nodePool(), openBytes: openNodeBytes, maxMemoryBytes, usesSegments, onNotice: warn });
+}
+
+export async function loadWhole(engine: Engine, source: Source, options: LogdirOptions): Promise<Load> {
+  const { load, loaded } = engine.open(source, options);
   const hideProgress = showProgress(() => {
     const [{ bytesRead, bytes, filesDone, files }] = engine.status();
     return `Reading ${formatBytes(bytesRead)} of ${formatBytes(bytes)}, ${filesDone} of ${files} files`;
   });
-  try {
-    await loaded.finally(hideProgress);
-    const [{ failure, firstFailed }] = engine.status();
-    if (failure) throw new UserError(describeFailure(failure));
-    if (firstFailed && engine.files.every((file) => file.failure && file.contents.records === 0)) {
-      throw new UserError(`${firstFailed.path}: ${describeFailure(firstFailed.failure)}`);
-    }
-    return await use(engine);
-  } finally {
-    engine.close();
+  await loaded.finally(hideProgress);
+  const [{ failure, firstFailed }] = engine.status();
+  if (failure) throw new UserError(describeFailure(failure));
+  if (firstFailed && engine.files.every((file) => file.failure && file.contents.records === 0)) {
+    throw new UserError(`${firstFailed.path}: ${describeFailure(firstFailed.failure)}`);
   }
+  return load;
 }
 
 function describeFailure({ cause, cure }: Failure): string {

@@ -4,8 +4,10 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { UserError, warn } from '../runtime/node/terminal';
 import { SourceError } from '../sources/source';
+import { addCacheCommand } from './cache';
 import { addCheckCommand } from './check';
 import { addExportCommand } from './export';
+import { addIndexCommand } from './index-command';
 import { addInspectCommand } from './inspect';
 import { addManifestCommand } from './manifest';
 import { addPublishCommand } from './publish';
@@ -18,7 +20,12 @@ const COMMANDS = [
   addExportCommand,
   addPublishCommand,
   addManifestCommand,
+  addIndexCommand,
+  addCacheCommand,
 ];
+
+/** Commands that came after the first release, in which their names could only mean a folder to serve. */
+const LATER_COMMANDS = ['index', 'cache'];
 
 const EXAMPLES = `
 Examples:
@@ -50,9 +57,19 @@ program.addHelpText('after', EXAMPLES);
 for (const addCommand of COMMANDS) addCommand(program);
 try {
   refuseMistypedCommand(program, process.argv[2]);
-  await program.parseAsync();
+  const args = process.argv.slice(2);
+  await program.parseAsync(namesFolderToServe(args) ? ['serve', ...args] : args, { from: 'user' });
 } catch (error) {
   process.exitCode = exitStatusOf(error);
+}
+
+/** Whether the first word is such a folder, and the rest are only options of `serve`. */
+function namesFolderToServe([word, ...rest]: string[]): boolean {
+  if (!LATER_COMMANDS.includes(word) || !existsSync(word)) return false;
+  const trial = new Command().exitOverride();
+  addServeCommand(trial);
+  const { operands, unknown } = trial.commands[0].parseOptions(rest);
+  return operands.length + unknown.length === 0;
 }
 
 /** With `serve` as the default, any first word passes for a logdir. This refuses one that is no file and nearly a command. */

@@ -7,13 +7,16 @@ import { copyOf, formatBytes } from '../format/bytes';
 import type { LoadFilter } from '../model/load-filter';
 import { compareText } from '../model/natural-order';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
+import { DiskFolder } from '../segments/disk-folder';
 import { isInside } from '../sources/address';
+import { INDEX_FOLDER, SUMMARIES_NAME } from '../sources/event-files';
 import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { writeSnapshot } from '../sources/local/snapshot';
 import pLimit from 'p-limit';
 import { type FileEntry, type Listing, SourceError } from '../sources/source';
 import { addRunFilterOptions, listFiles } from './filters';
+import { writeIndex } from './index-command';
 import { pageDirectory } from './page-files';
 import { replaceWhole } from './whole-file';
 
@@ -80,7 +83,8 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   if (files.length === 0 || files.some(({ location }) => location.kind === 'disk' && isWithin(logs, location.path))) {
     throw new UserError(`The logdir has files in ${logs}, where its copy would go. Give another --out.`);
   }
-  for (const name of [...files.map((file) => file.path), ...earlier]) refuseLinkedFolder(logs, name);
+  for (const name of [...files.map((file) => file.path), ...earlier, `${INDEX_FOLDER}/${SUMMARIES_NAME}`])
+    refuseLinkedFolder(logs, name);
 
   const copied: FileEntry[] = [];
   const limit = pLimit(PARALLEL_COPIES);
@@ -93,7 +97,17 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   // A run that is now left out must not stay on the host.
   const kept = new Set(files.map((file) => file.path));
   for (const stale of earlier) if (!kept.has(stale)) await rm(path.join(logs, stale), { force: true });
-  const manifest = manifestOf({ ...logdir, files: copied }, { name: logdir.name });
+  const oldIndex = new DiskFolder(path.join(logs, INDEX_FOLDER));
+  await oldIndex.remove((await oldIndex.list()).map((file) => file.path));
+  // The logs are published without an index sooner than not at all, as when they are past a limit.
+  const { index } = await writeIndex(logs, { name: logdir.name }, new Set(copied.map((file) => file.path))).catch(
+    (error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      warn(`No index was written. ${error.message}`);
+      return { index: undefined };
+    },
+  );
+  const manifest = manifestOf({ ...logdir, files: copied, index }, { name: logdir.name });
   await replaceWhole(path.join(logs, MANIFEST_NAME), manifestText(manifest));
   await cp(page, out, { recursive: true, filter: (from) => path.relative(page, from) !== 'demo' });
   const html = await readFile(path.join(page, 'index.html'), 'utf8');

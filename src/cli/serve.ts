@@ -5,12 +5,13 @@ import type { LoadFilter } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
 import { type NamedLogdir, startServer, USUAL_PORT } from '../runtime/server/start-server';
 import { decodePath, encodeSegment, hasScheme, parseUrl } from '../sources/address';
+import { addCacheOptions, cacheOf, type CacheOptions } from './cache';
 import { addFilterOptions, filterOf } from './filters';
 import { maxMemoryOption } from './load';
 import { pageDirectory } from './page-files';
 
 /** The flags that TensorBoard has keep its spelling. */
-interface ServeOptions extends LoadFilter {
+interface ServeOptions extends LoadFilter, CacheOptions {
   logdir?: string[];
   logdir_spec?: NamedLogdir[];
   port?: number | 'default';
@@ -65,7 +66,7 @@ export function addServeCommand(program: Command): void {
     .option('--allow-host <name>', "also answer to this host name, such as a proxy's", repeated(String))
     .option('--cors <origin>', 'let pages of this origin read the logs; * is any', repeated(parseOrigin));
   for (const flag of NEEDLESS_FLAGS) command.addOption(new Option(`--${flag} [value]`).hideHelp());
-  addFilterOptions(command)
+  addFilterOptions(addCacheOptions(command))
     .addHelpText('after', EXAMPLES)
     .action((logdirs: string[], options: ServeOptions) => {
       // A mistyped command would otherwise be waited for as a logdir.
@@ -82,7 +83,7 @@ async function serve(given: string[], options: ServeOptions): Promise<void> {
   if (options.host === '') throw new UserError('--host is empty. Give an address, or --bind_all.');
   for (const flag of NEEDLESS_FLAGS)
     if (flag in options) warn(`--${flag} is not needed: every point of every file is read.`);
-  const { server, url } = await startServer({
+  const { url, close } = await startServer({
     logdirs: [...unnamed, ...(options.logdir_spec ?? [])],
     filter: filterOf(options),
     pageDirectory: pageDirectory(),
@@ -95,8 +96,9 @@ async function serve(given: string[], options: ServeOptions): Promise<void> {
     wantsToken: options.token ?? false,
     threads: options.threads ?? Math.min(USUAL_THREADS, availableParallelism()),
     maxMemoryBytes: options.maxMemory,
+    cache: cacheOf(options),
   });
-  const stop = (): void => server.close(() => process.exit()).closeAllConnections();
+  const stop = (): void => void close().then(() => process.exit());
   process.once('SIGINT', stop).once('SIGTERM', stop);
   console.log(url);
   if (process.stderr.isTTY) warn('Open that URL in a browser. Press Ctrl+C to stop.');

@@ -36,22 +36,28 @@ export function writeWhole(file: string, content: Content, force: boolean): Prom
 }
 
 /** Takes the place of whatever has the name, a link too, but only once it is whole. Gives the length. */
-export function replaceWhole(file: string, content: Content): Promise<number> {
-  return explained(file, async () => {
+export function replaceWhole(file: string, content: Content, cure?: string): Promise<number> {
+  const write = async (): Promise<number> => {
     await putInPlace(file, content, rename);
     return (await stat(file)).size;
-  });
+  };
+  return explained(file, write, cure);
 }
 
-async function explained<T>(file: string, write: () => Promise<T>): Promise<T> {
+async function explained<T>(file: string, write: () => Promise<T>, cure = 'Choose another --out.'): Promise<T> {
   try {
     return await write();
   } catch (error) {
-    const { errno, syscall, message } = error as NodeJS.ErrnoException;
+    const { errno, syscall } = error as NodeJS.ErrnoException;
     if (errno === undefined || !syscall) throw error;
-    const reason = getSystemErrorMap().get(errno)?.[1] ?? message;
-    throw new UserError(`Could not write ${file}: ${reason}. Choose another --out.`);
+    throw new UserError(`Could not write ${file}: ${reasonOf(error)}. ${cure}`);
   }
+}
+
+/** A system's error without its code and its path. */
+export function reasonOf(error: unknown): string {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return getSystemErrorMap().get(errno)?.[1] ?? message;
 }
 
 async function putInPlace(target: string, content: Content, move: typeof renameIfFree, mode?: number): Promise<void> {

@@ -1,5 +1,6 @@
 import { LIMITS } from '../format/limits';
 import type { FileRow, LogdirStatus } from '../protocol/changes';
+import { SegmentReader } from '../segments/segment-reader';
 import type { OpenBytes, Source } from '../sources/source';
 import { Collection } from './collection';
 import type { Dataset } from './dataset';
@@ -8,12 +9,22 @@ import type { LogFile } from './ingest/log-file';
 import { type Change, Logdir, type LogdirOptions } from './ingest/logdir';
 import type { ParserPool } from './ingest/parser-pool';
 import { memoryLimitFailure, seriesLimitFailure } from './status';
+import { Keeper } from './storage/keeper';
+import { MemoryBudget } from './storage/memory-budget';
 
 export interface EngineOptions {
   pool: ParserPool;
   openBytes: OpenBytes;
   maxMemoryBytes?: number;
   maxSeries?: number;
+  /** Whether a logdir's index, and its `storage`, are used. Without it, every series is in memory. */
+  usesSegments?: boolean;
+  /** Of more files of a hosted index than this, so many are checked, and speak for the rest. Absent means all. */
+  maxHostedChecks?: number;
+  /** Hears, once each, of what was passed over in a cache or an index. */
+  onNotice?(text: string): void;
+  /** A segment was lost, so a load has begun that no client knows of. */
+  onReadAgain?(): void;
   /** Called for every batch, so it must be cheap. */
   onChange?(change: Change): void;
 }
@@ -22,6 +33,8 @@ export interface EngineOptions {
 export interface Load {
   readonly logdir: Logdir;
   readonly follower: Follower;
+  /** Present where the load has somewhere to write. */
+  readonly keeper: Keeper | undefined;
   /** The engine's count of changes when its points last changed, and when its runs or tags last did. */
   revision: number;
   shapeRevision: number;
@@ -33,10 +46,28 @@ export class Engine {
   private whole: Collection | undefined;
   private changes = 0;
   private nextId = 0;
-  /** Never below the truth: dropped data is taken off only when the limit is in sight. */
-  private heldBytesAtMost = 0;
+  private readonly maxBytes: number;
+  private readonly reader: SegmentReader | undefined;
+  private readonly budget: MemoryBudget;
 
-  constructor(private readonly options: EngineOptions) {}
+  constructor(private readonly options: EngineOptions) {
+    this.maxBytes = options.maxMemoryBytes ?? LIMITS.memoryBytes;
+    this.budget = new MemoryBudget(
+      this.maxBytes,
+      () => this.heldBytes,
+      () => this.keepers,
+    );
+    this.reader = options.usesSegments ? new SegmentReader(options.openBytes, this.budget.readerBytes) : undefined;
+  }
+
+  private get keepers(): Keeper[] {
+    return this.loads.flatMap(({ keeper }) => keeper ?? []);
+  }
+
+  /** Why a cache or an index could not be written. */
+  get writeFailure(): unknown {
+    return this.keepers.find(({ failure }) => failure)?.failure;
+  }
 
   get openBytes(): OpenBytes {
     return this.options.openBytes;
@@ -78,15 +109,23 @@ export class Engine {
   open(source: Source, options: LogdirOptions = {}): { load: Load; loaded: Promise<void> } {
     const logdir: Logdir = new Logdir(this.nextId++, source, options, {
       pool: this.options.pool,
+      openBytes: this.openBytes,
+      reader: this.reader,
+      maxHostedChecks: this.options.maxHostedChecks ?? Infinity,
+      room: () => this.budget.room,
+      onNotice: (text) => this.options.onNotice?.(text),
+      onReadAgain: () => this.options.onReadAgain?.(),
       onChange: (change, heldBytes) => {
-        if (heldBytes !== undefined) this.enforceLimits(logdir, heldBytes);
+        if (heldBytes !== undefined && heldBytes >= 0) this.enforceLimits(logdir);
         if (change !== 'progress') load.revision = ++this.changes;
         if (change === 'shape') load.shapeRevision = load.revision;
         this.options.onChange?.(change);
       },
     });
     const revision = ++this.changes;
-    const load: Load = { logdir, follower: new Follower(logdir), revision, shapeRevision: revision };
+    const { shelf } = logdir;
+    const keeper = shelf?.folder && new Keeper(logdir, shelf, shelf.folder, this.openBytes);
+    const load: Load = { logdir, follower: new Follower(logdir), keeper, revision, shapeRevision: revision };
     this.loads.push(load);
     this.whole = undefined;
     return { load, loaded: load.follower.load() };
@@ -97,8 +136,13 @@ export class Engine {
     for (const logdir of this.logdirs) if (logdir.isLoading) logdir.stop();
   }
 
+  /** Writes the cache, where that is worth it. It never rejects. After the `last` save, only `close` may follow. */
+  async saveCache(occasion: 'routine' | 'last'): Promise<void> {
+    for (const keeper of this.keepers) await keeper.saveCache(occasion);
+  }
+
   remove(load: Load): void {
-    load.logdir.stop();
+    load.logdir.close();
     this.loads = this.loads.filter((each) => each !== load);
     this.whole = undefined;
   }
@@ -106,13 +150,12 @@ export class Engine {
   close(): void {
     for (const load of this.loads) this.remove(load);
     this.options.pool.close();
+    this.reader?.close();
   }
 
-  private enforceLimits(growing: Logdir, addedBytes: number): void {
-    const { maxMemoryBytes = LIMITS.memoryBytes, maxSeries = LIMITS.series } = this.options;
-    this.heldBytesAtMost += addedBytes;
-    if (this.heldBytesAtMost > maxMemoryBytes) this.heldBytesAtMost = this.heldBytes;
-    if (this.heldBytesAtMost > maxMemoryBytes) growing.stop(memoryLimitFailure(growing.name, maxMemoryBytes));
+  private enforceLimits(growing: Logdir): void {
+    const { maxSeries = LIMITS.series } = this.options;
+    if (!this.budget.holds()) growing.stop(memoryLimitFailure(growing.name, this.maxBytes));
     const series = this.logdirs.reduce((count, logdir) => count + logdir.seriesCount, 0);
     if (series > maxSeries) growing.stop(seriesLimitFailure(growing.name, maxSeries));
   }

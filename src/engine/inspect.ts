@@ -79,7 +79,7 @@ function addScalars(row: InspectedSeries, files: readonly LogFile[]): void {
 async function addItems(row: InspectedSeries, files: readonly LogFile[], engine: Engine, hash?: Hash): Promise<void> {
   if (row.kind === 'scalar') return;
   for (const { id, contents } of files) {
-    for (const item of contents.items.get(row.kind)?.get(row.tag) ?? []) {
+    for (const item of contents.itemsOf(row.kind, row.tag)) {
       row.points++;
       row.minStep = Math.min(row.minStep, item.step);
       row.maxStep = Math.max(row.maxStep, item.step);

@@ -7,6 +7,7 @@ import type { MediaHandle } from '../protocol/items';
 import { refuse } from '../protocol/requests';
 import { SourceError } from '../sources/source';
 import type { Engine } from './engine';
+import { itemsNear } from './storage/pin';
 
 /** Where one encoded image or clip is. */
 export interface MediaInFile extends MediaRef {
@@ -61,10 +62,7 @@ export class MediaIndex {
 
   async read({ file: name, kind, tag, byteOffset, index }: MediaHandle): Promise<Uint8Array<ArrayBuffer>> {
     const file = this.engine.files.find(({ contents }) => this.names.get(contents) === name);
-    const item = file?.contents.items
-      .get(kind)
-      ?.get(tag)
-      ?.find((each) => each.byteOffset === byteOffset);
+    const item = file && (await itemsNear(file, kind, tag, byteOffset)).find((each) => each.byteOffset === byteOffset);
     const media = item && 'files' in item ? item.files[index] : undefined;
     if (!file || !media) return refuse('outdated', 'Its file is no longer open.');
     return readMedia(this.engine, { ...media, fileId: file.id });

@@ -1,7 +1,7 @@
 import { nextTask } from '../format/next-task';
 
-/** Work that yields wherever it could pause. */
-export type Sliced<Result> = Generator<void, Result>;
+/** Work that yields wherever it could pause, and yields a promise where it must wait for that. */
+export type Sliced<Result> = Generator<void | Promise<void>, Result>;
 
 const SLICE_MS = 10;
 
@@ -17,12 +17,29 @@ export async function inSlices<Result>(work: Sliced<Result>, signal?: AbortSigna
   for (;;) {
     signal?.throwIfAborted();
     const endMs = performance.now() + SLICE_MS;
-    do {
-      const next = work.next();
-      if (next.done) return next.value;
-    } while (performance.now() < endMs);
-    await turn();
+    let next = work.next();
+    while (!next.done && !next.value && performance.now() < endMs) next = work.next();
+    if (next.done) return next.value;
+    await (next.value ? unlessAborted(next.value, signal) : turn());
   }
+}
+
+/** Like `await`. */
+export function* awaited<Value>(promise: Promise<Value>): Sliced<Value> {
+  let outcome: PromiseSettledResult<Value> | undefined;
+  yield Promise.allSettled([promise]).then((outcomes) => void ([outcome] = outcomes));
+  if (outcome?.status === 'fulfilled') return outcome.value;
+  throw outcome ? outcome.reason : new Error('Sliced work was resumed before what it waited for.');
+}
+
+/** Rejects with the signal's reason if that comes first. The work itself goes on. */
+export function unlessAborted<Value>(work: Promise<Value>, signal?: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
+  });
 }
 
 /** Like `map`, with a chance to pause after each item. */

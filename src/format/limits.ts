@@ -10,6 +10,7 @@ export const LIMITS = {
   memoryBytes: 3 * 1024 * MIB,
   archiveGrowth: 200,
   archiveGrowthFreeBytes: 256 * MIB,
+  summariesBytes: 512 * MIB,
   snapshotBytes: 250e6,
   listingRequests: 20_000,
   parallelListingRequests: 8,

@@ -5,7 +5,7 @@ import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, h
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
-import { itemsOf, type Run, tagsOf } from './run';
+import { extentsOf, type Run, tagsOf } from './run';
 import { partsOfId } from './run-id';
 import { tagsHoldRanks } from './tag-ranks';
 
@@ -93,8 +93,8 @@ export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: 
 }
 
 function aspectOf(run: Run, tag: string): number | undefined {
-  const first = itemsOf(run, 'image', tag).at(0)?.item;
-  return first?.files.length === 1 && first.width > 0 && first.height > 0 ? first.width / first.height : undefined;
+  const [earliest] = extentsOf(run, 'image', tag).sort((a, b) => a.first.step - b.first.step);
+  return earliest?.first.value || undefined;
 }
 
 function entryOf(run: Run, hparams: Hparam[]): RunEntry {

@@ -1,4 +1,5 @@
 import type { Item, ScalarColumns } from '../format/columns/batch';
+import type { Extent } from '../segments/pieces';
 import { baseName } from '../sources/event-files';
 import { countPoints, joinColumns } from './columns';
 import { groupBy } from './multimap';
@@ -10,7 +11,8 @@ import { groupBy } from './multimap';
 export function withoutCopiedPoints<Part extends { pieces: ScalarColumns[] }>(parts: Part[]): Part[] {
   return withoutCopies(
     parts,
-    ({ pieces }) => `${pieces[0].wallTime[0]} ${pieces[0].value[0]}`,
+    // Wall times are left unread only where no two shares begin at the same one.
+    ({ pieces }) => (pieces[0].wallTime.length === 0 ? pieces : `${pieces[0].wallTime[0]} ${pieces[0].value[0]}`),
     ({ pieces }) => countPoints(pieces),
     (copy, original) => {
       const [a, b] = [joinColumns(copy.pieces), joinColumns(original.pieces)];
@@ -33,6 +35,16 @@ export function withoutCopiedItems<Part extends { file: { path: string }; items:
     (copy, original) =>
       (stemOf(copy).includes(stemOf(original)) || stemOf(original).includes(stemOf(copy))) &&
       copy.items.every((item, index) => isSame(item, original.items[index])),
+  );
+}
+
+/** As far as summaries can tell, which know only each share's first point. */
+export function withoutCopiedExtents(extents: Extent[]): Extent[] {
+  return withoutCopies(
+    extents,
+    ({ first }) => `${first.step} ${first.wallTime} ${first.value}`,
+    ({ count }) => count,
+    () => true,
   );
 }
 

@@ -12,20 +12,25 @@ import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decod
 import { FirstPlugins } from '../format/decode/first-plugins';
 import { heldBytesOf, ITEM_BYTES, toItem } from '../format/decode/items';
 import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/decode/summary';
+import type { ContentsSummary } from '../segments/file-summary';
+import { type Extent, extentOfColumns, extentOfItems, isStored, type StoredPiece } from '../segments/pieces';
 import { listAt } from './multimap';
 import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release } from './scalar-chunks';
 
 export type ItemKind = Exclude<SeriesKind, 'scalar'>;
 export type ItemOf<Kind extends Item['kind']> = Item & { kind: Kind };
+/** A series is a list of these, in the order written. What is in a segment must be pinned before it is used. */
+export type SeriesEntry = Chunk | Item | StoredPiece;
 
 /** What a tag's entries in the model's tables cost, roughly. */
 const TAG_BYTES = 200;
+const PIECE_BYTES = 600;
 const NO_POINTS: ScalarColumns = { step: new Float64Array(), wallTime: new Float64Array(), value: new Float32Array() };
 
 /** Everything read from one event file, under its raw tags. Batches may arrive in any order. */
 export class FileContents {
-  readonly scalars = new Map<string, Chunk[]>();
-  readonly items = new Map<ItemKind, Map<string, Item[]>>();
+  readonly scalars = new Map<string, (Chunk | StoredPiece)[]>();
+  readonly items = new Map<ItemKind, Map<string, (Item | StoredPiece)[]>>();
   readonly hparams: ItemOf<'hparams'>[] = [];
   /** Data that is there but is not drawn, by plugin name. */
   readonly present = new Set<string>();
@@ -39,6 +44,14 @@ export class FileContents {
   heldBytes = 0;
   firstWallTime = Infinity;
   lastWallTime = -Infinity;
+  /** The part of `heldBytes` that histograms share. */
+  histogramBytes = 0;
+  /** Names this reading of the file, also in other processes that take it from its summary. */
+  token = Math.random().toString(36).slice(2);
+  /** Set while chunks are being written to a segment, which must find them as they were. */
+  isBeingStored = false;
+  /** The plugins by which tensors without metadata were classified. */
+  private readonly assumedPlugins = new Map<string, string>();
   private lastLayout: ItemOf<'layout'> | undefined;
   private readonly bareScalars = new Map<string, Chunk[]>();
   private readonly bareValues = new Map<string, UnclassifiedValue[]>();
@@ -82,7 +95,7 @@ export class FileContents {
       for (const metadata of batch.metadata) this.addMetadata(metadata);
       this.addScalars(batch);
       const { table, edges, counts } = batch.histograms ?? {};
-      for (const array of [table, edges, counts]) this.heldBytes += this.isOutline ? 0 : (array?.byteLength ?? 0);
+      for (const array of [table, edges, counts]) if (array && !this.isOutline) this.holdHistograms(array.byteLength);
       for (const item of unpackHistograms(batch.histograms)) this.addItem(item);
       for (const item of batch.items) this.addItem(item);
       for (const value of batch.unclassified) this.addBareValue(value);
@@ -96,6 +109,7 @@ export class FileContents {
         const plugin = pluginOf(tag);
         if (plugin === undefined) continue;
         this.bareScalars.delete(tag);
+        this.assumedPlugins.set(tag, plugin);
         if (plugin === SCALARS_PLUGIN) {
           for (const chunk of chunks) this.addChunk(tag, chunk);
         } else {
@@ -107,6 +121,7 @@ export class FileContents {
         const plugin = pluginOf(tag);
         if (plugin === undefined) continue;
         this.bareValues.delete(tag);
+        this.assumedPlugins.set(tag, plugin);
         for (const value of values) this.classifyValue(value, plugin);
       }
     });
@@ -118,18 +133,101 @@ export class FileContents {
       yield* series.keys();
   }
 
-  /** A tag's points in the order written. */
-  columnsOf(tag: string): ScalarColumns[] {
-    return this.scalars.get(tag)?.map(columnsIn) ?? [];
+  /** Each series, of whatever kind. */
+  *series(): Generator<[kind: SeriesKind, tag: string, entries: SeriesEntry[]]> {
+    for (const [tag, entries] of this.scalars) yield ['scalar', tag, entries];
+    for (const [kind, byTag] of this.items) for (const [tag, entries] of byTag) yield [kind, tag, entries];
   }
 
-  pointsOf(tag: string): number {
-    return this.scalars.get(tag)?.reduce((count, chunk) => count + chunk.count, 0) ?? 0;
+  entriesOf(kind: SeriesKind, tag: string): readonly SeriesEntry[] {
+    return (kind === 'scalar' ? this.scalars : this.items.get(kind))?.get(tag) ?? [];
+  }
+
+  get pieces(): StoredPiece[] {
+    return [...this.series()].flatMap(([, , entries]) => entries.filter(isStored));
+  }
+
+  /** A tag's points in the order written. Throws if any are in a segment. */
+  columnsOf(tag: string): ScalarColumns[] {
+    return this.scalars.get(tag)?.map((entry) => columnsIn(inMemory(entry))) ?? [];
+  }
+
+  /** Likewise. */
+  itemsOf(kind: ItemKind, tag: string): Item[] {
+    return this.items.get(kind)?.get(tag)?.map(inMemory) ?? [];
+  }
+
+  /** Reads no segment. As in a stored piece, the `first` of items is their earliest by step. */
+  extentOf(kind: SeriesKind, tag: string): Extent | undefined {
+    const extents = this.entriesOf(kind, tag).map((entry) =>
+      isStored(entry) ? entry : 'memory' in entry ? extentOfColumns(columnsIn(entry)) : extentOfItems([entry]),
+    );
+    if (extents.length < 2) return extents[0];
+    return extents.reduce((whole, { count, first, last }) => ({
+      count: whole.count + count,
+      first: kind !== 'scalar' && first.step < whole.first.step ? first : whole.first,
+      last,
+    }));
   }
 
   /** Joins the crumbs that following a job leaves. Call it only while no read of the file is under way. */
   compact(): void {
-    this.heldBytes += joinSmallChunks(this.scalars.values());
+    if (!this.isBeingStored) this.heldBytes += joinSmallChunks(this.scalars.values());
+  }
+
+  /** Puts pieces in the place of the neighbouring entries that they were written from. */
+  replace(series: SeriesEntry[], entries: readonly SeriesEntry[], pieces: readonly StoredPiece[]): void {
+    series.splice(series.indexOf(entries[0]), entries.length, ...pieces);
+    for (const entry of entries)
+      this.heldBytes -= isStored(entry) ? PIECE_BYTES : 'memory' in entry ? release([entry]) : heldBytesOf(entry);
+    this.heldBytes += pieces.length * PIECE_BYTES;
+  }
+
+  holdHistograms(addedBytes: number): void {
+    this.histogramBytes += addedBytes;
+    this.heldBytes += addedBytes;
+  }
+
+  /** False if another file of the folder has a say in what this one holds. */
+  get standsAlone(): boolean {
+    return !this.hasUnclassified && [...this.assumedPlugins].every(([tag, plugin]) => this.plugins.of(tag) === plugin);
+  }
+
+  summary(): ContentsSummary {
+    const { token, records, fastPoints, firstWallTime, lastWallTime } = this;
+    return {
+      token,
+      records,
+      fastPoints,
+      firstWallTime,
+      lastWallTime,
+      plugins: [...this.plugins],
+      descriptions: [...this.descriptions],
+      present: [...this.present],
+      items: [...this.hparams, ...(this.lastLayout ? [this.lastLayout] : [])],
+    };
+  }
+
+  /** For contents that are still empty. */
+  restore({ plugins, descriptions, present, items, ...counts }: ContentsSummary, pieces: readonly StoredPiece[]): void {
+    Object.assign(this, counts);
+    for (const [tag, plugin] of plugins) this.addMetadata({ tag, plugin, description: '' });
+    for (const [tag, description] of descriptions) this.addMetadata({ tag, plugin: '', description });
+    for (const what of present) this.present.add(what);
+    for (const item of items) this.addItem(item);
+    for (const piece of pieces) {
+      if (piece.kind === 'scalar') this.scalarPoints += piece.count;
+      listAt<string, SeriesEntry>(piece.kind === 'scalar' ? this.scalars : this.itemsByTag(piece.kind), piece.tag).push(
+        piece,
+      );
+    }
+    this.heldBytes += pieces.length * PIECE_BYTES;
+  }
+
+  private itemsByTag(kind: ItemKind): Map<string, (Item | StoredPiece)[]> {
+    const byTag = this.items.get(kind) ?? new Map();
+    this.items.set(kind, byTag);
+    return byTag;
   }
 
   private reshapes(change: () => void): boolean {
@@ -199,18 +297,22 @@ export class FileContents {
       this.keep(this.hparams, item);
       this.hasNewEntry = true;
     } else {
-      const byTag = this.items.get(item.kind) ?? new Map<string, Item[]>();
-      this.items.set(item.kind, byTag);
+      const byTag = this.itemsByTag(item.kind);
       if (!byTag.has(item.tag)) this.hasNewEntry = true;
       const series = listAt(byTag, item.tag);
       if (!this.isOutline) this.keep(series, item);
     }
   }
 
-  private keep<Kept extends Item>(list: Kept[], item: Kept): void {
+  private keep<Kept extends Item>(list: (Kept | StoredPiece)[], item: Kept): void {
     insertInOrder(list, item);
     this.heldBytes += heldBytesOf(item);
   }
+}
+
+function inMemory<Entry extends object>(entry: Entry | StoredPiece): Entry {
+  if (isStored(entry)) throw new Error(`${entry.tag} is in a segment, and was not pinned.`);
+  return entry;
 }
 
 function heldBytesOfBare({ payloadShare }: UnclassifiedValue): number {

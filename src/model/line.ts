@@ -1,8 +1,10 @@
 import type { ScalarColumns } from '../format/columns/batch';
+import { extentOfColumns, isStored, type StoredPiece } from '../segments/pieces';
 import { baseName } from '../sources/event-files';
 import { countPoints, isAscending, joinColumns, lowerBound, sliceColumns, sortByStep, upperBound } from './columns';
 import { countShared, splitIntoPasses } from './rollbacks';
-import { type Run, scalarPartsOf, type SeriesPart } from './run';
+import { type EventFile, rawTagOf, type Run, scalarPartsOf, type SeriesPart } from './run';
+import { type Chunk, columnsIn } from './scalar-chunks';
 
 export interface Stretch {
   /** Not empty, and in step order within and across. */
@@ -139,4 +141,24 @@ function cutFrom(stretch: Stretch, step: number): ScalarColumns[] {
 export function buildLine(run: Run, tag: string): Line | undefined {
   const parts = scalarPartsOf(run, tag);
   return parts.length > 0 ? resolveLine(parts) : undefined;
+}
+
+/** Where one file has all of a series, in order of step. Its line is then its points as written, whichever are read. */
+export function plainSeriesOf(
+  run: Run,
+  tag: string,
+): { file: EventFile; raw: string; entries: (Chunk | StoredPiece)[] } | undefined {
+  const [series, other] = run.parts.flatMap((part) => {
+    const raw = rawTagOf(part, tag);
+    const entries = raw === undefined ? undefined : part.file.contents.scalars.get(raw);
+    return raw !== undefined && entries?.length ? [{ file: part.file, raw, entries }] : [];
+  });
+  let lastStep = -Infinity;
+  const goesOn = (entry: Chunk | StoredPiece): boolean => {
+    const { first, last } = isStored(entry) ? entry : extentOfColumns(columnsIn(entry));
+    const isSound = first.step >= lastStep && (isStored(entry) ? entry.isInOrder : isInOrder([columnsIn(entry)]));
+    lastStep = last.step;
+    return isSound;
+  };
+  return !other && series?.entries.every(goesOn) ? series : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Item, ScalarColumns } from '../format/columns/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
-import { withoutCopiedItems, withoutCopiedPoints } from './copies';
+import type { Extent } from '../segments/pieces';
+import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
 
 export interface EventFile {
@@ -17,6 +18,8 @@ export interface RunPart {
   rawTags?: Map<string, string>;
   /** The main tag, if `add_scalars` wrote the file. */
   mainTag?: string;
+  /** Series of one kind as a query has pinned them, by raw tag. They stand in for the file's own. */
+  pinned?: { kind: SeriesKind; series: Map<string, ScalarColumns[] | Item[]> };
 }
 
 export interface Run {
@@ -38,8 +41,12 @@ export interface SeriesPart {
   pieces: ScalarColumns[];
 }
 
-function rawTagOf(part: RunPart, tag: string): string | undefined {
+export function rawTagOf(part: RunPart, tag: string): string | undefined {
   return part.rawTags ? part.rawTags.get(tag) : tag;
+}
+
+function pinnedIn<Entry>({ pinned }: RunPart, kind: SeriesKind, raw: string): Entry[] | undefined {
+  return pinned?.kind === kind ? (pinned.series.get(raw) as Entry[] | undefined) : undefined;
 }
 
 function seriesIn({ contents }: EventFile, kind: SeriesKind): ReadonlyMap<string, unknown> | undefined {
@@ -73,18 +80,20 @@ export function scalarPartsOf(run: Run, tag: string): SeriesPart[] {
   const parts: SeriesPart[] = [];
   for (const part of run.parts) {
     const raw = rawTagOf(part, tag);
-    const pieces = raw === undefined ? [] : part.file.contents.columnsOf(raw);
+    const pieces =
+      raw === undefined ? [] : (pinnedIn<ScalarColumns>(part, 'scalar', raw) ?? part.file.contents.columnsOf(raw));
     if (pieces.length > 0) parts.push({ file: part.file, pieces });
   }
   return withoutCopiedPoints(parts);
 }
 
-/** Each of a part's series that is not of scalars, in the order written. */
-export function itemSeriesOf({ file, rawTags }: RunPart): Item[][] {
-  const own = rawTags && new Set(rawTags.values());
-  return [...file.contents.items.values()].flatMap((byTag) =>
-    [...byTag].filter(([tag]) => own?.has(tag) ?? true).map(([, items]) => items),
-  );
+/** Each file's share of a series, without reading any. Of files that begin with the same point, only the longest. */
+export function extentsOf({ parts }: Run, kind: SeriesKind, tag: string): Extent[] {
+  const extents = parts.flatMap((part) => {
+    const raw = rawTagOf(part, tag);
+    return (raw !== undefined && part.file.contents.extentOf(kind, raw)) || [];
+  });
+  return withoutCopiedExtents(extents);
 }
 
 export interface RunItem<Kind extends ItemKind> {
@@ -98,8 +107,8 @@ export interface RunItem<Kind extends ItemKind> {
 export function itemsOf<Kind extends ItemKind>(run: Run, kind: Kind, tag: string): RunItem<Kind>[] {
   const parts = run.parts.flatMap((part) => {
     const raw = rawTagOf(part, tag);
-    const written = raw === undefined ? undefined : part.file.contents.items.get(kind)?.get(raw);
-    return written ? [{ file: part.file, items: written }] : [];
+    const written = raw === undefined ? [] : (pinnedIn<Item>(part, kind, raw) ?? part.file.contents.itemsOf(kind, raw));
+    return written.length > 0 ? [{ file: part.file, items: written }] : [];
   });
   const items = withoutCopiedItems(parts)
     .flatMap((part) => part.items.map((item) => ({ file: part.file, item: item as ItemOf<Kind>, nth: 0 })))

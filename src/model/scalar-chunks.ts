@@ -1,4 +1,5 @@
 import { type PackedScalars, type ScalarColumns, unpackColumns } from '../format/columns/batch';
+import { isStored, type StoredPiece } from '../segments/pieces';
 import { joinArrays } from './columns';
 
 /** What a chunk costs in memory beside its points, roughly. */
@@ -32,14 +33,14 @@ export function release(chunks: readonly Chunk[]): number {
 }
 
 /** Joins the small chunks at the end of each series, once there are many. Returns the change in bytes held. */
-export function joinSmallChunks(series: Iterable<Chunk[]>): number {
+export function joinSmallChunks(series: Iterable<(Chunk | StoredPiece)[]>): number {
   const memory: SharedMemory = { bytes: 0, users: 0 };
   let freed = 0;
   let step: Float64Array = new Float64Array(0);
   for (const chunks of series) {
-    const firstSmall = chunks.findLastIndex((chunk) => chunk.count >= SMALL_CHUNK_POINTS) + 1;
+    const firstSmall = chunks.findLastIndex((chunk) => isStored(chunk) || chunk.count >= SMALL_CHUNK_POINTS) + 1;
     if (chunks.length - firstSmall < MAX_SMALL_CHUNKS) continue;
-    const small = chunks.splice(firstSmall);
+    const small = chunks.splice(firstSmall) as Chunk[];
     const pieces = small.map(columnsIn);
     const ownStep = joinArrays(pieces.map((piece) => piece.step));
     const wallTime = joinArrays(pieces.map((piece) => piece.wallTime));

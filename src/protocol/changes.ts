@@ -28,6 +28,10 @@ export interface LogdirStatus {
   bytes: number;
   bytesRead: number;
   scalarPoints: number;
+  /** What was passed over in a cache or an index, in sentences. */
+  notices: string[];
+  /** Files that were taken from an index, and how many of them were not asked whether they have changed. */
+  indexed?: { files: number; unchecked: number };
 }
 
 export interface FileRow {

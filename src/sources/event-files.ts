@@ -42,8 +42,21 @@ export function companionKind(path: string): 'profile' | 'embeddings' | undefine
   return /\.(profile-empty|xplane\.pb|pt\.trace\.json(\.gz)?)$/.test(path) ? 'profile' : undefined;
 }
 
+/** No name in an index has `tfevents`, so TensorBoard passes it by. */
+export const INDEX_FOLDER = 'rankboard-index';
+export const SUMMARIES_NAME = 'summaries';
+
+export function isSegmentName(name: string): boolean {
+  return /^[0-9a-f]{32}\.segment$/.test(name);
+}
+
+export function isIndexFile(path: string): boolean {
+  const name = baseName(path);
+  return (name === SUMMARIES_NAME || isSegmentName(name)) && `/${path}`.endsWith(`/${INDEX_FOLDER}/${name}`);
+}
+
 export function isWorthListing(path: string): boolean {
-  return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined;
+  return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined || isIndexFile(path);
 }
 
 /** Enough of a file's start for each of the tests below. */

@@ -7,6 +7,8 @@ import {
   isEventFile,
   isFinderLitter,
   isGzippedEventFile,
+  isIndexFile,
+  INDEX_FOLDER,
   looksPacked,
   SNIFF_BYTES,
   startsWithRecord,
@@ -85,6 +87,8 @@ export class Lister {
       }
     }
     checkFileCount(listing.files.length);
+    const index = found.files.filter(({ path }) => path.startsWith(`${INDEX_FOLDER}/`) && isIndexFile(path));
+    if (index.length > 0) await watcher?.onIndex?.(index);
     tell(watcher, listing.files);
 
     const plainSizes = new Map(listing.files.map((file) => [file.path, file.size ?? file.sizeHint ?? Infinity]));
@@ -106,7 +110,7 @@ export class Lister {
     if (isAlone && listing.files.length === 0 && listing.failures.length > 0) {
       throw new SourceError(listing.failures[0].failure);
     }
-    return tidy(listing);
+    return { ...tidy(listing), ...(index.length > 0 && { index }) };
   }
 
   private roleByName({ path, isEventFile: isVouchedFor }: FoundFile): Role | undefined {

@@ -41,6 +41,8 @@ export interface FileEntry {
   /** What a manifest or a rounded index says: good for progress, and for nothing else. */
   sizeHint?: number;
   modifiedMs?: number;
+  /** When its inode last changed. No program can set that back, as it can the time above. */
+  changedMs?: number;
   /** Changes when the content does (an ETag, a generation), where the listing gives one. */
   version?: string;
   /** Stays while the file is appended to, and changes when another takes its place: an inode. */
@@ -56,10 +58,14 @@ export interface Listing {
   companions: { path: string; what: 'profile' | 'embeddings' }[];
   /** Parts that could not be listed, such as one bad archive among sound files. */
   failures: { path: string; failure: Failure }[];
+  /** The files of the logdir's own index. */
+  index?: FileEntry[];
 }
 
 /** Hears of a listing while it is made. A source may tell it of any of its files, of one twice, or of none. */
 export interface ListingWatcher {
+  /** Is told of an index, and waited for, before it is told of any file. */
+  onIndex?(files: FileEntry[]): Promise<void>;
   onFiles(files: FileEntry[]): void;
   /** The bytes that the source now holds in memory, having unpacked them. Aborting the listing stops their growth. */
   onUnpacked(bytes: number): void;

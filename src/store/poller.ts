@@ -6,7 +6,7 @@ import { pause } from '../sources/http/patience';
 import { abandonRequests, type Connection, isPassing, setConnection } from './connection';
 import { engineForOpened, serverEngine } from './engines';
 import { RedrawPace } from './redraw-pace';
-import { NOT_BY_USER, notify, type Outage, useStore } from './store';
+import { NOT_BY_USER, notify, type Outage, selectIsServed, useStore } from './store';
 import { withIdsForNames } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
@@ -88,7 +88,7 @@ export class Poller {
     this.doubt ??= setTimeout(() => {
       this.doubt = undefined;
       this.owesRevision = true;
-      this.resume();
+      this.restart();
     }, DOUBT_MS);
   }
 
@@ -209,6 +209,10 @@ function applyChanges({ logdirs, catalog: parts, findings, hasWitnesses }: Chang
     const names = logdirs.map(({ name }) => `“${name}”`).join(', ');
     notify('warning', `The server came back with other logs in ${names}, so the page has started afresh.`);
   }
+  // A server says these on its terminal. The Files tab keeps them all.
+  const known = new Set(useStore.getState().logdirs.flatMap(({ notices }) => notices));
+  if (!selectIsServed(useStore.getState()))
+    for (const notice of logdirs.flatMap(({ notices }) => notices)) if (!known.has(notice)) notify('info', notice);
   useStore.setState((state) => {
     const catalog = parts ? { ...state.catalog, ...parts } : state.catalog;
     const view = parts ? withIdsForNames(state.view, catalog) : state.view;

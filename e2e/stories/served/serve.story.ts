@@ -124,7 +124,7 @@ test('a model.tar.gz beside the logs changes nothing', async ({ page, site, fold
 test('past --max-memory the page names the limit, and a filter gets under it', async ({ page, site, folder }) => {
   writeScalars(path.join(folder, 'large'), { loss: ramp(150_000) });
   cpSync(fixture('written/resumed/plain'), path.join(folder, 'small'), { recursive: true });
-  const url = await site.start(folder, '--max-memory', '1MB', '--threads', '1');
+  const url = await site.start(folder, '--no-cache', '--max-memory', '1MB', '--threads', '1');
   await page.goto(url);
   await expect(page.getByRole('alert')).toContainText(/stopped at the limit of 1(\.0)? MB.*--max-memory/s);
   await visit(page, `${url}&runs=small`);

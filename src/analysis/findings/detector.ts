@@ -1,5 +1,5 @@
 import type { Curve } from '../series/curve';
-import type { Finding, GroupData } from './finding';
+import type { Finding, GroupData, Waiting } from './finding';
 import type { Windows } from './windows';
 
 /** One member's points of one tag. */
@@ -35,7 +35,7 @@ export interface Evidence extends Omit<Finding, 'group' | 'message'> {
 /** Sees each tag of one group once, then gives its verdict. */
 export interface Detector {
   inspect?(data: TagData): void;
-  conclude(): Evidence[];
+  conclude(): Evidence[] | Waiting<Evidence[]>;
 }
 
 export type DetectorFactory = (group: GroupData) => Detector;

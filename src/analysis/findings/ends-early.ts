@@ -73,7 +73,7 @@ function judgeSilent(group: GroupData, main: Ending, silent: number[]): Evidence
     }));
 }
 
-function isLive({ now, lastWallTime }: GroupData): boolean {
+export function isLive({ now, lastWallTime }: Pick<GroupData, 'now' | 'lastWallTime'>): boolean {
   return now - lastWallTime < LIVE_SECONDS;
 }
 

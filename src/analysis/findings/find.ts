@@ -1,9 +1,9 @@
 import { detectApartFromStart } from './apart';
 import { detectDepartures } from './departure';
-import type { DetectorFactory, MemberCurve, TagData } from './detector';
+import type { DetectorFactory, Evidence, MemberCurve, TagData } from './detector';
 import { detectDisagreement } from './disagreement';
 import { detectEarlyEnds } from './ends-early';
-import type { Finding, GroupData } from './finding';
+import type { Finding, GroupData, Waiting } from './finding';
 import { mergeEvidence } from './merge';
 import { detectMissingRanks } from './missing-rank';
 import { detectNonFinite } from './non-finite';
@@ -25,7 +25,7 @@ const SLICE_POINTS = 100_000;
 const POINTS_PER_LINE = 200;
 
 /** The likeliest root cause comes first. Yields between slices of work, so that the caller can do other things. */
-export function* findFindings(groups: Iterable<GroupData>): Generator<void, Finding[]> {
+export function* findFindings(groups: Iterable<GroupData>): Waiting<Finding[]> {
   const compared: Finding[] = [];
   const solitary: Finding[] = [];
   let work = 0;
@@ -33,6 +33,10 @@ export function* findFindings(groups: Iterable<GroupData>): Generator<void, Find
     const search = searchGroup(group);
     let progress = search.next();
     for (; !progress.done; progress = search.next()) {
+      if (typeof progress.value !== 'number') {
+        yield progress.value;
+        continue;
+      }
       work += progress.value + POINTS_PER_LINE;
       if (work < SLICE_POINTS) continue;
       work = 0;
@@ -43,16 +47,19 @@ export function* findFindings(groups: Iterable<GroupData>): Generator<void, Find
   return [...compared, ...solitary];
 }
 
-function* searchGroup(group: GroupData): Generator<number, Finding[]> {
+function* searchGroup(group: GroupData): Generator<number | void | Promise<void>, Finding[]> {
   const detectors = DETECTORS.map((create) => create(group));
   for (const tag of group.tags) {
+    yield* group.open?.(tag) ?? [];
     const data = yield* readTag(group, tag);
     for (const detector of detectors) detector.inspect?.(data);
   }
-  return mergeEvidence(
-    group,
-    detectors.flatMap((detector) => detector.conclude()),
-  );
+  const evidence: Evidence[][] = [];
+  for (const detector of detectors) {
+    const verdict = detector.conclude();
+    evidence.push(Array.isArray(verdict) ? verdict : yield* verdict);
+  }
+  return mergeEvidence(group, evidence.flat());
 }
 
 function* readTag(group: GroupData, tag: string): Generator<number, TagData> {

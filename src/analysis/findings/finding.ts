@@ -1,6 +1,7 @@
 import type { Curve } from '../series/curve';
 
-export type FindingKind = 'non-finite' | 'spike' | 'outlier' | 'drift' | 'ends-early' | 'missing-rank';
+export const FINDING_KINDS = ['non-finite', 'spike', 'outlier', 'drift', 'ends-early', 'missing-rank'] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
 
 export interface Finding {
   kind: FindingKind;
@@ -24,6 +25,9 @@ export interface GroupMember {
   label: string;
 }
 
+/** Work that yields wherever it could pause, and yields a promise where it must wait for points. */
+export type Waiting<Result> = Generator<void | Promise<void>, Result>;
+
 /** What the detectors may know of a group. */
 export interface GroupData {
   name: string;
@@ -34,6 +38,8 @@ export interface GroupData {
   /** Ranks that exist but are not members: left out by the user, or with files that gave no data. */
   otherRanks: number[];
   tags: string[];
+  /** Where the points are not all at hand: makes one tag ready for `curve`, of some members or of all. */
+  open?(tag: string, members?: number[]): Waiting<void>;
   /** Values by step, without replaced stretches; undefined if the member lacks the tag. It may copy, so ask once. */
   curve(tag: string, member: number): Curve | undefined;
   /** The newest event of any member, and the present, in seconds since the Unix epoch. */

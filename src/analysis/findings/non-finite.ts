@@ -20,13 +20,19 @@ interface History {
   finalAt: number;
 }
 
+/** It holds no line, so that a job whose every tag fails can be searched a tag at a time. */
 interface Failure {
   tag: string;
-  lines: MemberCurve[];
-  line: MemberCurve;
-  index: number;
+  member: number;
   step: number;
   lasts: boolean;
+  isNaN: boolean;
+  spacing: number;
+  /** The steps from a little before it to a little after. */
+  around: [number, number];
+  /** How many members have the tag, and how many of them are known to be still finite at that step, or at their next. */
+  lineCount: number;
+  stillFinite: number;
 }
 
 /** The first NaN or infinity, and the rank that had it before the others, if one did. */
@@ -35,8 +41,15 @@ export function detectNonFinite(group: GroupData): Detector {
   return {
     inspect({ tag, lines, mayHoldNonFinite }) {
       if (!mayHoldNonFinite) return;
-      for (const [line, index, lasts] of failuresIn(lines.map(historyOf))) {
-        failures.push({ tag, lines, line, index, step: line.x[index], lasts });
+      const finiteCounts = new Map<number, number>();
+      for (const [{ x, y, member }, index, lasts] of failuresIn(lines.map(historyOf))) {
+        const step = x[index];
+        const stillFinite =
+          finiteCounts.get(step) ?? lines.filter((line) => Number.isFinite(line.y[lowerBound(line.x, step)])).length;
+        finiteCounts.set(step, stillFinite);
+        const around: Failure['around'] = [x[Math.max(0, index - 30)], x[Math.min(x.length - 1, index + 10)]];
+        const [isNaN, spacing, lineCount] = [Number.isNaN(y[index]), spacingOf(x), lines.length];
+        failures.push({ tag, member, step, lasts, isNaN, spacing, around, lineCount, stillFinite });
       }
     },
     conclude() {
@@ -44,11 +57,11 @@ export function detectNonFinite(group: GroupData): Detector {
       failures.sort((a, b) => a.step - b.step);
       while (failures.length > 0 && evidence.length < MAX_FINDINGS) {
         const { step } = failures[0];
-        const isNear = (one: Failure): boolean => one.step <= step + SPREAD_POINTS * spacingOf(one.line.x);
+        const isNear = (one: Failure): boolean => one.step <= step + SPREAD_POINTS * one.spacing;
         const outbreak = failures.filter(isNear);
         evidence.push(describe(group, outbreak));
-        const lost = new Set(outbreak.filter(({ lasts }) => lasts).map(({ line }) => line.member));
-        failures = failures.filter((one) => !isNear(one) && !lost.has(one.line.member));
+        const lost = new Set(outbreak.filter(({ lasts }) => lasts).map(({ member }) => member));
+        failures = failures.filter((one) => !isNear(one) && !lost.has(one.member));
       }
       return evidence;
     },
@@ -101,19 +114,19 @@ function describe(group: GroupData, outbreak: Failure[]): Evidence {
     ({ tag }) => tag,
   );
   const firsts = [...firstByTag.values()];
-  const telling = firsts.filter(isStrictlyFirst).sort((a, b) => a.length - b.length)[0];
+  const telling = firsts.filter((own) => own[0].stillFinite >= own.length).sort((a, b) => a.length - b.length)[0];
   const failed = telling ?? firsts[0];
-  const { tag, line, lines, index, lasts } = failed[0];
+  const { tag, member, lasts, isNaN, spacing, around, lineCount } = failed[0];
   const isAlone = group.members.length === 1;
-  const ranks = telling || isAlone ? failed.map((one) => group.members[one.line.member].rank) : [];
-  const followers = outbreak.filter((one) => one.tag === tag && one.step > step && one.line !== line);
+  const ranks = telling || isAlone ? failed.map((one) => group.members[one.member].rank) : [];
+  const followers = outbreak.filter((one) => one.tag === tag && one.step > step && one.member !== member);
   const noun = group.areRanks ? 'rank' : 'run';
   const counted = (count: number, kind: string): string => `${count} ${kind}${noun}${count === 1 ? '' : 's'}`;
   const onWhom =
     failed.length === 1
-      ? group.members[line.member].label
-      : `${failed.length === lines.length ? 'all ' : ''}${counted(failed.length, '')}`;
-  const what = `${tag} ${lasts ? 'becomes' : 'is'} ${Number.isNaN(line.y[index]) ? 'NaN' : 'infinite'}`;
+      ? group.members[member].label
+      : `${failed.length === lineCount ? 'all ' : ''}${counted(failed.length, '')}`;
+  const what = `${tag} ${lasts ? 'becomes' : 'is'} ${isNaN ? 'NaN' : 'infinite'}`;
   const after =
     followers.length > 0
       ? `, and on ${counted(followers.length, 'other ')} from step ${formatCount(followers[0].step)}`
@@ -126,17 +139,8 @@ function describe(group: GroupData, outbreak: Failure[]): Evidence {
     tags: [...new Set([tag, ...outbreak.map((one) => one.tag)])],
     step,
     statement: `${what}${ranks.length > 0 ? '' : ` on ${onWhom}`} at step ${formatCount(step)}${after}`,
-    view: {
-      mode: 'overlay',
-      steps: [line.x[Math.max(0, index - 30)], line.x[Math.min(line.x.length - 1, index + 10)]],
-    },
+    view: { mode: 'overlay', steps: around },
     strength: Infinity,
-    slack: spacingOf(line.x),
+    slack: spacing,
   };
-}
-
-/** Whether at least as many lines are known to be still finite at that step, or at their next. */
-function isStrictlyFirst(failed: Failure[]): boolean {
-  const { lines, step } = failed[0];
-  return lines.filter(({ x, y }) => Number.isFinite(y[lowerBound(x, step)])).length >= failed.length;
 }

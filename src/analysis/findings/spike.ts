@@ -1,7 +1,7 @@
 import { lowerBound } from '../../model/columns';
 import { formatCount, formatNumber } from '../format-number';
 import type { Detector, Evidence, MemberCurve } from './detector';
-import type { GroupData } from './finding';
+import type { GroupData, Waiting } from './finding';
 import { fromLevel, roughnessOf } from './levels';
 import { type TallPeak, tallPeaksOf, topOf } from './peaks';
 import { median, spacingOf } from './statistics';
@@ -57,7 +57,7 @@ export function detectSpikes(group: GroupData): Detector {
         if (counts) sightings.push(sight(group, tag, lines, windows, peak));
       }
     },
-    conclude() {
+    *conclude() {
       // The more tags, the more chances for noise to surprise.
       const caution = !group.areRanks ? 6 : group.members.length === 2 ? 2 : 0;
       const needed = MIN_SURPRISE + Math.max(0, Math.log(group.tags.length / 15)) + caution;
@@ -77,7 +77,7 @@ export function detectSpikes(group: GroupData): Detector {
         if (!isLossSpike && (spike.lead < lead || surprise < needed)) continue;
         if (!second && (spike.looksLike === 'pause' || isChore(spike, sightings))) continue;
         candidates++;
-        if (!(isLossSpike && second?.evidence) && isPause(group, spike)) continue;
+        if (!(isLossSpike && second?.evidence) && (yield* isPause(group, spike))) continue;
         found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))] });
       }
       return found;
@@ -145,11 +145,11 @@ function isChore(spike: Sighting, sightings: Sighting[]): boolean {
  * In a synchronous job, the others wait out one rank's pause. So the same excess shows on them at the same step, in
  * another tag, which marks the spike as a hiccup in a timing. That tag is not one that all ranks compute alike.
  */
-function isPause(group: GroupData, { tag: spiking, member, peakStep, excess }: Sighting): boolean {
+function* isPause(group: GroupData, { tag: spiking, member, peakStep, excess }: Sighting): Waiting<boolean> {
   const lastWallTimes = group.members.map((_, other) => (other === member ? -Infinity : group.lastWallTimeOf(other)));
   const witness = lastWallTimes.reduce((best, time, other) => (time > lastWallTimes[best] ? other : best), member);
-  return group.tags.some((tag) => {
-    const curve = tag === spiking ? undefined : group.curve(tag, witness);
+  const showsWait = (tag: string): boolean => {
+    const curve = group.curve(tag, witness);
     const at = curve ? lowerBound(curve.x, peakStep) : 0;
     if (!curve || curve.x[at] !== peakStep) return false;
     const around = Float64Array.from(curve.y.subarray(Math.max(0, at - 10), at + 11));
@@ -159,5 +159,10 @@ function isPause(group: GroupData, { tag: spiking, member, peakStep, excess }: S
     if (wait < 8 * median(around.map((value) => Math.abs(value - usual)))) return false;
     const own = group.curve(tag, member);
     return own?.y[lowerBound(own.x, peakStep)] !== curve.y[at];
-  });
+  };
+  for (const tag of group.tags.filter((each) => each !== spiking)) {
+    yield* group.open?.(tag, [witness, member]) ?? [];
+    if (showsWait(tag)) return true;
+  }
+  return false;
 }

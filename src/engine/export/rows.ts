@@ -26,7 +26,7 @@ export interface RowBlock {
 /** What the shapes make and the formats take. Blocks are made on demand, so a table is never whole in memory. */
 export interface Table {
   columns: ExportColumn[];
-  blocks: Iterable<RowBlock>;
+  blocks: AsyncIterable<RowBlock>;
 }
 
 export const COLUMNS = {

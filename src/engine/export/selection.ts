@@ -1,12 +1,16 @@
 import type { ScalarColumns } from '../../format/columns/batch';
 import type { SeriesKind } from '../../format/decode/summary';
 import { buildRuns } from '../../model/build-runs';
+import { joinColumns, sliceColumns, sortByStep } from '../../model/columns';
 import { FileContents } from '../../model/file-contents';
 import { directoryOf } from '../../model/file-names';
-import { resolveLine } from '../../model/line';
+import { isInOrder, plainSeriesOf, resolveLine } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
-import { type EventFile, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import { type EventFile, extentsOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import { isStored } from '../../segments/pieces';
 import type { Engine } from '../engine';
+import { inSlices } from '../slices';
+import { columnsFrom, pinTag } from '../storage/pin';
 
 export interface SelectedRun {
   run: Run;
@@ -31,6 +35,34 @@ export function pointsOf(run: Run, tag: string, latestOnly: boolean): ScalarColu
   if (latestOnly) return resolveLine(parts).solid.flatMap(({ pieces }) => pieces);
   parts.sort((a, b) => a.file.contents.firstWallTime - b.file.contents.firstWallTime || 0);
   return parts.flatMap(({ pieces }) => pieces);
+}
+
+/** The same, a piece at a time. Only a series that needs sorting out is pinned whole. */
+export async function* piecesOf(
+  run: Run,
+  tag: string,
+  latestOnly: boolean,
+  sortsByStep = false,
+): AsyncGenerator<ScalarColumns> {
+  const plain = plainSeriesOf(run, tag);
+  if (!plain?.entries.some(isStored)) {
+    const [pinned] = await inSlices(pinTag([run], 'scalar', tag, true));
+    const pieces = pointsOf(pinned, tag, latestOnly);
+    return yield* sortsByStep && !isInOrder(pieces) ? [sortByStep(joinColumns(pieces))] : pieces;
+  }
+  // By index, since the pieces may be written anew meanwhile. What is logged from now on is left out.
+  const count = plain.entries.reduce((sum, entry) => sum + entry.count, 0);
+  for (let done = 0; done < count;) {
+    const columns = await columnsFrom(plain.file, plain.raw, done);
+    if (!columns) throw new Error(`${plain.file.path} was replaced during the export. Export again.`);
+    yield sliceColumns(columns, 0, count - done);
+    done += columns.step.length;
+  }
+}
+
+/** About what `piecesOf` gives, without reading any. */
+export function pointCountOf(run: Run, tag: string): number {
+  return extentsOf(run, 'scalar', tag).reduce((sum, { count }) => sum + count, 0);
 }
 
 /** A final metric gets its prefix `hparams/` only after loading, so a pattern that asks for one must wait until then. */

@@ -35,7 +35,7 @@ export async function* encodeTable(
 ): AsyncGenerator<Uint8Array> {
   const encoder = format === 'csv' ? new CsvEncoder(columns) : new (await import('./parquet')).ParquetEncoder(columns);
   let pausedAt = performance.now();
-  for (const block of blocks) {
+  for await (const block of blocks) {
     signal?.throwIfAborted();
     const chunk = encoder.add(block);
     if (chunk) {

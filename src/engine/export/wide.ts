@@ -1,9 +1,8 @@
 import type { ScalarColumns } from '../../format/columns/batch';
-import { countPoints, joinColumns, sortByStep } from '../../model/columns';
-import { isInOrder } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
+import { ReadAhead } from '../storage/pin';
 import { type RowBlock, BLOCK_ROWS, type ExportColumn, COLUMNS, type Table } from './rows';
-import { pointsOf, type SelectedRun } from './selection';
+import { piecesOf, pointCountOf, type SelectedRun } from './selection';
 
 const KEY_COLUMNS = [COLUMNS.run, COLUMNS.rank, COLUMNS.wallTime, COLUMNS.step];
 const BLOCK_CELLS = 2 ** 17;
@@ -25,21 +24,29 @@ function tagColumns(tags: readonly string[]): ExportColumn[] {
   });
 }
 
-function* wideBlocks(selection: readonly SelectedRun[], allTags: string[], latestOnly: boolean): Generator<RowBlock> {
+async function* wideBlocks(
+  selection: readonly SelectedRun[],
+  allTags: string[],
+  latestOnly: boolean,
+): AsyncGenerator<RowBlock> {
   const capacity = Math.min(BLOCK_ROWS, Math.ceil(BLOCK_CELLS / allTags.length));
+  const ahead = new ReadAhead(selection, (selected) => [selected], true);
   for (const [runsDone, { run, tags }] of selection.entries()) {
-    const cursors = tags.map((tag) => new Cursor(pointsOf(run, tag, latestOnly)));
-    const pointsLeft = (): number => cursors.reduce((count, cursor) => count + cursor.left, 0);
-    const points = pointsLeft();
-    for (let left = points; left > 0;) {
+    await ahead.before(runsDone);
+    const cursors = tags.map((tag) => new Cursor(piecesOf(run, tag, latestOnly, true)));
+    const points = tags.reduce((count, tag) => count + pointCountOf(run, tag), 0);
+    for (;;) {
+      await Promise.all(cursors.filter(({ isDry }) => isDry).map((cursor) => cursor.fill()));
+      const left = cursors.reduce((count, cursor) => count + cursor.left, 0);
+      if (left === 0) break;
       const { rows, wallTimes, steps, columns } = takeRows(cursors, Math.min(capacity, left));
       const byTag = new Map(tags.map((tag, index) => [tag, columns[index]]));
       const keys = [run.name, run.rank ?? null, { values: wallTimes }, { values: steps }];
-      left = pointsLeft();
+      const taken = cursors.reduce((count, cursor) => count + cursor.taken, 0);
       yield {
         rows,
         cells: [...keys, ...allTags.map((tag) => byTag.get(tag) ?? null)],
-        share: (runsDone + 1 - left / points) / selection.length,
+        share: (runsDone + Math.min(1, taken / points)) / selection.length,
       };
     }
   }
@@ -75,33 +82,50 @@ function takeRows(cursors: readonly Cursor[], capacity: number): Rows {
   return { rows, wallTimes, steps, columns };
 }
 
-/** Walks one series by step. Only a series that is out of order is copied. */
+/** Walks one series by step, holding enough of it for a block. */
 class Cursor {
-  left: number;
-  private readonly pieces: readonly ScalarColumns[];
-  private piece = 0;
+  /** Of the points at hand. */
+  left = 0;
+  taken = 0;
+  private readonly pieces: ScalarColumns[] = [];
   private index = 0;
+  private hasEnded = false;
 
-  constructor(pieces: readonly ScalarColumns[]) {
-    this.pieces = isInOrder(pieces) ? pieces : [sortByStep(joinColumns(pieces))];
-    this.left = countPoints(pieces);
+  constructor(private readonly source: AsyncIterator<ScalarColumns>) {}
+
+  get isDry(): boolean {
+    return !this.hasEnded && this.left < BLOCK_ROWS;
   }
 
   /** Infinity at the end. */
   get step(): number {
-    return this.left > 0 ? this.pieces[this.piece].step[this.index] : Infinity;
+    return this.left > 0 ? this.pieces[0].step[this.index] : Infinity;
   }
 
   get wallTime(): number {
-    return this.pieces[this.piece].wallTime[this.index];
+    return this.pieces[0].wallTime[this.index];
+  }
+
+  async fill(): Promise<void> {
+    while (this.isDry) {
+      const { done, value } = await this.source.next();
+      this.hasEnded = done === true;
+      if (done) return;
+      this.pieces.push(value);
+      this.left += value.step.length;
+    }
   }
 
   /** Returns the value, and moves on. */
   take(): number {
-    const { value } = this.pieces[this.piece];
+    const { value } = this.pieces[0];
     const taken = value[this.index++];
-    if (this.index === value.length) [this.piece, this.index] = [this.piece + 1, 0];
+    if (this.index === value.length) {
+      this.pieces.shift();
+      this.index = 0;
+    }
     this.left--;
+    this.taken++;
     return taken;
   }
 }

@@ -1,6 +1,6 @@
-import { LIVE_SECONDS } from '../../analysis/findings/ends-early';
+import { isLive, LIVE_SECONDS } from '../../analysis/findings/ends-early';
 import { findFindings } from '../../analysis/findings/find';
-import type { GroupData } from '../../analysis/findings/finding';
+import type { Finding, GroupData } from '../../analysis/findings/finding';
 import type { Curve } from '../../analysis/series/curve';
 import { joinArrays } from '../../model/columns';
 import { directoryOf, joinPath, rankOfFile } from '../../model/file-names';
@@ -9,68 +9,134 @@ import { buildLine, mainStretchOf } from '../../model/line';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
 import type { RunFinding } from '../../protocol/changes';
 import type { Dataset } from '../dataset';
-import { inSlices, type Sliced } from '../slices';
+import { inSlices, mapSliced, type Sliced } from '../slices';
+import { pinTag, ReadAhead } from '../storage/pin';
+import { type FindingsMemo, stampOf } from './memo';
 
-interface Searched {
+/** Set by the build to a checksum of the code that finds findings, so that no other build's are taken from an index. */
+declare const FINDINGS_CODE: string | undefined;
+
+interface Search {
+  group: RunGroup;
+  runs: Run[];
+  /** The same in order of rank. */
+  members: Run[];
+  data: Omit<GroupData, 'curve'>;
+  runOfRank: Map<number, string>;
   /** Everything that the group's findings depend on, to be compared item by item. */
-  inputs: unknown[];
-  findings: RunFinding[];
+  inputs: (string | number | boolean | undefined)[];
+  findings?: Finding[];
 }
 
 /** Looks for findings again and again, each time only in the groups that changed. */
 export class FindingsSearch {
   /** In seconds since the Unix epoch: when a job that was live at the last search counts as ended. */
   staleAt = Infinity;
-  private byGroup = new Map<string, Searched>();
+  private byGroup = new Map<string, Pick<Search, 'inputs' | 'findings'>>();
 
   /** Findings among ranks come before those of single runs. `now` is in seconds since the Unix epoch. */
   *search(dataset: Dataset, grouping: Grouping, now: number): Sliced<RunFinding[]> {
     const groups = groupRuns(dataset.catalog, grouping);
     const grouped = new Set(groups.flatMap((group) => group.runs));
-    const alone = dataset.runs.filter(({ id }) => !grouped.has(id));
+    const alone = dataset.runs
+      .filter(({ id }) => !grouped.has(id))
+      .map(({ id, name }) => ({ id, name, runs: [id], areRanks: false }));
     const listed = groups.some(({ areRanks }) => areRanks)
       ? yield* listedRanksOf(dataset)
       : new Map<string, Set<number>>();
-    const byGroup = new Map<string, Searched>();
-    const [compared, solitary]: RunFinding[][] = [[], []];
-    let staleAt = Infinity;
-    for (const group of [...groups, ...alone.map(({ id, name }) => ({ id, name, runs: [id], areRanks: false }))]) {
+    const memos = new Map(dataset.logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
+    const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
+    const tagFilter = dataset.logdirs[0]?.logdir.shelf?.variant;
+
+    const searches = yield* mapSliced([...groups, ...alone], (group): Search => {
       const runs = dataset.runsWith(group.runs);
-      const { data, runOfRank } = groupDataOf(group, runs, listed, now);
-      const endsAt = data.lastWallTime + LIVE_SECONDS;
-      if (endsAt > now) staleAt = Math.min(staleAt, endsAt);
-      const inputs = [data.name, data.areRanks, data.otherRanks.join(), endsAt > now, ...runs.flatMap(inputsOf)];
-      let searched = this.byGroup.get(group.id);
-      if (searched?.inputs.length !== inputs.length || searched.inputs.some((each, at) => each !== inputs[at])) {
-        const findings = (yield* findFindings([data])).map((finding) => ({
-          ...finding,
-          groupId: group.id,
-          runs: finding.ranks.flatMap((rank) => runOfRank.get(rank) ?? []),
-        }));
-        searched = { inputs, findings };
-      }
-      byGroup.set(group.id, searched);
-      (runs.length > 1 ? compared : solitary).push(...searched.findings);
+      const { data, members, runOfRank } = groupDataOf(group, runs, listed, now);
+      const inputs = [
+        isLive(data),
+        data.name,
+        data.areRanks,
+        data.otherRanks.join(),
+        tagFilter,
+        ...runs.flatMap(inputsOf),
+      ];
+      const last = this.byGroup.get(group.id);
+      const isSame = last?.inputs.length === inputs.length && last.inputs.every((each, at) => each === inputs[at]);
+      return { group, runs, members, data, runOfRank, inputs, findings: isSame ? last.findings : undefined };
+    });
+    const keys = new Map<Search, number>();
+    for (const search of searches) {
+      const memo = search.findings ? undefined : memoOf(search);
+      if (!memo?.isInUse) continue;
+      keys.set(search, stampOf([typeof FINDINGS_CODE === 'string' && FINDINGS_CODE, search.inputs]));
+      search.findings = memo.get(keys.get(search) as number);
       yield;
     }
-    [this.byGroup, this.staleAt] = [byGroup, staleAt];
-    return [...compared, ...solitary];
+    const due = searches.filter(({ findings }) => !findings);
+    const ahead = new ReadAhead(due, ({ runs, data }) => runs.map((run) => ({ run, tags: data.tags })), false);
+    for (const [turn, search] of due.entries()) {
+      yield ahead.before(turn);
+      search.findings = yield* findFindings([withPoints(search)]);
+      // What grew meanwhile was searched in part, and has no right to the key.
+      if (search.runs.flatMap(inputsOf).some((each, at, all) => each !== search.inputs.at(at - all.length)))
+        keys.delete(search);
+    }
+    for (const [search, key] of keys)
+      memoOf(search)?.set(`${search.inputs[0]} ${search.group.name}`, key, search.findings ?? []);
+
+    this.byGroup = new Map(searches.map(({ group, inputs, findings }) => [group.id, { inputs, findings }]));
+    this.staleAt = searches.reduce(
+      (first, { data }) => (isLive(data) ? Math.min(first, data.lastWallTime + LIVE_SECONDS) : first),
+      Infinity,
+    );
+    return [
+      ...searches.filter(({ runs }) => runs.length > 1),
+      ...searches.filter(({ runs }) => runs.length <= 1),
+    ].flatMap(({ group, runOfRank, findings = [] }) =>
+      findings.map((finding) => ({
+        ...finding,
+        groupId: group.id,
+        runs: finding.ranks.flatMap((rank) => runOfRank.get(rank) ?? []),
+      })),
+    );
   }
 }
 
 /** For a caller that looks once. */
-export function findOnce(dataset: Dataset, grouping: Grouping = { by: 'ranks' }): Promise<RunFinding[]> {
-  return inSlices(new FindingsSearch().search(dataset, grouping, Date.now() / 1000));
+export function findOnce(
+  dataset: Dataset,
+  grouping: Grouping = { by: 'ranks' },
+  now = Date.now() / 1000,
+): Promise<RunFinding[]> {
+  return inSlices(new FindingsSearch().search(dataset, grouping, now));
 }
 
-function inputsOf({ id, name, rank, parts }: Run): unknown[] {
+/** None depends on the process, or on the logdir's place among those open. */
+function inputsOf({ name, rank, parts }: Run): Search['inputs'] {
   const ofParts = parts.flatMap(({ file: { contents }, rawTags }) => [
-    contents,
+    contents.token,
     contents.records,
     contents.scalarPoints,
     rawTags && [...rawTags.keys()].join('\n'),
   ]);
-  return [id, name, rank, ...ofParts];
+  return [name, rank, ...ofParts];
+}
+
+/** Pins one tag at a time. */
+function withPoints({ data, members }: Search): GroupData {
+  const pinned = new Map<number, Run>();
+  return {
+    ...data,
+    *open(tag, wanted = [...members.keys()]) {
+      pinned.clear();
+      const runs = yield* pinTag(
+        wanted.map((member) => members[member]),
+        'scalar',
+        tag,
+      );
+      runs.forEach((run, at) => pinned.set(wanted[at], run));
+    },
+    curve: (tag, member) => curveOf(pinned.get(member) ?? members[member], tag),
+  };
 }
 
 function groupDataOf(
@@ -78,25 +144,24 @@ function groupDataOf(
   runs: Run[],
   listed: ReadonlyMap<string, Set<number>>,
   now: number,
-): { data: GroupData; runOfRank: Map<number, string> } {
+): Pick<Search, 'data' | 'members' | 'runOfRank'> {
   const members = runs.map((run, index) => ({ run, rank: areRanks ? (run.rank ?? index) : index }));
   members.sort((a, b) => a.rank - b.rank);
   const runOfRank = new Map(members.map(({ run, rank }) => [rank, run.id]));
   const listedRanks = (areRanks && listed.get(runs[0].group?.name ?? '')) || [];
   const lastWallTimes = members.map(({ run }) => wallTimesOf(run.parts).lastWallTime);
-  const data: GroupData = {
+  const data: Search['data'] = {
     name,
     areRanks,
     now,
     members: members.map(({ run, rank }) => ({ rank, label: run.name })),
     otherRanks: [...listedRanks].filter((rank) => !runOfRank.has(rank)),
     tags: [...new Set(runs.flatMap((run) => tagsOf(run, 'scalar')))],
-    curve: (tag, member) => curveOf(members[member].run, tag),
     lastWallTime: lastWallTimes.reduce((a, b) => Math.max(a, b), -Infinity),
     lastWallTimeOf: (member) => lastWallTimes[member],
     recordCountOf: (member) => members[member].run.parts.reduce((sum, { file }) => sum + file.contents.records, 0),
   };
-  return { data, runOfRank };
+  return { data, runOfRank, members: members.map(({ run }) => run) };
 }
 
 function curveOf(run: Run, tag: string): Curve | undefined {

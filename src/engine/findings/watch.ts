@@ -1,14 +1,15 @@
-import { bytesOf, viewOf } from '../../format/bytes';
-import { maskedCrc } from '../../format/records/crc32c';
 import type { Grouping } from '../../model/grouping';
 import type { RunFinding } from '../../protocol/changes';
+import { SourceError } from '../../sources/source';
 import type { Collection } from '../collection';
 import { spareTurn } from '../query-priority';
 import { inSlices } from '../slices';
+import { stampOf } from './memo';
 import { FindingsSearch } from './search';
 
 /** Findings over a job that keeps changing are looked for at most this share of the time. */
 const SEARCH_SHARE = 0.2;
+const RETRY_MS = 10_000;
 
 /** Keeps the findings of one collection, under one grouping, up with its data and with the clock. */
 export class FindingsWatch {
@@ -29,8 +30,12 @@ export class FindingsWatch {
 
   /** How long until there is reason to search again. Zero or less means now. */
   get waitMs(): number {
-    const hasChanged = this.searchedRevision !== this.collection.revision;
-    return hasChanged ? this.restsUntilMs - performance.now() : 1000 * this.search.staleAt - Date.now();
+    return this.isBehind ? this.restsUntilMs - performance.now() : 1000 * this.search.staleAt - Date.now();
+  }
+
+  /** Whether a search is still to come, also if nothing more is written. */
+  get isBehind(): boolean {
+    return this.searchedRevision !== this.collection.revision;
   }
 
   get isSearching(): boolean {
@@ -44,7 +49,12 @@ export class FindingsWatch {
     if (failure) throw failure.error;
     if (!this.underWay && this.waitMs <= 0) {
       this.underWay = this.searchAfresh()
-        .catch((error: unknown) => void (this.failure = { error }))
+        .catch((error: unknown) => {
+          // A host that is down now has its segments later.
+          if (error instanceof SourceError)
+            [this.searchedRevision, this.restsUntilMs] = [-1, performance.now() + RETRY_MS];
+          else this.failure = { error };
+        })
         .finally(() => (this.underWay = undefined));
     }
     return this.underWay;
@@ -70,10 +80,4 @@ export class FindingsWatch {
     // The first search takes in every group, and so says nothing of what the next will cost.
     this.restsUntilMs = isFirst ? 0 : startMs + (performance.now() - startMs) / SEARCH_SHARE;
   }
-}
-
-/** The same for equal data, also in another process. Never 0. */
-export function stampOf(value: unknown): number {
-  const bytes = bytesOf(JSON.stringify(value));
-  return bytes.length * 2 ** 24 + (maskedCrc(viewOf(bytes), 0, bytes.length) >>> 0);
 }

@@ -2,6 +2,14 @@ import type { Batch } from '../../format/columns/batch';
 import { FirstPlugins } from '../../format/decode/first-plugins';
 import { rankOfFile } from '../../model/file-names';
 import type { EventFile } from '../../model/run';
+import type { ContentsSummary } from '../../segments/file-summary';
+import type { StoredPiece } from '../../segments/pieces';
+
+/** The bytes that were added to a directory's files, and whether any of them changed in shape. */
+export interface Effect {
+  addedBytes: number;
+  isReshaped: boolean;
+}
 
 /** What the files of one directory share: the first kind of each tag, and a count of their series. */
 export class Directory<File extends EventFile = EventFile> {
@@ -13,19 +21,30 @@ export class Directory<File extends EventFile = EventFile> {
   /** Files with tensors whose kind is not known yet. */
   private readonly waiting = new Set<File>();
 
-  /** Returns the bytes that it added to the directory's files, and whether any of them changed in shape. */
-  add(file: File, batch: Batch): { addedBytes: number; isReshaped: boolean } {
+  add(file: File, batch: Batch): Effect {
+    return this.change(
+      file,
+      () => file.contents.add(batch),
+      batch.metadata.map(({ tag, plugin }) => [tag, plugin]),
+    );
+  }
+
+  restore(file: File, summary: ContentsSummary, pieces: readonly StoredPiece[]): Effect {
+    return this.change(file, () => (file.contents.restore(summary, pieces), true), summary.plugins);
+  }
+
+  private change(file: File, fill: () => boolean, plugins: [tag: string, plugin: string][]): Effect {
     let [addedBytes, isReshaped] = [0, false];
     const change = ({ contents }: File, apply: () => boolean): void => {
       const before = contents.heldBytes;
       if (apply()) isReshaped = true;
       addedBytes += contents.heldBytes - before;
     };
-    change(file, () => file.contents.add(batch));
+    change(file, fill);
     if (isReshaped || file.contents.hasUnclassified) this.countSeries(file);
 
     const knownTags = this.plugins.size;
-    for (const { tag, plugin } of batch.metadata) this.plugins.note(tag, plugin);
+    for (const [tag, plugin] of plugins) this.plugins.note(tag, plugin);
     if (file.contents.hasUnclassified) this.waiting.add(file);
     for (const each of this.plugins.size > knownTags ? this.waiting : this.waiting.has(file) ? [file] : []) {
       change(each, () => each.contents.classify((tag) => this.plugins.of(tag)));

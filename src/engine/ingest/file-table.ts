@@ -1,8 +1,7 @@
-import type { Batch } from '../../format/columns/batch';
 import { directoryOf } from '../../model/file-names';
 import { addScalarsOrigin, loneScalarTag } from '../../model/folding';
 import { groupBy } from '../../model/multimap';
-import { Directory } from './directory';
+import { Directory, type Effect } from './directory';
 import type { LogFile } from './log-file';
 
 /** The files of one logdir, by path and by directory. */
@@ -25,10 +24,11 @@ export class FileTable {
     this.directoryAt(directoryOf(file.path)).files.add(file);
   }
 
-  addBatch(file: LogFile, batch: Batch): { addedBytes: number; isReshaped: boolean } {
+  /** Adds to the file through its directory. */
+  fill(file: LogFile, add: (directory: Directory<LogFile>) => Effect): Effect {
     const directory = this.directoryAt(directoryOf(file.path));
     const seriesBefore = directory.seriesCount;
-    const effect = directory.add(file, batch);
+    const effect = add(directory);
     this.seriesCount += directory.seriesCount - seriesBefore;
     return effect;
   }

@@ -35,7 +35,8 @@ export class Follower {
 
   /** Reads what is new, failed or cancelled, as a load that the user waits for. */
   async load(): Promise<void> {
-    await this.logdir.sync('load');
+    void this.logdir.sync('load');
+    await this.logdir.whenSynced();
     const files = [...this.logdir.files.values()];
     const logged = files.map(({ contents }) => 1000 * contents.lastWallTime).filter(Number.isFinite);
     // A copy has new file times, so they count only where nothing has been logged yet.

@@ -1,10 +1,13 @@
 import type { Batch } from '../../format/columns/batch';
 import { addProblem, type ReadProblem } from '../../format/records/problems';
+import { HEADER_BYTES } from '../../format/records/records';
 import { FileContents } from '../../model/file-contents';
 import type { LoadFilter } from '../../model/load-filter';
 import type { EventFile } from '../../model/run';
+import type { FileSummary } from '../../segments/file-summary';
 import { type Failure, failureOf, type FileEntry } from '../../sources/source';
-import { bytesReceivedAt, type ParseResult, positionAt, type ReadPosition } from './parse-job';
+import { storedFormOf } from '../storage/freshness';
+import { bytesReceivedAt, type OnProgress, type ParseResult, positionAt, type ReadPosition } from './parse-job';
 import type { ParserPool } from './parser-pool';
 
 export type FileState = 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
@@ -14,7 +17,8 @@ export interface ReadContext {
   filter: LoadFilter;
   signal: AbortSignal;
   renew(path: string): Promise<FileEntry | undefined>;
-  onBatch(file: LogFile, batch: Batch): void;
+  /** Gives a promise while memory is short, and the parser then waits for it. */
+  onBatch(file: LogFile, batch: Batch): Promise<void> | undefined;
   /** The file's contents were dropped, since another file has taken its place. */
   onEmptied(file: LogFile, freedBytes: number): void;
   /** Anything else about the file changed. */
@@ -25,6 +29,8 @@ export interface ReadContext {
 const MAX_RENEWALS = 5;
 /** A short file with no record yet is read whole each time, so that it is diagnosed whole. */
 const REREAD_BYTES = 2 ** 20;
+
+const MAX_SAVED_HELD_BYTES = 1024;
 
 let nextId = 0;
 
@@ -38,10 +44,19 @@ export class LogFile implements EventFile {
   bytesRead = 0;
   isSeekable = true;
   wasReplaced = false;
+  /** How much of it a cache or an index has. */
+  savedBytes = 0;
+  /** While several parsers read it: the offset that the first payload of each has at least. */
+  rangeStarts: number[] = [];
+  /** The listing that its last read went by. */
+  private entryAtRead: FileEntry;
   private problemsSoFar: ReadProblem[] = [];
   private trailing: ReadProblem[] = [];
   /** Undefined if it is not known where the contents end, so that the next read must start over. */
   private position: ReadPosition | undefined = positionAt(0);
+  /** Those that end at `bytesRead`. */
+  private lastBytes: Uint8Array = new Uint8Array(0);
+  private keepsMedia = false;
   private seemedShorter = false;
   private isBeingRead = false;
 
@@ -50,6 +65,7 @@ export class LogFile implements EventFile {
     private readonly isOutline = false,
   ) {
     this.contents = new FileContents(isOutline);
+    this.entryAtRead = entry;
   }
 
   get path(): string {
@@ -63,6 +79,73 @@ export class LogFile implements EventFile {
   /** A file that is yet to be read counts, so that the page does not rearrange itself during a load. */
   get standsForRun(): boolean {
     return this.contents.records > 0 || this.state === 'reading';
+  }
+
+  get isUnread(): boolean {
+    return this.state !== 'read' && this.contents.records === 0;
+  }
+
+  /** Whether it has images or clips whose bytes it cannot give again. */
+  get holdsMedia(): boolean {
+    const { items } = this.contents;
+    return this.keepsMedia && (items.has('image') || items.has('audio'));
+  }
+
+  /** Whether a summary of it, made now, would give what reading it gives. */
+  get isReusable(): boolean {
+    const isSettled = this.state === 'read' && !this.isBeingRead && !this.failure && this.position !== undefined;
+    const isSized = this.entry.location.kind !== 'gzip' || storedFormOf(this.entryAtRead).size !== undefined;
+    return isSettled && isSized && this.contents.records > 0 && this.contents.standsAlone && !this.holdsMedia;
+  }
+
+  /** Only of a reusable file. */
+  summary(): Omit<FileSummary, 'pieces' | 'samples'> & { entry: FileEntry; lastBytes: Uint8Array } {
+    const { path, bytesRead, entryAtRead: entry, lastBytes, position: { scan } = positionAt(0) } = this;
+    const { modifiedMs, changedMs, version, identity, location } = entry;
+    const { size } = storedFormOf(entry);
+    return {
+      path,
+      entry,
+      listed: { size, modifiedMs, changedMs, version, identity },
+      storedBytes: location.kind === 'gzip' ? (size ?? 0) : bytesRead,
+      bytesRead,
+      lastBytes,
+      resume: {
+        byteOffset: scan.byteOffset,
+        gap: scan.gap && { ...scan.gap },
+        // A long record that is unfinished is read again from its header.
+        held: scan.held.length <= MAX_SAVED_HELD_BYTES ? [...scan.held] : [],
+        overlap: [...lastBytes],
+      },
+      problems: structuredClone(this.problemsSoFar),
+      trailing: structuredClone(this.trailing),
+      contents: this.contents.summary(),
+    };
+  }
+
+  /** Takes up an unread file where its summary ends. The caller restores the contents. */
+  resumeFrom(summary: FileSummary, entry: FileEntry, hasGrown: boolean): void {
+    const { held, overlap, ...scan } = summary.resume;
+    this.lastBytes = Uint8Array.from(overlap);
+    const meetsEnd = scan.byteOffset + held.length === summary.bytesRead;
+    this.position = {
+      scan: { ...scan, held: Uint8Array.from(held) },
+      overlap: meetsEnd ? this.lastBytes : new Uint8Array(0),
+    };
+    [this.entry, this.entryAtRead, this.state, this.failure] = [entry, entry, hasGrown ? 'reading' : 'read', undefined];
+    [this.problemsSoFar, this.trailing] = structuredClone([summary.problems, summary.trailing]);
+    this.bytesRead = this.savedBytes = summary.bytesRead;
+  }
+
+  /** Forgets all that was read, so that the next sync reads it again. No read may be under way. */
+  reset(): void {
+    [this.contents, this.state, this.failure, this.trailing] = [
+      new FileContents(this.isOutline),
+      'reading',
+      undefined,
+      [],
+    ];
+    this.rewind();
   }
 
   /** It keeps its points. One that is being read was just listed, and is left to the next listing. */
@@ -80,7 +163,7 @@ export class LogFile implements EventFile {
     if (wasGone || this.state === 'cancelled') this.state = 'reading';
     if (wasGone || stoodForRun !== this.standsForRun) context.onChange('shape');
     const wasAwaited = this.state === 'reading';
-    this.isBeingRead = true;
+    [this.isBeingRead, this.entryAtRead] = [true, entry];
     await this.read(context, ranges).catch((error: unknown) => {
       [this.state, this.failure] = ['failed', failureOf(error)];
     });
@@ -137,6 +220,7 @@ export class LogFile implements EventFile {
   /** False if the ranges did not meet at record boundaries, as when a record holds a whole log. */
   private async readInRanges(context: ReadContext, ranges: number): Promise<boolean> {
     const starts = Array.from({ length: ranges }, (_, index) => Math.floor(((this.entry.size ?? 0) * index) / ranges));
+    this.rangeStarts = starts.map((start) => start + HEADER_BYTES);
     const jobs = starts.map((start, index) => this.runJob(context, positionAt(start), starts[index + 1]));
     await Promise.allSettled(jobs);
     const results = await Promise.all(jobs);
@@ -150,16 +234,17 @@ export class LogFile implements EventFile {
     );
     if (!doMeet || results[last]?.outcome !== 'ended') return false;
     for (const result of results.slice(0, last + 1)) this.accept(result);
+    this.rangeStarts = [];
     return true;
   }
 
   private runJob(context: ReadContext, from: ReadPosition, stopAt?: number): Promise<ParseResult | undefined> {
     const { path, location, isFleeting = false } = this.entry;
     this.position = undefined;
-    const onProgress = (bytesRead: number, batch?: Batch): void => {
+    const onProgress: OnProgress = (bytesRead, batch) => {
       this.bytesRead += bytesRead;
-      if (batch) context.onBatch(this, batch);
-      else context.onChange('progress');
+      if (batch?.keepsMedia) this.keepsMedia = true;
+      return batch ? context.onBatch(this, batch) : void context.onChange('progress');
     };
     const job = { path, location, from, stopAt, keepsMedia: isFleeting, filter: context.filter };
     return context.pool.run(job, onProgress, context.signal);
@@ -176,15 +261,19 @@ export class LogFile implements EventFile {
     if (!isUnchanged || this.trailing.length === 0) this.trailing = result.trailing;
     for (const problem of result.problems) addProblem(this.problemsSoFar, problem);
     this.position = result.position;
+    this.lastBytes = result.position.overlap;
     this.bytesRead = bytesRead;
     this.isSeekable = result.isSeekable;
   }
 
+  private rewind(): void {
+    [this.problemsSoFar, this.rangeStarts, this.position] = [[], [], positionAt(0)];
+    this.bytesRead = this.savedBytes = 0;
+  }
+
   private startOver(context: ReadContext): void {
     const { records, heldBytes } = this.contents;
-    this.problemsSoFar = [];
-    this.bytesRead = 0;
-    this.position = positionAt(0);
+    this.rewind();
     if (records === 0) return;
     [this.id, this.contents, this.wasReplaced] = [nextId++, new FileContents(this.isOutline), true];
     context.onEmptied(this, heldBytes);

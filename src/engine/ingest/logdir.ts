@@ -1,8 +1,11 @@
 import { buildRuns } from '../../model/build-runs';
 import { directoryOf } from '../../model/file-names';
-import { type ChosenDirs, fileTest, type LoadFilter } from '../../model/load-filter';
+import { type ChosenDirs, fileTest, type LoadFilter, tagTest } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
+import { refuse } from '../../protocol/requests';
+import type { Segment, StoredPiece } from '../../segments/pieces';
+import type { SegmentReader } from '../../segments/segment-reader';
 import { withoutArchiveEnding } from '../../sources/event-files';
 import { isRankOnlyByTime } from '../../sources/rank-names';
 import {
@@ -11,8 +14,11 @@ import {
   type FileEntry,
   type Listing,
   type ListingWatcher,
+  type OpenBytes,
   type Source,
 } from '../../sources/source';
+import { unlessAborted } from '../slices';
+import { type Match, Shelf, type Storage } from '../storage/shelf';
 import { FileTable } from './file-table';
 import { LogFile, type ReadContext } from './log-file';
 import type { ParserPool } from './parser-pool';
@@ -34,10 +40,20 @@ export interface LogdirOptions {
   chosen?: ChosenDirs;
   /** Keep what runs and tags are named from, and no point. */
   isOutline?: boolean;
+  storage?: Storage;
 }
 
 export interface LogdirOwner {
   pool: ParserPool;
+  openBytes: OpenBytes;
+  /** Absent where only event files are to be read. */
+  reader?: SegmentReader;
+  maxHostedChecks: number;
+  /** Gives a promise while parsers should wait for memory to be freed. */
+  room(): Promise<void> | undefined;
+  onNotice(text: string): void;
+  /** A segment was lost, and a load has begun in its place. */
+  onReadAgain(): void;
 
   /** `heldBytes` is what the change added to the data in memory, and is negative for what it gave back. */
   onChange(change: Change, heldBytes?: number): void;
@@ -52,6 +68,8 @@ interface Pass {
   /** Files that it met for the first time, or found replaced. */
   fresh: Set<LogFile>;
   hasNewData: boolean;
+  /** Set where files may be taken from a cache or an index. */
+  shelf?: Shelf;
   /** Made on first use, since it depends on the logdir's name. */
   isWanted?: (path: string) => boolean;
 }
@@ -79,6 +97,10 @@ export class Logdir {
   isLoading = false;
   wasCancelled = false;
   syncedAtMs: number | undefined;
+  readonly shelf: Shelf | undefined;
+  /** Files that have lost a segment, until the next sync empties them. */
+  private readonly lost = new Set<LogFile>();
+  private isClosed = false;
   private readonly table = new FileTable();
   private unpackedBytes = 0;
   private timedGroups = '';
@@ -90,7 +112,16 @@ export class Logdir {
     public source: Source,
     readonly options: LogdirOptions,
     private readonly owner: LogdirOwner,
-  ) {}
+  ) {
+    const { reader, openBytes, onNotice, maxHostedChecks } = owner;
+    const context = {
+      openBytes,
+      onNotice,
+      readAgain: (segment: Segment) => this.readAgain(segment),
+      whenSynced: () => this.whenSynced(),
+    };
+    this.shelf = reader && new Shelf(options.storage, options.filter ?? {}, { ...context, reader, maxHostedChecks });
+  }
 
   get files(): ReadonlyMap<string, LogFile> {
     return this.table.byPath;
@@ -113,13 +144,36 @@ export class Logdir {
     if (reason === 'load') [this.isLoading, this.wasCancelled, this.failure] = [true, false, undefined];
     this.owner.onChange('progress');
     return (this.current = this.current.then(async () => {
+      this.emptyLost();
       const pass = this.beginPass(controller.signal);
+      const hasUnread = this.files.size === 0 || this.table.all.some((file) => file.isUnread);
+      pass.shelf = reason === 'load' && hasUnread ? this.shelf : undefined;
+      // Any later sync asks the host about every file.
+      if (this.shelf) this.shelf.indexed.unchecked = 0;
+      await pass.shelf?.begin();
       await this.listAndRead(pass, controller);
+      pass.shelf?.end();
       this.settleName();
       if (this.controller === controller) [this.controller, this.isLoading] = [undefined, false];
       const isRegrouped = pass.hasNewData && this.isRegroupedByTime();
       this.owner.onChange(reason === 'load' || isRegrouped ? 'shape' : 'progress');
     }));
+  }
+
+  /** Resolves once no sync is under way, however many follow one another. */
+  async whenSynced(): Promise<void> {
+    for (let waited; waited !== this.current;) await (waited = this.current);
+  }
+
+  /** For data that has gone to a segment. */
+  noteHeld(addedBytes: number): void {
+    this.changed('progress', addedBytes);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.stop();
+    this.shelf?.reader.forget(({ owner }) => owner === this.shelf);
   }
 
   fileWithId(id: number): LogFile | undefined {
@@ -144,6 +198,29 @@ export class Logdir {
     this.drop(this.table.gone);
   }
 
+  private readAgain(segment: Segment): Promise<void> | undefined {
+    if (this.isClosed) refuse('outdated', 'These logs are no longer open.');
+    const isInSegment = ({ blocks }: StoredPiece): boolean => blocks.some((block) => block.segment === segment);
+    const files = this.table.all.filter((file) => !this.lost.has(file) && file.contents.pieces.some(isInSegment));
+    if (files.length === 0) return undefined;
+    for (const file of files) this.lost.add(file);
+    void this.sync('load');
+    this.owner.onReadAgain();
+    return this.whenSynced();
+  }
+
+  private emptyLost(): void {
+    const files = [...this.lost].filter((file) => this.files.get(file.path) === file);
+    this.lost.clear();
+    if (files.length === 0) return;
+    const gone = files.filter(({ state }) => state === 'gone');
+    const freedBytes = files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0);
+    for (const file of files) file.reset();
+    for (const dir of new Set(files.map(({ path }) => directoryOf(path)))) this.table.recount(dir);
+    this.table.remove(gone);
+    this.changed('shape', -freedBytes);
+  }
+
   private beginPass(signal: AbortSignal): Pass {
     const context: ReadContext = {
       pool: this.owner.pool,
@@ -152,8 +229,9 @@ export class Logdir {
       renew: async (path) => this.source.renew?.(path),
       onBatch: (file, batch) => {
         pass.hasNewData = true;
-        const { addedBytes, isReshaped } = this.table.addBatch(file, batch);
+        const { addedBytes, isReshaped } = this.table.fill(file, (directory) => directory.add(file, batch));
         this.changed(isReshaped ? 'shape' : 'data', addedBytes);
+        return this.owner.room();
       },
       onEmptied: (file, freedBytes) => {
         pass.fresh.add(file);
@@ -171,7 +249,9 @@ export class Logdir {
     const allReads = (): Promise<unknown> => Promise.all([...pass.reads.values()].map(({ done }) => done));
     const isFirst = this.files.size === 0;
     try {
-      this.takeListing(await listUntilAborted(this.source, signal, this.watcherFor(pass, isFirst)), pass);
+      signal.throwIfAborted();
+      // A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it.
+      this.takeListing(await unlessAborted(this.source.list(signal, this.watcherFor(pass, isFirst)), signal), pass);
       await allReads();
       this.drop(this.table.supersededBy(pass.fresh));
       if (!signal.aborted) this.syncedAtMs = Date.now();
@@ -190,7 +270,9 @@ export class Logdir {
   /** Starts reads before the listing is whole. A new file among old ones waits, since it may begin another job. */
   private watcherFor(pass: Pass, isFirst: boolean): ListingWatcher {
     let mayNeedChoice = false;
+    const { shelf } = pass;
     return {
+      onIndex: shelf && ((files) => shelf.takeIndex(files, pass.context.signal)),
       onFiles: (entries) => {
         if (pass.context.signal.aborted || mayNeedChoice) return;
         this.settleName();
@@ -248,7 +330,15 @@ export class Logdir {
 
   private mustAsk(wanted: FileEntry[]): boolean {
     const { chosen, asksAboveBytes = Infinity } = this.options;
-    return !chosen && this.files.size === 0 && totalSizeOf(wanted) > asksAboveBytes;
+    return (
+      !chosen &&
+      this.files.size === 0 &&
+      wanted.reduce((bytes, entry) => bytes + this.bytesToDownloadOf(entry), 0) > asksAboveBytes
+    );
+  }
+
+  private bytesToDownloadOf(entry: FileEntry): number {
+    return Math.max(0, sizeOf(entry) - (this.shelf?.coveredBytesOf(entry.path) ?? 0));
   }
 
   /** A path that comes up twice in a pass is read again only from a longer twin, as an archive may hold. */
@@ -259,14 +349,33 @@ export class Logdir {
       return !taken || (entry.size ?? 0) > (taken.size ?? Infinity);
     });
     pass.foundBytes += totalSizeOf(due);
+    const unread = pass.shelf
+      ? due.filter(({ path }) => !pass.reads.has(path) && (this.files.get(path)?.isUnread ?? true))
+      : [];
+    const matches = pass.shelf?.match(unread, pass.context.signal);
     for (const entry of due) {
       const known = this.files.get(entry.path);
       const file = known ?? this.addFile(entry, pass);
       const ranges = known ? 1 : this.rangesFor(entry, pass.foundBytes);
-      const update = (): Promise<void> => file.update(entry, pass.context, ranges);
-      pass.reads.set(entry.path, { entry, done: pass.reads.get(entry.path)?.done.then(update) ?? update() });
+      const update = (match?: Match | void): Promise<void> =>
+        match ? this.restore(file, entry, match, pass) : file.update(entry, pass.context, ranges);
+      const before = matches?.get(entry) ?? pass.reads.get(entry.path)?.done;
+      pass.reads.set(entry.path, { entry, done: before?.then(update) ?? update() });
     }
     this.changed(this.files.size > filesBefore ? 'shape' : 'progress');
+  }
+
+  private async restore(file: LogFile, entry: FileEntry, { summary, hasGrown }: Match, pass: Pass): Promise<void> {
+    if (pass.context.signal.aborted) return file.update(entry, pass.context);
+    const wantsTag = tagTest(this.options.filter ?? {}, file.path);
+    const pieces = wantsTag ? summary.pieces.filter(({ tag }) => wantsTag(tag)) : summary.pieces;
+    file.resumeFrom(summary, entry, hasGrown);
+    pass.hasNewData = true;
+    this.changed(
+      'shape',
+      this.table.fill(file, (directory) => directory.restore(file, summary.contents, pieces)).addedBytes,
+    );
+    if (hasGrown) await file.update(entry, pass.context);
   }
 
   /** A file is split only if, among those found so far, it alone would keep one parser busy while the others idle. */
@@ -310,15 +419,6 @@ export class Logdir {
     this.heldBytes += addedBytes ?? 0;
     this.owner.onChange(change, addedBytes);
   }
-}
-
-/** A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it. */
-function listUntilAborted(source: Source, signal: AbortSignal, watcher: ListingWatcher): Promise<Listing> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason));
-    source.list(signal, watcher).then(resolve, reject);
-  });
 }
 
 /** `part` is a file, a folder, or an archive that stands for a folder. */

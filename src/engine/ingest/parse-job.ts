@@ -44,8 +44,8 @@ export interface ParseResult {
   isSeekable: boolean;
 }
 
-/** `batch` is absent when the bytes brought no record. After the last, the job's result follows at once. */
-export type OnProgress = (bytesRead: number, batch?: Batch, isLast?: boolean) => void;
+/** `batch` is absent when the bytes brought no record. After the last, the job's result follows. A promise makes the job wait. */
+export type OnProgress = (bytesRead: number, batch?: Batch, isLast?: boolean) => Promise<void> | void;
 
 export function positionAt(byteOffset: number): ReadPosition {
   return { scan: scanFrom(byteOffset), overlap: new Uint8Array(0) };
@@ -85,11 +85,14 @@ export async function runParseJob(
   }
   const result = { ...read.finish(outcome, have === 0), failure };
   spareRows.push(rows);
+  await read.room;
   return result;
 }
 
 class JobRead {
   isSeekable = true;
+  /** What the last report gave to wait for. */
+  room: Promise<void> | void = undefined;
   readonly options: BuilderOptions;
   private readonly builder: BatchBuilder;
   private readonly scanner: RecordScanner;
@@ -128,6 +131,7 @@ class JobRead {
       const now = performance.now();
       if (this.builder.isFull || now - reportedAt > waitMs) {
         this.report();
+        if (this.room) await this.room;
         reportedAt = now;
         waitMs = Math.min(SLOWEST_BATCH_MS, 8 * waitMs);
       }
@@ -165,7 +169,7 @@ class JobRead {
 
   private report(isLast = false): void {
     if (this.unreportedBytes > 0 || !this.builder.isEmpty) {
-      this.onProgress(this.unreportedBytes, this.builder.isEmpty ? undefined : this.builder.take(), isLast);
+      this.room = this.onProgress(this.unreportedBytes, this.builder.isEmpty ? undefined : this.builder.take(), isLast);
     }
     this.unreportedBytes = 0;
   }

@@ -3,7 +3,7 @@ import type { OpenBytes } from '../../sources/source';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
 import type { Parser } from './parser-pool';
 
-export type ToParser = { id: number; job: ParseJob } | { id: number; cancel: true };
+export type ToParser = { id: number; job: ParseJob } | { id: number; order: 'cancel' | 'wait' | 'go-on' };
 /** A job's last progress travels with its result, so that a small file costs one message. */
 export interface FromParser {
   id: number;
@@ -51,7 +51,7 @@ export class ThreadParser implements Parser {
   async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult> {
     const id = this.nextId++;
     const thread = this.start();
-    const cancel = (): void => thread.post({ id, cancel: true });
+    const cancel = (): void => thread.post({ id, order: 'cancel' });
     signal.addEventListener('abort', cancel);
     try {
       return await new Promise((resolve, reject) => {
@@ -70,8 +70,11 @@ export class ThreadParser implements Parser {
 
   private receive({ id, progress, result }: FromParser): void {
     const running = this.running.get(id);
-    if (progress) running?.onProgress(progress.bytesRead, progress.batch);
-    if (result) running?.resolve(result);
+    const room = progress && running?.onProgress(progress.bytesRead, progress.batch);
+    if (room && !result) this.thread?.post({ id, order: 'wait' });
+    const goOn = (): void => (result ? running?.resolve(result) : this.thread?.post({ id, order: 'go-on' }));
+    if (room) void room.then(goOn);
+    else if (result) goOn();
   }
 
   private stop(reason: string): void {
@@ -87,16 +90,27 @@ export function serveParseJobs(
   post: (message: FromParser, transfer: ArrayBuffer[]) => void,
 ): (message: ToParser) => void {
   const controllers = new Map<number, AbortController>();
+  const waits = new Map<number, { over: Promise<void>; end(): void }>();
+
+  function obey(id: number, order: 'cancel' | 'wait' | 'go-on'): void {
+    if (order === 'cancel') controllers.get(id)?.abort();
+    waits.get(id)?.end();
+    waits.delete(id);
+    let end = (): void => {};
+    if (order === 'wait' && controllers.has(id))
+      waits.set(id, { over: new Promise((resolve) => (end = resolve)), end });
+  }
 
   return (message) => {
     const { id } = message;
-    if ('cancel' in message) return controllers.get(id)?.abort();
+    if ('order' in message) return obey(id, message.order);
     const controller = new AbortController();
     controllers.set(id, controller);
     let last: Progress | undefined;
     const onProgress: OnProgress = (bytesRead, batch, isLast) => {
       if (isLast) last = { bytesRead, batch };
       else post({ id, progress: { bytesRead, batch } }, batch?.buffers ?? []);
+      return waits.get(id)?.over;
     };
     runParseJob(message.job, openBytes, onProgress, controller.signal).then(
       (result) => {

@@ -6,6 +6,7 @@ import type { Sliced } from '../slices';
 import { buildTraces } from './comparisons';
 import { drawChart } from './draw-chart';
 import { probe } from './probe';
+import { pinChart } from './run-points';
 import { lineStatistics } from './statistics';
 import { TraceCache } from './trace-cache';
 
@@ -43,9 +44,9 @@ export class ChartQueries {
     const { lines } = at;
     const whole = this.dataOf(ref);
     const data: ChartData = lines ? { ...whole, groups: [], comparison: { mode: 'overlay' } } : whole;
-    if (typeof lines !== 'object') return probe(yield* this.cache.tracesOf(data), at) ?? null;
+    if (typeof lines !== 'object') return probe(yield* this.cache.tracesOf(data, true), at) ?? null;
     const series = data.series.slice(lines.series, lines.series + 1);
-    const probed = probe(yield* this.cache.tracesOf({ ...data, runs: [lines.run], series }), at);
+    const probed = probe(yield* this.cache.tracesOf({ ...data, runs: [lines.run], series }, true), at);
     return probed
       ? { ...probed, readings: probed.readings.map((reading) => ({ ...reading, series: lines.series })) }
       : null;
@@ -58,7 +59,8 @@ export class ChartQueries {
       return yield* lineStatistics(yield* this.cache.tracesOf(data), range);
     // A band or a difference of smoothed lines has no logged values beside it.
     const unsmoothed = { ...data, smoothing: { ...data.smoothing, weight: 0 } };
-    return yield* lineStatistics(yield* buildTraces(unsmoothed, this.collection.dataset.runsWith(data.runs)), range);
+    const { runs } = yield* pinChart(this.collection.dataset, data, false);
+    return yield* lineStatistics(yield* buildTraces(unsmoothed, runs), range);
   }
 
   private dataOf(ref: ChartRef): ChartData {

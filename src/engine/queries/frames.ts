@@ -11,6 +11,7 @@ import {
 } from '../../protocol/items';
 import type { MediaIndex } from '../media-bytes';
 import { mapSliced, type Sliced } from '../slices';
+import { pinTag } from '../storage/pin';
 
 /** More stops than a slider has pixels, and more neighbours than a held key passes before the next reply. */
 const SPREAD_FRAMES = 500;
@@ -19,7 +20,7 @@ const NEIGHBOURS = 50;
 /** The frames that any of the runs has, in order: all of few, and of many the first, the last and some between. */
 export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
   const counts = new Map<number, number>();
-  for (const run of runs) {
+  for (const run of yield* pinTag(runs, kind, tag)) {
     for (const { item, nth } of itemsOf(run, kind, tag))
       counts.set(item.step, Math.max(nth + 1, counts.get(item.step) ?? 0));
     yield;
@@ -55,7 +56,7 @@ export function* itemsAt(
   { kind, tag, frames }: ItemsQuery,
   media: MediaIndex,
 ): Sliced<FrameItem<SentKind>[][]> {
-  const byRun = yield* mapSliced(runs, (run) => {
+  const byRun = yield* mapSliced(yield* pinTag(runs, kind, tag), (run) => {
     const items = itemsOf(run, kind, tag);
     return frames.flatMap((frame) => {
       const found = nearestItem(items, frame);

@@ -12,6 +12,7 @@ import type { Histogram } from '../../format/decode/summary';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
 import type { HistogramQuery, HistogramReply, RunHistograms } from '../../protocol/items';
 import { mapSliced, type Sliced } from '../slices';
+import { pinTag } from '../storage/pin';
 import { nearestItem } from './frames';
 
 const RIDGES = 24;
@@ -66,9 +67,13 @@ export function* drawHistograms(
   const entriesOf = (run: Run): Entry[] => itemsOf(run, 'histogram', tag);
   const inView = (entries: Entry[]): Entry[] =>
     view === 'bars' ? [nearestItem(entries, frame) ?? []].flat() : entries;
-  const ranges = yield* mapSliced(axisRuns, (run) => unionOf(inView(entriesOf(run)).map(extremesIn)));
+  const ranges = yield* mapSliced(yield* pinTag(axisRuns, 'histogram', tag), (run) =>
+    unionOf(inView(entriesOf(run)).map(extremesIn)),
+  );
   const valueRange = drawableRange(unionOf(ranges), false);
-  const own = runs.map((run) => ({ run: run.id, entries: entriesOf(run) })).filter(({ entries }) => entries.length > 0);
+  const own = (yield* pinTag(runs, 'histogram', tag))
+    .map((run) => ({ run: run.id, entries: entriesOf(run) }))
+    .filter(({ entries }) => entries.length > 0);
   const isOrdinal =
     own.some(({ entries }) => entries.length > 1) &&
     own.every(({ entries }) => entries.at(-1)?.nth === entries.length - 1);

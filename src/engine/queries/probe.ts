@@ -42,11 +42,14 @@ function covers({ pieces }: Trace, from: number, to: number): boolean {
   return pieces[0].x[0] <= to && (pieces[pieces.length - 1].x.at(-1) ?? NaN) >= from;
 }
 
+/** As `nearestIndex` would find it in the whole line, so that it does not matter where that is cut into pieces. */
 function nearestIn({ pieces }: Trace, x: number): Point {
-  const distance = ({ piece, index }: Point): number => Math.abs(piece.x[index] - x);
-  return pieces
-    .map((piece) => ({ piece, index: nearestIndex(piece.x, x) }))
-    .reduce((best, next) => (distance(next) < distance(best) ? next : best));
+  const at = pieces.findIndex((piece) => piece.x[piece.x.length - 1] >= x);
+  const piece = pieces.at(at) as Points;
+  const index = nearestIndex(piece.x, x);
+  const before = index === 0 && at > 0 ? pieces[at - 1] : undefined;
+  const isBeforeNearer = before && x - before.x[before.x.length - 1] <= piece.x[0] - x;
+  return isBeforeNearer ? { piece: before, index: before.x.length - 1 } : { piece, index };
 }
 
 /** Of the points within reach, the closest to the pointer, so that a one-step spike can be pointed at. */

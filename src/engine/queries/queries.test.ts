@@ -9,7 +9,7 @@ import { asRanks, atOnce, chartsOf } from '../testing/charts';
 import { loaded, MemoryLogdir } from '../testing/memory-logdir';
 import { framesOf, itemsAt } from './frames';
 import { drawHistograms } from './histogram-queries';
-import { summariseRun } from './statistics';
+import { summariseRuns } from './statistics';
 
 describe('the probe', async () => {
   const logOf = (rank) => scalarLog(span(0, 1000, 10), { loss: (step) => (rank === 20 && step === 520 ? 100 : rank) });
@@ -73,7 +73,7 @@ describe('statistics', async () => {
       ['loss', 'max'],
       ['gone', 'last'],
     ].map(([tag, statistic]) => ({ tag, statistic }));
-    expect(engine.dataset.runs.map((run) => summariseRun(run, columns))).toMatchObject([
+    expect(atOnce(summariseRuns(engine.dataset.runs, columns))).toMatchObject([
       { lastStep: 50, stepsPerSecond: 10, lastWallTime: START_TIME + 5, values: [5.5, 9, null] },
     ]);
   });
@@ -91,14 +91,14 @@ describe('statistics', async () => {
       valueLog(span(0, steps).map(() => histogramValue(`rank${rank}/w`, [1]))),
     );
     const engine = await loaded(new MemoryLogdir({ tfevents: joinBytes(logs) }));
-    const summaries = new Collection(engine.all.members, true).dataset.runs.map((run) => summariseRun(run, []));
+    const summaries = atOnce(summariseRuns(new Collection(engine.all.members, true).dataset.runs, []));
     expect(summaries.map(({ lastStep }) => lastStep)).toEqual([99, 9]);
   });
 
   it('of a run give its last step, of whatever kind', async () => {
     const histograms = valueLog(span(0, 8).map((step) => histogramValue('w', [step])));
     const { engine } = await chartsOf(asRanks([histograms, joinBytes([scalarLog([0, 3]), histograms])]));
-    expect(engine.dataset.runs.map((run) => summariseRun(run, []))).toMatchObject([{ lastStep: 7 }, { lastStep: 7 }]);
+    expect(atOnce(summariseRuns(engine.dataset.runs, []))).toMatchObject([{ lastStep: 7 }, { lastStep: 7 }]);
   });
 });
 

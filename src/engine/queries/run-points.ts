@@ -5,8 +5,11 @@ import { smooth, type Smoothing } from '../../analysis/series/smooth';
 import type { ScalarColumns, Values } from '../../format/columns/batch';
 import { isAscending, joinArrays, joinColumns, lowerBound, pick, upperBound } from '../../model/columns';
 import { buildLine, type Line, mainStretchOf, type Stretch } from '../../model/line';
-import { hasScalar, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
-import type { SeriesSpec, XAxis } from '../../protocol/charts';
+import { extentsOf, hasScalar, type Run, tagsOf, wallTimesOf } from '../../model/run';
+import type { ChartData, SeriesSpec, XAxis } from '../../protocol/charts';
+import type { Dataset } from '../dataset';
+import type { Sliced } from '../slices';
+import { pin, type Pinned } from '../storage/pin';
 
 /** A curve that remembers where each point came from. */
 export interface Points extends Curve {
@@ -14,6 +17,20 @@ export interface Points extends Curve {
   wallTime?: Float64Array;
   /** The values before smoothing. */
   raw?: Values;
+}
+
+/** Pins every tag that the chart is made from. */
+export function pinChart(dataset: Dataset, { runs, series, x }: ChartData, withTimes: boolean): Sliced<Pinned> {
+  const tagsIn = (run: Run, spec: SeriesSpec): string[] =>
+    'tag' in spec
+      ? [spec.tag, ...(spec.margin ? [spec.margin.lower, spec.margin.upper] : [])]
+      : (parseFormula(spec.formula, (tag) => hasScalar(run, tag)).formula?.tags ?? []);
+  const ofAxis = x.startsWith('tag:') ? [x.slice('tag:'.length)] : [];
+  return pin(dataset.runsWith(runs), {
+    kind: 'scalar',
+    tagsOf: (run) => [...new Set([...ofAxis, ...series.flatMap((spec) => tagsIn(run, spec))])],
+    withTimes: withTimes || x === 'clock' || x === 'elapsed',
+  });
 }
 
 export function buildSeriesLine(run: Run, spec: SeriesSpec): Line | undefined {
@@ -74,9 +91,9 @@ export const byIndex: XOf = ({ step }, before) => step.map((_, index) => before 
 function firstStepOf(run: Run): number {
   let [first, fallback] = [Infinity, Infinity];
   for (const tag of tagsOf(run, 'scalar')) {
-    for (const { pieces } of scalarPartsOf(run, tag)) {
-      const start = pieces[0].step[0];
-      if (start !== pieces[pieces.length - 1].step.at(-1)) first = Math.min(first, start);
+    for (const extent of extentsOf(run, 'scalar', tag)) {
+      const start = extent.first.step;
+      if (start !== extent.last.step) first = Math.min(first, start);
       fallback = Math.min(fallback, start);
     }
   }

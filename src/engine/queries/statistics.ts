@@ -2,11 +2,14 @@ import type { RunSummary, TagStatistic } from '../../analysis/experiments/run-co
 import type { Curve } from '../../analysis/series/curve';
 import type { Range } from '../../analysis/series/scale';
 import { quantileInPlace } from '../../analysis/series/select';
+import { SERIES_KINDS } from '../../format/decode/summary';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
-import { buildLine } from '../../model/line';
-import { itemSeriesOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
+import { buildLine, plainSeriesOf } from '../../model/line';
+import { extentsOf, type Run, tagsOf, wallTimesOf } from '../../model/run';
 import type { Statistics, TraceId } from '../../protocol/charts';
+import { isStored } from '../../segments/pieces';
 import { mapSliced, type Sliced } from '../slices';
+import { pinTag, ReadAhead } from '../storage/pin';
 import { asLogged } from './run-points';
 import type { Traces } from './traces';
 
@@ -42,23 +45,50 @@ export function* lineStatistics({ lines, heatRows }: Traces, range: Range): Slic
 }
 
 /** The figures of the Ranks and Runs tables. `steps` limits the columns' statistics to a range. */
-export function summariseRun(run: Run, columns: readonly TagStatistic[], steps?: Range): RunSummary {
-  const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
-  const finiteOrNaN = (value: number): number => (Number.isFinite(value) ? value : NaN);
-  const values = columns.map(({ tag, statistic }) => {
-    const pieces = buildLine(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
-    const curves = pieces.map(({ step, value }) => ({ x: step, y: value }));
-    const statistics = statisticsOf(curves, steps);
-    if (statistics.count === 0) return null;
-    return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
+export function* summariseRuns(
+  runs: readonly Run[],
+  columns: readonly TagStatistic[],
+  steps?: Range,
+): Sliced<RunSummary[]> {
+  const values: RunSummary['values'][] = yield* mapSliced(runs, () => columns.map(() => null));
+  // Column by column, which is the order of a segment.
+  const cells = columns.flatMap((column, index) => runs.map((run, row) => ({ run, row, column, index })));
+  const unknown: typeof cells = [];
+  yield* mapSliced(cells, (cell) => {
+    const stored = steps ? undefined : storedFigureOf(cell.run, cell.column);
+    if (stored === undefined) unknown.push(cell);
+    else values[cell.row][cell.index] = stored;
   });
-  return {
-    run: run.id,
-    firstWallTime: finiteOrNaN(firstWallTime),
-    lastWallTime: finiteOrNaN(lastWallTime),
-    ...paceOf(run),
-    values,
-  };
+  const ahead = new ReadAhead(unknown, ({ run, column }) => [{ run, tags: [column.tag] }], false);
+  for (const [turn, { run, row, column, index }] of unknown.entries()) {
+    yield ahead.before(turn);
+    values[row][index] = figureOf((yield* pinTag([run], 'scalar', column.tag))[0], column, steps);
+  }
+  const finiteOrNaN = (value: number): number => (Number.isFinite(value) ? value : NaN);
+  return yield* mapSliced(runs, (run, row) => {
+    const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
+    const times = { firstWallTime: finiteOrNaN(firstWallTime), lastWallTime: finiteOrNaN(lastWallTime) };
+    return { run: run.id, ...times, ...paceOf(run), values: values[row] };
+  });
+}
+
+function figureOf(run: Run, { tag, statistic }: TagStatistic, steps?: Range): number | null {
+  const pieces = buildLine(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
+  const curves = pieces.map(({ step, value }) => ({ x: step, y: value }));
+  const statistics = statisticsOf(curves, steps);
+  if (statistics.count === 0) return null;
+  return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
+}
+
+/** Where a file's summary gives exactly what its points would. Means of several pieces would differ in the last digits. */
+function storedFigureOf(run: Run, { tag, statistic }: TagStatistic): number | undefined {
+  const entries = plainSeriesOf(run, tag)?.entries;
+  if (!entries?.every(isStored) || statistic === 'median') return undefined;
+  if (statistic === 'last') return entries[entries.length - 1].last.value;
+  if (statistic === 'mean') return entries.length === 1 ? entries[0].mean : undefined;
+  const isBeyond = (next: number, best: number): boolean =>
+    Number.isNaN(best) || (statistic === 'min' ? next < best : next > best);
+  return entries.map((piece) => piece[statistic]).reduce((best, next) => (isBeyond(next, best) ? next : best));
 }
 
 function medianIn(curves: readonly Curve[], [from, to]: Range = [-Infinity, Infinity]): number {
@@ -71,15 +101,14 @@ function medianIn(curves: readonly Curve[], [from, to]: Range = [-Infinity, Infi
 function paceOf(run: Run): { lastStep: number; stepsPerSecond: number } {
   let [lastStep, stepsPerSecond, mostSteps] = [-Infinity, NaN, 0];
   for (const tag of tagsOf(run, 'scalar')) {
-    for (const { pieces } of scalarPartsOf(run, tag)) {
-      const [first, last] = [pieces[0], pieces[pieces.length - 1]];
-      const at = last.step.length - 1;
-      const [steps, seconds] = [last.step[at] - first.step[0], last.wallTime[at] - first.wallTime[0]];
-      lastStep = Math.max(lastStep, last.step[at]);
+    for (const { first, last } of extentsOf(run, 'scalar', tag)) {
+      const [steps, seconds] = [last.step - first.step, last.wallTime - first.wallTime];
+      lastStep = Math.max(lastStep, last.step);
       if (steps > mostSteps && seconds > 0) [mostSteps, stepsPerSecond] = [steps, steps / seconds];
     }
   }
-  for (const part of run.parts)
-    for (const items of itemSeriesOf(part)) lastStep = Math.max(lastStep, items[items.length - 1].step);
+  for (const kind of SERIES_KINDS.filter((each) => each !== 'scalar'))
+    for (const tag of tagsOf(run, kind))
+      for (const { last } of extentsOf(run, kind, tag)) lastStep = Math.max(lastStep, last.step);
   return { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond };
 }

@@ -4,7 +4,8 @@ import { searchPattern } from '../../analysis/text/search';
 import { itemsOf, type Run, type RunItem } from '../../model/run';
 import type { Frame, RunText, TextQuery } from '../../protocol/items';
 import type { Dataset } from '../dataset';
-import { nextTurn } from '../slices';
+import { inSlices, nextTurn } from '../slices';
+import { pinTag } from '../storage/pin';
 import { nearestItem } from './frames';
 
 type Text = RunItem<'text'>;
@@ -20,13 +21,15 @@ const nameOf = ({ item, nth }: Text): string => `step ${formatCount(item.step)}$
 export async function textsAt(dataset: Dataset, query: TextQuery, signal?: AbortSignal): Promise<RunText[]> {
   const pattern = query.search ? searchPattern(query.search) : undefined;
   const texts: RunText[] = [];
-  for (const run of dataset.runsWith(query.runs)) {
+  const pinned = (ids: string[]): Promise<Run[]> => inSlices(pinTag(dataset.runsWith(ids), 'text', query.tag), signal);
+  const [other] = await pinned(query.against?.run === undefined ? [] : [query.against.run]);
+  for (const run of await pinned(query.runs)) {
     const items = itemsOf(run, 'text', query.tag);
     const shown = nearestItem(items, query.frame);
     if (!shown) continue;
     const upToShown = items.slice(0, items.indexOf(shown) + 1);
     const blocks = query.against
-      ? await compared(dataset, run, upToShown, query)
+      ? await compared(run, query.against.run === undefined || other?.id === run.id ? run : other, upToShown, query)
       : query.listsSteps || pattern
         ? listed(upToShown, pattern, query)
         : orEmpty(blocksOf(shown.item, query.isRaw));
@@ -64,10 +67,9 @@ function listed(items: Text[], pattern: RegExp | undefined, { isRaw, runs }: Tex
   return blocks;
 }
 
-async function compared(dataset: Dataset, run: Run, upToShown: Text[], query: TextQuery): Promise<Block[]> {
+async function compared(run: Run, other: Run | undefined, upToShown: Text[], query: TextQuery): Promise<Block[]> {
   const { tag, frame, isRaw, against = {} } = query;
   const shown = upToShown[upToShown.length - 1];
-  const [other] = against.run === undefined ? [run] : dataset.runsWith([against.run]);
   const isPrevious = against.run === undefined && !against.frame;
   const base = isPrevious
     ? upToShown.at(-2)
@@ -78,6 +80,6 @@ async function compared(dataset: Dataset, run: Run, upToShown: Text[], query: Te
   }
   const { differenceBlocks } = await import('../../analysis/text/difference');
   const blocks = differenceBlocks(asWritten(base.item), asWritten(shown.item));
-  const name = other === run ? nameOf(base) : `${other.name}, ${nameOf(base)}`;
+  const name = other === run ? nameOf(base) : `${other?.name}, ${nameOf(base)}`;
   return [caption(blocks.length > 0 ? `Changes from ${name}` : `No line differs from ${name}.`), ...blocks];
 }

@@ -3,15 +3,19 @@ import type { ChartData } from '../../protocol/charts';
 import type { Collection } from '../collection';
 import type { Sliced } from '../slices';
 import { buildTraces } from './comparisons';
+import { pinChart } from './run-points';
 import type { Traces } from './traces';
 
 const MAX_CHARTS = 200;
 /** Counts the points of derived columns only: a plain line shares the dataset's. */
 const MAX_DERIVED_POINTS = 16e6;
+/** Of series from segments, charts may keep twice what their reader does. */
+const MAX_PINNED_WEIGHT = 2;
 
 interface Entry {
   details: string;
   traces: Traces;
+  hasTimes: boolean;
 }
 
 /** The traces of the charts in use, so that a zoom or a hover derives nothing again. */
@@ -22,7 +26,8 @@ export class TraceCache {
 
   constructor(private readonly collection: Collection) {}
 
-  *tracesOf(data: ChartData): Sliced<Traces> {
+  /** Wall times are read from segments only for a chart that plots them, or with `withTimes`. */
+  *tracesOf(data: ChartData, withTimes = false): Sliced<Traces> {
     this.dropStale();
     const { revision } = this;
     // A chart's older traces give way to its new ones, so that dragging a slider does not fill the cache.
@@ -31,12 +36,15 @@ export class TraceCache {
       details: JSON.stringify([data.groups, data.x, data.smoothing, data.comparison]),
     };
     this.keys.set(data, { chart, details });
-    if (this.entries.peek(chart)?.details === details) return (this.entries.get(chart) as Entry).traces;
+    const known = this.entries.get(chart);
+    if (known?.details === details && (known.hasTimes || !withTimes)) return known.traces;
     this.entries.delete(chart);
-    const traces = yield* buildTraces(data, this.collection.dataset.runsWith(data.runs));
+    const { runs, hasTimes, weight } = yield* pinChart(this.collection.dataset, data, withTimes);
+    const traces = yield* buildTraces(data, runs);
+    const points = derivedPointsIn(data, traces) + Math.ceil((MAX_DERIVED_POINTS * weight) / MAX_PINNED_WEIGHT);
     // The chart in use is kept even if it alone fills the cache.
-    const size = Math.min(MAX_DERIVED_POINTS, 1 + derivedPointsIn(data, traces));
-    if (revision === this.collection.revision) this.entries.set(chart, { details, traces }, { size });
+    const size = Math.min(MAX_DERIVED_POINTS, 1 + points);
+    if (revision === this.collection.revision) this.entries.set(chart, { details, traces, hasTimes }, { size });
     return traces;
   }
 

@@ -2,8 +2,8 @@ import type { Catalog } from '../../model/catalog';
 import type { Changes, ChangesQuery, Cursor } from '../../protocol/changes';
 import type { Collection } from '../collection';
 import type { Load } from '../engine';
+import { stampOf } from '../findings/memo';
 import type { FindingsWatch } from '../findings/watch';
-import { stampOf } from '../findings/watch';
 import { hasWitnesses, witnessesOf } from './witnesses';
 
 /** How long a reply waits during a load, which sets the pace of the progress bar. */
@@ -82,11 +82,14 @@ export async function changesSince(
   }
   if (!next.isLoading && findings.stamp !== next.stamps.findings)
     [changes.findings, next.stamps.findings] = [findings.findings, findings.stamp];
-  if (!next.isLoading && query.witnesses) changes.hasWitnesses = hasWitnesses(collection.members, query.witnesses);
+  if (!next.isLoading && query.witnesses)
+    changes.hasWitnesses = await hasWitnesses(collection.members, query.witnesses);
 
   const followed = loads.filter(({ follower }) => follower.isFollowed(isLive));
   const waits =
-    followed.length > 0 ? [findings.waitMs, ...followed.map(({ follower }) => follower.waitMs(isPageHidden))] : [];
+    followed.length > 0 || findings.isBehind
+      ? [findings.waitMs, ...followed.map(({ follower }) => follower.waitMs(isPageHidden))]
+      : [];
   if (next.isLoading || isLooking || findings.isSearching) changes.nextPollMs = 0;
   else if (waits.length > 0) changes.nextPollMs = Math.max(0, Math.min(...waits));
   return changes;

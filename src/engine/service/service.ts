@@ -3,6 +3,7 @@ import type { Grouping } from '../../model/grouping';
 import {
   type ArgsOf,
   type DownloadName,
+  EngineRefusal,
   type EngineRequest,
   type QueryName,
   refuse,
@@ -15,14 +16,14 @@ import { MediaIndex } from '../media-bytes';
 import { ChartQueries } from '../queries/chart-queries';
 import { framesOf, itemsAt } from '../queries/frames';
 import { drawHistograms } from '../queries/histogram-queries';
-import { summariseRun } from '../queries/statistics';
+import { summariseRuns } from '../queries/statistics';
 import { textsAt } from '../queries/texts';
 import { withPriority } from '../query-priority';
-import { inSlices, mapSliced } from '../slices';
+import { inSlices } from '../slices';
 import { changesSince } from './changes';
 import { Mounts } from './mounts';
 
-export interface ServiceOptions extends Omit<EngineOptions, 'onChange'> {
+export interface ServiceOptions extends Omit<EngineOptions, 'onChange' | 'onReadAgain' | 'usesSegments'> {
   hasOneClient: boolean;
   /** The one-file page that a snapshot is written into. */
   snapshotTemplate(): Promise<string>;
@@ -43,6 +44,8 @@ type Answer<Name extends QueryName> = (
 
 const MAX_SCOPES = 8;
 const MAX_GROUPINGS = 4;
+const QUIET_MS = 1500;
+const LONGEST_PUT_OFF_MS = 60_000;
 
 /** The engine's side of the protocol. A worker and the server each put a transport in front of one. */
 export class EngineService {
@@ -53,11 +56,20 @@ export class EngineService {
   private readonly scopes: LRUCache<string, Derived>;
   private readonly shapeListeners = new Set<() => void>();
   private chartKeys = 0;
+  private readonly queries = new Set<AbortController>();
+  private busyAtMs = performance.now();
+  private quietAtMs = performance.now();
 
   constructor(private readonly options: ServiceOptions) {
     this.engine = new Engine({
       ...options,
+      usesSegments: true,
       onChange: (change) => change === 'shape' && this.shapeListeners.forEach((listener) => listener()),
+      // The refusal makes a client poll, and so show the load, where its query would wait in silence.
+      onReadAgain: () => {
+        for (const query of this.queries)
+          query.abort(new EngineRefusal({ kind: 'outdated', message: 'The logs are being read again.' }));
+      },
     });
     this.media = new MediaIndex(this.engine, this.epoch);
     this.scopes = new LRUCache({
@@ -77,8 +89,27 @@ export class EngineService {
     signal: AbortSignal,
   ): Promise<ReplyOf<Name>> {
     const derived = this.derivedFor(request, name === 'changes' ? 'poll' : 'query');
-    const answer = async (): Promise<ReplyOf<Name>> => this.answers[name](request.args, derived, signal);
-    return name === 'changes' ? answer() : withPriority(answer);
+    if (name === 'changes' || name === 'ping') return this.answers[name](request.args, derived, signal);
+    const query = new AbortController();
+    this.queries.add(query);
+    try {
+      return await withPriority(async () =>
+        this.answers[name](request.args, derived, AbortSignal.any([signal, query.signal])),
+      );
+    } finally {
+      this.queries.delete(query);
+      this.busyAtMs = performance.now();
+    }
+  }
+
+  /** For a timer to call. The cache is written in a quiet moment, so that no screen waits for it. */
+  async saveCacheIfQuiet(): Promise<void> {
+    const nowMs = performance.now();
+    if (this.engine.logdirs.some(({ isLoading }) => isLoading)) this.busyAtMs = this.quietAtMs = nowMs;
+    const isQuiet = this.queries.size === 0 && nowMs - this.busyAtMs > QUIET_MS;
+    if (!isQuiet && nowMs - this.quietAtMs < LONGEST_PUT_OFF_MS) return;
+    this.quietAtMs = nowMs;
+    await this.engine.saveCache('routine');
   }
 
   /** The file's bytes, in chunks that the caller may keep. `onProgress` hears of a table's share. */
@@ -114,10 +145,7 @@ export class EngineService {
     probe: (args, { charts }, signal) => inSlices(charts.probe(args), signal),
     lineStatistics: (args, { charts }, signal) => inSlices(charts.lineStatistics(args), signal),
     runSummaries: ({ runs, columns, steps }, { collection: { dataset } }, signal) =>
-      inSlices(
-        mapSliced(dataset.runsWith(runs), (run) => summariseRun(run, columns, steps)),
-        signal,
-      ),
+      inSlices(summariseRuns(dataset.runsWith(runs), columns, steps), signal),
     histograms: (query, { collection: { dataset } }, signal) =>
       inSlices(drawHistograms(dataset.runsWith(query.runs), dataset.runsWith(query.axisRuns), query), signal),
     frames: (query, { collection: { dataset } }, signal) =>

@@ -1,6 +1,8 @@
-import type { FileContents } from '../../model/file-contents';
+import type { EventFile } from '../../model/run';
 import type { Witness } from '../../protocol/changes';
+import { type Point, pointAt } from '../../segments/pieces';
 import type { Member } from '../collection';
+import { columnsFrom } from '../storage/pin';
 
 // A server that is started again has a new epoch, and may or may not have the logs that the page is showing. The page
 // keeps a few points of the old one, and the new one says whether it has them.
@@ -16,31 +18,28 @@ export function witnessesOf({ key: logdirKey, load: { logdir } }: Member): Witne
     .filter((_, index) => index % pitch === 0)
     .map(({ path, contents }) => {
       const [tag] = contents.scalars.keys();
-      const index = tag === undefined ? 0 : contents.pointsOf(tag) - 1;
-      const point = tag === undefined ? undefined : { tag, index, value: pointAt(contents, tag, index) };
+      const extent = tag === undefined ? undefined : contents.extentOf('scalar', tag);
+      const point = extent && { tag, index: extent.count - 1, value: textOf(extent.last) };
       return { logdirKey, path, firstWallTime: contents.firstWallTime, point };
     });
 }
 
 /** One for each logdir is enough, since some runs may have been deleted meanwhile. */
-export function hasWitnesses(members: readonly Member[], witnesses: readonly Witness[]): boolean {
-  return members.every(({ key, load: { logdir } }) => {
+export async function hasWitnesses(members: readonly Member[], witnesses: readonly Witness[]): Promise<boolean> {
+  for (const { key, load } of members) {
     const own = witnesses.filter(({ logdirKey }) => logdirKey === key);
-    const isThere = ({ path, firstWallTime, point }: Witness): boolean => {
-      const contents = logdir.files.get(path)?.contents;
-      return (
-        contents?.firstWallTime === firstWallTime &&
-        (!point || pointAt(contents, point.tag, point.index) === point.value)
-      );
-    };
-    return own.length === 0 || own.some(isThere);
-  });
+    const found = await Promise.all(own.map((witness) => isThere(witness, load.logdir.files.get(witness.path))));
+    if (own.length > 0 && !found.includes(true)) return false;
+  }
+  return true;
 }
 
-function pointAt(contents: FileContents, tag: string, index: number): string {
-  for (const { step, wallTime, value } of contents.columnsOf(tag)) {
-    if (index < step.length) return `${step[index]} ${wallTime[index]} ${value[index]}`;
-    index -= step.length;
-  }
-  return '';
+async function isThere({ firstWallTime, point }: Witness, file: EventFile | undefined): Promise<boolean> {
+  if (file?.contents.firstWallTime !== firstWallTime) return false;
+  const columns = point && (await columnsFrom(file, point.tag, point.index));
+  return !point || (columns !== undefined && textOf(pointAt(columns, 0)) === point.value);
+}
+
+function textOf({ step, wallTime, value }: Point): string {
+  return `${step} ${wallTime} ${value}`;
 }

@@ -18,6 +18,7 @@ export function atOnce<Result>(work: Sliced<Result>): Result {
   for (;;) {
     const next = work.next();
     if (next.done) return next.value;
+    if (next.value) throw new Error('The work waits for a segment.');
   }
 }
 

@@ -57,6 +57,8 @@ export class BatchBuilder implements RecordSink {
   private records = 0;
   private slowPoints = 0;
   private copiedBytes = 0;
+  /** The first and the last wall time of what the filter left out, which still tell when the job ran. */
+  private unwantedTimes = [Infinity, -Infinity];
 
   constructor(private readonly options: BuilderOptions = {}) {
     this.rows = options.rows ?? new ScalarRows();
@@ -98,6 +100,8 @@ export class BatchBuilder implements RecordSink {
       if (wallTime > times.lastWallTime) times.lastWallTime = wallTime;
     };
     for (const { wallTime } of [...items, ...unclassified]) noteTime(wallTime);
+    if (this.unwantedTimes[0] <= this.unwantedTimes[1]) this.unwantedTimes.forEach(noteTime);
+    this.unwantedTimes = [Infinity, -Infinity];
     const histograms = this.histograms.take();
     const buffers = [scalars.buffer];
     if (histograms) {
@@ -109,7 +113,20 @@ export class BatchBuilder implements RecordSink {
     this.unclassified = [];
     this.metadata = [];
     this.records = this.slowPoints = this.copiedBytes = 0;
-    return { byteOffset, records, fastPoints, scalars, histograms, items, unclassified, metadata, ...times, buffers };
+    const { keepsMedia = false } = this.options;
+    return {
+      byteOffset,
+      records,
+      fastPoints,
+      scalars,
+      histograms,
+      items,
+      unclassified,
+      metadata,
+      ...times,
+      keepsMedia,
+      buffers,
+    };
   }
 
   private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
@@ -127,7 +144,9 @@ export class BatchBuilder implements RecordSink {
       const plugin = ownPlugin || this.plugins.of(stamp.tag);
       const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
-      if (data?.kind !== 'layout' && data?.kind !== 'hparams' && this.options.wantsTag?.(stamp.tag) === false) return;
+      const isOfSeries = data?.kind !== 'layout' && data?.kind !== 'hparams' && data?.kind !== 'other';
+      if (isOfSeries && this.options.wantsTag?.(stamp.tag) === false)
+        return void ((data || value.tensor) && this.noteUnwanted(wallTime));
       if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
       else if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
       else if (value.tensor) {
@@ -189,7 +208,13 @@ export class BatchBuilder implements RecordSink {
     for (let row = 0; row < count; row++) {
       const column = rows.column[row];
       if (this.columns[column].isWanted) rows.add(column, rows.step[row], rows.wallTime[row], rows.value[row]);
+      else this.noteUnwanted(rows.wallTime[row]);
     }
+  }
+
+  private noteUnwanted(wallTime: number): void {
+    if (wallTime < this.unwantedTimes[0]) this.unwantedTimes[0] = wallTime;
+    if (wallTime > this.unwantedTimes[1]) this.unwantedTimes[1] = wallTime;
   }
 }
 

@@ -84,6 +84,8 @@ export interface Batch {
   /** Over the summaries; Infinity and -Infinity if there are none. */
   firstWallTime: number;
   lastWallTime: number;
+  /** Whether images and clips come with their bytes, since the file cannot give them again. */
+  keepsMedia: boolean;
   /** Every buffer that the batch owns, for the transfer. */
   buffers: ArrayBuffer[];
 }

@@ -1,17 +1,19 @@
 import { formatBytes, textOf, viewOf } from '../bytes';
 import { FRAME_BYTES, HEADER_BYTES } from './records';
 
-export type ProblemKind =
-  | 'cut-short'
-  | 'bad-length-checksum'
-  | 'bad-payload-checksum'
-  | 'impossible-length'
-  | 'not-an-event'
-  | 'lfs-pointer'
-  | 'html-page'
-  | 'gzip-data'
-  | 'constant-checksum'
-  | 'empty-file';
+export const PROBLEM_KINDS = [
+  'cut-short',
+  'bad-length-checksum',
+  'bad-payload-checksum',
+  'impossible-length',
+  'not-an-event',
+  'lfs-pointer',
+  'html-page',
+  'gzip-data',
+  'constant-checksum',
+  'empty-file',
+] as const;
+export type ProblemKind = (typeof PROBLEM_KINDS)[number];
 
 /** A stretch of a file that gave no event. */
 export interface ReadProblem {

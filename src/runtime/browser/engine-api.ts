@@ -34,6 +34,9 @@ export type MountOptions = Mount['options'];
 /** An error loses its fields on the way through a port, so a refusal travels as a value. */
 export type Outcome<Value> = { value: Value } | { refusal: Refusal };
 
+/** A check is two requests, which the first screen waits for, and the ranks of a job grow together. */
+const MAX_HOSTED_CHECKS = 16;
+
 /** The worker's end of the port. A request has a number, by which the page can abort it. */
 export class EngineApi {
   private readonly service: EngineService;
@@ -44,7 +47,13 @@ export class EngineApi {
 
   constructor(pool: ParserPool) {
     const snapshotTemplate = async (): Promise<string> => (await this.page?.snapshotTemplate()) ?? '';
-    this.service = new EngineService({ pool, openBytes, hasOneClient: true, snapshotTemplate });
+    this.service = new EngineService({
+      pool,
+      openBytes,
+      hasOneClient: true,
+      snapshotTemplate,
+      maxHostedChecks: MAX_HOSTED_CHECKS,
+    });
   }
 
   connect(page: PageApi): void {

@@ -1,4 +1,5 @@
 import type { Mount } from '../../engine/service/mounts';
+import type { Storage } from '../../engine/storage/shelf';
 import { type Manifest, manifestOf } from '../../sources/hosts/manifest';
 import { diskSource } from '../../sources/local/disk';
 import { failureOf, type Listing, type Location, type Source } from '../../sources/source';
@@ -13,6 +14,7 @@ export class ServedLogdir {
     private readonly path: string,
     private readonly name: string | undefined,
     private readonly pollSeconds: number,
+    private readonly storage?: Storage,
   ) {
     this.source = diskSource(path, { leavesPacked: 'gzip' });
   }
@@ -31,7 +33,7 @@ export class ServedLogdir {
           disk.list(signal, ...rest).catch((error: unknown) => (signal.throwIfAborted(), listingAfter(error, disk))),
       };
     };
-    return { source, options: { name: this.name } };
+    return { source, options: { name: this.name, storage: this.storage } };
   }
 
   async manifest(): Promise<Manifest> {
@@ -53,7 +55,9 @@ export class ServedLogdir {
     const listing = await this.source
       .list(new AbortController().signal)
       .catch((error: unknown) => listingAfter(error, this.source));
-    this.locations = new Map(listing.files.map(({ path, location }) => [path, location]));
+    this.locations = new Map(
+      [...listing.files, ...(listing.index ?? [])].map(({ path, location }) => [path, location]),
+    );
     return listing;
   }
 }

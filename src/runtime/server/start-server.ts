@@ -10,10 +10,12 @@ import path from 'node:path';
 import { EngineService } from '../../engine/service/service';
 import type { LoadFilter } from '../../model/load-filter';
 import { LOGS_FOLDER } from '../../protocol/requests';
+import type { DiskCache } from '../../segments/disk-cache';
 import { cleanAddress, encodeSegment } from '../../sources/address';
 import { hostedSource } from '../../sources/hosts/hosted';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
 import { localPath } from '../../sources/node-source';
+import { storageIn } from '../node/cache-storage';
 import { nodePool } from '../node/node-pool';
 import { UserError, warn } from '../node/terminal';
 import { hostNameOf, isLoopback } from './access';
@@ -40,15 +42,18 @@ export interface ServerPlan {
   wantsToken: boolean;
   threads: number;
   maxMemoryBytes: number | undefined;
+  cache?: DiskCache;
 }
 
 const EVERY_ADDRESS = ['0.0.0.0', '::'];
 
-/** Gives the listening server, and the URL to open. */
-export async function startServer(plan: ServerPlan): Promise<{ server: Server; url: string }> {
+const SAVE_CHECK_MS = 500;
+
+/** Gives the URL to open. `close` stops listening, and then writes what the cache still lacks. */
+export async function startServer(plan: ServerPlan): Promise<{ url: string; close(): Promise<void> }> {
   const { pageDirectory, pathPrefix, corsOrigins, host } = plan;
   const logdirs = new Map<string, ServedLogdir>();
-  const addresses = plan.logdirs.map((named) => mount(named, logdirs, plan.pollSeconds));
+  const addresses = plan.logdirs.map((named) => mount(named, logdirs, plan));
   const query = queryOf(addresses, plan.filter);
 
   // A name is resolved first, so that the token depends on the address that is really bound.
@@ -65,13 +70,20 @@ export async function startServer(plan: ServerPlan): Promise<{ server: Server; u
     openBytes: openNodeBytes,
     maxMemoryBytes: plan.maxMemoryBytes,
     hasOneClient: false,
+    onNotice: warn,
     snapshotTemplate: () => readFile(path.join(pageDirectory, 'snapshot.html'), 'utf8'),
   });
   const server = createServer(
     createRoutes({ pageDirectory, pathPrefix, logdirs, service, query, hostNames, corsOrigins, token }),
   );
   const { port } = await listen(server, address, plan.port);
-  server.once('close', () => service.engine.close());
+  const saving = setInterval(() => void service.saveCacheIfQuiet(), SAVE_CHECK_MS).unref();
+  async function close(): Promise<void> {
+    clearInterval(saving);
+    server.close().closeAllConnections();
+    await service.engine.saveCache('last');
+    service.engine.close();
+  }
   for (const [key, { mount }] of logdirs) service.mounts.add(key, mount);
   // Reading starts before the page asks, unless a hosted logdir among these means that the page will read for itself.
   if (logdirs.size === addresses.length) {
@@ -84,7 +96,7 @@ export async function startServer(plan: ServerPlan): Promise<{ server: Server; u
   }
   const search = [query, token && `token=${token}`].filter(Boolean).join('&');
   const authority = `${shownHost.includes(':') ? `[${shownHost}]` : shownHost}:${port}`;
-  return { server, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };
+  return { close, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };
 }
 
 async function addressOf(host: string): Promise<string> {
@@ -98,7 +110,11 @@ async function addressOf(host: string): Promise<string> {
 }
 
 /** The address by which the page opens the logdir: relative for one on disk, and as given for a hosted one. */
-function mount({ name, logdir }: NamedLogdir, mounted: Map<string, ServedLogdir>, pollSeconds: number): string {
+function mount(
+  { name, logdir }: NamedLogdir,
+  mounted: Map<string, ServedLogdir>,
+  { pollSeconds, cache }: ServerPlan,
+): string {
   const onDisk = localPath(logdir);
   if (onDisk === undefined) {
     // This throws for an address that the page would refuse.
@@ -111,7 +127,7 @@ function mount({ name, logdir }: NamedLogdir, mounted: Map<string, ServedLogdir>
     (name ?? path.basename(path.resolve(onDisk))).replace(/[^\w-]+/g, '-').replaceAll('tfevents', 'events') || 'root';
   let key = stem;
   for (let copy = 2; mounted.has(key); copy++) key = `${stem}-${copy}`;
-  mounted.set(key, new ServedLogdir(onDisk, name, pollSeconds));
+  mounted.set(key, new ServedLogdir(onDisk, name, pollSeconds, storageIn(cache, onDisk)));
   return `${LOGS_FOLDER}/${key}`;
 }
 

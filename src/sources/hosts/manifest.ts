@@ -32,6 +32,8 @@ const ManifestSchema = v.object({
   ),
   /** Paths of profiles and embeddings. They are only named, and need not be there. */
   companions: lenient(v.array(v.string())),
+  /** The files of the logdir's index. */
+  index: lenient(v.array(v.object({ path: v.string(), size: lenient(v.pipe(Count, v.safeInteger())) }))),
   /** What the writer could not list. */
   failures: lenient(v.array(v.object({ path: v.string(), cause: v.string(), cure: v.string() }))),
 });
@@ -61,14 +63,14 @@ export function badManifestError(reason: string): SourceError {
 }
 
 export function foundInManifest(
-  { files, live, companions = [], failures = [] }: Manifest,
+  { files, live, companions = [], index = [], failures = [] }: Manifest,
   locate: (path: string) => Location,
 ): Found {
   const found: Found = {
     files: [],
     failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
   };
-  const named: Manifest['files'] = companions.map((path) => ({ path }));
+  const named: Manifest['files'] = [...companions.map((path) => ({ path })), ...index];
   for (const { path: given, size, modifiedMs, version, isEventFile } of [...files, ...named]) {
     const path = given.replace(/^\.\//, '');
     if (isInside(path)) {
@@ -101,6 +103,9 @@ export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'nam
     live,
     files,
     ...(companions.length > 0 && { companions }),
+    ...(listing.index && {
+      index: listing.index.map(({ path, size, sizeHint }) => ({ path, size: size ?? sizeHint })),
+    }),
     ...(live && failures.length > 0 && { failures }),
   };
 }

@@ -3,7 +3,7 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
-import { isWorthListing } from '../event-files';
+import { INDEX_FOLDER, isIndexFile, isWorthListing } from '../event-files';
 import { type Found, Lister, type ListerOptions } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
 import { DiskCalls } from './disk-calls';
@@ -25,10 +25,23 @@ export function diskSource(logdir: string, options?: ListerOptions): Source {
     pollSeconds: 5,
     mayAppear: true,
     async list(signal, watcher) {
+      // The walk tells of event files as it goes, and would come upon the index too late.
+      const index = watcher?.onIndex ? await indexIn(root, signal) : [];
+      if (index.length > 0) await watcher?.onIndex?.(index);
       const found = await find(root, logdir, signal, (files) => lister.announce(files, watcher));
       return lister.list(found, signal, watcher);
     },
   };
+}
+
+async function indexIn(root: string, signal: AbortSignal): Promise<FileEntry[]> {
+  const { files } = await walk(
+    path.join(root, INDEX_FOLDER),
+    signal,
+    () => {},
+    (name) => isIndexFile(`${INDEX_FOLDER}/${name}`),
+  );
+  return files.map((file) => ({ ...file, path: `${INDEX_FOLDER}/${file.path}` }));
 }
 
 async function find(root: string, shownRoot: string, signal: AbortSignal, onFound: OnFound): Promise<Found> {
@@ -47,7 +60,7 @@ async function find(root: string, shownRoot: string, signal: AbortSignal, onFoun
 }
 
 /** Each directory is entered once, so links cannot loop. Links wait their turn, so a run keeps its real name. */
-async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promise<Found> {
+async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWanted = isWorthListing): Promise<Found> {
   const found: Found = { files: [], failures: [] };
   const entered = new Set<string>();
   const links: string[] = [];
@@ -66,7 +79,7 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
   async function look(relative: string): Promise<Stats | undefined> {
     const absolute = path.join(root, relative);
     const stats = await calls.stat(absolute).catch((error: unknown) => note(relative, error));
-    if (stats?.isFile() && isWorthListing(relative)) {
+    if (stats?.isFile() && isWanted(relative)) {
       const entry = entryOf(relative, absolute, stats);
       checkFileCount(found.files.push(entry));
       onFound([entry]);
@@ -83,7 +96,7 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
     for (const child of children ?? []) {
       if (child.isSymbolicLink()) links.push(prefix + child.name);
       else if (child.isDirectory()) folders.push(child.name);
-      else if (isWorthListing(prefix + child.name)) files.push(prefix + child.name);
+      else if (isWanted(prefix + child.name)) files.push(prefix + child.name);
     }
     await Promise.all(files.map(look));
     // Runs then appear in nearly the order in which they are shown, `gpu_2` before `gpu_10`.
@@ -114,8 +127,8 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound): Promis
   return found;
 }
 
-function entryOf(relative: string, absolute: string, { size, mtimeMs, ino }: Stats): FileEntry {
+function entryOf(relative: string, absolute: string, { size, mtimeMs, ctimeMs, ino }: Stats): FileEntry {
   const location = { kind: 'disk', path: absolute } as const;
   const version = `${size}-${ino}-${mtimeMs}`;
-  return { path: relative, location, size, modifiedMs: mtimeMs, version, identity: String(ino) };
+  return { path: relative, location, size, modifiedMs: mtimeMs, changedMs: ctimeMs, version, identity: String(ino) };
 }

@@ -31,6 +31,10 @@ export function DirChooser({ logdirKey, name, choices, onCancel }: DirChooserPro
       <h2>
         “{name}” is {sizeOf(choices)}. Choose what to download.
       </h2>
+      <p className="muted">
+        An index would spare the download: run <code>rankboard index LOGDIR</code> on the logs and upload the result.
+        Only what is on screen is then read.
+      </p>
       <div className="row">
         <input
           type="text"

@@ -54,15 +54,20 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
-        {failure?.kind === 'limit' && entry.isServed && failure.cause.includes('in memory') && (
-          <p>Or start the server with a higher limit, as in --max-memory 8GB.</p>
-        )}
+        {failure?.kind === 'limit' && failure.cause.includes('in memory') && <p>{wayPastMemory(entry)}</p>}
         {failure?.offersFilter && <LoadOnlySome />}
       </div>
       {!isFinal && <Button onClick={() => retry(key)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
       {files === 0 && <IconButton icon={X} label={`Close ${name}`} onClick={giveUp} />}
     </div>
   );
+}
+
+function wayPastMemory({ isServed, address }: Opened): string {
+  if (isServed) return 'Or start the server with its cache, or with a higher limit, as in --max-memory 8GB.';
+  if (address !== undefined)
+    return 'Or run “rankboard index” on the logs and upload the result. Only what is on screen is then read.';
+  return 'Or open it with the command “rankboard LOGDIR”, which keeps on disk what does not fit.';
 }
 
 function FailureWords({

@@ -2,7 +2,7 @@ import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
 import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
-import type { FileRow } from '../../../protocol/changes';
+import type { FileRow, LogdirStatus } from '../../../protocol/changes';
 import { useStore } from '../../../store/store';
 import type { Sort } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
@@ -33,6 +33,32 @@ function Notes({ row }: { row: FileRow }): ReactElement {
       </div>
       {row.state === 'failed' && <Button onClick={() => retry(row.logdirKey)}>Retry</Button>}
     </div>
+  );
+}
+
+/** What came from an index, and what was passed over in one or in the cache. */
+function StorageNotes({ status, isNamed }: { status: LogdirStatus; isNamed: boolean }): ReactElement {
+  const { key, name, indexed, notices } = status;
+  const prefix = isNamed ? `${name}: ` : '';
+  return (
+    <>
+      {indexed && (
+        <div className="row">
+          <p className="muted">
+            {prefix}The index has {plural(indexed.files, 'file')}, verified when it was written.
+            {indexed.unchecked > 0 &&
+              ` The host was not asked whether ${formatCount(indexed.unchecked)} of them have grown since.`}
+          </p>
+          {indexed.unchecked > 0 && <Button onClick={() => retry(key)}>Ask now</Button>}
+        </div>
+      )}
+      {notices.map((notice) => (
+        <p key={notice} className="warning">
+          {prefix}
+          {notice}
+        </p>
+      ))}
+    </>
   );
 }
 
@@ -101,6 +127,9 @@ export function FilesTab(): ReactNode {
         </span>
         {troubled > 0 && <span className="warning"> · {plural(troubled, 'file')} with problems</span>}
       </p>
+      {logdirs.map((status) => (
+        <StorageNotes key={status.key} status={status} isNamed={hasSeveral} />
+      ))}
       <DataTable label="Files" rows={rows} columns={columns} sort={sort} onSort={setSort} />
     </div>
   );

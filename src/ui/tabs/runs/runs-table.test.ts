@@ -4,7 +4,8 @@ import { bestOf, brushed, rowTest } from '../../../analysis/experiments/row-filt
 import { figureColumns, formatCell, hparamColumns, type ScalarChoice } from '../../../analysis/experiments/run-columns';
 import { runRows } from '../../../analysis/experiments/run-rows';
 import { csvLines } from '../../../analysis/experiments/runs-csv';
-import { summariseRun } from '../../../engine/queries/statistics';
+import { summariseRuns } from '../../../engine/queries/statistics';
+import { atOnce } from '../../../engine/testing/charts';
 import { joinBytes } from '../../../format/bytes';
 import { hparamsValues } from '../../../format/encode/kinds';
 import { scalarLog, valueLog } from '../../../format/testing/write-log';
@@ -23,7 +24,7 @@ function tableOf(logged: Logged, statistics: ScalarChoice['statistic'][] = ['las
   ]);
   const { runs, catalog } = modelOf(Object.fromEntries(files));
   const [rows, scalars] = [runRows(catalog.runs), statistics.map((statistic) => ({ tag: 'loss', statistic }))];
-  const summaries = runs.map((run) => summariseRun(run, scalars));
+  const summaries = atOnce(summariseRuns(runs, scalars));
   const columns = [...hparamColumns(rows), ...figureColumns(rows, scalars, summaries)];
   return { rows, columns, column: (id: string) => columns.find((each) => each.id === id) };
 }

@@ -1,0 +1,133 @@
+import type { Item, ScalarColumns } from '../format/columns/batch';
+import type { SeriesKind } from '../format/decode/summary';
+import type { Location } from '../sources/source';
+import type { Damage } from './encoding';
+import type { SegmentReader } from './segment-reader';
+
+/** A longer series is cut, so that work can go through it a part at a time. */
+export const PIECE_POINTS = 2 ** 18;
+
+/** A file of blocks, which never changes. */
+export interface Segment {
+  readonly name: string;
+  readonly bytes: number;
+  readonly location: Location;
+  readonly owner: SegmentOwner;
+}
+
+/** The load that uses a segment. */
+export interface SegmentOwner {
+  readonly reader: SegmentReader;
+  /** Gives the segment up. Resolves once the files that were in it have been read again. */
+  passOver(segment: Segment, damage: Damage): Promise<void>;
+}
+
+export interface Block {
+  segment: Segment;
+  offset: number;
+  length: number;
+  checksum: number;
+}
+
+export interface Point {
+  step: number;
+  wallTime: number;
+  value: number;
+}
+
+/** What is known of some points without reading them. `first` and `last` are in the order written. */
+export interface Extent {
+  count: number;
+  first: Point;
+  last: Point;
+}
+
+/** `min`, `max` and `mean` are over the finite values, and NaN if there are none. */
+export interface Figures extends Extent {
+  min: number;
+  max: number;
+  mean: number;
+  /** Whether no step is below the one before it. */
+  isInOrder: boolean;
+}
+
+/** A stretch of one series of one file, in a segment. For images, `first` is the earliest by step, and its value the aspect. */
+export interface StoredPiece extends Figures {
+  kind: SeriesKind;
+  tag: string;
+  /** In the event file. It orders the piece among the rest of its series. */
+  byteOffset: number;
+  /** Values or items; then, for scalars, steps and wall times. Pieces with equal steps share that block. */
+  blocks: [values: Block, steps: Block, wallTimes: Block] | [items: Block];
+}
+
+export function isStored(entry: object): entry is StoredPiece {
+  return 'blocks' in entry;
+}
+
+export function pointAt({ step, wallTime, value }: ScalarColumns, index: number): Point {
+  return { step: step[index], wallTime: wallTime[index], value: value[index] };
+}
+
+export function extentOfColumns(columns: ScalarColumns): Extent {
+  const count = columns.step.length;
+  return { count, first: pointAt(columns, 0), last: pointAt(columns, count - 1) };
+}
+
+export function figuresOfColumns(columns: ScalarColumns): Figures {
+  const { step, value } = columns;
+  let [min, max, sum, finite] = [Infinity, -Infinity, 0, 0];
+  let isInOrder = !Number.isNaN(step[0]);
+  for (let i = 0; i < value.length; i++) {
+    if (i > 0 && !(step[i] >= step[i - 1])) isInOrder = false;
+    const each = value[i];
+    if (each - each !== 0) continue;
+    finite++;
+    sum += each;
+    if (each < min) min = each;
+    if (each > max) max = each;
+  }
+  return {
+    ...extentOfColumns(columns),
+    min: finite ? min : NaN,
+    max: finite ? max : NaN,
+    mean: sum / finite,
+    isInOrder,
+  };
+}
+
+/** The width over the height of an image that stands alone in its step, and otherwise NaN. */
+function aspectOf(item: Item): number {
+  const isKnown = item.kind === 'image' && item.files.length === 1 && item.width > 0 && item.height > 0;
+  return isKnown ? item.width / item.height : NaN;
+}
+
+export function extentOfItems(items: readonly Item[]): Extent {
+  const pointOf = (item: Item): Point => ({ step: item.step, wallTime: item.wallTime, value: aspectOf(item) });
+  const earliest = items.reduce((best, next) => (next.step < best.step ? next : best));
+  return { count: items.length, first: pointOf(earliest), last: pointOf(items[items.length - 1]) };
+}
+
+/** What a piece takes in memory once read, roughly. */
+export function unpackedBytesOf({ kind, count, blocks }: StoredPiece): number {
+  return kind === 'scalar' ? blocks[0].length + 16 * count : 2 * blocks[0].length + 200 * count;
+}
+
+/** Cuts a list into stretches of at most `maxBytes`, or of one entry where that is larger. */
+export function* batchesOf<Entry>(
+  entries: Iterable<Entry>,
+  bytesOf: (entry: Entry) => number,
+  maxBytes: number,
+): Generator<Entry[]> {
+  let [batch, bytes]: [Entry[], number] = [[], 0];
+  for (const entry of entries) {
+    const own = bytesOf(entry);
+    if (batch.length > 0 && bytes + own > maxBytes) {
+      yield batch;
+      [batch, bytes] = [[], 0];
+    }
+    batch.push(entry);
+    bytes += own;
+  }
+  if (batch.length > 0) yield batch;
+}
