@@ -23,12 +23,7 @@ export class Dataset {
   ) {
     const withData = logdirs
       .filter(({ logdir }) => logdir.files.size > 0)
-      .map(({ name, place, logdir }) => ({
-        name,
-
-        place,
-        files: [...logdir.files.values()].filter((file) => file.standsForRun),
-      }));
+      .map(({ name, place, logdir }) => ({ ...logdir.runFiles, name, place }));
     ({ runs: this.runs, groups: this.groups } = buildRuns(withData, { ranksFromTags }));
     this.byId = new Map(this.runs.map((run) => [run.id, run]));
   }

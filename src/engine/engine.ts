@@ -112,6 +112,7 @@ export class Engine {
       openBytes: this.openBytes,
       reader: this.reader,
       maxHostedChecks: this.options.maxHostedChecks ?? Infinity,
+      isOneOfSeveral: () => this.loads.length > 1,
       room: () => this.budget.room,
       onNotice: (text) => this.options.onNotice?.(text),
       onReadAgain: () => this.options.onReadAgain?.(),

@@ -2,7 +2,7 @@ import { Engine } from '../engine/engine';
 import { inThreadParser, ParserPool } from '../engine/ingest/parser-pool';
 import { decodeValue, ownPluginOf, tagOf } from '../format/decode/decode-value';
 import { compareNatural } from '../model/natural-order';
-import type { Listing } from '../sources/source';
+import type { Listing, Source } from '../sources/source';
 import { loadInto } from './load-logdir';
 import { type CompiledFilter, compileFilter } from './name-filter';
 import { chunksOf, type Platform, sourceOf } from './platform';
@@ -57,7 +57,7 @@ async function* summariesOf(
     throw new Error(`“${source.name}” holds no event files: no name in it contains “tfevents”.`);
   }
   files.sort((a, b) => compareNatural(a.path, b.path));
-  const placements = await placementsOf(platform, source.name, listing, signal);
+  const placements = await placementsOf(platform, source, listing, signal);
   for (const entry of files) {
     const placement = placements.get(entry.path);
     // A file with no record is read for its problems alone.
@@ -71,13 +71,18 @@ async function* summariesOf(
 /** Runs, ranks and tags are named from what all the files hold, so an outline of them is loaded first. */
 async function placementsOf(
   { openBytes }: Platform,
-  name: string,
+  { name, isLoose }: Source,
   listing: Listing,
   signal: AbortSignal,
 ): Promise<Map<string, Placement>> {
   const pool = new ParserPool([inThreadParser(openBytes)]);
   const engine = new Engine({ pool, openBytes, maxMemoryBytes: Infinity, maxSeries: Infinity });
-  await loadInto(engine, { name, pollSeconds: undefined, list: async () => listing }, { isOutline: true }, signal);
+  await loadInto(
+    engine,
+    { name, isLoose, pollSeconds: undefined, list: async () => listing },
+    { isOutline: true },
+    signal,
+  );
   const [logdir] = engine.logdirs;
   const placements = new Map<string, Placement>();
   for (const { name: run, rank = null, parts } of engine.dataset.runs) {

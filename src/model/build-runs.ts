@@ -1,18 +1,25 @@
 import { spellsRank } from '../sources/rank-names';
 import { directoryOf, joinPath, rankOfFile } from './file-names';
 import { addScalarsOrigin, loneScalarTag } from './folding';
+import { sortLooseFiles } from './loose-files';
 import { groupBy, listAt } from './multimap';
 import { compareNatural, compareText } from './natural-order';
 import { findRankGroups } from './rank-groups';
 import { allTagsOfPart, type EventFile, type Run, type RunPart, wallTimesOf } from './run';
 import { idAt, partsOfId } from './run-id';
+import { splitSharedFolder } from './shared-folder';
 import { splitByTagRank, tagsHoldRanks } from './tag-ranks';
+import type { Share } from './writers';
 
 export interface LogdirFiles {
   name: string;
   /** Among those open. Absent means the first. */
   place?: number;
   files: readonly EventFile[];
+  /** Of all its event files, also those that are empty or that a filter left out. */
+  listedPaths?: readonly string[];
+  /** The files were handed over without their folders. */
+  areLoose?: boolean;
 }
 
 /** The ranks of one job. */
@@ -29,22 +36,36 @@ export function buildRuns(
   logdirs: readonly LogdirFiles[],
   { ranksFromTags = false } = {},
 ): { runs: Run[]; groups: Job[] } {
-  const runs = logdirs.flatMap(({ name: logdir, place = 0, files }) => {
-    const byPath = splitByRank(foldDirectories(files), ranksFromTags);
+  const jobOf = new Map<Run, string | undefined>();
+  const runs = logdirs.flatMap((files) => {
+    const { name: logdir, place = 0 } = files;
+    const byPath = splitFolders(foldDirectories(files), files.areLoose ?? false, ranksFromTags);
     const rootName = logdirs.length === 1 && byPath.has(logdir) ? '.' : logdir;
-    return [...byPath].map(([path, { parts, rank }]): Run => {
-      const name = path === '' ? rootName : joinPath(logdirs.length > 1 ? logdir : '', path);
+    // `gpu_0.zip` keeps its folder `gpu_0`, which is not named twice.
+    const isOwnFolder = spellsRank(logdir) && [...byPath.keys()].every((path) => path.split('/')[0] === logdir);
+    const prefix = logdirs.length > 1 && !isOwnFolder ? logdir : '';
+    return [...byPath].map(([path, { parts, rank, job, isWriter, needsFolder }]): Run => {
+      const name = path === '' ? rootName : joinPath(prefix, path);
       // A lone rank in a folder has the id that it would have among its siblings, who may yet come or be left out.
-      const asRank = rank === undefined || spellsRank(path) ? path : joinPath(path, `rank_${rank}`);
+      const asRank = rank === undefined || isWriter || spellsRank(path) ? path : joinPath(path, `rank_${rank}`);
       const id = idAt(place, byPath.has(asRank) ? path : asRank);
-      return { id, name, logdir, rank, parts: keepMetricsApart(parts) };
+      const run = { id, name, logdir, rank, parts: keepMetricsApart(parts), ...(needsFolder && { needsFolder }) };
+      if (isWriter) jobOf.set(run, job && joinPath(prefix, job));
+      return run;
     });
   });
   runs.sort((a, b) => compareNatural(a.name, b.name));
-  const found = findRankGroups(runs.map(({ name, rank, parts }) => ({ name, fileRank: rank, ...wallTimesOf(parts) })));
+  const named = findRankGroups(
+    runs
+      .filter((run) => !jobOf.has(run))
+      .map(({ name, logdir, rank, parts }) => ({ name, logdir, fileRank: rank, ...wallTimesOf(parts) })),
+  );
+  const ofWriters = [...groupBy(jobOf.keys(), (run) => jobOf.get(run))].flatMap(([name, own]) =>
+    name ? [{ name, members: own.map(({ name, rank = 0 }) => ({ run: name, rank })) }] : [],
+  );
   const byName = new Map(runs.map((run) => [run.name, run]));
-  const groups = found.map(({ name, members: named }): Job => {
-    const members = named.flatMap(({ run, rank }) => (byName.has(run) ? [{ run: byName.get(run) as Run, rank }] : []));
+  const groups = [...named, ...ofWriters].map(({ name, members: found }): Job => {
+    const members = found.flatMap(({ run, rank }) => (byName.has(run) ? [{ run: byName.get(run) as Run, rank }] : []));
     const { id: firstId, logdir } = members[0].run;
     const hasPrefix = logdirs.length > 1 && name.startsWith(`${logdir}/`);
     const group = { id: idAt(partsOfId(firstId)?.place ?? 0, hasPrefix ? name.slice(logdir.length + 1) : name), name };
@@ -55,7 +76,7 @@ export function buildRuns(
 }
 
 /** Gives each directory its files, and those of the sub-directories that `add_scalars` and `add_hparams` made. */
-function foldDirectories(files: readonly EventFile[]): Map<string, RunPart[]> {
+function foldDirectories({ files, listedPaths = [] }: LogdirFiles): Map<string, RunPart[]> {
   const byDirectory = groupBy(
     files.toSorted((a, b) => compareText(a.path, b.path)),
     (file) => directoryOf(file.path),
@@ -65,10 +86,14 @@ function foldDirectories(files: readonly EventFile[]): Map<string, RunPart[]> {
     trials.map(([dir]) => dir),
     directoryOf,
   );
+  let listedDirs: Set<string> | undefined;
+  // A writer opens a log of its own first. Without one, `loss_focal` is a run that was named after its tag.
+  const hasLog = (dir: string): boolean =>
+    byDirectory.has(dir) || (listedDirs ??= new Set(listedPaths.map(directoryOf))).has(dir);
   const folded = new Map<string, RunPart[]>();
   for (const [dir, own] of byDirectory) {
     const mainTag = loneScalarTag(own.map((file) => file.contents));
-    const origin = mainTag === undefined ? undefined : addScalarsOrigin(dir, mainTag);
+    const origin = mainTag === undefined ? undefined : addScalarsOrigin(dir, mainTag, hasLog);
     const parent = directoryOf(dir);
     const siblings = trialsByParent.get(parent);
     const isOnlyTrial = siblings?.length === 1 && siblings[0] === dir && byDirectory.has(parent);
@@ -79,22 +104,43 @@ function foldDirectories(files: readonly EventFile[]): Map<string, RunPart[]> {
   return folded;
 }
 
-function splitByRank(
-  folded: Map<string, RunPart[]>,
-  ranksFromTags: boolean,
-): Map<string, { parts: RunPart[]; rank?: number }> {
-  const runs = new Map<string, { parts: RunPart[]; rank?: number }>();
-  const add = (path: string, parts: RunPart[], rank: number | undefined): void => {
-    runs.set(path, { parts: [...(runs.get(path)?.parts ?? []), ...parts], rank });
-  };
-  for (const [dir, parts] of folded) {
-    const splitsTags = ranksFromTags && tagsHoldRanks(parts.flatMap(allTagsOfPart));
-    const byRank = splitsTags ? splitByTagRank(parts) : groupBy(parts, (part) => rankOfFile(part.file.path));
-    const ranks = [...byRank.keys()].filter((rank) => rank !== undefined);
-    if (ranks.length < 2) add(dir, parts, ranks[0]);
-    else for (const [rank, own] of byRank) add(rank === undefined ? dir : joinPath(dir, `rank_${rank}`), own, rank);
+interface Placed extends Omit<Share, 'name'> {
+  /** It is named after its process, so a number in its name is no rank. */
+  isWriter: boolean;
+  needsFolder: boolean;
+}
+
+const inOrderOfPath = (a: RunPart, b: RunPart): number => compareText(a.file.path, b.file.path);
+
+/** The runs of a logdir, by path. */
+function splitFolders(folded: Map<string, RunPart[]>, areLoose: boolean, ranksFromTags: boolean): Map<string, Placed> {
+  const runs = new Map<string, Placed>();
+  for (const [dir, all] of folded) {
+    const splitsTags = ranksFromTags && tagsHoldRanks(all.flatMap(allTagsOfPart));
+    const loose = areLoose && dir === '' && !splitsTags ? sortLooseFiles(all) : undefined;
+    const shares = loose?.shares ?? sharesOf(all, splitsTags);
+    // Loose files have folders only where several had one name.
+    const needsFolder = loose?.isCertain === false || (areLoose && folded.has('') && folded.size > 1);
+    for (const { name, parts, rank, job } of shares) {
+      const path = joinPath(dir, name);
+      runs.set(path, {
+        parts: [...(runs.get(path)?.parts ?? []), ...(parts === all ? parts : parts.sort(inOrderOfPath))],
+        rank,
+        job: job && joinPath(dir, job),
+        isWriter: name !== '' && (job !== undefined || rank === undefined),
+        needsFolder,
+      });
+    }
   }
   return runs;
+}
+
+function sharesOf(parts: RunPart[], splitsTags: boolean): Share[] {
+  const byRank = splitsTags ? splitByTagRank(parts) : groupBy(parts, (part) => rankOfFile(part.file.path));
+  const ranks = [...byRank.keys()].filter((rank) => rank !== undefined);
+  if (ranks.length > 1)
+    return [...byRank].map(([rank, own]) => ({ name: rank === undefined ? '' : `rank_${rank}`, parts: own, rank }));
+  return (ranks.length === 0 && splitSharedFolder(parts)) || [{ name: '', parts, rank: ranks[0] }];
 }
 
 /** A final metric that `add_hparams` wrote at step 0 under a training curve's tag would pass for a restart of it. */

@@ -41,6 +41,14 @@ describe('the folders of add_scalars', () => {
     expect(tagsByRun(Object.fromEntries(logs))).toEqual({ rank_0: ['Loss/min', 'z'], rank_1: ['Loss/min', 'z'] });
   });
 
+  it.each([
+    ['loss_baseline', 'loss_focal'],
+    ['sweep/loss/a', 'sweep/loss/b'],
+  ])('are not %s and %s, which have no log above them', (...dirs) => {
+    const logs = Object.fromEntries(dirs.map((dir) => [`${dir}/${E}`, logOf('loss')]));
+    expect(tagsByRun(logs)).toEqual(Object.fromEntries(dirs.map((dir) => [dir, ['loss']])));
+  });
+
   it('are not mistaken for runs with other names or more data', () => {
     const logs = {
       [`baseline/${E}`]: logOf('loss'),
@@ -164,7 +172,7 @@ describe('files that look alike', () => {
   });
 
   it('both count if only their times and steps are equal', () => {
-    const [run] = modelOf({ [`${E}.1`]: logWith(5, 1), [`${E}.2`]: logWith(5, 2) }).runs;
+    const [run] = modelOf({ [`${E}.7.1`]: logWith(5, 1), [`${E}.7.2`]: logWith(5, 2) }).runs;
     expect([pointsOf(run, 'loss'), itemsOf(run, 'image', 'image').length]).toEqual([[5, 5], 10]);
   });
 

@@ -17,6 +17,7 @@ export interface RunEntry {
   group?: Run['group'];
   /** Set when none of its files is there any more. What was read of them is kept. */
   isGone?: boolean;
+  needsFolder?: Run['needsFolder'];
   host: string;
   hparams: Hparam[];
   droppedHparams?: DroppedHparam[];
@@ -103,6 +104,7 @@ function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const host = hostOfFile(latest.file.path);
   const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
   if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
+  if (run.needsFolder) entry.needsFolder = true;
   const droppedHparams = droppedHparamsOf(run);
   return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;
 }

@@ -6,6 +6,7 @@ import {
   type ScalarColumns,
   type TagMetadata,
   type UnclassifiedValue,
+  unpackColumns,
 } from '../format/columns/batch';
 import { unpackHistograms } from '../format/columns/packed-histograms';
 import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decode-value';
@@ -55,6 +56,8 @@ export class FileContents {
   private lastLayout: ItemOf<'layout'> | undefined;
   private readonly bareScalars = new Map<string, Chunk[]>();
   private readonly bareValues = new Map<string, UnclassifiedValue[]>();
+  /** All that an outline keeps of each tag's points. */
+  private readonly outlines = new Map<string, Extent>();
   private hasNewEntry = false;
 
   /** An outline has every tag and count that runs are named from, and no point. */
@@ -159,6 +162,7 @@ export class FileContents {
 
   /** Reads no segment. As in a stored piece, the `first` of items is their earliest by step. */
   extentOf(kind: SeriesKind, tag: string): Extent | undefined {
+    if (this.isOutline) return kind === 'scalar' && this.scalars.has(tag) ? this.outlines.get(tag) : undefined;
     const extents = this.entriesOf(kind, tag).map((entry) =>
       isStored(entry) ? entry : 'memory' in entry ? extentOfColumns(columnsIn(entry)) : extentOfItems([entry]),
     );
@@ -254,6 +258,7 @@ export class FileContents {
     tags.forEach((tag, index) => {
       const row = index * COLUMN_FIELDS;
       const chunk = { byteOffset, count: table[row + COLUMN.count], data, index, memory };
+      if (this.isOutline) this.outline(tag, extentOfColumns(unpackColumns(scalars, index)));
       if (!table[row + COLUMN.isUnclassified]) return this.addChunk(tag, chunk);
       // Only a tag that came with metadata has been charged for.
       if (!this.bareScalars.has(tag) && !this.plugins.of(tag) && !this.scalars.has(tag)) {
@@ -261,6 +266,12 @@ export class FileContents {
       }
       insertInOrder(listAt(this.bareScalars, tag), chunk);
     });
+  }
+
+  /** An outline is read by one parser, so its batches come in order. */
+  private outline(tag: string, more: Extent): void {
+    const { count = 0, first = more.first } = this.outlines.get(tag) ?? {};
+    this.outlines.set(tag, { count: count + more.count, first, last: more.last });
   }
 
   private addChunk(tag: string, chunk: Chunk): void {

@@ -28,11 +28,30 @@ export function rankOfFile(path: string): number | undefined {
   return digits === undefined ? undefined : Number(digits);
 }
 
-/** The host in `events.out.tfevents.TIME.HOST[.PID.N][SUFFIX]`, or '' where the name has none. */
+/** Who opened a file, by its name: `events.out.tfevents.TIME.HOST[.PID.N][SUFFIX]`. */
+export interface Opener {
+  /** Empty where the name has none. */
+  host: string;
+  /** `HOST.PID`; without a process id `HOST.TIME`, and without a host the file's name. */
+  process: string;
+  hasPid: boolean;
+  /** In seconds since the Unix epoch, or NaN. */
+  openedAt: number;
+  /** Tells the files of one process apart. */
+  label: string;
+}
+
+export function openerOf(path: string): Opener {
+  const name = writtenNameOf(path);
+  const [, time, rest = ''] = /tfevents\.(\d\.\d+e\d+|\d+)\.(.+)$/.exec(name) ?? [];
+  const bare = rest.replace(/[._-]?rank[_-]?\d+$/i, '').replace(/(^|\.)(v2|profile-empty)$/, '');
+  const [ending = '', pid, counter] = /\.(\d+)\.(\d+(?:[^.\d][^.]*)?)$/.exec(bare) ?? [];
+  const host = bare.slice(0, bare.length - ending.length);
+  const process = host === '' ? name : `${host}.${pid ?? time}`;
+  const hasPid = pid !== undefined;
+  return { host, process, hasPid, openedAt: Number(time), label: hasPid ? `${process}.${counter}` : process };
+}
+
 export function hostOfFile(path: string): string {
-  const rest = /tfevents\.(?:\d\.\d+e\d+|\d+)\.(.+)$/.exec(writtenNameOf(path))?.[1] ?? '';
-  return rest
-    .replace(/[._-]?rank[_-]?\d+$/i, '')
-    .replace(/(^|\.)(v2|profile-empty)$/, '')
-    .replace(/\.\d+\.\d+([^.\d][^.]*)?$/, '');
+  return openerOf(path).host;
 }

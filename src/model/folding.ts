@@ -1,14 +1,20 @@
 import type { FileContents } from './file-contents';
 
 /** If `add_scalars` would write `tag` into `dir`: the run's own directory, and the key that only the path holds. */
-export function addScalarsOrigin(dir: string, tag: string): { parent: string; key: string } | undefined {
+export function addScalarsOrigin(
+  dir: string,
+  tag: string,
+  hasLog: (dir: string) => boolean = () => true,
+): { parent: string; key: string } | undefined {
   // tensorboardX cleans the tag but not the directory. The replacement keeps every position.
   const clean = (text: string): string => text.replace(/[^\p{L}\p{N}_./-]/gu, (char) => '_'.repeat(char.length));
   const path = `/${clean(dir)}`;
   for (const prefix of [`/${clean(tag).replaceAll('/', '_')}_`, `/${clean(tag)}/`]) {
-    const at = path.lastIndexOf(prefix);
-    const key = dir.slice(at + prefix.length - 1);
-    if (at >= 0 && key) return { parent: dir.slice(0, Math.max(0, at - 1)), key };
+    // A key may repeat the tag, as in `eval/length/eval/length/mean`.
+    for (let at = path.lastIndexOf(prefix); at >= 0; at = at > 0 ? path.lastIndexOf(prefix, at - 1) : -1) {
+      const [parent, key] = [dir.slice(0, Math.max(0, at - 1)), dir.slice(at + prefix.length - 1)];
+      if (key && hasLog(parent)) return { parent, key };
+    }
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { directoryOf, joinPath, rankOfFile } from './file-names';
+import { directoryOf, joinPath, openerOf, rankOfFile } from './file-names';
 import { addScalarsOrigin } from './folding';
 import { compilePattern, describePatternProblem, type Pattern } from './pattern';
 
@@ -31,13 +31,26 @@ export function namesTest(include?: string, exclude?: string): (names: readonly 
 export function fileTest(filter: LoadFilter, logdir: string, isOneOfSeveral: boolean): (path: string) => boolean {
   if (!filter.runs && !filter.excludeRuns) return () => true;
   const test = namesTest(filter.runs, filter.excludeRuns);
+  const isNotExcluded = namesTest(undefined, filter.excludeRuns);
+  const [included, excluded] = [filter.runs, filter.excludeRuns].map((source = '') => source.replaceAll('\\', ''));
   return (path) => {
+    // One writer of a shared folder must be spelled out, or `gpu` and `1` would match every file's host and process.
+    const { host, process } = openerOf(path);
+    const asWriter = joinPath(directoryOf(path), process);
+    if (excluded.includes(process) && !isNotExcluded([asWriter])) return false;
+    // It is known for one only beside the others.
+    const isAsked =
+      host !== '' &&
+      included
+        .split(`${host}.`)
+        .slice(1)
+        .some((after) => /^[\d([]/.test(after));
     const dirs: string[] = [];
     for (let dir = directoryOf(path); dir; dir = directoryOf(dir)) dirs.push(dir);
     const rank = rankOfFile(path);
     const names = rank === undefined ? dirs : [...dirs, `rank_${rank}`, ...dirs.map((dir) => `${dir}/rank_${rank}`)];
     const prefixed = isOneOfSeveral ? names.map((name) => joinPath(logdir, name)) : [];
-    return test([...names, ...prefixed, ...(dirs.length === 0 ? [logdir] : [])]);
+    return (isAsked ? isNotExcluded : test)([...names, ...prefixed, ...(dirs.length === 0 ? [logdir] : [])]);
   };
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { scalarLog, span, START_TIME } from '../format/testing/write-log';
+import { buildRuns } from './build-runs';
 import { hostOfFile } from './file-names';
 import { groupRuns } from './grouping';
 import { modelOf } from './testing/model-of';
@@ -47,6 +48,14 @@ it.each([
   ['NVFlare', inside('app_site-1/train-auc', 'app_site-2/train-auc'), { 'app_site-*/train-auc': [1, 2] }],
   ['OpenAI Baselines', inside('tb', 'tb-rank001', 'tb-rank002'), { 'tb-rank*': [0, 1, 2] }],
   ['Composer', forRanks(2, (n) => `events.out.tfevents-my-run-${n}`), { 'rank_*': [0, 1] }],
+  ['A3C with a worker missing', inside('train_0', 'train_1', 'train_2', 'train_4'), { 'train_*': [0, 1, 2, 4] }],
+  ['A3C without its first worker', inside('train_1', 'train_2', 'train_3'), { 'train_*': [1, 2, 3] }],
+  ['an archive for each rank', forRanks(3, (n) => `rank${n}/tb/gpu_${n}/${E}`), { 'rank*/tb/gpu_*': [0, 1, 2] }],
+  [
+    'numbered jobs',
+    inside('worker_0/gpu_0', 'worker_0/gpu_1', 'worker_1/gpu_0', 'worker_1/gpu_1'),
+    { 'worker_0/gpu_*': [0, 1], 'worker_1/gpu_*': [0, 1] },
+  ],
   ['a job with a rank missing', inside('RANK0', 'RANK1', 'RANK3'), { 'RANK*': [0, 1, 3] }],
 ])('finds the ranks of %s', (_, paths, groups) => {
   expect(groupsOf(paths)).toEqual(groups);
@@ -60,17 +69,56 @@ it.each([
   [inside('rank=0', 'rank=1', 'rank=16')],
   [inside('rank_4', 'rank_8', 'rank_16')],
   [inside('gpu_1', 'gpu_2', 'gpu_4', 'gpu_8')],
+  [inside('node1', 'node2', 'node4', 'train_0', 'train_100', 'train_200')],
   [inside('num_workers_0', 'num_workers_1', 'num_gpu_1', 'num_gpu_2')],
   [inside('tb/0', 'tb/1', '000000000000', '1580137040.107033')],
   [inside('2023-10-12_11:26:08', 'Oct12_11-26-08_gpu25', 'Oct12_11-27-00_gpu26')],
   [inside('frank_0', 'frank_1', 'gpu_0.5', 'gpu_1.5', 'gpu0x', 'gpu1x')],
-  [
-    ['gpu25', 'gpu26', 'worker-0', 'worker-1', 'a.3145570.0', 'a.3145570.1'].map(
-      (end) => `events.out.tfevents.1.${end}`,
-    ),
-  ],
 ])('takes none of %j for a rank', (paths) => {
   expect(groupsOf(paths)).toEqual({});
+});
+
+it('takes no number in a host’s name or a process id for a rank', () => {
+  const ends = ['gpu25', 'gpu26', 'worker-0', 'worker-1', 'a.3145570.0', 'a.3145570.1'];
+  const paths = ends.map((end) => `events.out.tfevents.1.${end}`);
+  expect(groupsOf(paths, 100)).toEqual({});
+});
+
+it('takes a worker that died before the others began for one of them', () => {
+  const logs = [span(0, 100), span(0, 2), span(0, 100)].map((steps, rank) => [
+    `train_${rank}/${E}`,
+    scalarLog(steps, undefined, START_TIME + (rank === 1 ? 0 : 5)),
+  ]);
+  expect(modelOf(Object.fromEntries(logs)).catalog.groups).toMatchObject([{ name: 'train_*', members: { length: 3 } }]);
+});
+
+describe('ranks in several logdirs', () => {
+  function jobsIn(logdirs, secondsApart = 0) {
+    const filesOf = (paths, place) => {
+      const log = scalarLog(span(0, 10), undefined, START_TIME + place * secondsApart);
+      const { runs } = modelOf(Object.fromEntries(paths.map((path) => [path, log])));
+      return runs.flatMap(({ parts }) => parts.map(({ file }) => file));
+    };
+    const open = Object.entries(logdirs).map(([name, paths], place) => ({ name, place, files: filesOf(paths, place) }));
+    const { runs } = buildRuns(open);
+    return runs.map(({ name, group }) => `${name} in ${group?.name}`);
+  }
+  const rank = (n) => `gpu_${n}/${E}.1.0rank_${n}`;
+
+  it('are one job, named as the folders would be', () => {
+    expect(jobsIn({ gpu_0: [rank(0)], gpu_1: [rank(1)] })).toEqual(['gpu_0 in gpu_*', 'gpu_1 in gpu_*']);
+    expect(jobsIn({ gpu_0: [E], gpu_1: [E] })).toEqual(['gpu_0 in gpu_*', 'gpu_1 in gpu_*']);
+    expect(jobsIn({ a: [rank(0), rank(1)], b: [rank(2)] })).toEqual([
+      'a/gpu_0 in gpu_*',
+      'a/gpu_1 in gpu_*',
+      'b/gpu_2 in gpu_*',
+    ]);
+  });
+
+  it('are not one job if they ran at other times, or repeat a rank', () => {
+    expect(jobsIn({ gpu_0: [rank(0)], gpu_1: [rank(1)] }, 100)).toEqual(['gpu_0 in undefined', 'gpu_1 in undefined']);
+    expect(jobsIn({ a: [rank(0)], b: [rank(0)] })).toEqual(['a/gpu_0 in a/gpu_*', 'b/gpu_0 in b/gpu_*']);
+  });
 });
 
 it('takes a weak word for a rank only if the runs wrote at the same time', () => {

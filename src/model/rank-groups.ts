@@ -1,12 +1,12 @@
-import { lastRankIn } from '../sources/rank-names';
+import { lastRankIn, starRank } from '../sources/rank-names';
 import { groupBy } from './multimap';
+import { ranTogether, type Span } from './together';
 
-export interface RankCandidate {
+export interface RankCandidate extends Span {
   name: string;
+  logdir: string;
   /** The rank that all its files' names agree on. */
   fileRank?: number;
-  firstWallTime: number;
-  lastWallTime: number;
 }
 
 export interface RankGroup {
@@ -30,10 +30,7 @@ export function findRankGroups(runs: readonly RankCandidate[]): RankGroup[] {
   const tokens = runs.map(tokenOf);
   const plainRuns = new Map(runs.filter((_, index) => !tokens[index]).map((run) => [run.name, run]));
   const groups: RankGroup[] = [];
-  for (const [name, candidates] of groupBy(
-    tokens.filter((token) => token !== undefined),
-    (token) => token.template,
-  )) {
+  for (const [name, candidates] of candidatesOf(tokens.filter((token) => token !== undefined))) {
     candidates.sort((a, b) => a.rank - b.rank);
     const { bareName, rank: lowest } = candidates[0];
     const first = lowest === 1 && bareName !== undefined ? plainRuns.get(bareName) : undefined;
@@ -55,20 +52,41 @@ function tokenOf(run: RankCandidate): Token | undefined {
   return { run, rank, isStrong: strong !== undefined, template: `${before}${word}*${after}`, bareName };
 }
 
-function areRanks(members: readonly Token[]): boolean {
-  if (members.every(({ run, rank }) => run.fileRank === rank)) return true;
-  const lowest = members[0].rank;
-  const areConsecutive = members.length > 1 && members.every(({ rank }, index) => rank === lowest + index);
-  if (members[0].isStrong) return lowest === 0 || areConsecutive;
-  return lowest === 0 && areConsecutive && ranTogether(members.map(({ run }) => run));
+/** The runs whose names differ only in the number, by that name. */
+function candidatesOf(tokens: readonly Token[]): Map<string, Token[]> {
+  let candidates = groupBy(tokens, (token) => token.template);
+  const regroup = (nameOf: (token: Token) => string, belong: (joined: Token[]) => boolean): void => {
+    const renamed = [...groupBy(tokens, nameOf)].filter(
+      ([name, own]) => !candidates.has(name) && new Set(own.map((token) => token.template)).size > 1 && belong(own),
+    );
+    for (const [name, own] of renamed) for (const token of own) token.template = name;
+    if (renamed.length > 0) candidates = groupBy(tokens, (token) => token.template);
+  };
+  if (candidates.size < 2) return candidates;
+  // An archive of one rank holds its number twice, as in `gpu_2/logs/gpu_2`.
+  regroup(
+    ({ template, rank }) => (candidates.get(template)?.length === 1 ? starRank(template, rank) : template),
+    (own) => ranTogether(own.map(({ run }) => run)),
+  );
+  // Each host's logs may be opened as a logdir of their own.
+  regroup(
+    ({ template, run }) => (template.startsWith(`${run.logdir}/`) ? template.slice(run.logdir.length + 1) : template),
+    (own) =>
+      own.every(({ run, rank }) => run.fileRank === rank) &&
+      new Set(own.map(({ rank }) => rank)).size === own.length &&
+      ranTogether(own.map(({ run }) => run)),
+  );
+  return candidates;
 }
 
-function ranTogether(runs: readonly RankCandidate[]): boolean {
-  let [start, end, shortest] = [-Infinity, Infinity, Infinity];
-  for (const { firstWallTime, lastWallTime } of runs) {
-    start = Math.max(start, firstWallTime);
-    end = Math.min(end, lastWallTime);
-    shortest = Math.min(shortest, lastWallTime - firstWallTime);
-  }
-  return shortest >= 0 && end - start >= shortest / 2;
+function areRanks(members: readonly Token[]): boolean {
+  const runs = members.map(({ run }) => run);
+  // Nothing but the clock says that two logdirs are of one job.
+  if (runs.some(({ logdir }) => logdir !== runs[0].logdir) && !ranTogether(runs)) return false;
+  if (members.every(({ run, rank }) => run.fileRank === rank)) return true;
+  const [lowest, highest] = [members[0].rank, members[members.length - 1].rank];
+  const areConsecutive = members.length > 1 && highest - lowest < members.length;
+  if (members[0].isStrong) return lowest === 0 || areConsecutive;
+  const areDoublings = members.length > 2 && members.every(({ rank }, index) => rank === 2 ** index);
+  return members.length > 1 && 2 * members.length > highest + 1 && !areDoublings && ranTogether(runs);
 }

@@ -30,6 +30,8 @@ export interface Run {
   rank?: number;
   /** Its rank group. */
   group?: { id: string; name: string };
+  /** Its files came loose, and do not tell for certain which run or job they are. */
+  needsFolder?: boolean;
   /** In order of path. */
   parts: RunPart[];
 }

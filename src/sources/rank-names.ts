@@ -36,6 +36,12 @@ export function lastRankIn(name: string, words: keyof typeof PATTERNS): RankInNa
   };
 }
 
+/** Puts `*` for each number in `name` that is spelled as this rank. */
+export function starRank(name: string, rank: number): string {
+  const star = (whole: string, word: string, digits: string): string => (Number(digits) === rank ? `${word}*` : whole);
+  return name.replace(PATTERNS.strong, star).replace(PATTERNS.weak, star);
+}
+
 export function isRankOnlyByTime(name: string): boolean {
   return lastRankIn(name, 'weak') !== undefined && lastRankIn(name, 'strong') === undefined;
 }

@@ -80,6 +80,8 @@ export interface Source {
   readonly followsByDefault?: boolean;
   /** That it does not exist is no reason to stop polling: a job that has not started has no logdir yet. */
   readonly mayAppear?: boolean;
+  /** Its files were handed over without their folders, so being side by side does not make them one run. */
+  readonly isLoose?: boolean;
   /** Throws a `SourceError` if nothing could be listed. */
   list(signal: AbortSignal, watcher?: ListingWatcher): Promise<Listing>;
   /** A fresh way to a file whose location has gone stale, as a dropped file's does once it grows. */

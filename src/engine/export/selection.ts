@@ -85,7 +85,7 @@ export function runsAsUnfiltered(engine: Engine): Run[] {
   if (leftOut.length === 0) return runs;
   const contents = Object.assign(new FileContents(), wallTimesOf(runs.flatMap((run) => run.parts)));
   const standIns = leftOut.map((path): EventFile => ({ id: -1, path, contents }));
-  return buildRuns([{ name, files: [...loaded, ...standIns] }]).runs.filter(({ parts }) =>
+  return buildRuns([{ name, files: [...loaded, ...standIns], listedPaths }]).runs.filter(({ parts }) =>
     parts.some(({ file }) => file.contents !== contents),
   );
 }

@@ -37,6 +37,8 @@ const DIRS = [
   ['gpu_0', 'gpu_1', 'gpu_2'],
   ['sweep', 'sweep/trial'],
   ['run', 'run/loss_train'],
+  ['shared', 'shared', 'shared'],
+  ['train_0', 'train_2'],
 ];
 const anyWriterAt = (dir: string): fc.Arbitrary<Writer> =>
   fc.record({
@@ -79,7 +81,7 @@ it('following in any pieces equals a fresh load', async () => {
       let written = 0;
       async function take({ bytes, mishap, victim }) {
         for (const [index, log] of logs.entries()) {
-          const path = `${log.writer.dir}/tfevents`;
+          const path = `${log.writer.dir}/tfevents.1.box.${index}.0`;
           if (index === victim && mishap === 'renamed-over') {
             log.whole = joinBytes(recordsOf(log.writer, ++log.edition));
             logdir.files.set(path, log.whole.slice(0, written));

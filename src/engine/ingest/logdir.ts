@@ -1,13 +1,14 @@
-import { buildRuns } from '../../model/build-runs';
+import { buildRuns, type LogdirFiles } from '../../model/build-runs';
 import { directoryOf } from '../../model/file-names';
 import { type ChosenDirs, fileTest, type LoadFilter, tagTest } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
 import { compareNatural } from '../../model/natural-order';
+import { haveSeveralWriters } from '../../model/shared-folder';
 import { refuse } from '../../protocol/requests';
 import type { Segment, StoredPiece } from '../../segments/pieces';
 import type { SegmentReader } from '../../segments/segment-reader';
 import { withoutArchiveEnding } from '../../sources/event-files';
-import { isRankOnlyByTime } from '../../sources/rank-names';
+import { isRankOnlyByTime, spellsRank } from '../../sources/rank-names';
 import {
   type Failure,
   failureOf,
@@ -52,6 +53,8 @@ export interface LogdirOwner {
   /** Gives a promise while parsers should wait for memory to be freed. */
   room(): Promise<void> | undefined;
   onNotice(text: string): void;
+  /** Whether other logdirs are open. */
+  isOneOfSeveral(): boolean;
   /** A segment was lost, and a load has begun in its place. */
   onReadAgain(): void;
 
@@ -103,7 +106,7 @@ export class Logdir {
   private isClosed = false;
   private readonly table = new FileTable();
   private unpackedBytes = 0;
-  private timedGroups = '';
+  private timedGroups = '[]';
   private controller: AbortController | undefined;
   private current: Promise<void> = Promise.resolve();
 
@@ -125,6 +128,12 @@ export class Logdir {
 
   get files(): ReadonlyMap<string, LogFile> {
     return this.table.byPath;
+  }
+
+  /** What its runs are built from. */
+  get runFiles(): LogdirFiles {
+    const files = this.table.all.filter((file) => file.standsForRun);
+    return { name: this.name, files, listedPaths: this.listedPaths, areLoose: this.source.isLoose };
   }
 
   /** Runs times tags. */
@@ -404,15 +413,20 @@ export class Logdir {
     this.changed('shape', -files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0));
   }
 
-  /** Names such as `node0` are ranks only if they ran together, which every new point can change. */
+  /** Names such as `node0`, and the writers of one folder, are ranks only if they ran together, as any new point can tell. */
   private isRegroupedByTime(): boolean {
-    // The logdir itself may be a rank, in a group that spans the open logdirs.
-    if (isRankOnlyByTime(this.name)) return true;
     const before = this.timedGroups;
-    const files = [...this.table.directories.keys()].some(isRankOnlyByTime) ? this.table.all : [];
-    const { groups } = buildRuns([{ name: this.name, files: files.filter((file) => file.standsForRun) }]);
-    this.timedGroups = groups.map(({ name, members }) => `${members.length} ${name}`).join('\n');
-    return this.timedGroups !== before;
+    const goesByTime = ([dir, { files }]: [string, { files: Set<LogFile> }]): boolean =>
+      isRankOnlyByTime(dir) || haveSeveralWriters([...files].map(({ path }) => path));
+    const isTimed = this.source.isLoose || [...this.table.directories].some(goesByTime);
+    const { runs } = buildRuns(isTimed ? [this.runFiles] : []);
+    this.timedGroups = JSON.stringify(
+      runs.map(({ id, group, parts }) => [id, group?.id, parts.map(({ file }) => file.id)]),
+    );
+    // The logdir may hold only some ranks of a job that spans the open logdirs.
+    const mayBePart =
+      spellsRank(this.name) || (this.owner.isOneOfSeveral() && [...this.table.directories.keys()].some(spellsRank));
+    return this.timedGroups !== before || mayBePart;
   }
 
   private changed(change: Change, addedBytes?: number): void {

@@ -7,13 +7,13 @@ import type { EventFile, Run } from '../run';
 /** The model of a logdir that has these bytes at these paths. */
 export function modelOf(
   logs: Record<string, Uint8Array>,
-  { ranksFromTags = false, chunkSizes = [Infinity] } = {},
+  { ranksFromTags = false, chunkSizes = [Infinity], areLoose = false } = {},
 ): { runs: Run[]; catalog: Catalog } {
   const files = Object.entries(logs).map(([path, bytes], id): EventFile => {
     const contents = new FileContents();
     for (const batch of readLog(bytes, { chunkSizes }).batches) contents.add(batch);
     return { id, path, contents };
   });
-  const { runs, groups } = buildRuns([{ name: 'logs', files }], { ranksFromTags });
+  const { runs, groups } = buildRuns([{ name: 'logs', files, areLoose }], { ranksFromTags });
   return { runs, catalog: buildCatalog(runs, groups, new Map()) };
 }

@@ -69,6 +69,10 @@ export function droppedSource(drop: Drop): Source {
     get name() {
       return lister.name ?? drop.name;
     },
+    // A lone archive has its folders inside it.
+    get isLoose() {
+      return drop.areLoose && lister.name === undefined;
+    },
     pollSeconds: canRenew ? 5 : undefined,
     list,
     ...(canRenew && { renew }),

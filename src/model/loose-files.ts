@@ -1,0 +1,155 @@
+import { rankOfFile } from './file-names';
+import { groupBy } from './multimap';
+import type { RunPart } from './run';
+import { durationOf, LAUNCH_SECONDS, ranBeside, secondsBetweenStarts } from './together';
+import {
+  byProcess,
+  byStart,
+  differInHparams,
+  hasCurves,
+  isCopy,
+  jobNameOf,
+  joinWriter,
+  openedAtOnce,
+  partsOf,
+  resumes,
+  setsOf,
+  type Share,
+  uniqueNames,
+  type Writer,
+  writerOf,
+  wroteSideBySide,
+} from './writers';
+
+// Files that are handed over singly have lost their folders. In a folder, files are one run unless something speaks
+// against it. Here they are apart unless something joins them: a launch at one time, or a resume of the steps.
+
+/** By rank, or by place in their launch: the writers of one job. A plain run is a job of one. */
+type Job = Map<number, Writer[]>;
+
+/** `isCertain` is false where only the folders could name the runs, or confirm them. */
+export function sortLooseFiles(parts: readonly RunPart[]): { shares: Share[]; isCertain: boolean } {
+  const byKind = groupBy(writersOf(parts), (writer) => rankOf(writer) !== undefined);
+  const { ranks, strays } = withoutClashes(byKind.get(true) ?? []);
+  const launches = setsOf(ranks, areOfOneLaunch).flatMap(withEachRankOnce);
+  const rankJobs = jobsOf(launches.map((launch) => new Map(launch.map((one) => [rankOf(one) ?? 0, one]))));
+  const otherJobs = jobsOf(
+    setsOf(byKind.get(false) ?? [], wroteSideBySide)
+      .flatMap((set) => (areRanks(set) ? [set] : set.map((writer) => [writer])))
+      .map((launch) => new Map(launch.sort(byProcess).entries())),
+  );
+
+  const unique = uniqueNames();
+  const others = [...otherJobs.flatMap((job) => [...job.values()].map(([first]) => first)), ...strays];
+  const ofProcess = groupBy(others, ({ process }) => process);
+  const nameOf = ({ process, label }: Writer): string => unique(ofProcess.get(process)?.length === 1 ? process : label);
+  const shares: Share[] = [
+    ...rankJobs.flatMap((job, index) =>
+      [...job].map(([rank, own]) => {
+        const name = `${rankJobs.length > 1 ? `job_${index + 1}/` : ''}rank_${rank}`;
+        return { name, parts: partsOf(own), rank };
+      }),
+    ),
+    ...otherJobs.flatMap((job) => {
+      const name = job.size > 1 ? unique(jobNameOf([...job.values()].map(([first]) => first))) : undefined;
+      return [...job].map(([rank, own]) => ({
+        name: nameOf(own[0]),
+        parts: partsOf(own),
+        ...(name !== undefined && { rank, job: name }),
+      }));
+    }),
+    ...strays.map((writer) => ({ name: nameOf(writer), parts: writer.parts })),
+  ];
+  if (shares.length === 1) return { shares: [{ ...shares[0], name: '' }], isCertain: true };
+  return { shares, isCertain: rankJobs.length <= 1 && others.length === 0 };
+}
+
+const rankOf = ({ parts }: Writer): number | undefined => rankOfFile(parts[0].file.path);
+
+/** A writer for each file, but for a copy, and for a file of no curves: that goes with its process's nearest. */
+function writersOf(parts: readonly RunPart[]): Writer[] {
+  const files = groupBy(parts.map(writerOf).sort(byStart), hasCurves);
+  const writers: Writer[] = [];
+  for (const file of files.get(true) ?? []) {
+    const original = writers.findLast((writer) => isCopy(writer, file));
+    if (original) joinWriter(original, file);
+    else writers.push(file);
+  }
+  for (const file of files.get(false) ?? []) {
+    const at = file.firstWallTime;
+    const gapTo = ({ firstWallTime, lastWallTime }: Writer): number =>
+      Math.max(0, firstWallTime - at, at - lastWallTime);
+    const ofRank = writers.filter((writer) => rankOf(writer) === rankOf(file));
+    const own = ofRank.filter(({ process, host }) => (file.hasPid ? process === file.process : host === file.host));
+    // A start that logged nothing is no run of its own beside one that did.
+    const isBlank = rankOf(file) === undefined && file.tags.size + file.parts[0].file.contents.items.size === 0;
+    const [nearest] = (own.length === 0 && isBlank ? ofRank : own).sort((a, b) => gapTo(a) - gapTo(b) || 0);
+    if (nearest) joinWriter(nearest, file);
+    else writers.push(file);
+  }
+  return writers;
+}
+
+/** Joins the files that a rank wrote at one time, but for those of one tag, which only their folders told apart. */
+function withoutClashes(files: Writer[]): { ranks: Writer[]; strays: Writer[] } {
+  const [ranks, strays]: Writer[][] = [[], []];
+  for (const own of groupBy(files, (file) => `${file.process} ${rankOf(file)}`).values()) {
+    const sets = setsOf(own, wroteSideBySide);
+    strays.push(...sets.filter((set) => set.length > 1).flat());
+    const lone = sets.filter((set) => set.length === 1).flat();
+    for (const [first, ...rest] of setsOf(lone, ranBeside)) {
+      for (const file of rest) joinWriter(first, file);
+      ranks.push(first);
+    }
+  }
+  return { ranks, strays };
+}
+
+/** A file that is yet to be read goes with the first launch, so that a job does not fall apart during its load. */
+function areOfOneLaunch(leader: Writer, other: Writer): boolean {
+  if (durationOf(other) < 0 || (!hasCurves(other) && openedAtOnce(leader, other))) return true;
+  if (secondsBetweenStarts(leader, other) > LAUNCH_SECONDS || differInHparams(leader, other)) return false;
+  return ranBeside(leader, other) || (leader.hasPid && leader.process === other.process);
+}
+
+/** Where a rank comes twice, several jobs ran at once. Their starts may tell them apart, or their hosts, or nothing. */
+function withEachRankOnce(set: Writer[]): Writer[][] {
+  const isOneJob = (writers: Writer[]): boolean => new Set(writers.map(rankOf)).size === writers.length;
+  if (isOneJob(set)) return [set];
+  const inTurn: Writer[][] = [];
+  for (const writer of set.sort(byStart)) {
+    const last = inTurn.at(-1);
+    if (last?.every((other) => rankOf(other) !== rankOf(writer))) last.push(writer);
+    else inTurn.push([writer]);
+  }
+  const spreadOf = (launch: Writer[]): number => secondsBetweenStarts(launch[0], launch[launch.length - 1]);
+  const standsApart = (launch: Writer[], index: number): boolean =>
+    secondsBetweenStarts(inTurn[index].at(-1) as Writer, launch[0]) >
+    1 + 2 * Math.max(spreadOf(inTurn[index]), spreadOf(launch));
+  if (inTurn.slice(1).every(standsApart)) return inTurn;
+  const byHost = [...groupBy(set, ({ host }) => host).values()];
+  return byHost.every(isOneJob) ? byHost : set.map((writer) => [writer]);
+}
+
+/** Ranks are processes that began at once. One process with several files is Keras's `train` and `validation`. */
+function areRanks(set: Writer[]): boolean {
+  const areProcesses =
+    set.every(({ host }) => host !== '') && new Set(set.map((one) => one.process)).size === set.length;
+  return areProcesses && set.every((writer) => areOfOneLaunch(set[0], writer));
+}
+
+/** A launch that resumes exactly one earlier job joins it. */
+function jobsOf(launches: Map<number, Writer>[]): Job[] {
+  const jobs: Job[] = [];
+  for (const launch of launches) {
+    const fits = (job: Job): boolean =>
+      job.size === launch.size || [...launch.values()].every((one) => rankOf(one) !== undefined);
+    const isResumed = (job: Job): boolean =>
+      [...launch].some(([rank, writer]) => job.has(rank) && resumes(writer, job.get(rank)?.at(-1) as Writer));
+    const resumed = jobs.filter((job) => fits(job) && isResumed(job));
+    const job: Job = resumed.length === 1 ? resumed[0] : new Map();
+    if (job.size === 0) jobs.push(job);
+    for (const [rank, writer] of launch) job.set(rank, [...(job.get(rank) ?? []), writer]);
+  }
+  return jobs;
+}
