@@ -66,6 +66,28 @@ describe('Logger', () => {
     expect(await written(logdir)).toEqual([['a', 2, 1]]);
   });
 
+  it.each([
+    ['an exit handler', `const logger = new Logger(logdir); process.on('exit', () => logger.scalar('a', 1, 2));`],
+    ['a logger made in an exit handler', `process.on('exit', () => new Logger(logdir).scalar('a', 1, 2));`],
+    [
+      'a program whose exit handler ends it at once',
+      `process.on('exit', () => process.exit()); new Logger(logdir).scalar('a', 1, 2);`,
+    ],
+    [
+      'a worker thread when the main thread exits',
+      `const code = "import('rankboard').then(async ({ Logger }) => {" +
+         "const { workerData, parentPort } = await import('node:worker_threads');" +
+         "new Logger(workerData).scalar('a', 1, 2); parentPort.postMessage(0); setInterval(() => {}, 1000); })";
+       const { Worker } = await import('node:worker_threads');
+       new Worker(code, { eval: true, workerData: logdir }).on('message', () => process.exit());`,
+    ],
+  ])('keeps the point of %s', async (_, program) => {
+    const logdir = newFolder();
+    const script = `import { Logger } from 'rankboard'; const logdir = process.argv[1]; ${program}`;
+    execFileSync(process.execPath, ['--input-type=module', '-e', script, logdir], { cwd: import.meta.dirname });
+    expect(await written(logdir)).toEqual([['a', 2, 1]]);
+  });
+
   it('may be closed twice, and then refuses to write', () => {
     const logger = new Logger(newFolder());
     logger.close();

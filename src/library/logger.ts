@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import type { ValueMessage } from '../format/decode/decode-value';
 import type { LayoutChart } from '../format/decode/summary';
 import { scalarValue, summaryRecord } from '../format/encode/events';
@@ -16,6 +17,9 @@ import { checkTag, encodedImage, entriesOf, hparamOf, need } from './logger-inpu
 import { RecordFile } from './record-file';
 import type { ImageInput, LoggerOptions } from './types';
 
+/** A worker thread is stopped with no `exit` event when the main thread ends, so it queues nothing. */
+const QUEUE_SIZE = isMainThread ? 1000 : 1;
+
 /** Writes one event file that Rankboard and TensorBoard read. Every method is synchronous, and throws if a write fails. */
 export class Logger {
   /** The event file; undefined if the logger is disabled. */
@@ -26,7 +30,7 @@ export class Logger {
   #isClosed = false;
 
   constructor(logdir: string, options: LoggerOptions = {}) {
-    const { rank, disabled = false, debug = false, queueSize = 1000, flushSeconds = 5, suffix = '' } = options;
+    const { rank, disabled = false, debug = false, queueSize = QUEUE_SIZE, flushSeconds = 5, suffix = '' } = options;
     this.#isDebug = debug;
     if (disabled) return;
     need(typeof logdir === 'string' && logdir !== '', 'The logdir', 'a path', logdir);

@@ -11,8 +11,13 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 let filesOpened = 0;
 /** One listener serves them all, since Node warns of a leak at the eleventh. */
 const unclosed = new Set<RecordFile>();
+let isExiting = false;
+
+// It comes before the program's own listeners, which may log, make a logger, or end the process at once.
+process.prependListener('exit', flushAtExit);
 
 function flushAtExit(): void {
+  isExiting = true;
   for (const file of unclosed) {
     try {
       file.flush();
@@ -47,7 +52,6 @@ export class RecordFile {
       closeSync(this.descriptor);
       throw error;
     }
-    if (unclosed.size === 0) process.on('exit', flushAtExit);
     unclosed.add(this);
   }
 
@@ -58,7 +62,7 @@ export class RecordFile {
     this.queue.push(record);
     this.queuedBytes += record.length;
     const isFull = this.queue.length >= this.limits.queueSize || this.queuedBytes >= MAX_QUEUED_BYTES;
-    if (isFull || performance.now() >= this.dueAtMs) this.flush();
+    if (isFull || isExiting || performance.now() >= this.dueAtMs) this.flush();
   }
 
   /** What a failed write leaves stays in the queue, so that the next try completes the record. */
@@ -79,7 +83,6 @@ export class RecordFile {
 
   close(): void {
     unclosed.delete(this);
-    if (unclosed.size === 0) process.off('exit', flushAtExit);
     try {
       this.flush();
     } finally {

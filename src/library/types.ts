@@ -152,7 +152,7 @@ export interface LoggerOptions {
   disabled?: boolean;
   /** Turns `debugScalar` on. */
   debug?: boolean;
-  /** Events are written once this many wait. The default is 1,000. */
+  /** Events are written once this many wait. The default is 1,000, and in a worker thread 1. */
   queueSize?: number;
   /** Events are written once they have waited this long. The default is 5. */
   flushSeconds?: number;
