@@ -6,8 +6,9 @@ import { expectAccessible, reopen } from './checks';
 import { button, expect, figure, showTag, test } from './story';
 import { described, stringsValue, writeRun } from './written-runs';
 
+const RANGES = 'lr 1e-3~1e-4, batch 32~64, input 3*224*224, x**2 + y**2';
 const report = (epoch: number) =>
-  `# Epoch ${epoch}\n\n| split | loss |\n|---|--:|\n| train | **0.${9 - epoch}** |\n\n\`\`\`\nlr = 0.01\n\`\`\`\n\nthe <unk> sat`;
+  `# Epoch ${epoch}\n\n| split | loss |\n|---|--:|\n| train | **0.${9 - epoch}** |\n\n\`\`\`\nlr = 0.01\n\`\`\`\n\nthe <unk> sat\n\n${RANGES}, ~~old~~`;
 const config = (optimizer: string) => `batch = 32\noptimizer = ${optimizer}\nseed = 1`;
 
 test('Markdown has tables and code, and Raw shows it exactly as written', async ({ page, folder }) => {
@@ -22,6 +23,8 @@ test('Markdown has tables and code, and Raw shows it exactly as written', async 
   await expect(panel.locator('td[align=right] strong')).toHaveText('0.7');
   await expect(panel.locator('pre code')).toHaveText('lr = 0.01');
   await expect(panel).toContainText('the <unk> sat');
+  await expect(panel).toContainText(RANGES);
+  await expect(panel.locator('del')).toHaveText(['old']);
 
   await panel.getByLabel('Step', { exact: true }).fill('1');
   await button(panel, 'Raw').click();

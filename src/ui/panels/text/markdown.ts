@@ -25,6 +25,11 @@ const tamed = (html: string): string =>
   );
 
 const marked = new Marked({
+  // In a log these are ranges and arithmetic: `1e-3~1e-4, 32~64` and `3*224*224`. False leaves the text to the usual rule.
+  tokenizer: {
+    del: (text) => (text.startsWith('~~') ? false : undefined),
+    emStrong: (text, _, before = '') => (/^\*+\d/.test(text) && /[a-z\d]/i.test(before) ? undefined : false),
+  },
   renderer: {
     html: ({ text }) => tamed(text),
     // Text after an inline `<code>` or `<pre>` would pass as it is.
