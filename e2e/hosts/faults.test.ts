@@ -76,6 +76,16 @@ describe('reading a file', () => {
     expect(await failureFrom(read)).toMatchObject({ kind });
     expect(log).toHaveLength(times);
   });
+
+  it.each([
+    ['"api";r=480;t=290', 5],
+    ['"api";r=10;t=290, "files";r=0;t=0', 5],
+    ['"api";r=10;t=0, "files";r=0;t=290', 1],
+  ])('waits after a 429 with %s only for a quota that is spent', async (ratelimit, times) => {
+    const { read, log } = await serve(() => ({ status: 429, headers: { ratelimit } }));
+    expect(await failureFrom(read)).toMatchObject({ kind: 'rate-limited' });
+    expect(log).toHaveLength(times);
+  });
 });
 
 describe('listing a web server', () => {

@@ -134,6 +134,13 @@ describe.each([
     expect(api.log).toHaveLength(1);
   });
 
+  it.each([503, 500])('asks again after a %i, whatever is said of the quota', async (status) => {
+    const { api, open } = await started(start(stored()));
+    const quota = { ratelimit: '"api";r=0;t=290', 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '9999999999' };
+    api.interfere = () => (api.log.length === 0 ? { status, headers: quota } : undefined);
+    expect(await readSource(open(address))).toEqual(LOGDIR);
+  });
+
   it('says that a wrong path is not found', async () => {
     const { open } = await started(start(stored()));
     expect(await failureFrom(() => readSource(open(`${address}x`)))).toMatchObject({ kind: 'not-found' });
@@ -187,6 +194,23 @@ describe('GitHub', () => {
     api.interfere = () => json({}, 403, { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': `${reset}` });
     const failure = await failureFrom(() => readSource(open(address)));
     expect(failure).toMatchObject({ kind: 'rate-limited', retryAtMs: reset * 1000, token: { origin: api.url } });
+  });
+
+  it.each([403, 429])('waits a minute after a %i from its secondary limit', async (status) => {
+    const { api, open } = await started(startGitHub(stored()));
+    const message = 'You have exceeded a secondary rate limit. Please wait a few minutes before you try again.';
+    api.interfere = () => json({ message }, status, { 'x-ratelimit-remaining': '4000' });
+    const before = Date.now();
+    const failure = await failureFrom(() => readSource(open(address, { [api.url]: TOKEN })));
+    expect(failure).toMatchObject({ cause: expect.stringContaining('a minute'), cure: 'Try again then.' });
+    expect(failure.retryAtMs).toBeGreaterThanOrEqual(before + 60_000);
+    expect([failure.token, api.log.length]).toEqual([undefined, 1]);
+  });
+
+  it('takes a 403 that gives another reason for a refusal', async () => {
+    const { api, open } = await started(startGitHub(stored()));
+    api.interfere = () => json({ message: 'Resource not accessible by personal access token' }, 403);
+    expect(await failureFrom(() => readSource(open(address, { [api.url]: TOKEN })))).toMatchObject({ kind: 'private' });
   });
 
   it('lists an empty repository as empty', async () => {

@@ -71,8 +71,8 @@ export async function loadWhole(engine: Engine, source: Source, options: LogdirO
   return load;
 }
 
-function describeFailure({ cause, cure }: Failure): string {
-  return `${cause} ${cure}${cause.includes('in memory') ? ' Or raise the limit, as in --max-memory 8GB.' : ''}`;
+function describeFailure({ cause, cure, needsMemory }: Failure): string {
+  return `${cause} ${cure}${needsMemory ? ' Or raise the limit, as in --max-memory 8GB.' : ''}`;
 }
 
 /** A sentence for each thing that is wrong with a file. */

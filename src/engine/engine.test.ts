@@ -170,6 +170,7 @@ describe('the limits', () => {
       cause: expect.stringMatching(/“large”.*5.0 kB/),
       cure: expect.stringContaining('filter'),
       offersFilter: true,
+      needsMemory: true,
     });
     expect(large.scalarPoints).toBeLessThan(15 * STEPS.length);
     engine.remove(engine.all.members[1].load);

@@ -100,7 +100,7 @@ function sizeLimitFailure(name: string, limit: string): Failure {
 
 export function memoryLimitFailure(name: string, limitBytes: number): Failure {
   const limit = limitBytes % 2 ** 30 === 0 ? `${limitBytes / 2 ** 30} GiB` : formatBytes(limitBytes);
-  return sizeLimitFailure(name, `${limit} of data in memory`);
+  return { ...sizeLimitFailure(name, `${limit} of data in memory`), needsMemory: true };
 }
 
 export function seriesLimitFailure(name: string, limit: number): Failure {

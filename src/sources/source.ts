@@ -28,6 +28,8 @@ export interface HostAdvice {
   /** The origin that takes the token, if it is not the URL's. */
   tokenOrigin?: string;
   cures?: Partial<Record<FailureKind, string>>;
+  /** Set for a host that answers a burst with a bare 403 or 429, and wants this much quiet after it. */
+  burstPauseMs?: number;
   /** The rule that lets a page read the host. `ORIGIN` stands for the page's. */
   corsRule?: string;
 }
@@ -141,6 +143,8 @@ export interface Failure {
   token?: { origin: string; label: string };
   /** Set where a run or tag filter could help. */
   offersFilter?: boolean;
+  /** Set where more memory could help. Each place that runs an engine has its own way to that. */
+  needsMemory?: boolean;
   /** When a rate limit ends. */
   retryAtMs?: number;
 }

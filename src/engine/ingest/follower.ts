@@ -53,7 +53,11 @@ export class Follower {
     const base = Math.max(source.pollSeconds ?? Infinity, wholeBytes / WHOLE_FILE_BYTES_PER_SECOND);
     const slowed = isPageHidden ? Infinity : base * 1.5 ** Math.max(0, this.idlePolls - PATIENT_POLLS);
     const seconds = Math.max(base, Math.min(SLOWEST_SECONDS, slowed));
-    return Math.max(this.lookedAtMs + 1000 * seconds - performance.now(), (failure?.retryAtMs ?? 0) - Date.now());
+    const retryAtMs = [...files.values()].reduce(
+      (latest, file) => Math.max(latest, file.failure?.retryAtMs ?? 0),
+      failure?.retryAtMs ?? 0,
+    );
+    return Math.max(this.lookedAtMs + 1000 * seconds - performance.now(), retryAtMs - Date.now());
   }
 
   /** Clients that ask together share one look. One out of turn starts the pace afresh. */

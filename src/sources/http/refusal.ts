@@ -1,26 +1,12 @@
 import { isPresigned, shownUrl } from '../address';
 import type { Failure, FailureKind } from '../source';
+import { isRateLimit, retryAtMs } from './rate-limit';
 import type { Target } from './request';
 
 const A_MINUTE_MS = 60_000;
 
 export function hostName({ url, advice }: Target): string {
   return advice?.name ?? new URL(url).host;
-}
-
-/** GitHub answers 403 where others answer 429. */
-export function isRateLimit({ status, headers }: Response): boolean {
-  if (status === 429) return true;
-  return status === 403 && (headers.get('x-ratelimit-remaining') === '0' || headers.has('retry-after'));
-}
-
-/** When the host says to come back, in any of the three ways that hosts say it. */
-export function retryAtMs({ headers }: Response): number | undefined {
-  const after = headers.get('retry-after') ?? /\bt=(\d+)/.exec(headers.get('ratelimit') ?? '')?.[1];
-  let at = NaN;
-  if (after) at = /^\d+$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
-  else if (headers.get('x-ratelimit-remaining') === '0') at = Number(headers.get('x-ratelimit-reset') ?? NaN) * 1000;
-  return Number.isFinite(at) ? at : undefined;
 }
 
 export function explainRefusal(target: Target, response: Response, body: string): Failure {
@@ -38,12 +24,14 @@ export function explainRefusal(target: Target, response: Response, body: string)
     cure: advice?.cures?.[kind] ?? cure,
   });
 
-  if (isRateLimit(response)) {
-    const endsAtMs = retryAtMs(response) ?? Date.now() + A_MINUTE_MS;
+  if (isRateLimit(target, response, body)) {
+    const endsAtMs = retryAtMs(target, response, body) ?? Date.now() + A_MINUTE_MS;
     const minutes = Math.max(1, Math.ceil((endsAtMs - Date.now()) / A_MINUTE_MS));
     const cause = `${host} is limiting requests for about ${minutes === 1 ? 'a minute' : `${minutes} minutes`} more.`;
-    const offer = advice?.cures?.['rate-limited'] ? token : {};
-    return { ...failure('rate-limited', cause, 'Try again then.'), retryAtMs: endsAtMs, ...offer };
+    const limited: Failure = { kind: 'rate-limited', cause, cure: 'Try again then.', retryAtMs: endsAtMs };
+    // A host's own cure is a token, which is no help to one who has given it.
+    const ownCure = headers?.Authorization ? undefined : advice?.cures?.['rate-limited'];
+    return ownCure ? { ...limited, cure: ownCure, ...token } : limited;
   }
   const region = response.headers.get('x-amz-bucket-region')?.match(/^[a-z\d-]{1,30}$/)?.[0];
   if (region && (status === 301 || status === 400)) {

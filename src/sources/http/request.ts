@@ -1,7 +1,8 @@
 import { SourceError, type Location } from '../source';
 import { explainNoReply, explainSilence } from './no-reply';
 import { backoffMs, PATIENCE, pause } from './patience';
-import { explainRefusal, isRateLimit, retryAtMs } from './refusal';
+import { isRateLimit, retryAtMs } from './rate-limit';
+import { explainRefusal } from './refusal';
 
 export type Target = Omit<Extract<Location, { kind: 'url' }>, 'kind'>;
 
@@ -47,10 +48,10 @@ export async function request(target: Target, signal: AbortSignal): Promise<Repl
     const { response } = reply;
     if (response.ok || response.status === 416) return reply;
     const body = await readText(reply, ERROR_BODY_BYTES).catch(() => '');
-    const waitMs = Math.max(backoffMs(attempt - 1), (retryAtMs(response) ?? 0) - Date.now());
+    const waitMs = Math.max(backoffMs(attempt - 1), (retryAtMs(target, response, body) ?? 0) - Date.now());
     // A signed URL that a redirect led to may have expired, and asking again gives a fresh one.
     const mayHaveExpired = response.status === 403 && response.redirected && attempt === 1;
-    const isTransient = TRANSIENT.includes(response.status) || isRateLimit(response) || mayHaveExpired;
+    const isTransient = TRANSIENT.includes(response.status) || isRateLimit(target, response, body) || mayHaveExpired;
     signal.throwIfAborted();
     if (!isTransient || attempt >= PATIENCE.attempts || waitMs > PATIENCE.longestPauseMs) {
       throw new RefusalError(target, response, body);

@@ -54,7 +54,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
-        {failure?.kind === 'limit' && failure.cause.includes('in memory') && <p>{wayPastMemory(entry)}</p>}
+        {failure?.needsMemory && <p>{wayPastMemory(entry)}</p>}
         {failure?.offersFilter && <LoadOnlySome />}
       </div>
       {!isFinal && <Button onClick={() => retry(key)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
