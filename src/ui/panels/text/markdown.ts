@@ -28,7 +28,7 @@ const marked = new Marked({
   // In a log these are ranges and arithmetic: `1e-3~1e-4, 32~64` and `3*224*224`. False leaves the text to the usual rule.
   tokenizer: {
     del: (text) => (text.startsWith('~~') ? false : undefined),
-    emStrong: (text, _, before = '') => (/^\*+\d/.test(text) && /[a-z\d]/i.test(before) ? undefined : false),
+    emStrong: (text, _, before = '') => (/^\*+\d/.test(text) && /[a-z\d*]/i.test(before) ? undefined : false),
   },
   renderer: {
     html: ({ text }) => tamed(text),
