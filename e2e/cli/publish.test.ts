@@ -8,6 +8,7 @@ import {
   statSync,
   symlinkSync,
   unlinkSync,
+  writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
 import { zipSync } from 'fflate';
@@ -18,8 +19,10 @@ import { readSnapshot } from '../../src/sources/local/snapshot';
 import {
   awkwardLogdir,
   below,
+  eventBytes,
   EVENTS,
   type Files,
+  NEVER,
   readFolder,
   readSource,
   removeTempFolders,
@@ -170,5 +173,56 @@ it('publishes the rest of a hosted logdir when one file fails, and says so', asy
   const out = tempFolder();
   await expect(runCommand('publish', host.url, '--out', out)).rejects.toThrow('1 file could not be read');
   const { [EVENTS]: lost, ...rest } = LOGDIR;
-  expect(await readSource(hostedSource((await hostStatically(out)).url))).toEqual(rest);
+  const published = hostedSource((await hostStatically(out)).url);
+  expect(await readSource(published, { allowFailures: true })).toEqual(rest);
+  expect((await published.list(NEVER)).failures).toMatchObject([{ path: EVENTS }]);
+});
+
+it('passes on only event logs, the damaged and the empty too, and names a log that is something else', async () => {
+  const secret = path.join(tempFolder({ secret: Buffer.from('password = hunter2') }), 'secret');
+  const damaged = { [`damaged/${EVENTS}`]: Buffer.concat([Buffer.from('a stray line\n'), eventBytes(3)]) };
+  const job = newJob({ ...damaged, 'read_tfevents.py': Buffer.from('print("hunter2")') });
+  symlinkSync(secret, path.join(job, 'events.out.tfevents.1.link'));
+  const out = tempFolder();
+  await runCommand('publish', job, '--out', out);
+  expect(Object.values(readFolder(out)).filter((bytes) => bytes.includes('hunter2'))).toEqual([]);
+  const source = hostedSource((await hostStatically(out)).url);
+  expect(await readSource(source, { allowFailures: true })).toEqual({ ...LOGDIR, ...damaged });
+  expect(JSON.parse(readFileSync(path.join(out, 'logs/rankboard.json'), 'utf8')).failures).toMatchObject([
+    { path: 'events.out.tfevents.1.link', cause: expect.stringContaining('not that of an event log') },
+  ]);
+
+  const file = path.join(tempFolder(), 'report.html');
+  await runCommand('publish', job, '--out', file);
+  const { logdirs, leftOut } = (await readSnapshot(snapshotBlocks(readFileSync(file, 'utf8'))))!;
+  expect(logdirs[0].files.map((each) => each.path).sort()).toEqual(Object.keys({ ...LOGDIR, ...damaged }).sort());
+  expect(leftOut?.files).toEqual([{ path: 'events.out.tfevents.1.link', reason: 'not-a-log' }]);
+  await expect(runCommand('publish', job, '--out', file)).rejects.toThrow('--force');
+});
+
+it.each(['new/site', 'new/report.html'])('may simply be run again after it failed to write %s', async (name) => {
+  const job = newJob();
+  await runCommand('manifest', job);
+  const [host, root] = [await hostStatically(job), tempFolder()];
+  const publish = () => runCommand('publish', host.url, '--out', path.join(root, name));
+  host.interfere = ({ path, headers }) =>
+    path.includes('tfevents') && headers.range === 'bytes=0-' ? { status: 404 } : undefined;
+  await expect(publish()).rejects.toThrow(/no event file/i);
+  expect(readdirSync(root)).toEqual([]);
+
+  host.interfere = ({ path }) => (path === `/${EVENTS}` ? { status: 404 } : undefined);
+  await expect(publish()).rejects.toThrow('1 file could not be read');
+  host.interfere = undefined;
+  await publish();
+  await expect(publish()).rejects.toThrow('--force');
+});
+
+it('takes over the folder of a publish that was killed, and clears what that left', async () => {
+  const out = tempFolder({
+    [`logs/old/${EVENTS}`]: eventBytes(1),
+    'logs/old/.rankboard-0123456789ab.partial': eventBytes(1),
+  });
+  writeFileSync(path.join(out, '.rankboard-unfinished'), JSON.stringify([`old/${EVENTS}`]));
+  await runCommand('publish', newJob(), '--out', out);
+  expect(Object.keys(readFolder(out)).filter((name) => /old\/|\.rankboard-/.test(name))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync } from 'node:fs';
+import { appendFileSync, cpSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { get, Server } from 'node:http';
 import { hostname } from 'node:os';
 import path from 'node:path';
@@ -95,6 +95,27 @@ it('serves nothing but the page, the listing and event files', async () => {
   for (const name of outside) expect((await ask(`/logs/job/${name}`)).status, name).toBe(404);
   expect((await ask(`/..%2f${path.basename(ROOT)}/${EVENTS}`)).status).toBe(404);
   expect((await ask('/assets/page.js')).headers['content-type']).toBe('text/javascript');
+});
+
+it('goes by what a file holds now, and not by its name', async () => {
+  const text = Buffer.from('password = hunter2');
+  const logs = { [`damaged/${EVENTS}`]: Buffer.concat([text, eventBytes(3)]), [`empty/${EVENTS}`]: Buffer.alloc(0) };
+  const others = { 'read_tfevents.py': text, [`${EVENTS}.gz`]: gzipSync(text) };
+  const job = path.join(tempFolder(below('job', { ...logs, ...others, 'rankboard-index/notes': text })), 'job');
+  const links = [EVENTS, 'rankboard-index/summaries'];
+  for (const link of links) symlinkSync(path.join(JOB, 'notes.txt'), path.join(job, link));
+  const { ask, sources } = await serve(job, '--port=0');
+  for (const name of [...links, ...Object.keys(others)])
+    expect((await ask(`/logs/job/${name}`)).status, name).toBe(404);
+  expect(await readSource(sources[0], { allowFailures: true })).toEqual(logs);
+  const { failures, index } = JSON.parse(String((await ask('/logs/job')).body));
+  expect([failures.map((each) => each.path), index]).toEqual([[EVENTS, `${EVENTS}.gz`], undefined]);
+
+  writeFileSync(path.join(job, 'empty', EVENTS), text);
+  expect((await ask(`/logs/job/empty/${EVENTS}`)).status).toBe(404);
+  rmSync(path.join(job, EVENTS));
+  writeFileSync(path.join(job, EVENTS), eventBytes(2));
+  expect((await ask(`/logs/job/${EVENTS}`)).body).toEqual(eventBytes(2));
 });
 
 it('waits for a logdir, and then shows it grow', async () => {

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, openAsBlob, readdirSync, realpathSync, statSync } from 'node:fs';
 import { cp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Command } from 'commander';
+import pLimit from 'p-limit';
 import { plural } from '../analysis/format-number';
 import { copyOf, formatBytes } from '../format/bytes';
 import type { LoadFilter } from '../model/load-filter';
@@ -12,12 +13,14 @@ import { isInside } from '../sources/address';
 import { INDEX_FOLDER, SUMMARIES_NAME } from '../sources/event-files';
 import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
-import { writeSnapshot } from '../sources/local/snapshot';
-import pLimit from 'p-limit';
+import { packSnapshot } from '../sources/local/pack-snapshot';
+import { leftOutOf } from '../sources/local/snapshot';
+import { whyNotALog, worthReporting } from '../sources/log-content';
 import { type FileEntry, type Listing, SourceError } from '../sources/source';
 import { addRunFilterOptions, listFiles } from './filters';
 import { writeIndex } from './index-command';
 import { pageDirectory } from './page-files';
+import { isUnfinished, unfinishedPaths, writeSite } from './unfinished-site';
 import { replaceWhole } from './whole-file';
 
 interface PublishOptions extends LoadFilter {
@@ -30,6 +33,7 @@ type Logdir = Listing & { name: string };
 
 const LOGS_FOLDER = 'logs';
 const OPENING_TAG = `<meta name="rankboard-logdir" content="${LOGS_FOLDER}/${MANIFEST_NAME}">`;
+const UNREAD = { cause: 'It could not be read when the logs were published.', cure: 'Publish them again.' };
 const PARALLEL_COPIES = 6;
 const { signal: NEVER } = new AbortController();
 
@@ -58,25 +62,51 @@ async function publish(given: string, options: PublishOptions): Promise<void> {
   if (there && there.isDirectory() === isOneFile) {
     throw new UserError(`${out} is ${isOneFile ? 'a folder' : 'a file'}. Give a folder, or a file that ends in .html.`);
   }
-  if (there && !force && (isOneFile || readdirSync(out).length > 0)) {
-    throw new UserError(`${out} already exists. Add --force to write over it.`);
-  }
+  // What an earlier `publish` could not finish does not stand in the way of the next.
+  const isTaken = there && !force && (isOneFile || (readdirSync(out).length > 0 && !isUnfinished(out)));
+  const unread = isTaken && isOneFile ? await unreadPathsOf(out) : [];
+  const taken = new UserError(`${out} already exists. Add --force to write over it.`);
+  if (isTaken && unread.length === 0) throw taken;
   const page = pageDirectory();
   const logdir = await listFiles(given, options, { leavesPacked: 'gzip' });
+  if (isTaken && !logdir.files.some((file) => unread.includes(file.path))) throw taken;
   if (isOneFile) await publishFile(logdir, page, out, view?.slice(view.indexOf('#')) ?? '');
   else await publishFolder(logdir, page, out);
   console.log(printable(out));
 }
 
+/** Some of the event files that a snapshot lacks because they could not be read. */
+async function unreadPathsOf(snapshot: string): Promise<string[]> {
+  const leftOut = await openAsBlob(snapshot)
+    .then(leftOutOf)
+    .catch(() => undefined);
+  return leftOut?.files.filter(({ reason }) => reason !== 'not-a-log').map((file) => file.path) ?? [];
+}
+
 async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
-  const bytes = await replaceWhole(out, writeSnapshot(template, [logdir], view, openNodeBytes, NEVER));
-  warn(`Wrote ${formatBytes(bytes)}, with ${plural(logdir.files.length, 'event file')}. It opens from disk.`);
+  const logdirs = [{ name: logdir.name, files: logdir.files }];
+  const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
+  leftOut.forEach(warnOf);
+  const bytes = await replaceWhole(out, chunks);
+  warn(`Wrote ${formatBytes(bytes)}, with ${plural(files, 'event file')}. It opens from disk.`);
+  failIfUnread(leftOut);
+}
+
+function warnOf({ path, failure }: Listing['failures'][number]): void {
+  warn(`${path}: ${failure.cause} ${failure.cure}`);
+}
+
+const isUnread = ({ failure }: Listing['failures'][number]): boolean => failure.kind !== 'not-a-log';
+
+function failIfUnread(leftOut: Listing['failures']): void {
+  const count = leftOut.filter(isUnread).length;
+  if (count > 0) throw new UserError(`${plural(count, 'file')} could not be read. Run the same command to try again.`);
 }
 
 async function publishFolder(logdir: Logdir, page: string, out: string): Promise<void> {
   const logs = path.resolve(out, LOGS_FOLDER);
-  const earlier = await publishedPaths(out);
+  const earlier = [...(await publishedPaths(out)), ...(await unfinishedPaths(out))];
   const copiesOfLastTime = new Set(earlier.map((name) => path.join(logs, name)));
   // Where `out` lies inside the logdir, the listing holds those too.
   const files = logdir.files.filter(({ location }) => location.kind !== 'disk' || !copiesOfLastTime.has(location.path));
@@ -86,16 +116,48 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   for (const name of [...files.map((file) => file.path), ...earlier, `${INDEX_FOLDER}/${SUMMARIES_NAME}`])
     refuseLinkedFolder(logs, name);
 
-  const copied: FileEntry[] = [];
-  const limit = pLimit(PARALLEL_COPIES);
-  const hideProgress = showProgress(() => `Copied ${copied.length} of ${files.length} files`);
-  const copies = files.map((file) => limit(() => copy(file, logs)).then((done) => done && copied.push(done)));
-  await Promise.all(copies).finally(hideProgress);
-  if (copied.length === 0) throw new UserError('No event file could be read.');
-  copied.sort((a, b) => compareText(a.path, b.path));
+  const names = [...readdirSync(page), LOGS_FOLDER, '.nojekyll'];
+  const paths = [...new Set([...earlier, ...files.map((file) => file.path)])];
+  const leftOut: Listing['failures'] = [];
+  await writeSite(out, { names, logs, paths }, async () => {
+    const copied = await copyAll(files, logs, leftOut);
+    await finishFolder({ ...logdir, files: copied }, page, out, earlier, leftOut);
+    return leftOut.filter(isUnread).map((file) => file.path);
+  });
+  failIfUnread(leftOut);
+}
 
+/** Gives the copies, and adds each other file to `leftOut`. No copy is still being written once it has thrown. */
+async function copyAll(files: FileEntry[], logs: string, leftOut: Listing['failures']): Promise<FileEntry[]> {
+  const copied: FileEntry[] = [];
+  const errors: unknown[] = [];
+  const hideProgress = showProgress(() => `Copied ${copied.length} of ${files.length} files`);
+  await pLimit(PARALLEL_COPIES).map(files, async (file) => {
+    try {
+      if (errors.length === 0) copied.push(await copy(file, logs));
+    } catch (error) {
+      if (!(error instanceof SourceError)) return void errors.push(error);
+      leftOut.push({ path: file.path, failure: error.failure });
+      warnOf({ path: file.path, failure: error.failure });
+    }
+  });
+  hideProgress();
+  if (errors.length > 0) throw errors[0];
+  if (copied.length === 0) throw new UserError('No event file could be read.');
+  return copied.sort((a, b) => compareText(a.path, b.path));
+}
+
+/** Writes all but the event files, which `logdir` lists as they were copied. */
+async function finishFolder(
+  logdir: Logdir,
+  page: string,
+  out: string,
+  earlier: string[],
+  leftOut: Listing['failures'],
+): Promise<void> {
+  const [logs, copied] = [path.resolve(out, LOGS_FOLDER), logdir.files];
   // A run that is now left out must not stay on the host.
-  const kept = new Set(files.map((file) => file.path));
+  const kept = new Set([...copied, ...leftOut.filter(isUnread)].map((file) => file.path));
   for (const stale of earlier) if (!kept.has(stale)) await rm(path.join(logs, stale), { force: true });
   const oldIndex = new DiskFolder(path.join(logs, INDEX_FOLDER));
   await oldIndex.remove((await oldIndex.list()).map((file) => file.path));
@@ -107,7 +169,17 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
       return { index: undefined };
     },
   );
-  const manifest = manifestOf({ ...logdir, files: copied, index }, { name: logdir.name });
+  const missed = [...leftOut.filter(isUnread), ...worthReporting(leftOut.filter((each) => !isUnread(each)))];
+  const manifest = {
+    ...manifestOf({ ...logdir, index }, { name: logdir.name }),
+    // A failure to read names a place on this machine, which is not for the host.
+    ...(missed.length > 0 && {
+      failures: missed
+        .map((each) => ({ path: each.path, ...(isUnread(each) ? UNREAD : each.failure) }))
+        .map(({ path, cause, cure }) => ({ path, cause, cure }))
+        .sort((a, b) => compareText(a.path, b.path)),
+    }),
+  };
   await replaceWhole(path.join(logs, MANIFEST_NAME), manifestText(manifest));
   await cp(page, out, { recursive: true, filter: (from) => path.relative(page, from) !== 'demo' });
   const html = await readFile(path.join(page, 'index.html'), 'utf8');
@@ -119,24 +191,18 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   warn(
     `Wrote the page and ${plural(copied.length, 'event file')} (${formatBytes(bytes)}). Upload the folder to any static host.`,
   );
-  if (copied.length < files.length)
-    throw new UserError(`${plural(files.length - copied.length, 'file')} could not be read.`);
 }
 
-/** Undefined, after a warning, if the file cannot be read. */
-async function copy(file: FileEntry, logs: string): Promise<FileEntry | undefined> {
+/** Throws a `SourceError` if the file cannot be read, or is no event log. */
+async function copy(file: FileEntry, logs: string): Promise<FileEntry> {
+  const refusal = await whyNotALog(openNodeBytes, file.location, NEVER);
+  if (refusal) throw new SourceError(refusal);
   // On Windows a backslash in a hosted name could climb out of the folder.
   const target = path.join(logs, path.sep === '/' ? file.path : file.path.replaceAll('\\', '_'));
   async function* chunks(): AsyncGenerator<Uint8Array> {
     for await (const chunk of (await openNodeBytes(file.location, { start: 0 }, NEVER)).chunks) yield copyOf(chunk);
   }
-  try {
-    return { ...file, size: await replaceWhole(target, chunks()) };
-  } catch (error) {
-    if (!(error instanceof SourceError)) throw error;
-    warn(`${file.path}: ${error.message}`);
-    return undefined;
-  }
+  return { ...file, size: await replaceWhole(target, chunks()) };
 }
 
 /** The event files that an earlier `publish` put in the folder, which are the only ones that may be removed. */

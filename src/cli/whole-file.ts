@@ -24,7 +24,7 @@ export async function checkFree(file: string, force: boolean): Promise<void> {
   if (!force && (stats?.isFile() || stats?.isSymbolicLink())) throw existsError(file);
 }
 
-type Content = AsyncIterable<Uint8Array> | Uint8Array | string;
+type Content = AsyncIterable<Uint8Array> | Uint8Array[] | Uint8Array | string;
 
 /** The file gets its name only once it is whole. A link, a pipe or a device is written through. */
 export function writeWhole(file: string, content: Content, force: boolean): Promise<void> {
@@ -71,6 +71,10 @@ async function putInPlace(target: string, content: Content, move: typeof renameI
   } finally {
     removeScratchFile(scratch);
   }
+}
+
+export function isScratchName(name: string): boolean {
+  return /^\.rankboard-[\da-f]{12}\.partial$/.test(name);
 }
 
 function removeScratchFile(scratch: string): void {

@@ -5,7 +5,8 @@ import type { ItemOf } from '../model/file-contents';
 import type { EventFile } from '../model/run';
 import type { MediaHandle } from '../protocol/items';
 import { refuse } from '../protocol/requests';
-import { SourceError } from '../sources/source';
+import { whyNotALog } from '../sources/log-content';
+import { type Location, SourceError } from '../sources/source';
 import type { Engine } from './engine';
 import { itemsNear } from './storage/pin';
 
@@ -65,6 +66,14 @@ export class MediaIndex {
     const item = file && (await itemsNear(file, kind, tag, byteOffset)).find((each) => each.byteOffset === byteOffset);
     const media = item && 'files' in item ? item.files[index] : undefined;
     if (!file || !media) return refuse('outdated', 'Its file is no longer open.');
+    if (!media.blob) await this.checkIsLog(file.entry.location);
     return readMedia(this.engine, { ...media, fileId: file.id });
+  }
+
+  /** A path may have come to lead to another file since it was read, and an index can claim media in any. */
+  private async checkIsLog(location: Location): Promise<void> {
+    if ((location.kind === 'gzip' ? location.packed : location).kind !== 'disk') return;
+    const refusal = await whyNotALog(this.engine.openBytes, location, AbortSignal.timeout(READ_TIMEOUT_MS));
+    if (refusal) refuse('failed', 'Its file is no longer an event log.');
   }
 }

@@ -30,6 +30,11 @@ export function headerOf(magic: string): Uint8Array {
   return joinBytes([bytesOf(magic), bytesIn(Uint32Array.of(FORMAT_VERSION))]);
 }
 
+/** Whether a file begins as summaries or a segment do, of any version. */
+export function startsAsStored(head: Uint8Array): boolean {
+  return /^RBS[MG]/.test(textOf(head)) && head[7] === 0;
+}
+
 /** Puts each part behind its length. */
 export function joinParts(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   return joinBytes(parts.flatMap((part) => [bytesIn(Uint32Array.of(part.length)), part]));

@@ -127,6 +127,7 @@ export type FailureKind =
   | 'host-error'
   | 'file-changed'
   | 'unreadable'
+  | 'not-a-log'
   | 'bad-archive'
   | 'limit';
 

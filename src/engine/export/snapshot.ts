@@ -1,7 +1,9 @@
 import type { ArgsOf } from '../../protocol/requests';
-import { writeSnapshot } from '../../sources/local/snapshot';
-import type { OpenBytes } from '../../sources/source';
+import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
+import type { Failure, OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
+
+const GONE: Failure = { kind: 'not-found', cause: 'The file is no longer there.', cure: 'Tick other runs.' };
 
 /** The one-file page, with the event files of some runs. */
 export async function* exportSnapshot(
@@ -14,13 +16,18 @@ export async function* exportSnapshot(
   const wanted = new Set(dataset.runsWith(runs).flatMap(({ parts }) => parts.map(({ file }) => file.id)));
   const logdirs = places
     .flatMap((place) => dataset.logdirs.filter((each) => each.place === place))
-    .map(async ({ name, logdir: { files, source } }) => {
-      const own = [...files.values()].filter(({ id, state }) => wanted.has(id) && state !== 'gone');
-      // A dropped file that has grown since it was read can no longer be opened.
+    .map(({ name, logdir: { files, source } }): SnapshotLogdir => {
+      const own = [...files.values()].filter(({ id }) => wanted.has(id));
+      const there = own.filter(({ state }) => state !== 'gone');
       return {
         name,
-        files: await Promise.all(own.map(async ({ path, entry }) => (await source.renew?.(path)) ?? entry)),
+        // A listing may give no sizes, and the snapshot's is judged before it is packed.
+        files: there.map(({ entry, bytesRead }) =>
+          entry.location.kind === 'gzip' ? entry : { ...entry, sizeHint: bytesRead },
+        ),
+        failures: own.filter(({ state }) => state === 'gone').map(({ path }) => ({ path, failure: GONE })),
+        renew: async (path) => source.renew?.(path),
       };
     });
-  yield* writeSnapshot(template, await Promise.all(logdirs), view, openBytes, signal);
+  yield* (await packSnapshot(template, logdirs, view, openBytes, signal)).chunks;
 }

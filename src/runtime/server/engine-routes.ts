@@ -61,7 +61,7 @@ export function createEngineRoutes(
     if (!isDownload)
       return sendReply(request, response, encodeReply(await service.ask(name, parseRequest(name, json), signal)));
     const chunks = Readable.from(await service.download(name, parseRequest(name, json), signal));
-    // A snapshot can fail at any file, or at its limit, and is small enough to be finished before the status is sent.
+    // A snapshot can fail at its limit, or for want of files, and is small enough to be finished before the status is sent.
     return sendDownload(request, response, name === 'snapshot' ? Readable.from(await chunks.toArray()) : chunks);
   }
 

@@ -1,13 +1,38 @@
+import pLimit from 'p-limit';
 import type { Mount } from '../../engine/service/mounts';
 import type { Storage } from '../../engine/storage/shelf';
+import { startsAsStored } from '../../segments/encoding';
+import { isIndexFile } from '../../sources/event-files';
 import { type Manifest, manifestOf } from '../../sources/hosts/manifest';
 import { diskSource } from '../../sources/local/disk';
-import { failureOf, type Listing, type Location, type Source } from '../../sources/source';
+import { openNodeBytes } from '../../sources/local/open-node-bytes';
+import { whyNotALog, worthReporting } from '../../sources/log-content';
+import { readRange } from '../../sources/open-bytes';
+import {
+  type Failure,
+  failureOf,
+  type FileEntry,
+  type Listing,
+  type Location,
+  type Source,
+  stampOf,
+} from '../../sources/source';
 
-/** A logdir on disk as the server shows it. Only a path that its listing holds ever leads to a file. */
+const PARALLEL_CHECKS = 16;
+const { signal: NEVER } = new AbortController();
+
+interface Verdict {
+  stamp: string;
+  /** Undefined if the file may be sent. */
+  refusal: Failure | undefined;
+}
+
+/** A logdir on disk as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log or an index. */
 export class ServedLogdir {
   private readonly source: Source;
-  private locations = new Map<string, Location>();
+  private files = new Map<string, FileEntry>();
+  /** By path, so that a poll reads only the files that have changed. */
+  private verdicts = new Map<string, Verdict>();
   private underWay: Promise<Listing> | undefined;
 
   constructor(
@@ -42,8 +67,10 @@ export class ServedLogdir {
   }
 
   async locate(path: string): Promise<Location | undefined> {
-    if (!this.locations.has(path)) await this.list();
-    return this.locations.get(path);
+    if (!this.files.has(path)) await this.list();
+    const file = this.files.get(path);
+    // Since the listing, an empty file may have been filled, or a link may have taken its place.
+    return file && !(await refusalOf(file)) ? file.location : undefined;
   }
 
   /** Requests that come together share one walk of the disk. */
@@ -52,14 +79,37 @@ export class ServedLogdir {
   }
 
   private async listAfresh(): Promise<Listing> {
-    const listing = await this.source
-      .list(new AbortController().signal)
-      .catch((error: unknown) => listingAfter(error, this.source));
-    this.locations = new Map(
-      [...listing.files, ...(listing.index ?? [])].map(({ path, location }) => [path, location]),
-    );
-    return listing;
+    const listing = await this.source.list(NEVER).catch((error: unknown) => listingAfter(error, this.source));
+    const all = [...listing.files, ...(listing.index ?? [])];
+    const verdicts = await pLimit(PARALLEL_CHECKS).map(all, (file) => this.verdictOn(file));
+    this.verdicts = new Map(all.map(({ path }, at) => [path, verdicts[at]]));
+    const isSent = ({ path }: FileEntry): boolean => !this.verdicts.get(path)?.refusal;
+    this.files = new Map(all.filter(isSent).map((file) => [file.path, file]));
+    const withheld = [...this.verdicts].flatMap(([path, { refusal }]) => (refusal ? [{ path, failure: refusal }] : []));
+    const index = listing.index?.filter(isSent);
+    return {
+      ...listing,
+      files: listing.files.filter(isSent),
+      failures: [...listing.failures, ...worthReporting(withheld)],
+      index: index?.length ? index : undefined,
+    };
   }
+
+  private async verdictOn(file: FileEntry): Promise<Verdict> {
+    const [stamp, known] = [`${stampOf(file)} ${file.changedMs}`, this.verdicts.get(file.path)];
+    if (known?.stamp === stamp) return known;
+    // A file that cannot be read stays listed, and whoever asks for it is told why.
+    return refusalOf(file).then(
+      (refusal) => ({ stamp, refusal }),
+      () => ({ stamp: '', refusal: undefined }),
+    );
+  }
+}
+
+async function refusalOf({ path, location }: FileEntry): Promise<Failure | undefined> {
+  if (!isIndexFile(path)) return whyNotALog(openNodeBytes, location, NEVER);
+  if (startsAsStored(await readRange(openNodeBytes, location, { start: 0, end: 8 }, NEVER))) return undefined;
+  return { kind: 'not-a-log', cause: 'It is no part of an index.', cure: 'Remove it.' };
 }
 
 function listingAfter(error: unknown, { name }: Source): Listing {

@@ -1,20 +1,23 @@
 /**
  * A snapshot is the one-file page with JSON blocks in place of its marker. Version 1 has, in order: a header with the
- * view and every path; pieces, each up to 4 MiB of one file, gzipped by itself and in base64; and an end block.
+ * view and every path; pieces, each up to 4 MiB of one file, gzipped by itself and in base64; and an end block, which
+ * may name files that were left out.
  */
 import * as v from 'valibot';
-import { bytesOf, copyOf, formatBytes, parseJson } from '../../format/bytes';
-import { LIMITS } from '../../format/limits';
+import { parseJson } from '../../format/bytes';
 import { Budget } from '../archives/budget';
-import { baseName, isEventFile } from '../event-files';
-import { failureOf, type FileEntry, limitError, type OpenBytes, SourceError } from '../source';
+import { baseName } from '../event-files';
+import { SourceError } from '../source';
 import type { DroppedFile } from './dropped';
 
 /** Finds the blocks whose text contents `readSnapshot` takes. */
 export const SNAPSHOT_SELECTOR = 'script[data-rankboard-snapshot]';
-const MARKER = '<!--rankboard-snapshot-->';
-const VERSION = 1;
-const PIECE_BYTES = 2 ** 22;
+export const MARKER = '<!--rankboard-snapshot-->';
+export const VERSION = 1;
+export const PIECE_BYTES = 2 ** 22;
+const BLOCK_START = '<script type="application/json" data-rankboard-snapshot>';
+/** The end block and the rest of the page lie within this much of the file's end. */
+const TAIL_BYTES = 2 ** 17;
 
 const Versioned = v.object({ version: v.number() });
 const Header = v.object({
@@ -23,7 +26,14 @@ const Header = v.object({
   logdirs: v.array(v.object({ name: v.string(), paths: v.array(v.string()) })),
 });
 const Piece = v.object({ logdir: v.number(), file: v.number(), gzip: v.string() });
-const End = v.object({ pieces: v.number() });
+const LeftOutSchema = v.object({
+  count: v.number(),
+  /** The first few. A failure's own words may hold a path on the writer's disk, so only its sort is kept. */
+  files: v.array(v.object({ path: v.string(), reason: v.picklist(['gone', 'changed', 'unreadable', 'not-a-log']) })),
+});
+const End = v.object({ pieces: v.number(), leftOut: v.optional(LeftOutSchema) });
+
+export type LeftOut = v.InferOutput<typeof LeftOutSchema>;
 
 export interface Snapshot {
   logdirs: { name: string; files: DroppedFile[] }[];
@@ -31,41 +41,7 @@ export interface Snapshot {
   view: string;
   /** False if the file was cut short or damaged, so that some data is missing. */
   isWhole: boolean;
-}
-
-/** The bytes of the HTML file. Each chunk is the caller's to keep. */
-export async function* writeSnapshot(
-  template: string,
-  logdirs: { name: string; files: FileEntry[] }[],
-  view: string,
-  openBytes: OpenBytes,
-  signal: AbortSignal,
-): AsyncIterable<Uint8Array<ArrayBuffer>> {
-  // The page's own code, which comes earlier, may hold the marker's text too.
-  const at = template.lastIndexOf(MARKER);
-  if (at < 0) throw new Error('The snapshot template has no marker');
-  let written = 0;
-  const counted = (text: string): Uint8Array<ArrayBuffer> => {
-    const bytes = bytesOf(text);
-    written += bytes.length;
-    if (written <= LIMITS.snapshotBytes) return bytes;
-    const cause = `The file would be past the limit on a one-file snapshot, ${formatBytes(LIMITS.snapshotBytes)}.`;
-    throw limitError(cause, 'Choose fewer runs, or publish a folder with "rankboard publish LOGDIR --out DIR".');
-  };
-
-  const named = logdirs.map(({ name, files }) => ({ name, paths: files.map(({ path }) => asEventFile(path)) }));
-  yield counted(template.slice(0, at) + block({ version: VERSION, view, logdirs: named }));
-  let pieces = 0;
-  for (const [logdir, { files }] of logdirs.entries()) {
-    for (const [file, entry] of files.entries()) {
-      for await (const piece of piecesOf(entry, openBytes, signal)) {
-        const gzip = await new Response(piece.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
-        yield counted(block({ logdir, file, gzip: toBase64(new Uint8Array(gzip)) }));
-        pieces++;
-      }
-    }
-  }
-  yield counted(block({ pieces }) + template.slice(at + MARKER.length));
+  leftOut?: LeftOut;
 }
 
 /** Undefined if there are no blocks. Throws a `SourceError` if nothing can be read. */
@@ -74,6 +50,7 @@ export async function readSnapshot(blocks: Iterable<string>): Promise<Snapshot |
   let parts: Blob[][][] = [];
   let pieces = 0;
   let isWhole = false;
+  let leftOut: LeftOut | undefined;
   const budget = new Budget('The snapshot');
   for (const text of blocks) {
     const json = parseJson(text);
@@ -89,7 +66,7 @@ export async function readSnapshot(blocks: Iterable<string>): Promise<Snapshot |
       ofFile.push(piece);
       pieces++;
     } else if (v.is(End, json)) {
-      isWhole = json.pieces === pieces;
+      [isWhole, leftOut] = [json.pieces === pieces, json.leftOut];
     }
   }
   const logdirs = header?.logdirs.map(({ name, paths }, logdir) => ({
@@ -99,7 +76,14 @@ export async function readSnapshot(blocks: Iterable<string>): Promise<Snapshot |
       file: new File(parts[logdir][file], baseName(path), { lastModified: 0 }),
     })),
   }));
-  return header && logdirs && { logdirs, view: header.view, isWhole };
+  return header && logdirs && { logdirs, view: header.view, isWhole, leftOut };
+}
+
+/** What a snapshot's file says that it leaves out, read from its end alone. */
+export async function leftOutOf(file: Blob): Promise<LeftOut | undefined> {
+  const tail = await file.slice(Math.max(0, file.size - TAIL_BYTES)).text();
+  const json = parseJson(tail.split(BLOCK_START).slice(1).at(-1)?.split('<')[0] ?? '');
+  return v.is(End, json) ? json.leftOut : undefined;
 }
 
 function headerOf(json: unknown): v.InferOutput<typeof Header> {
@@ -109,41 +93,10 @@ function headerOf(json: unknown): v.InferOutput<typeof Header> {
   throw new SourceError({ kind: 'unreadable', cause, cure: 'Ask for the file again, as it was saved.' });
 }
 
-/** A file that was picked by its content gets a name by which it will be known again. */
-function asEventFile(path: string): string {
-  return isEventFile(path) ? path : `${path.slice(0, -baseName(path).length)}tfevents.${baseName(path)}`;
-}
-
 /** With `<` escaped, no text from a log can end the block or start a comment. */
-function block(value: object): string {
+export function block(value: object): string {
   const json = JSON.stringify(value).replaceAll('<', '\\u003c');
-  return `<script type="application/json" data-rankboard-snapshot>${json}</script>\n`;
-}
-
-async function* piecesOf(
-  { path, location }: FileEntry,
-  openBytes: OpenBytes,
-  signal: AbortSignal,
-): AsyncGenerator<Blob> {
-  // A gzipped file keeps its name, so it goes in as it is, with any damage that it has.
-  const stored = location.kind === 'gzip' ? location.packed : location;
-  let held: Uint8Array<ArrayBuffer>[] = [];
-  let room = PIECE_BYTES;
-  try {
-    for await (let chunk of (await openBytes(stored, { start: 0 }, signal)).chunks) {
-      while (chunk.length >= room) {
-        yield new Blob([...held, copyOf(chunk.subarray(0, room))]);
-        [chunk, held, room] = [chunk.subarray(room), [], PIECE_BYTES];
-      }
-      held.push(copyOf(chunk));
-      room -= chunk.length;
-    }
-  } catch (error) {
-    signal.throwIfAborted();
-    const failure = failureOf(error);
-    throw new SourceError({ ...failure, cause: `${path}: ${failure.cause}` });
-  }
-  if (room < PIECE_BYTES) yield new Blob(held);
+  return `${BLOCK_START}${json}</script>\n`;
 }
 
 /** Undefined if the piece is damaged, or larger than any that is written. */
@@ -164,7 +117,7 @@ async function unpackPiece(base64: string): Promise<Blob | undefined> {
   }
 }
 
-function toBase64(bytes: Uint8Array): string {
+export function toBase64(bytes: Uint8Array): string {
   let binary = '';
   for (let at = 0; at < bytes.length; at += 8192) {
     binary += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + 8192));

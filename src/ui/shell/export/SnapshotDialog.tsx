@@ -5,6 +5,7 @@ import { formatBytes } from '../../../format/bytes';
 import { safeFileName } from '../../../format/encode/safe-name';
 import { messageOf } from '../../../format/error-message';
 import { partsOfId } from '../../../model/run-id';
+import { type LeftOut, leftOutOf } from '../../../sources/local/snapshot';
 import { fetchDownload } from '../../../store/connection';
 import { linkOf } from '../../../store/location/location-sync';
 import { selectGoneRuns, selectVisibleRuns } from '../../../store/selectors/runs';
@@ -14,9 +15,10 @@ import { DEFAULT_VIEW } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
 import { download } from '../../controls/download';
 import { Dialog } from '../../controls/overlays';
+import { describeLeftOut } from './left-out';
 
 async function pack(state: State, signal: AbortSignal): Promise<Blob> {
-  const runs = [...selectVisibleRuns(state)];
+  const runs = [...selectVisibleRuns(state)].filter((id) => !selectGoneRuns(state).has(id));
   const places = new Set(runs.map((id) => partsOfId(id)?.place));
   const logdirs = selectPlacedLogdirs(state).filter(({ place }) => places.has(place));
   const isExcerpt = runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns);
@@ -38,12 +40,12 @@ async function pack(state: State, signal: AbortSignal): Promise<Blob> {
 /** Packs the file first, so that its exact size is known before it is saved. */
 export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
   const [state] = useState(useStore.getState);
-  const [{ blob, failure }, setSaved] = useState<{ blob?: Blob; failure?: string }>({});
+  const [{ blob, leftOut, failure }, setSaved] = useState<{ blob?: Blob; leftOut?: LeftOut; failure?: string }>({});
   const isCutOff = useStore(({ outage }) => outage !== undefined);
   useEffect(() => {
     const controller = new AbortController();
     pack(state, controller.signal).then(
-      (blob) => setSaved({ blob }),
+      async (blob) => setSaved({ blob, leftOut: await leftOutOf(blob) }),
       (error: unknown) => controller.signal.aborted || setSaved({ failure: messageOf(error) }),
     );
     return () => controller.abort();
@@ -61,6 +63,13 @@ export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
         disk, with no network.
       </p>
       {gone > 0 && <p className="warning">It leaves out {plural(gone, 'run')} whose files are gone.</p>}
+      {leftOut && (
+        <p className="warning left-out">
+          It leaves out {describeLeftOut(leftOut)}
+          {leftOut.files.some(({ reason }) => reason === 'changed') &&
+            ' To save a running job whole, drop its folder on the page.'}
+        </p>
+      )}
       <p className={failure ? 'warning' : undefined} role="status">
         {failure ??
           (blob ? <strong>Size: {formatBytes(blob.size)}</strong> : isCutOff ? 'Waiting for the server…' : 'Packing…')}
