@@ -18,22 +18,30 @@ export interface MediaInFile extends MediaRef {
 const READ_TIMEOUT_MS = 120_000;
 const MAX_RENEWALS = 3;
 
-export async function readMedia(engine: Engine, handle: MediaInFile): Promise<Uint8Array<ArrayBuffer>> {
+export async function readMedia(
+  engine: Engine,
+  handle: MediaInFile,
+  signal?: AbortSignal,
+): Promise<Uint8Array<ArrayBuffer>> {
   const { fileId, byteOffset, byteLength, blob } = handle;
   if (blob) return new Uint8Array(await blob.arrayBuffer());
   if (byteLength === 0) return new Uint8Array(0);
   for (const logdir of engine.logdirs) {
     const file = logdir.fileWithId(fileId);
     for (let renewals = 0; file; renewals++) {
+      const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
       try {
         const range = { start: byteOffset, end: byteOffset + byteLength };
-        const { chunks } = await engine.openBytes(file.entry.location, range, AbortSignal.timeout(READ_TIMEOUT_MS));
+        // A browser has few connections to a host, so a read that nobody waits for must give its own back.
+        const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
+        const { chunks } = await engine.openBytes(file.entry.location, range, either);
         const parts: Uint8Array[] = [];
         for await (const chunk of chunks) parts.push(copyOf(chunk));
         const bytes = joinBytes(parts);
         if (bytes.length < byteLength) throw new Error(`${file.path} is shorter than when it was read. Open it again.`);
         return bytes;
       } catch (error) {
+        if (timeout.aborted) throw new Error(`Reading ${file.path} took over two minutes.`, { cause: error });
         const isStale = error instanceof SourceError && error.failure.kind === 'file-changed';
         const renewed = isStale && renewals < MAX_RENEWALS ? await logdir.source.renew?.(file.path) : undefined;
         if (!renewed) throw error;
@@ -61,13 +69,16 @@ export class MediaIndex {
     return files.map((_, index) => ({ file, kind, tag, byteOffset, index }));
   }
 
-  async read({ file: name, kind, tag, byteOffset, index }: MediaHandle): Promise<Uint8Array<ArrayBuffer>> {
+  async read(
+    { file: name, kind, tag, byteOffset, index }: MediaHandle,
+    signal?: AbortSignal,
+  ): Promise<Uint8Array<ArrayBuffer>> {
     const file = this.engine.files.find(({ contents }) => this.names.get(contents) === name);
     const item = file && (await itemsNear(file, kind, tag, byteOffset)).find((each) => each.byteOffset === byteOffset);
     const media = item && 'files' in item ? item.files[index] : undefined;
     if (!file || !media) return refuse('outdated', 'Its file is no longer open.');
     if (!media.blob) await this.checkIsLog(file.entry.location);
-    return readMedia(this.engine, { ...media, fileId: file.id });
+    return readMedia(this.engine, { ...media, fileId: file.id }, signal);
   }
 
   /** A path may have come to lead to another file since it was read, and an index can claim media in any. */

@@ -37,6 +37,8 @@ export interface ChartWindow {
   widthPx: number;
   isLogX: boolean;
   isLogY: boolean;
+  /** For the second y axis. Absent, it is as the first. */
+  isLogRight?: boolean;
   ignoresOutliers: boolean;
   /** The series that use the second y axis. */
   rightSeries: number[];
@@ -127,12 +129,25 @@ export interface Reading extends TraceId {
   isNearest: boolean;
   /** Its place among all the readings, from the highest. */
   place: number;
-  band?: { low: number; high: number; runs: number; of: number; lowest: Extreme; highest: Extreme };
+  band?: {
+    low: number;
+    high: number;
+    runs: number;
+    of: number;
+    lowest: BandMember;
+    highest: BandMember;
+    /** The runs that have no point at x, and where the points lie that they count with. */
+    nearby?: { runs: number; range: Range };
+  };
+  /** Where the two sides of a difference were logged, if that may not be x. */
+  difference?: { x: number; referenceX: number };
 }
 
-interface Extreme {
+export interface BandMember {
   run: string;
   value: number;
+  /** Where it was logged. */
+  x: number;
 }
 
 export interface ProbeReply {

@@ -72,6 +72,7 @@ const window = v.object({
   widthPx: between(0, MAX_PIXELS),
   isLogX: v.boolean(),
   isLogY: v.boolean(),
+  isLogRight: v.optional(v.boolean()),
   ignoresOutliers: v.boolean(),
   rightSeries: upTo(count, MAX_SERIES),
   heatmap: v.optional(

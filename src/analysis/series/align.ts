@@ -10,6 +10,8 @@ export interface Aligned {
   rows: Values[];
   /** Set where a grid point stands for several of a curve's points: the extremes over all of them. */
   envelope?: { low: Float64Array; high: Float64Array };
+  /** Set where some value was logged only near its grid point: the curves, in which `originOf` finds its own x. */
+  inexact?: readonly Curve[];
 }
 
 /** Curves line up step for step if each has at least this share of all the steps within its own range. */
@@ -119,6 +121,7 @@ function isNearerToNext(grid: Float64Array, cell: number, x: number): boolean {
 function onGrid(curves: readonly Curve[], grid: Float64Array): Aligned {
   const low = new Float64Array(grid.length).fill(Infinity);
   const high = new Float64Array(grid.length).fill(-Infinity);
+  let isExact = true;
   const rows = curves.map(({ x, y }) => {
     const row = new Float64Array(grid.length).fill(NaN);
     let nearest = Infinity;
@@ -126,10 +129,22 @@ function onGrid(curves: readonly Curve[], grid: Float64Array): Aligned {
       for (; isNearerToNext(grid, cell, x[i]); cell++) nearest = Infinity;
       const distance = Math.abs(x[i] - grid[cell]);
       if (distance <= nearest) [row[cell], nearest] = [y[i], distance];
+      if (distance > 0) isExact = false;
       if (y[i] < low[cell] && y[i] > -Infinity) low[cell] = y[i];
       if (y[i] > high[cell] && y[i] < Infinity) high[cell] = y[i];
     }
     return row;
   });
-  return { x: grid, rows, envelope: { low, high } };
+  return { x: grid, rows, envelope: { low, high }, inexact: isExact ? undefined : curves };
+}
+
+/** The x at which a curve logged a value that counts for a grid point. Undefined if it logged none such there. */
+export function originOf({ x, y }: Curve, grid: Float64Array, cell: number, value: number): number | undefined {
+  const start = cell > 0 ? lowerBound(x, (grid[cell - 1] + grid[cell]) / 2) : 0;
+  let origin: number | undefined;
+  for (let i = start; i < x.length && !isNearerToNext(grid, cell, x[i]); i++) {
+    if (y[i] !== value || (cell > 0 && !isNearerToNext(grid, cell - 1, x[i]))) continue;
+    if (origin === undefined || Math.abs(x[i] - grid[cell]) <= Math.abs(origin - grid[cell])) origin = x[i];
+  }
+  return origin;
 }

@@ -9,6 +9,8 @@ export interface HeatRow {
   x: Float64Array;
   /** NaN where the run has no point. It may end before `x` does. */
   y: Values;
+  /** Where each y was logged, if that is not always its x. */
+  origins?: Float64Array;
   /** Its group's median at each x. */
   median: Float64Array;
   /** Where the run logged a NaN or an infinity. */
@@ -60,17 +62,17 @@ export function poolHeatmap(
   const runOfCell = new Int32Array(rows * columns).fill(-1);
   const xOfCell = new Float64Array(rows * columns);
   const spansByGrid = new Map<Float64Array, Int32Array>();
-  runs.forEach(({ x, y, median, nonFiniteXs }, run) => {
+  runs.forEach(({ x, y, origins = x, median, nonFiniteXs }, run) => {
     const spans = spansByGrid.get(x) ?? columnSpans(x, axis);
     spansByGrid.set(x, spans);
     const rowStart = Math.floor((run * rows) / runs.length) * columns;
-    const paint = (index: number, distance: number, value: number): void => {
+    const paint = (index: number, distance: number, value: number, origin = origins[index]): void => {
       for (let cell = rowStart + spans[2 * index]; cell < rowStart + spans[2 * index + 1]; cell++) {
         if (distance <= furthest[cell]) continue;
         furthest[cell] = distance;
         values[cell] = value;
         runOfCell[cell] = run;
-        xOfCell[cell] = x[index];
+        xOfCell[cell] = origin;
       }
     };
     const end = Math.min(y.length, upperBound(x, axis.range[1]) + 1);
@@ -78,7 +80,7 @@ export function poolHeatmap(
       const deviation = deviationOf(y[i], median[i], isRatio);
       if (deviation - deviation === 0) paint(i, Math.abs(deviation), showsValues ? y[i] : deviation);
     }
-    for (const at of nonFiniteXs) paint(nearestIndex(x, at), Infinity, Infinity);
+    for (const at of nonFiniteXs) paint(nearestIndex(x, at), Infinity, Infinity, at);
   });
   return { rows, columns, values, runOfCell, xOfCell, colorRange: colorRangeOf(values, showsValues), isRatio };
 }

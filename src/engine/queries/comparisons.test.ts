@@ -46,6 +46,39 @@ describe('a band', async () => {
   });
 });
 
+describe('runs that log at different steps', async () => {
+  const loss = (step) => (step === 43 ? 99 : step);
+  const logs = [span(0, 101, 20), span(0, 101, 20), [1, 18, 38, 43, 60, 79, 95]];
+  const { chart, probe, data } = await chartsOf(asRanks(logs.map((steps) => scalarLog(steps, { loss }))));
+  const readingsAt = (x, changes) => probe(data(changes), { x, reach: [x, x] }).readings;
+
+  it('are said to on a band, unless they do not', async () => {
+    expect(chart(band()).notes).toEqual(['The runs log at different steps, so each counts with its nearest.']);
+    expect((await ranksWith([1, 1, 1], [2, 2])).chart(band()).notes).toEqual([]);
+  });
+
+  it('give a band’s tooltip their own steps, also for a spike that only the shading reaches', () => {
+    expect(readingsAt(40, band())[0].band).toMatchObject({
+      nearby: { runs: 1, range: [38, 38] },
+      lowest: { run: '0:gpu_2', value: 38, x: 38 },
+      highest: { run: '0:gpu_2', value: 99, x: 43 },
+    });
+    expect(readingsAt(60, band())[0].band).toMatchObject({ nearby: undefined, lowest: { x: 60 } });
+  });
+
+  it('give both sides of a difference their own steps', () => {
+    const of = (run, reference) => readingsAt(100, difference('minus', reference)).find((each) => each.run === run);
+    expect(of('0:gpu_2', '0:gpu_0')).toMatchObject({ value: -5, difference: { x: 95, referenceX: 100 } });
+    expect(of('0:gpu_0', '0:gpu_2')).toMatchObject({ value: 5, difference: { x: 100, referenceX: 95 } });
+  });
+
+  it('lead from a heatmap’s cell to the point that coloured it', () => {
+    const heatmap = { rows: 3, showsValues: true, sort: 'rank' };
+    const [{ values, xOfCell }] = chart({ comparison: { mode: 'heatmap' } }, { heatmap }).heatmaps;
+    expect(xOfCell[values.indexOf(99)]).toBe(43);
+  });
+});
+
 describe('a difference', async () => {
   const { chart } = await ranksWith([1, 2, 3], [2, 4, 6], [4, 8]);
   const ysOf = (reply) => drawn(reply).map((line) => line.map(([, y]) => y));

@@ -1,4 +1,4 @@
-import { align, type Aligned, oddestRow } from '../../analysis/series/align';
+import { align, type Aligned, oddestRow, originOf } from '../../analysis/series/align';
 import { bandOf, medianOf } from '../../analysis/series/band';
 import type { Curve } from '../../analysis/series/curve';
 import type { Values } from '../../format/columns/batch';
@@ -48,6 +48,9 @@ export function* buildTraces(data: ChartData, runs: readonly Run[]): Sliced<Trac
       const members = curves.flat();
       if (members.length === 0) continue;
       const compared = { series, group: group ?? '', members, aligned: align(members.map(({ curve }) => curve)) };
+      // Runs never meet on a clock, and nobody expects them to.
+      if (compared.aligned.inexact && data.x !== 'clock' && data.x !== 'elapsed')
+        traces.notes.add('The runs log at different steps, so each counts with its nearest.');
       if (comparison.mode === 'band') yield* addBand(compared, comparison, data, traces);
       else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
       else yield* addHeatRows(compared, traces);
@@ -104,10 +107,9 @@ function* addDifferences(
   traces: Traces,
 ): Sliced<void> {
   const { reference, operation } = options;
+  const referenceRow = reference === undefined ? undefined : members.findIndex(({ run }) => run.id === reference);
   const baseline: Values | undefined =
-    reference === undefined
-      ? yield* slicedMedianOf(aligned)
-      : aligned.rows[members.findIndex(({ run }) => run.id === reference)];
+    referenceRow === undefined ? yield* slicedMedianOf(aligned) : aligned.rows[referenceRow];
   if (!baseline) return void traces.notes.add('The reference run is hidden, or lacks this tag.');
   if (members.length === 1) traces.notes.add('A run with no other to compare with differs from itself by nothing.');
   yield* mapSliced(members, ({ run, curve }, index) => {
@@ -125,7 +127,8 @@ function* addDifferences(
     const piece = isWhole
       ? { x: aligned.x.subarray(0, y.length), y }
       : { x: pick(aligned.x, shared), y: pick(y, shared) };
-    if (shared.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [piece] });
+    const difference = aligned.inexact && { aligned, row: index, referenceRow };
+    if (shared.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [piece], difference });
     if (unmarked.size > 0) traces.marks.push({ ...id, kind: 'non-finite', xs: [...unmarked] });
   });
 }
@@ -143,7 +146,8 @@ function* addHeatRows({ series, members, aligned }: Compared, traces: Traces): S
     // Like is compared with like: an odd step that the ranks share is no deviation, nor is not having logged it.
     const median = ofOddest?.map((value, cell) => (y[cell] === nearest[cell] ? usual[cell] : value)) ?? usual;
     const logged = pieces.map(asLogged);
-    traces.heatRows.push({ series, run: run.id, x, y, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
+    const origins = aligned.inexact && x.map((at, cell) => originOf(curve, x, cell, y[cell]) ?? at);
+    traces.heatRows.push({ series, run: run.id, x, y, origins, median, nonFiniteXs: nonFiniteXsOf(curve), logged });
   });
 }
 

@@ -14,7 +14,8 @@ import type { Traces } from './traces';
 
 /** Reduces a chart's traces to what its pixels can show. */
 export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow): Sliced<Omit<ChartReply, 'key'>> {
-  const { isLogX, isLogY } = window;
+  const { isLogX, isLogY, isLogRight = isLogY } = window;
+  const isLogOn = [isLogY, isLogRight];
   // A measured element can be a fraction of a pixel wide, or not laid out yet.
   const widthPx = Math.max(1, Math.round(window.widthPx) || 0);
   const allX = [...traces.lines.flatMap(({ pieces }) => pieces), ...traces.areas, ...traces.heatRows].map(({ x }) => x);
@@ -31,7 +32,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
   let [end, omitted] = [0, 0];
   const lines = yield* mapSliced(traces.lines, ({ pieces, series, run, group, label, role }) => {
     const id = { series, run, group, label };
-    const reduced = reduceToPixels(pieces, axis, isLogY);
+    const reduced = reduceToPixels(pieces, axis, isLogOn[sideOf(id)]);
     reach(id, reduced.yRange);
     vertices.push(reduced.vertices);
     if (role === 'line' && reduced.nonFiniteXs.length > 0)
@@ -42,7 +43,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     return { ...id, role, count: reduced.count, start: end, end: (end += reduced.vertices.length) };
   });
   const areas = yield* mapSliced(traces.areas, ({ series, run, group, ...area }) => {
-    const { spans, yRange } = reduceArea(area, axis, isLogY);
+    const { spans, yRange } = reduceArea(area, axis, isLogOn[sideOf({ series })]);
     reach({ series }, yRange);
     return { series, run, group, spans };
   });
@@ -56,7 +57,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
         innerRange(
           own.flatMap(({ pieces }) => pieces),
           xRange,
-          isLogY,
+          isLogOn[side],
         ) ?? yRanges[side];
     // Zoomed in between two points, only the segment that joins them is in view.
     if (yRanges[side][0] > yRanges[side][1]) {

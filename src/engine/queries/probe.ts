@@ -2,6 +2,7 @@ import { nearestIndex } from '../../analysis/series/curve';
 import { fractionOn } from '../../analysis/series/scale';
 import { lowerBound, upperBound } from '../../model/columns';
 import type { ProbeQuery, ProbeReply, Reading } from '../../protocol/charts';
+import { readBand, readDifference } from './compared-readings';
 import type { Points } from './run-points';
 import type { Trace, Traces } from './traces';
 
@@ -88,7 +89,8 @@ function stepFrom(lines: readonly Trace[], x: number, stride: number): Target | 
   return pieces.length > 0 ? { x: at } : undefined;
 }
 
-function read({ series, run, group, label, role, band }: Trace, { piece, index }: Point, isNearest: boolean): Reading {
+function read(trace: Trace, { piece, index }: Point, isNearest: boolean): Reading {
+  const { series, run, group, label, role, band, difference } = trace;
   return {
     series,
     run,
@@ -103,15 +105,6 @@ function read({ series, run, group, label, role, band }: Trace, { piece, index }
     step: piece.step?.[index],
     wallTime: piece.wallTime?.[index],
     band: band && readBand(band, index),
+    difference: difference && readDifference(difference, piece.x[index]),
   };
-}
-
-function readBand({ aligned, runs, area }: NonNullable<Trace['band']>, index: number): Reading['band'] {
-  const present = runs
-    .map((run, row) => ({ run, value: aligned.rows[row][index] }))
-    .filter(({ value }) => Number.isFinite(value));
-  if (present.length === 0) return undefined;
-  const lowest = present.reduce((a, b) => (b.value < a.value ? b : a));
-  const highest = present.reduce((a, b) => (b.value > a.value ? b : a));
-  return { low: area.low[index], high: area.high[index], runs: present.length, of: runs.length, lowest, highest };
 }

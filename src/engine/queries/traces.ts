@@ -25,6 +25,8 @@ export interface Trace extends TraceId {
   pieces: Points[];
   /** On a band's centre: what it was made from. */
   band?: { aligned: Aligned; runs: string[]; area: Area };
+  /** On a difference between runs that log at different steps: the rows that it was made from. */
+  difference?: { aligned: Aligned; row: number; referenceRow?: number };
 }
 
 /** A chart at full resolution. */

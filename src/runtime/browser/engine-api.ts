@@ -95,7 +95,7 @@ export class EngineApi {
   }
 
   media(id: number, handle: MediaHandle): Promise<Outcome<Uint8Array<ArrayBuffer>>> {
-    return this.run(id, () => this.service.media.read(handle));
+    return this.run(id, (signal) => this.service.media.read(handle, signal));
   }
 
   abort(id: number): void {

@@ -44,10 +44,13 @@ export function workerTransport(endpoint: Endpoint, dropOf: (key: string) => Dro
   async function call<Value>(signal: AbortSignal, send: (id: number) => Promise<Outcome<unknown>>): Promise<Value> {
     signal.throwIfAborted();
     const id = nextId++;
-    const abort = (): void => void api.abort(id);
-    signal.addEventListener('abort', abort);
-    const outcome = await send(id).finally(() => signal.removeEventListener('abort', abort));
-    signal.throwIfAborted();
+    let abort = (): void => {};
+    // It ends with its signal, as a fetch does, or a read that hangs would hold up the requests that replace it.
+    const outcome = await new Promise<Outcome<unknown>>((resolve, reject) => {
+      abort = () => (void api.abort(id), reject(signal.reason));
+      signal.addEventListener('abort', abort);
+      send(id).then(resolve, reject);
+    }).finally(() => signal.removeEventListener('abort', abort));
     if ('refusal' in outcome) throw new EngineRefusal(outcome.refusal);
     return outcome.value as Value;
   }

@@ -47,7 +47,7 @@ export function createEngineRoutes(
       refuse('forbidden', 'Pages of other origins may not use this engine. See --cors.');
     if (name === 'media' && request.method !== 'POST') {
       limits.admit(response, 'query');
-      return sendMedia(response, await service.media.read(parseMediaHandle(query)));
+      return sendMedia(response, await service.media.read(parseMediaHandle(query), signal));
     }
     if (!isRequestName(name)) return sendText(response, 404, 'Not found.');
     if (request.method !== 'POST')

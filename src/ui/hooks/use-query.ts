@@ -12,6 +12,8 @@ export interface Answer<Args, Reply> {
   error?: string;
   /** Whether a newer answer is on its way. */
   isPending?: boolean;
+  /** Whether the reply or the error is to other arguments than the newest. */
+  isOutdated?: boolean;
 }
 
 /** Counts, for a `Stallable`, the questions in it that an outage leaves open. */
@@ -60,5 +62,5 @@ export function useQuery<Args, Reply>(
   const isStalled = useStore(({ outage }) => isPending && outage !== undefined);
   const countStalled = useContext(StalledQueries);
   useEffect(() => (isStalled ? (countStalled(1), () => countStalled(-1)) : undefined), [isStalled, countStalled]);
-  return { ...answer, isPending };
+  return { ...answer, isPending, isOutdated: question !== answer.question };
 }

@@ -62,7 +62,7 @@ export function listedNearest(frames: readonly ListedFrame[], place: number): nu
   );
 }
 
-type Items<Kind extends ItemKind> = Answer<{ frame: Frame }, FrameItem<Kind>[]>;
+type Items<Kind extends ItemKind> = Answer<{ runs: string[]; frame: Frame }, FrameItem<Kind>[]>;
 
 /** What each of the runs has nearest to a frame. */
 export function useItems<Kind extends SentKind>(
@@ -82,9 +82,11 @@ export function useItems<Kind extends SentKind>(
 export const nameOfFrame = ({ step, nth }: Frame): string =>
   `step ${formatCount(step)}${nth > 0 ? ` #${nth + 1}` : ''}`;
 
+export const isSameFrame = (a: Frame, b: Frame): boolean => a.step === b.step && a.nth === b.nth;
+
 /** Names a run's own frame where it is not the one asked for. */
 export function noteOnFrame(own: Frame | undefined, asked: Frame | undefined): string | undefined {
-  return own && asked && (own.step !== asked.step || own.nth !== asked.nth) ? nameOfFrame(own) : undefined;
+  return own && asked && !isSameFrame(own, asked) ? nameOfFrame(own) : undefined;
 }
 
 export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: { choice: FrameChoice }): ReactNode {

@@ -2,7 +2,7 @@ import { Download } from 'lucide-react';
 import { type ReactElement, useEffect, useState } from 'react';
 import { mediaTypeOf } from '../../format/decode/media-headers';
 import { safeFileName } from '../../format/encode/safe-name';
-import type { MediaHandle } from '../../protocol/items';
+import type { Frame, MediaHandle } from '../../protocol/items';
 import { fetchMedia } from '../../store/connection';
 import { Button } from '../controls/Button';
 import { download } from '../controls/download';
@@ -38,26 +38,39 @@ export interface Media {
   extension: string;
   /** Good for as long as the component shows it. */
   url: string;
+  /** Of the item that it belongs to. */
+  frame: Frame;
 }
 
-/** Reads an image or a clip when it is shown. The last one stays until the next has come. */
-export function useMedia(handle: MediaHandle): { media?: Media; error?: string } {
-  const { reply: file, error } = useQuery(handle, readFile, { isFixed: true });
+interface ReadMedia {
+  media?: Media;
+  /** What was read last, while the one wanted is on its way. It must not be shown in that one's name. */
+  earlier?: Media;
+  error?: string;
+}
+
+/** Reads an image or a clip when it is shown. */
+export function useMedia(handle: MediaHandle, { step, nth }: Frame): ReadMedia {
+  const { reply: file, error, isOutdated } = useQuery({ handle, frame: { step, nth } }, readFile, { isFixed: true });
   const [media, setMedia] = useState<Media>();
   useEffect(() => {
-    if (!file) return;
+    if (!file) return setMedia(undefined);
     const url = URL.createObjectURL(file.blob);
     setMedia({ ...file, url });
     return () => void setTimeout(() => URL.revokeObjectURL(url), GRACE_MS);
   }, [file]);
+  if (isOutdated || (file && file.blob !== media?.blob)) return { earlier: media };
   return error === undefined ? { media } : { error };
 }
 
 /** The original bytes, typed by what they begin with. */
-async function readFile(handle: MediaHandle, signal: AbortSignal): Promise<Omit<Media, 'url'>> {
+async function readFile(
+  { handle, frame }: { handle: MediaHandle; frame: Frame },
+  signal: AbortSignal,
+): Promise<Omit<Media, 'url'>> {
   const bytes = await fetchMedia(handle, signal);
   const { mimeType, extension } = mediaTypeOf(bytes);
-  return { blob: new Blob([bytes], { type: mimeType }), extension };
+  return { blob: new Blob([bytes], { type: mimeType }), extension, frame };
 }
 
 export function downloadMedia({ blob, extension }: Media, name: string): void {

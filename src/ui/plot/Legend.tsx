@@ -10,6 +10,8 @@ export interface LegendItem extends LegendEntry {
   stands: Highlight;
   /** Words before the label, which stay where a long label is cut. */
   prefix?: string;
+  /** And after it. */
+  suffix?: string;
 }
 
 const ENTRY_CHROME = 32;
@@ -19,21 +21,22 @@ const ROWS = 2;
 /** As many entries as fit in two rows. A click on a run shows only that run. */
 export function Legend({ items, width }: { items: readonly LegendItem[]; width: number }): ReactElement {
   let [row, used] = [0, 0];
-  const shown = items.filter(({ label, prefix = '' }) => {
-    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, (prefix + label).length * CHARACTER_WIDTH);
+  const shown = items.filter(({ label, prefix = '', suffix = '' }) => {
+    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, (prefix + label + suffix).length * CHARACTER_WIDTH);
     if (used > 0 && used + own > width - (row === ROWS - 1 ? 70 : 0)) [row, used] = [row + 1, 0];
     used += own;
     return row < ROWS;
   });
   return (
     <ul className="legend" aria-label="Legend">
-      {shown.map(({ label, color, dash, stands, prefix }, index) => {
+      {shown.map(({ label, color, dash, stands, prefix, suffix }, index) => {
         const { run } = stands;
         const content = (
           <>
             {color !== 'none' && <Swatch color={color} dash={dash} />}
             {prefix && <span className="legend-prefix">{prefix} </span>}
             <PathText text={label} />
+            {suffix && <span className="legend-suffix"> {suffix}</span>}
           </>
         );
         return (

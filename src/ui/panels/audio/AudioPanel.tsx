@@ -8,6 +8,7 @@ import { useSize } from '../../hooks/use-size';
 import { useRowsIn } from '../../hooks/use-virtual-rows';
 import { useColors } from '../../plot/colors';
 import { FrameSlider, nameOfFrame, noteOnFrame, useFrameChoice, useItems } from '../frames';
+import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
 import { Clip } from './Clip';
@@ -33,10 +34,15 @@ function AudioPanel(props: PanelProps): ReactElement {
         <FrameSlider choice={choice} />
         <Pager page={page} />
       </div>
+      <LagNote shown={args?.frame} wanted={choice.frame} />
       <Tiles page={page} noteOf={noteOf}>
         {(run) => {
           const item = itemOf(run);
-          return item ? <Clips tag={tag} item={item} /> : props.place === 'matrix' && items && NOT_LOGGED;
+          return item ? (
+            <Clips tag={tag} item={item} />
+          ) : (
+            props.place === 'matrix' && args?.runs.includes(run) && NOT_LOGGED
+          );
         }}
       </Tiles>
     </>
@@ -65,7 +71,7 @@ function Clips({ tag, item }: { tag: string; item: FrameItem<'audio'> }): ReactE
       <div style={{ height: files.length * height }}>
         {items.map(({ index }) => (
           <div key={index} style={{ top: index * height, height }}>
-            <Clip handle={files[index]} name={nameOf(index)} label={labels[index]} color={color} />
+            <Clip handle={files[index]} frame={item} name={nameOf(index)} label={labels[index]} color={color} />
           </div>
         ))}
       </div>

@@ -1,8 +1,9 @@
 import { Download } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
-import type { MediaHandle } from '../../../protocol/items';
+import type { Frame, MediaHandle } from '../../../protocol/items';
 import { markFirstChart } from '../../../store/activity';
 import { IconButton } from '../../controls/Button';
+import { READING } from '../LagNote';
 import { downloadMedia, MediaError, useMedia } from '../media';
 import { Waveform } from './Waveform';
 
@@ -12,14 +13,15 @@ function pauseOthers(playing: HTMLAudioElement): void {
 
 interface ClipProps {
   handle: MediaHandle;
+  frame: Frame;
   name: string;
   label: string;
   color: string;
 }
 
 /** Its bytes are read when it comes on screen. */
-export function Clip({ handle, name, label, color }: ClipProps): ReactElement {
-  const { media, error } = useMedia(handle);
+export function Clip({ handle, frame, name, label, color }: ClipProps): ReactElement {
+  const { media, error } = useMedia(handle, frame);
   const player = useRef<HTMLAudioElement>(null);
   const [broken, setBroken] = useState<Blob>();
   if (error !== undefined || (media && broken === media.blob)) {
@@ -32,6 +34,7 @@ export function Clip({ handle, name, label, color }: ClipProps): ReactElement {
           {label}
         </p>
       )}
+      {!media && READING}
       {media && (
         <>
           <Waveform clip={media.blob} color={color} player={player} />

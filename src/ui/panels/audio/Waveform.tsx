@@ -62,7 +62,13 @@ export function Waveform({ clip, color, player }: WaveformProps): ReactElement {
         if (audio && Number.isFinite(audio.duration)) audio.currentTime = ((clientX - left) / width) * audio.duration;
       }}
     >
-      <path d={drawn?.outline} fill={color} stroke={color} strokeWidth={0.5} opacity={0.75} />
+      <path
+        d={drawn?.clip === clip ? drawn.outline : undefined}
+        fill={color}
+        stroke={color}
+        strokeWidth={0.5}
+        opacity={0.75}
+      />
       <line ref={playhead} y1={-1.1} y2={1.1} stroke="var(--text)" visibility="hidden" />
     </svg>
   );

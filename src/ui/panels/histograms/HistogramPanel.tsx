@@ -7,6 +7,7 @@ import { setPanelSettings } from '../../../store/view/view-actions';
 import { type Options, Segmented } from '../../controls/fields';
 import { useQuery } from '../../hooks/use-query';
 import { FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
+import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { Pager, Tiles, useTilePage } from '../Tiles';
 import { HistogramPlot } from './HistogramPlot';
@@ -50,11 +51,15 @@ function HistogramPanel(props: PanelProps): ReactElement {
           onChange={(histogramView) => setPanelSettings(panel.id, { histogramView })}
         />
       </div>
-      {isShared && args?.view === 'bars' && reply && <HistogramPlot reply={reply} view="bars" onChoose={choose} />}
+      {/* The other views show every step. */}
+      {args?.view === 'bars' && <LagNote shown={args.frame} wanted={choice.frame} />}
+      {isShared && args?.view === 'bars' && reply && (
+        <HistogramPlot reply={reply} view="bars" frame={args.frame} onChoose={choose} />
+      )}
       <Tiles page={isShared ? { ...page, runs: [] } : page} noteOf={noteOf}>
         {(run) =>
           args?.runs.includes(run) &&
-          reply && <HistogramPlot reply={reply} view={args.view} run={run} onChoose={choose} />
+          reply && <HistogramPlot reply={reply} view={args.view} frame={args.frame} run={run} onChoose={choose} />
         }
       </Tiles>
     </>

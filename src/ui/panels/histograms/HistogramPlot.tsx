@@ -1,6 +1,6 @@
-import { type MouseEvent, type ReactElement, useEffect, useMemo, useRef } from 'react';
-import { formatNumber, plural } from '../../../analysis/format-number';
-import type { Frame, HistogramQuery, HistogramReply } from '../../../protocol/items';
+import { type MouseEvent, type ReactElement, useCallback, useEffect, useMemo, useRef } from 'react';
+import { formatCount, formatNumber, plural } from '../../../analysis/format-number';
+import type { Frame, HistogramQuery, HistogramReply, RunHistograms } from '../../../protocol/items';
 import { useHover } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -9,11 +9,11 @@ import { PathText, Swatch } from '../../controls/labels';
 import { useSize } from '../../hooks/use-size';
 import { selectColors, useColors } from '../../plot/colors';
 import type { FigureSource } from '../../plot/figure-source';
-import { Legend } from '../../plot/Legend';
 import { Plot } from '../../plot/Plot';
 import { Rules } from '../../plot/Rules';
 import { showTooltip } from '../../plot/Tooltip';
 import { nameOfFrame } from '../frames';
+import { dashOfFrame, figureLegendOf, FrameLegend } from '../overlaid-frames';
 import { NOT_LOGGED } from '../Tiles';
 import { HISTOGRAM_READINGS, type HistogramReading } from './histogram-readings';
 import { HISTOGRAM_SCENES } from './histogram-scenes';
@@ -21,6 +21,8 @@ import { HISTOGRAM_SCENES } from './histogram-scenes';
 interface HistogramPlotProps {
   reply: HistogramReply;
   view: HistogramQuery['view'];
+  /** The one that the reply is to. */
+  frame: Frame;
   /** Absent to draw every run of the reply on one axis. */
   run?: string;
   onChoose(frame: Frame): void;
@@ -35,14 +37,19 @@ export function HistogramPlot(props: HistogramPlotProps): ReactElement {
   return isEmpty ? <p className="message small">This histogram holds no finite values.</p> : <Drawn {...props} />;
 }
 
-function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement {
+function Drawn({ reply, view, frame, run, onChoose }: HistogramPlotProps): ReactElement {
   const plot = useRef<HTMLDivElement>(null);
   const size = useSize(plot);
   const [theme, colors, labelOf] = [useTheme(), useColors(), useStore(selectLabelOf)];
   const own = useMemo(() => reply.runs.filter((each) => (run ?? each.run) === each.run), [reply, run]);
+  const dashOf = useCallback(
+    ({ current }: RunHistograms) => (run === undefined ? dashOfFrame(current, frame) : undefined),
+    [run, frame],
+  );
+  const shown = own.map(({ run, current: { step, nth } }) => ({ run, step, nth }));
   const scene = useMemo(
-    () => size && HISTOGRAM_SCENES[view](reply, own, { theme, colorOf: colors.ofRun }, size),
-    [reply, own, view, theme, colors, size],
+    () => size && HISTOGRAM_SCENES[view](reply, own, { theme, colorOf: colors.ofRun, dashOf }, size),
+    [reply, own, view, theme, colors, dashOf, size],
   );
   useEffect(() => () => showTooltip(undefined), []);
 
@@ -57,13 +64,14 @@ function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement
     );
   };
   const figure: FigureSource = {
-    caption: run === undefined ? undefined : labelOf(run),
+    caption: run === undefined ? undefined : labelOf(run) + (view === 'bars' ? `, ${nameOfFrame(shown[0])}` : ''),
     async draw(size) {
       const { ofRun } = selectColors(useStore.getState(), 'light');
-      const legend = run === undefined ? own.map((each) => ({ label: labelOf(each.run), color: ofRun(each.run) })) : [];
-      return { scene: HISTOGRAM_SCENES[view](reply, own, { theme: 'light', colorOf: ofRun }, size), legend };
+      const legend = run === undefined ? figureLegendOf(shown, frame) : [];
+      return { scene: HISTOGRAM_SCENES[view](reply, own, { theme: 'light', colorOf: ofRun, dashOf }, size), legend };
     },
   };
+  const emptyRuns = own.filter(({ current }) => !(current.count > 0)).length;
   const { current, items } = own[0];
   const [least, median, greatest] = [0, current.percentiles.length >> 1, current.percentiles.length - 1].map((at) =>
     formatNumber(current.percentiles[at]),
@@ -79,24 +87,22 @@ function Drawn({ reply, view, run, onChoose }: HistogramPlotProps): ReactElement
         onPointerMove={show}
         onPointerLeave={() => show()}
         onClick={(event) => {
-          const frame = readAt(event)?.frame;
-          if (frame) onChoose(frame);
+          const chosen = readAt(event)?.frame;
+          if (chosen) onChoose(chosen);
         }}
       >
         {scene && hasSteps && <Rules geometry={scene.geometry} axis="step" />}
       </Plot>
-      {run === undefined && (
-        <Legend
-          width={size?.width ?? 0}
-          items={own.map(({ run }) => ({ label: labelOf(run), color: colors.ofRun(run), stands: { run } }))}
-        />
+      {run === undefined && <FrameLegend shown={shown} asked={frame} width={size?.width ?? 0} />}
+      {view === 'bars' && emptyRuns > 0 && (
+        <p className="panel-note">Left out: {plural(emptyRuns, 'run')} with no finite values.</p>
       )}
     </>
   );
 }
 
 function tableOf(
-  { heading, rows }: HistogramReading,
+  { heading, rows, more = 0 }: HistogramReading,
   colorOf: (run: string) => string,
   labelOf: (run: string) => string,
 ): ReactElement {
@@ -105,12 +111,13 @@ function tableOf(
       <strong>{heading}</strong>
       <table>
         <tbody>
-          {rows.map(({ label, run, value }) => (
+          {rows.map(({ label, run, remark, value }) => (
             <tr key={label}>
               <td>
                 <div className="row">
                   {run !== undefined && <Swatch color={colorOf(run)} />}
                   <PathText text={run === undefined ? label : labelOf(run)} />
+                  {remark && <span className="muted">{remark}</span>}
                 </div>
               </td>
               <td>{value}</td>
@@ -118,6 +125,7 @@ function tableOf(
           ))}
         </tbody>
       </table>
+      {more > 0 && <p className="muted">… {formatCount(more)} more</p>}
     </>
   );
 }

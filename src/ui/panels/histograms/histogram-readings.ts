@@ -8,7 +8,9 @@ import { baseOfRidge } from './histogram-scenes';
 
 export interface HistogramReading {
   heading: string;
-  rows: { label: string; run?: string; value: string }[];
+  rows: { label: string; run?: string; remark?: string; value: string }[];
+  /** How many rows did not fit. */
+  more?: number;
   /** What a click there chooses. */
   frame?: Frame;
 }
@@ -50,21 +52,25 @@ const bands: ReadingOf = ({ isOrdinal }, [{ x: steps, nths, percentiles, current
 
 const bars: ReadingOf = (_, own, geometry, x) => {
   const value = xValueAt(geometry, x);
-  const hits = own.flatMap(({ run, bars }) =>
+  const hits = own.flatMap(({ run, bars, current }) =>
     bars
       .filter(({ left, right }) => left <= value && value < right)
       .slice(-1)
-      .map((bar) => ({ run, ...bar })),
+      .map((bar) => ({ run, step: nameOfFrame(current), ...bar })),
   );
+  const isOneStep = hits.every(({ step }) => step === hits[0].step);
   const rows = hits
     .sort((a, b) => b.density - a.density)
     .slice(0, MAX_ROWS)
-    .map(({ run, left, right, count, density }) => ({
+    .map(({ run, step, left, right, count, density }) => ({
       run,
       label: run,
+      remark: isOneStep ? undefined : step,
       value: `${formatCount(count)} from ${formatNumber(left, 3)} to ${formatNumber(right, 3)} · density ${formatNumber(density, 3)}`,
     }));
-  return rows.length > 0 ? { heading: `Value ${formatNumber(value)}`, rows } : undefined;
+  if (rows.length === 0) return undefined;
+  const heading = `Value ${formatNumber(value)}${isOneStep ? ` at ${hits[0].step}` : ''}`;
+  return { heading, rows, more: hits.length - rows.length };
 };
 
 export const HISTOGRAM_READINGS: Record<HistogramQuery['view'], ReadingOf> = { ridgeline, bands, bars };

@@ -22,6 +22,7 @@ import { ticksOn } from '../../plot/ticks';
 interface HistogramLook {
   theme: Theme;
   colorOf(run: string): string;
+  dashOf(histograms: RunHistograms): readonly number[] | undefined;
 }
 
 /** Draws `own`, on axes that suit every run of the reply. */
@@ -113,7 +114,7 @@ const bands: SceneOf = (reply, [{ run, x, percentiles }], { colorOf }, size) => 
   };
 };
 
-const bars: SceneOf = (reply, own, { colorOf }, size) => {
+const bars: SceneOf = (reply, own, { colorOf, dashOf }, size) => {
   const all = reply.runs.flatMap((each) => each.bars);
   const tallest = all.reduce((most, { density }) => Math.max(most, density), 0) || 1;
   const values = unionOf([reply.valueRange, ...all.map(({ left, right }): Range => [left, right])]);
@@ -123,7 +124,13 @@ const bars: SceneOf = (reply, own, { colorOf }, size) => {
   });
   const shapes = own.flatMap((each): Shape[] => {
     const ink = { color: colorOf(each.run), owner: { run: each.run }, points: outlineOf(each, geometry) };
-    const outline: Shape = { ...ink, kind: 'line', width: own.length > 16 ? 1 : 1.3, alpha: own.length > 16 ? 0.5 : 1 };
+    const outline: Shape = {
+      ...ink,
+      kind: 'line',
+      dash: dashOf(each),
+      width: own.length > 16 ? 1 : 1.3,
+      alpha: own.length > 16 ? 0.5 : 1,
+    };
     return own.length > 8 ? [outline] : [{ ...ink, kind: 'fill', alpha: own.length > 1 ? 0.1 : 0.4 }, outline];
   });
   return { geometry, shapes };

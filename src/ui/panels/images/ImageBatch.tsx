@@ -3,7 +3,7 @@ import { formatCount } from '../../../analysis/format-number';
 import type { FrameItem } from '../../../protocol/items';
 import { showDialog } from '../../controls/overlays';
 import { useSize } from '../../hooks/use-size';
-import { ImageViewer, nameOfImage } from './ImageViewer';
+import { ImageViewer } from './ImageViewer';
 import { LoggedImage } from './LoggedImage';
 
 const MIN_CELL = 28;
@@ -32,8 +32,8 @@ export function ImageBatch({ tag, item }: { tag: string; item: FrameItem<'image'
     showDialog((close) => <ImageViewer tag={tag} item={item} first={index} onClose={close} />);
   return (
     <div ref={box} className="image-batch" style={{ gridTemplateColumns: `repeat(${columns}, minmax(0, 1fr))` }}>
-      {shown.map((handle, index) => (
-        <LoggedImage key={index} handle={handle} name={nameOfImage(tag, item, index)} onOpen={() => open(index)} />
+      {shown.map((_, index) => (
+        <LoggedImage key={index} tag={tag} item={item} index={index} onOpen={() => open(index)} />
       ))}
       {shown.length < files.length && (
         <button

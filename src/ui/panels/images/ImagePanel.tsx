@@ -5,6 +5,7 @@ import type { Settings } from '../../../store/view/view';
 import { setPanelSettings } from '../../../store/view/view-actions';
 import { IconButton } from '../../controls/Button';
 import { FrameSlider, noteOnFrame, useFrameChoice, useItems } from '../frames';
+import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
 import { ImageBatch } from './ImageBatch';
@@ -46,13 +47,18 @@ function Images({ showsGrid, ...props }: PanelProps & { showsGrid: boolean }): R
           />
         )}
       </div>
+      {!showsGrid && <LagNote shown={args?.frame} wanted={choice.frame} />}
       {showsGrid ? (
         <StepGrid tag={tag} page={page} choice={choice} />
       ) : (
         <Tiles page={page} noteOf={(run) => noteOnFrame(itemOf(run), args?.frame)}>
           {(run) => {
             const item = itemOf(run);
-            return item ? <ImageBatch tag={tag} item={item} /> : place === 'matrix' && items && NOT_LOGGED;
+            return item ? (
+              <ImageBatch tag={tag} item={item} />
+            ) : (
+              place === 'matrix' && args?.runs.includes(run) && NOT_LOGGED
+            );
           }}
         </Tiles>
       )}

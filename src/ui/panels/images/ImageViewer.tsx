@@ -7,6 +7,7 @@ import { Button, IconButton } from '../../controls/Button';
 import { Dialog } from '../../controls/overlays';
 import { type Size, useSize } from '../../hooks/use-size';
 import { nameOfFrame } from '../frames';
+import { READING } from '../LagNote';
 import { downloadMedia, type Media, useMedia } from '../media';
 
 const MIN_ZOOM = 1 / 16;
@@ -28,7 +29,7 @@ export function ImageViewer({
   onClose(): void;
 }): ReactElement {
   const [index, setIndex] = useState(first);
-  const { media, error } = useMedia(item.files[index]);
+  const { media, error } = useMedia(item.files[index], item);
   const count = item.files.length;
   const name = nameOfImage(tag, item, index);
   const actions = (
@@ -92,7 +93,10 @@ function Zoomable({ media, name }: { media: Media | undefined; name: string }): 
           };
         }}
       >
-        {natural === 'broken' && <p className="message">This image cannot be decoded. It can still be downloaded.</p>}
+        {!media && READING}
+        {media && natural === 'broken' && (
+          <p className="message">This image cannot be decoded. It can still be downloaded.</p>
+        )}
         {media && (
           <img
             src={media.url}
@@ -109,7 +113,7 @@ function Zoomable({ media, name }: { media: Media | undefined; name: string }): 
         )}
       </div>
       <div className="row">
-        <span className="grow muted">{size && `${size.width} × ${size.height} pixels`}</span>
+        <span className="grow muted">{media && size && `${size.width} × ${size.height} pixels`}</span>
         <IconButton icon={Minus} label="Zoom out" onClick={() => zoomBy(0.5)} />
         <output>{Math.round(100 * zoom)}%</output>
         <IconButton icon={Plus} label="Zoom in" onClick={() => zoomBy(2)} />

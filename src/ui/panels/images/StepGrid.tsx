@@ -50,23 +50,24 @@ export function StepGrid({
           </span>
         ))}
       </div>
-      {runs.map((run) => (
-        <div key={run} role="row" {...highlighting({ run })}>
-          <div role="rowheader" className="row">
-            <PathText text={labelOf(run)} />
-          </div>
-          {columns.map((items, column) => {
-            const item = items.find((each) => each.run === run);
-            const note = noteOnFrame(item, args?.frames[column]);
-            return (
+      {runs.map((run) => {
+        const items = columns.map((ofColumn) => ofColumn.find((each) => each.run === run));
+        const notes = items.map((item, column) => noteOnFrame(item, args?.frames[column]));
+        return (
+          <div key={run} role="row" {...highlighting({ run })}>
+            <div role="rowheader" className="row">
+              <PathText text={labelOf(run)} />
+            </div>
+            {items.map((item, column) => (
               <div key={column} role="cell" className="tile">
+                {/* A step heads its picture, as a column's does. The whole row makes room, to stay in line. */}
+                {notes.some(Boolean) && <p className="cell-note clip">{notes[column]}</p>}
                 {item?.kind === 'image' && <ImageBatch tag={tag} item={item} />}
-                {note}
               </div>
-            );
-          })}
-        </div>
-      ))}
+            ))}
+          </div>
+        );
+      })}
     </div>
   );
 }

@@ -1,9 +1,8 @@
 import { Spline } from 'lucide-react';
 import { type ReactElement, useMemo, useState } from 'react';
-import { selectLabelOf } from '../../../store/selectors/runs';
-import { useStore } from '../../../store/store';
 import type { Settings } from '../../../store/view/view';
 import { FrameSlider, noteOnFrame, useFrameChoice, useItems } from '../frames';
+import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
 import { PrPlot } from './PrPlot';
@@ -23,7 +22,12 @@ function Overlaid(props: PanelProps): ReactElement {
   const [page, setPage] = useState(0);
   const pages = Math.ceil(runs.length / MAX_OVERLAID) || 1;
   const first = (page % pages) * MAX_OVERLAID;
-  const { reply } = useItems('pr_curve', panel.tags[0].name, runs.slice(first, first + MAX_OVERLAID), choice.frame);
+  const { args, reply } = useItems(
+    'pr_curve',
+    panel.tags[0].name,
+    runs.slice(first, first + MAX_OVERLAID),
+    choice.frame,
+  );
   const turn = (by: number): void => setPage((page + by + pages) % pages);
   return (
     <>
@@ -31,7 +35,8 @@ function Overlaid(props: PanelProps): ReactElement {
         <FrameSlider choice={choice} />
         <Pager page={{ first, perPage: MAX_OVERLAID, total: runs.length, turn }} />
       </div>
-      {reply && <PrPlot curves={reply} />}
+      <LagNote shown={args?.frame} wanted={choice.frame} />
+      {args && reply && <PrPlot curves={reply} asked={args.frame} />}
     </>
   );
 }
@@ -39,7 +44,6 @@ function Overlaid(props: PanelProps): ReactElement {
 function Tiled(props: PanelProps): ReactElement {
   const choice = useFrameChoice('pr_curve', props);
   const page = useTilePage(props, TILE);
-  const labelOf = useStore(selectLabelOf);
   const { args, reply } = useItems('pr_curve', props.panel.tags[0].name, page.runs, choice.frame);
   const byRun = useMemo(() => new Map(reply?.map((item) => [item.run, [item]])), [reply]);
   return (
@@ -48,13 +52,14 @@ function Tiled(props: PanelProps): ReactElement {
         <FrameSlider choice={choice} />
         <Pager page={page} />
       </div>
+      <LagNote shown={args?.frame} wanted={choice.frame} />
       <Tiles page={page} noteOf={(run) => noteOnFrame(byRun.get(run)?.[0], args?.frame)}>
         {(run) => {
           const curves = byRun.get(run);
           return curves ? (
-            <PrPlot curves={curves} caption={labelOf(run)} />
+            <PrPlot curves={curves} />
           ) : (
-            props.place === 'matrix' && reply && NOT_LOGGED
+            props.place === 'matrix' && args?.runs.includes(run) && NOT_LOGGED
           );
         }}
       </Tiles>

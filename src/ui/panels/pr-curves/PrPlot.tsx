@@ -1,5 +1,15 @@
-import { type KeyboardEvent, type PointerEvent, type ReactElement, useEffect, useMemo, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type PointerEvent,
+  type ReactElement,
+  useCallback,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { formatNumber, plural } from '../../../analysis/format-number';
+import type { Frame } from '../../../protocol/items';
 import { setHighlight } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -8,11 +18,11 @@ import { useSize } from '../../hooks/use-size';
 import { AxisTitles } from '../../plot/AxisTitles';
 import { selectColors, useColors } from '../../plot/colors';
 import type { FigureSource } from '../../plot/figure-source';
-import { Legend } from '../../plot/Legend';
 import { Plot } from '../../plot/Plot';
 import { type Geometry, xPixelOn, yPixelOn } from '../../plot/scene';
 import { showTooltip } from '../../plot/Tooltip';
-import { nameOfFrame } from '../frames';
+import { isSameFrame, nameOfFrame } from '../frames';
+import { dashOfFrame, figureLegendOf, FrameLegend } from '../overlaid-frames';
 import { columnAt, drawnColumns, prScene, type RunCurve, thresholdOf } from './pr-scene';
 
 interface Point {
@@ -35,12 +45,13 @@ function pixelsOn(geometry: Geometry): (point: Point) => [x: number, y: number] 
   return ({ item: { curve }, column }) => [xOf(curve.recall[column]), yOf(curve.precision[column])];
 }
 
-/** In a tile, `caption` names the one run, and there is no legend. */
-export function PrPlot({ curves, caption }: { curves: RunCurve[]; caption?: string }): ReactElement {
+/** Overlaid curves come with the frame `asked` for. A tile has one curve, names its step itself, and needs no legend. */
+export function PrPlot({ curves, asked }: { curves: RunCurve[]; asked?: Frame }): ReactElement {
   const plot = useRef<HTMLDivElement>(null);
   const size = useSize(plot);
   const [colors, labelOf] = [useColors(), useStore(selectLabelOf)];
-  const scene = useMemo(() => size && prScene(curves, colors.ofRun, size), [curves, colors, size]);
+  const dashOf = useCallback((item: RunCurve) => asked && dashOfFrame(item, asked), [asked]);
+  const scene = useMemo(() => size && prScene(curves, colors.ofRun, size, dashOf), [curves, colors, size, dashOf]);
   const points = useMemo(
     () =>
       curves
@@ -84,11 +95,10 @@ export function PrPlot({ curves, caption }: { curves: RunCurve[]; caption?: stri
   };
 
   const figure: FigureSource = {
-    caption,
+    caption: asked ? undefined : `${labelOf(curves[0].run)}, ${nameOfFrame(curves[0])}`,
     async draw(size) {
       const { ofRun } = selectColors(useStore.getState(), 'light');
-      const legend = caption === undefined ? curves.map(({ run }) => ({ label: labelOf(run), color: ofRun(run) })) : [];
-      return { scene: prScene(curves, ofRun, size), legend };
+      return { scene: prScene(curves, ofRun, size, dashOf), legend: asked ? figureLegendOf(curves, asked) : [] };
     },
   };
   const marker = scene && shown && pixelsOn(scene.geometry)(shown);
@@ -111,12 +121,7 @@ export function PrPlot({ curves, caption }: { curves: RunCurve[]; caption?: stri
           {points.length === 0 && <p className="plot-layer message small">No threshold has a positive prediction.</p>}
         </Plot>
       </AxisTitles>
-      {caption === undefined && (
-        <Legend
-          width={size?.width ?? 0}
-          items={curves.map(({ run }) => ({ label: labelOf(run), color: colors.ofRun(run), stands: { run } }))}
-        />
-      )}
+      {asked && <FrameLegend shown={curves} asked={asked} width={size?.width ?? 0} />}
     </>
   );
 }
@@ -143,6 +148,16 @@ function Reading({ point: { item, column }, curves }: { point: Point; curves: Ru
                 <td key={run}>
                   <Swatch color={colors.ofRun(run)} />
                   <span className="unseen">{labelOf(run)}</span>
+                </td>
+              ))}
+            </tr>
+          )}
+          {listed.some((each) => !isSameFrame(each, item)) && (
+            <tr>
+              <td className="muted">At</td>
+              {listed.map((each) => (
+                <td key={each.run} className={classOf(each)}>
+                  {nameOfFrame(each)}
                 </td>
               ))}
             </tr>

@@ -10,20 +10,26 @@ export type RunCurve = FrameItem<'pr_curve'>;
 const UNIT: Scale = { range: [0, 1], isLog: false };
 const MAX_DOTS = 30;
 
-export function prScene(curves: readonly RunCurve[], colorOf: (run: string) => string, size: Size): Scene {
+export function prScene(
+  curves: readonly RunCurve[],
+  colorOf: (run: string) => string,
+  size: Size,
+  dashOf?: (item: RunCurve) => readonly number[] | undefined,
+): Scene {
   const geometry = geometryOf(size, {
     x: { scale: UNIT, ticks: ticksOn(UNIT, Math.max(5, xTickCount(size))), title: 'Recall' },
     y: { scale: UNIT, ticks: ticksOn(UNIT, yTickCount(size)), title: 'Precision' },
   });
   const [xOf, yOf] = [xPixelOn(geometry), yPixelOn(geometry, geometry.y)];
-  const shapes = curves.flatMap(({ run, curve }): Shape[] => {
+  const shapes = curves.flatMap((item): Shape[] => {
+    const { run, curve } = item;
     const columns = drawnColumns(curve);
     const points = Float32Array.from(columns.flatMap((at) => [xOf(curve.recall[at]), yOf(curve.precision[at])]));
     const look = { points, color: colorOf(run), alpha: 1, owner: { run } };
     // A curve whose thresholds all give one point has no line to show.
     const hasFewPoints = new Set(columns.map((at) => `${curve.recall[at]} ${curve.precision[at]}`)).size <= MAX_DOTS;
     return [
-      { kind: 'line', width: 1.5, ...look },
+      { kind: 'line', width: 1.5, dash: dashOf?.(item), ...look },
       ...(hasFewPoints ? [{ kind: 'dots' as const, radius: 2, ...look }] : []),
     ];
   });

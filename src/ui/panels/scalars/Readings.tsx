@@ -1,5 +1,5 @@
 import { Fragment, type ReactElement } from 'react';
-import { formatClock, formatCount, formatExact, formatNumber } from '../../../analysis/format-number';
+import { formatClock, formatCount, formatExact, formatNumber, plural } from '../../../analysis/format-number';
 import type { ProbeReply, Reading, XAxis } from '../../../protocol/charts';
 import { PathText, Swatch } from '../../controls/labels';
 import { type ChartLook, nameOfTrace } from './chart-look';
@@ -56,7 +56,7 @@ export function Readings({
                   reading={reading}
                   look={look}
                   hasRaw={hasRaw}
-                  ownX={reading.x === x ? undefined : formatX(axis, reading.x)}
+                  heading={{ axis, x, step }}
                   marksNearest={total > 1}
                 />
               </Fragment>
@@ -73,11 +73,14 @@ function ReadingRows(props: {
   reading: Reading;
   look: ChartLook;
   hasRaw: boolean;
-  ownX?: string;
+  /** What the tooltip claims. A row that is of another place says so. */
+  heading: { axis: XAxis; x: number; step?: number };
   marksNearest: boolean;
 }): ReactElement {
-  const { reading, look, hasRaw, ownX, marksNearest } = props;
-  const { value, raw, band, isNearest, isReplaced } = reading;
+  const { reading, look, hasRaw, heading, marksNearest } = props;
+  const { value, raw, step, band, difference, isNearest, isReplaced } = reading;
+  const at = (x: number): string | false => x !== heading.x && `at ${formatX(heading.axis, x)}`;
+  const claimedStep = heading.axis === 'step' ? reading.x : heading.step;
   const { mode, smoothing, bandCenter } = look.settings;
   const isDerived = raw !== undefined || band !== undefined || mode === 'difference';
   const formatMember = (member: number): string =>
@@ -85,8 +88,11 @@ function ReadingRows(props: {
   const remarks = [
     band && `${bandCenter} of ${band.runs === band.of ? band.of : `${band.runs} of ${band.of}`}`,
     isReplaced && 'replaced',
-    ownX && `at ${ownX}`,
+    at(difference?.x ?? reading.x),
+    step !== undefined && step !== claimedStep && `step ${formatCount(step)}`,
+    difference && difference.referenceX !== difference.x && `against ${formatX(heading.axis, difference.referenceX)}`,
   ];
+  const nearbyEnds = new Set(band?.nearby?.range.map((x) => formatX(heading.axis, x)));
   return (
     <>
       <tr className={isNearest && marksNearest ? 'nearest' : undefined}>
@@ -100,11 +106,22 @@ function ReadingRows(props: {
         <td>{isDerived ? formatNumber(value, DERIVED_DIGITS) : formatExact(value)}</td>
         {hasRaw && <td>{raw !== undefined && formatExact(raw)}</td>}
       </tr>
+      {band?.nearby && (
+        <tr className="muted">
+          <td className="indented" colSpan={2}>
+            with {plural(band.nearby.runs, 'run')} at {[...nearbyEnds].join(' to ')}
+          </td>
+        </tr>
+      )}
       {band &&
         (['highest', 'lowest'] as const).map((end) => (
           <tr key={end} className="muted">
             <td className="indented">
-              {end}: {look.labelOf(band[end].run)}
+              <div className="row">
+                <span>{end}: </span>
+                <PathText text={look.labelOf(band[end].run)} />
+                {at(band[end].x) && <span> {at(band[end].x)}</span>}
+              </div>
             </td>
             <td>{formatMember(band[end].value)}</td>
           </tr>

@@ -12,6 +12,7 @@ import { Button, IconButton } from '../../controls/Button';
 import { Select } from '../../controls/fields';
 import { useQuery } from '../../hooks/use-query';
 import { type FrameChoice, FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
+import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
 import { matchAfter, matchCount, TextDocument } from './TextDocument';
@@ -38,8 +39,10 @@ function TextPanel(props: PanelProps): ReactElement {
   const textOf = (run: string): RunText | undefined => reply?.find((text) => text.run === run);
   const noteOf = (run: string): string | undefined => {
     const text = textOf(run);
-    if (!text || matchCount(text) === 0) return noteOnFrame(text, args?.frame);
-    return `match ${formatCount(matchAfter(text, moves) + 1)} of ${formatCount(matchCount(text))}`;
+    const ownFrame = noteOnFrame(text, args?.frame);
+    if (!text || matchCount(text) === 0) return ownFrame;
+    const match = `match ${formatCount(matchAfter(text, moves) + 1)} of ${formatCount(matchCount(text))}`;
+    return ownFrame ? `${match}, ${ownFrame}` : match;
   };
   const hasSteps = choice.frames.length > 1;
   return (
@@ -95,10 +98,11 @@ function TextPanel(props: PanelProps): ReactElement {
           onChange={(against) => set({ against }, `compare ${panel.id}`)}
         />
       )}
+      <LagNote shown={args?.frame} wanted={frame} />
       <Tiles page={page} noteOf={noteOf}>
         {(run) => {
           const text = textOf(run);
-          if (!text || !args) return place === 'matrix' && reply && NOT_LOGGED;
+          if (!text || !args) return place === 'matrix' && args?.runs.includes(run) && NOT_LOGGED;
           // Heights measured in one form of the text mean nothing in another.
           const form = [args.isRaw, args.listsSteps, args.search, JSON.stringify(args.against)].join();
           return (
