@@ -23,7 +23,7 @@ test(
   'a run that lacks the step says which one it shows, wherever runs share a picture',
   ONCE,
   async ({ page, folder }) => {
-    for (const [run, steps] of Object.entries({ a: [20, 40, 60, 80, 100], b: [20, 40, 60, 80, 95] })) {
+    for (const [run, steps] of Object.entries({ a: [20, 40, 60, 80, 100], b: [18, 38, 58, 78, 95] })) {
       const log = logOf(steps, (step) => [
         scalarValue('loss', step),
         histogramValue('weights', [0, step]),

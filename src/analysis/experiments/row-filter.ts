@@ -41,12 +41,15 @@ function comparison(column: RunsColumn, operator: string, text: string): (cell: 
   return (cell) => typeof cell === 'number' && holds(isEqual(cell) ? 0 : cell - number);
 }
 
+function columnNamed(name: string, columns: readonly RunsColumn[]): RunsColumn | undefined {
+  return columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === unquoted(name)));
+}
+
 /** Every term must hold. One compares a column with a value, as `lr<0.01` does; any other is looked for in the row's text. */
 export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf: (run: string) => string): Test {
   const worded = columns.filter(({ cells }) => cells.some((cell) => typeof cell === 'string'));
   const tests = [...filter.matchAll(TERM)].map(([term, left, operator, right]): Test => {
-    const name = left && unquoted(left);
-    const column = columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === name));
+    const column = left === undefined ? undefined : columnNamed(left, columns);
     if (column) {
       const holds = comparison(column, operator, unquoted(right));
       // With no value yet, it is still being typed.
@@ -57,6 +60,33 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
     return ({ index, id, name }) => has(name) || has(labelOf(id)) || worded.some(({ cells }) => has(cells[index]));
   });
   return (row) => tests.every((test) => test(row));
+}
+
+/**
+ * Why a comparison can keep no row, in a sentence. `isText` says whether a row holds a term as it stands, as a run's
+ * name may, and `tags` are the scalars that could be columns.
+ */
+export function rowFilterProblem(
+  filter: string,
+  columns: readonly RunsColumn[],
+  isText: (term: string) => boolean,
+  tags: readonly string[],
+): string | undefined {
+  for (const [term, left, operator, right] of filter.matchAll(TERM)) {
+    if (left === undefined) continue;
+    const [column, name] = [columnNamed(left, columns), unquoted(left)];
+    if (!column && !isText(term)) {
+      const tag = tags.find((each) => each.toLowerCase() === name);
+      if (tag !== undefined) return `${tag} is not a column yet. Add it under Columns.`;
+      const similar = columns.find((each) => each.name.toLowerCase().includes(name));
+      return `No column is named “${left.replaceAll('"', '')}”.${similar ? ` Did you mean ${similar.name}?` : ''}`;
+    }
+    if (!column || !ORDERS[operator] || right === '') continue;
+    if (Number.isNaN(Number(unquoted(right)))) return `${operator} takes a number, and “${right}” is none.`;
+    if (!column.cells.some((cell) => typeof cell === 'number'))
+      return `${column.title} holds no numbers. Compare it by = or !=.`;
+  }
+  return undefined;
 }
 
 /** A brush or a choice of the best on a column that these logs lack does nothing. */

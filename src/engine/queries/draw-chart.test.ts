@@ -35,6 +35,15 @@ it('counts each point that a log axis leaves out once', async () => {
   expect(chart({}, { isLogX: true, isLogY: true }).omitted).toBe(3);
 });
 
+it('takes the second axis as the first, unless it has a log setting of its own', async () => {
+  const { chart } = await withValues(-1, 2, 4);
+  const rangesWith = (logs) =>
+    chart({ series: [{ tag: 'loss' }, { tag: 'loss' }] }, { rightSeries: [1], ...logs }).yRanges.flat();
+  expect(rangesWith({ isLogY: true })).toEqual([2, 4, 2, 4]);
+  expect(rangesWith({ isLogY: true, isLogRight: false })).toEqual([2, 4, -1, 4]);
+  expect(rangesWith({ isLogRight: true })).toEqual([-1, 4, 2, 4]);
+});
+
 describe('on 10,000 and 100,000 steps', async () => {
   const loss = (step) => (step === 77_777 ? 50 : Math.sin(step * step));
   const { chart } = await chartsOf(asRanks([10_000, 100_000].map((steps) => scalarLog(span(0, steps), { loss }))));

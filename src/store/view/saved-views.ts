@@ -48,3 +48,13 @@ export function parseViewFile(fileName: string, text: string): { saved: SavedVie
     return { problem: `“${fileName}” is not a saved view. Choose a file made by Views > Export.` };
   }
 }
+
+/** A view to put among others without replacing one: under a numbered name, if a different view has its own. */
+export function withFreeName(saved: SavedView, others: readonly SavedView[]): SavedView {
+  const contentOf = ({ version, view }: SavedView): string => JSON.stringify([version, view]);
+  const isTaken = (name: string): boolean =>
+    others.some((other) => other.name === name && contentOf(other) !== contentOf(saved));
+  let { name } = saved;
+  for (let number = 2; isTaken(name); number++) name = `${saved.name} (${number})`;
+  return { ...saved, name };
+}

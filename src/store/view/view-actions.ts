@@ -3,7 +3,7 @@ import { escapePattern } from '../../model/pattern';
 import type { RunFinding } from '../../protocol/changes';
 import { selectGroups, selectMode } from '../selectors/runs';
 import { selectPanel } from '../selectors/sections';
-import { selectPlacedLogdirs, updateView, useStore } from '../store';
+import { notify, selectPlacedLogdirs, updateView, useStore } from '../store';
 import { withIdsForNames, withOwnPlaces } from './run-references';
 import { type ChartSettings, type CustomChart, DEFAULT_VIEW, type PanelSettings, type View, type Zoom } from './view';
 
@@ -148,9 +148,11 @@ export function addCustomChart(chart: Omit<CustomChart, 'id'>, title?: string): 
   return id;
 }
 
-export function editCustomChart(id: string, change: Partial<CustomChart>): void {
+/** `settings` are those that name the chart's series, and so change with them. */
+export function editCustomChart(id: string, change: Partial<CustomChart>, settings: PanelSettings = {}): void {
   updateView(
-    ({ customCharts }) => ({
+    ({ customCharts, panels }) => ({
+      panels: withPanel(panels, id, settings),
       customCharts: customCharts.map((chart) => (chart.id === id ? { ...chart, ...change } : chart)),
     }),
     `edit ${id}`,
@@ -196,6 +198,7 @@ export function applySharedView(shared: View): void {
   const view = withIdsForNames(withOwnPlaces(shared, [], selectPlacedLogdirs(state)), catalog);
   const chosen = new Set(view.selection.runs);
   const hidesAll = view.selection.mode === 'only' && !catalog.runs.some(({ id }) => chosen.has(id));
+  if (hidesAll && chosen.size > 0) notify('info', 'These logs have none of the view’s chosen runs, so all are ticked.');
   updateView({
     zoom: undefined,
     pinnedStep: undefined,

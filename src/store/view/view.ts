@@ -52,6 +52,8 @@ const panelSettings = v.partial(
     yMax: finite,
     /** The tags and formulas on the second y axis. */
     rightSeries: names,
+    /** Absent, the second y axis follows `isLogY`. */
+    isLogRight: v.boolean(),
     isUnlinked: v.boolean(),
     zoom,
     /** Where its slider is, if the user moved it. */

@@ -1,5 +1,6 @@
 import { type ReactElement, useId, useState } from 'react';
 import { compilePattern, describePatternProblem } from '../../model/pattern';
+import { Mistake, reportUnused, useOnLeave } from './mistakes';
 
 interface PatternInputProps {
   id?: string;
@@ -10,6 +11,8 @@ interface PatternInputProps {
   onChange(pattern: string): void;
   /** Lets through text that is no valid pattern, such as part of a name. */
   isAllowed?(text: string): boolean;
+  /** Passes on a bad pattern too, for an owner that keeps it as typed. */
+  keepsMistakes?: boolean;
   /** Shows a problem over what follows, instead of pushing that down. */
   floats?: boolean;
 }
@@ -21,37 +24,40 @@ export function PatternInput({
   value,
   onChange,
   isAllowed,
+  keepsMistakes,
   floats,
 }: PatternInputProps): ReactElement {
   const [bad, setBad] = useState<{ text: string; over: string; problem: string }>();
   const problemId = useId();
   const shown = bad?.over === value ? bad : undefined;
-  const change = (text: string): void => {
+  useOnLeave(() => reportUnused(label, shown?.text ?? '', shown?.problem));
+  const problemWith = (text: string): string | undefined => {
     const { problem } = compilePattern(text);
-    if (problem && !isAllowed?.(text)) return setBad({ text, over: value, problem: describePatternProblem(problem) });
+    return problem && !isAllowed?.(text) ? describePatternProblem(problem) : undefined;
+  };
+  const problem = keepsMistakes ? problemWith(value) : shown?.problem;
+  const change = (text: string): void => {
+    const problem = keepsMistakes ? undefined : problemWith(text);
+    if (problem) return setBad({ text, over: value, problem });
     setBad(undefined);
     onChange(text);
   };
   return (
-    <div className={floats ? 'pattern floats' : 'pattern'}>
+    <div className="pattern">
       <input
         id={id}
         type="text"
         spellCheck={false}
         autoComplete="off"
         aria-label={label}
-        aria-invalid={shown !== undefined}
-        aria-describedby={shown && problemId}
+        aria-invalid={problem !== undefined}
+        aria-describedby={problem && problemId}
         placeholder={placeholder ?? label}
         value={shown?.text ?? value}
         onChange={(event) => change(event.target.value)}
         onKeyDown={(event) => floats && event.key === 'Escape' && change('')}
       />
-      {shown && (
-        <p id={problemId} className="pattern-problem" role="alert">
-          {shown.problem}
-        </p>
-      )}
+      <Mistake id={problemId} problem={problem} floats={floats} />
     </div>
   );
 }

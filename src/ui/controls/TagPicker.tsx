@@ -1,28 +1,47 @@
 import { type ReactElement, useId, useMemo, useState } from 'react';
+import { formatCount } from '../../analysis/format-number';
 import { selectScalarTags } from '../../store/selectors/sections';
 import { useStore } from '../../store/store';
+import { Mistake, reportUnused, useOnLeave } from './mistakes';
 
 const MAX_SUGGESTIONS = 50;
 
-/** Picks a scalar tag from any number of them: it suggests those that hold what is typed. */
-export function TagPicker({ label, onPick }: { label: string; onPick(tag: string): void }): ReactElement {
+interface TagPickerProps {
+  label: string;
+  /** Shows a problem over what follows, instead of pushing that down. */
+  floats?: boolean;
+  onPick(tag: string): void;
+}
+
+/** Picks a scalar tag from any number of them: it suggests those that hold what is typed. A whole name needs no Enter. */
+export function TagPicker({ label, floats, onPick }: TagPickerProps): ReactElement {
   const tags = useStore(selectScalarTags);
   const [text, setText] = useState('');
-  const listId = useId();
-  const suggestions = useMemo(
-    () => [...tags.keys()].filter((tag) => tag.toLowerCase().includes(text.toLowerCase())).slice(0, MAX_SUGGESTIONS),
-    [tags, text],
-  );
+  const [isFinished, setIsFinished] = useState(false);
+  const id = useId();
+  const words = text.trim().toLowerCase();
+  const matches = useMemo(() => [...tags.keys()].filter((tag) => tag.toLowerCase().includes(words)), [tags, words]);
+  const alike = matches.filter((tag) => tag.toLowerCase() === words);
+  const named = text === '' ? undefined : tags.has(text) ? text : alike.length === 1 ? alike[0] : undefined;
+  const advice =
+    ['', ` Did you mean ${matches[0]}?`][matches.length] ??
+    ` Choose among the ${formatCount(matches.length)} that hold it.`;
+  const problem = words && named === undefined ? `No scalar is named “${text.trim()}”.${advice}` : undefined;
   const pick = (tag: string): void => {
     onPick(tag);
     setText('');
   };
+  const finish = (tag = named): void => (tag === undefined ? setIsFinished(true) : pick(tag));
+  useOnLeave(() => (named === undefined ? reportUnused(label, text, problem) : onPick(named)));
+  const shownProblem = isFinished ? problem : undefined;
   return (
-    <>
+    <div className="pattern tag-picker">
       <input
         type="text"
-        list={listId}
+        list={`${id}-tags`}
         aria-label={label}
+        aria-invalid={shownProblem !== undefined}
+        aria-describedby={shownProblem && id}
         placeholder={label}
         spellCheck={false}
         autoComplete="off"
@@ -30,19 +49,19 @@ export function TagPicker({ label, onPick }: { label: string; onPick(tag: string
         onChange={({ target: { value }, nativeEvent }) => {
           // A typed `loss` may be on its way to `loss/reg`; one chosen from the list is meant.
           const isTyped = /^(insertText|delete)/.test((nativeEvent as InputEvent).inputType ?? '');
+          setIsFinished(false);
           if (tags.has(value) && !isTyped) pick(value);
           else setText(value);
         }}
-        onKeyDown={(event) => {
-          const tag = tags.has(text) ? text : text ? suggestions[0] : undefined;
-          if (event.key === 'Enter' && tag !== undefined) pick(tag);
-        }}
+        onKeyDown={({ key }) => key === 'Enter' && finish(words && matches.length === 1 ? matches[0] : named)}
+        onBlur={() => finish()}
       />
-      <datalist id={listId}>
-        {suggestions.map((tag) => (
+      <Mistake id={id} problem={shownProblem} floats={floats} />
+      <datalist id={`${id}-tags`}>
+        {matches.slice(0, MAX_SUGGESTIONS).map((tag) => (
           <option key={tag} value={tag} />
         ))}
       </datalist>
-    </>
+    </div>
   );
 }

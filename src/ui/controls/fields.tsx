@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 
 export type Options<Value extends string> = readonly (readonly [value: Value, label: string])[];
 
@@ -53,38 +53,6 @@ export function Check(props: { label: string; isOn: boolean; onChange(isOn: bool
       <input type="checkbox" checked={props.isOn} onChange={(event) => props.onChange(event.target.checked)} />
       {props.label}
     </label>
-  );
-}
-
-interface NumberInputProps {
-  label: string;
-  value: number | undefined;
-  placeholder?: string;
-  isAllowed?(value: number): boolean;
-  /** Called for a valid number, and with undefined for an empty field. */
-  onChange(value: number | undefined): void;
-}
-
-/** Keeps what is typed until it loses the focus, since `1e-` is on its way to being a number. */
-export function NumberInput({ label, value, placeholder, isAllowed, onChange }: NumberInputProps): ReactElement {
-  const [draft, setDraft] = useState<string>();
-  const parse = (text: string): number => Number(text.replace('−', '-').replace(/^(-?0),/, '$1.'));
-  const isValid = (text: string): boolean =>
-    !text.trim() || (Number.isFinite(parse(text)) && (isAllowed?.(parse(text)) ?? true));
-  return (
-    <input
-      type="text"
-      className="number"
-      aria-label={label}
-      aria-invalid={draft !== undefined && !isValid(draft)}
-      placeholder={placeholder}
-      value={draft ?? value ?? ''}
-      onBlur={() => setDraft(undefined)}
-      onChange={({ target: { value: text } }) => {
-        setDraft(text);
-        if (isValid(text)) onChange(text.trim() ? parse(text) : undefined);
-      }}
-    />
   );
 }
 

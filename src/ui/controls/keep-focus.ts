@@ -14,7 +14,7 @@ export function keepFocus(): void {
     removals.disconnect();
     for (const heir of path.findLast(({ element }) => !element.isConnected)?.heirs ?? []) {
       if (heir instanceof HTMLElement && heir.isConnected && document.activeElement === document.body)
-        focusRegion(heir);
+        focusRegion(heir.querySelector<HTMLElement>(':scope.pattern > input') ?? heir);
     }
   });
   document.addEventListener('pointerdown', () => removals.disconnect(), true);

@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
-import { selectPageSettings, selectVisibleRuns } from '../../store/selectors/runs';
-import { DASHBOARD, selectRunsOf, selectSections } from '../../store/selectors/sections';
+import { selectListedRuns, selectPageSettings, selectVisibleRuns } from '../../store/selectors/runs';
+import { DASHBOARD, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { useUnfinished } from '../hooks/turns';
@@ -8,6 +8,7 @@ import { IsOffScreen } from '../hooks/use-query';
 import { useSize } from '../hooks/use-size';
 import { useRowsIn } from '../hooks/use-virtual-rows';
 import { showTooltip } from '../plot/Tooltip';
+import { NoRunMatches } from '../shell/sidebar/NoRunMatches';
 import { WhyEmpty } from '../tabs/files/WhyEmpty';
 import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
@@ -17,6 +18,7 @@ import { useReveal } from './reveal';
 import { SectionHeading } from './SectionHeading';
 import './panels.css';
 
+const NO_SECTIONS: Section[] = [];
 const MAX_SPARSE_SECTIONS = 4;
 const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 
@@ -25,7 +27,10 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   const scroller = useRef<HTMLDivElement>(null);
   const size = useSize(scroller);
   const room = (size?.width ?? 0) - 2 * GAP;
-  const sections = useStore(selectSections);
+  // Without a run, only the cards of absent tags would be left, and they would hide the reason.
+  const sections = useStore((state) =>
+    state.catalog.runs.length > 0 && selectVisibleRuns(state).size === 0 ? NO_SECTIONS : selectSections(state),
+  );
   const runsOf = useStore(selectRunsOf);
   const pageSettings = useStore(selectPageSettings);
   const ownSettings = useStore((state) => state.view.panels);
@@ -114,7 +119,9 @@ export function NoPanels(): ReactElement {
   const hasRuns = useStore((state) => selectVisibleRuns(state).size > 0);
   const isLoading = useStore(selectIsLoading);
   const tagFilter = useStore(({ view }) => view.tagFilter);
+  const isFilteredOut = useStore((state) => state.view.runFilter !== '' && selectListedRuns(state).length === 0);
   if (!hasTags) return isLoading ? <p className="message">Reading…</p> : <WhyEmpty />;
+  if (isFilteredOut) return <NoRunMatches />;
   return hasRuns ? (
     <div className="message">
       <h2>{tagFilter ? `No tag matches “${tagFilter}”` : 'The chosen runs have nothing of this kind'}</h2>

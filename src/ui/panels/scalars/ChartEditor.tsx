@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactElement, type ReactNode, useRef, useState } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { selectSettings } from '../../../store/selectors/runs';
 import { selectPanel, selectRunsOf } from '../../../store/selectors/sections';
@@ -6,9 +6,11 @@ import { useStore } from '../../../store/store';
 import { addCustomChart, editCustomChart, toggled, togglePin } from '../../../store/view/view-actions';
 import { Button } from '../../controls/Button';
 import { Chip } from '../../controls/fields';
+import { focusMistake } from '../../controls/mistakes';
 import { Dialog, showDialog } from '../../controls/overlays';
 import { PatternInput } from '../../controls/PatternInput';
 import { TagPicker } from '../../controls/TagPicker';
+import type { PanelProps } from '../panel-kind';
 import { revealPanel } from '../reveal';
 import { TitleField } from '../TitleField';
 import { FormulaInput } from './FormulaInput';
@@ -23,6 +25,7 @@ export function newChart(tags: string[] = []): void {
   editChart(addCustomChart({ tags, pattern: '', formulas: [] }));
 }
 
+/** The view holds all that is typed, mistakes too, so that no way of leaving can lose or change any of it. */
 function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNode {
   const chart = useStore(({ view }) => view.customCharts.find((each) => each.id === id));
   const panel = useStore((state) => selectPanel(state, id));
@@ -30,21 +33,43 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
   const runsOf = useStore(selectRunsOf);
   // One per field, so that a field keeps its place while it is empty.
   const [formulas, setFormulas] = useState(chart?.formulas ?? []);
+  // An axis names its formulas by their text, so while that changes it is the field that has the axis.
+  const [{ rightFields, rightOthers }] = useState(() => {
+    const { rightSeries = [] } = settings;
+    return {
+      rightFields: formulas.map((formula) => rightSeries.includes(formula)),
+      rightOthers: rightSeries.filter((name) => !formulas.includes(name) || chart?.tags.includes(name)),
+    };
+  });
+  const form = useRef<HTMLDivElement>(null);
+  const [isTyping, setIsTyping] = useState(false);
+  const [isWarned, setIsWarned] = useState(false);
   if (!chart || !panel) return null;
   const fields = formulas.at(-1) === '' ? formulas : [...formulas, ''];
   const setFormula = (index: number, formula: string): void => {
     const next = fields.with(index, formula);
     setFormulas(next);
-    editCustomChart(id, { formulas: next.filter(Boolean) });
+    const right = [...rightOthers, ...next.filter((each, field) => each && rightFields[field])];
+    editCustomChart(id, { formulas: next.filter(Boolean) }, { rightSeries: right.length > 0 ? right : undefined });
   };
   const finish = (): void => {
+    // This takes in a tag that was typed without Enter, so the chart is read anew.
+    focusMistake(form.current);
+    const { tags, pattern } = useStore.getState().view.customCharts.find((each) => each.id === id) ?? chart;
     onClose();
-    if (chart.tags.length + chart.formulas.length === 0 && !chart.pattern) togglePin(id);
+    if (tags.length + chart.formulas.length === 0 && !pattern && !settings.title) togglePin(id);
     else revealPanel(id);
   };
+  // A formula may rightly name a tag that only other logs have, so a mistake stops Done once, and not for good.
+  const done = (): void => (!isWarned && focusMistake(form.current) ? setIsWarned(true) : finish());
   return (
     <Dialog title="Your own chart" size="wide" onClose={finish}>
-      <div className="form">
+      <div
+        ref={form}
+        className="form"
+        onInput={() => (setIsTyping(true), setIsWarned(false))}
+        onBlur={() => setIsTyping(false)}
+      >
         <TitleField panel={panel} settings={settings} />
         <div className="field">
           <span>Tags</span>
@@ -69,6 +94,7 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
           <PatternInput
             label="Pattern"
             placeholder="every tag that matches, such as _time$"
+            keepsMistakes
             value={chart.pattern}
             onChange={(pattern) => editCustomChart(id, { pattern })}
           />
@@ -80,22 +106,34 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
           </div>
         ))}
       </div>
-      <div className="editor-preview">
-        {panel.tags.length > 0 ? (
-          <ScalarPlot panel={panel} runs={runsOf(panel)} settings={settings} place="card" />
-        ) : (
-          <p className="message">{panel.problems.join(' ') || 'The chart appears here as you add to it.'}</p>
-        )}
-      </div>
+      <Preview panel={panel} runs={runsOf(panel)} settings={settings} isTyping={isTyping} />
       <div className="row">
         <p className="grow small muted">
           Formulas have <code>+ - * / ^</code> and <code>log exp abs min max diff cumsum</code>. Put an odd tag in{' '}
           <code>"quotes"</code>.
         </p>
-        <Button look="primary" onClick={finish}>
-          Done
+        {/* A field that lost the focus could move the button from under the click. */}
+        <Button look={isWarned ? 'plain' : 'primary'} onMouseDown={(event) => event.preventDefault()} onClick={done}>
+          {isWarned ? 'Close anyway' : 'Done'}
         </Button>
       </div>
     </Dialog>
+  );
+}
+
+/** A formula is unsound after most keys, so during the typing the last sound chart stays. */
+function Preview({ isTyping, ...current }: Omit<PanelProps, 'place'> & { isTyping: boolean }): ReactElement {
+  const [shown, setShown] = useState(current);
+  const isHeld = isTyping && current.panel.problems.some((problem) => !shown.panel.problems.includes(problem));
+  const isSame = shown.panel === current.panel && shown.runs === current.runs && shown.settings === current.settings;
+  if (!isHeld && !isSame) setShown(current);
+  return (
+    <div className="editor-preview">
+      {shown.panel.tags.length > 0 ? (
+        <ScalarPlot {...shown} place="card" />
+      ) : (
+        <p className="message">{shown.panel.problems.join(' ') || 'The chart appears here as you add to it.'}</p>
+      )}
+    </div>
   );
 }

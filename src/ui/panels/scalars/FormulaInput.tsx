@@ -8,7 +8,7 @@ import { useStore } from '../../../store/store';
 interface FormulaInputProps {
   label: string;
   value: string;
-  /** Called for sound formulas only, so the last good chart stays; and for an empty field. */
+  /** Called with whatever is typed, sound or not. */
   onChange(formula: string): void;
 }
 
@@ -39,7 +39,7 @@ export function FormulaInput({ label, value, onChange }: FormulaInputProps): Rea
     setText(next);
     setCaret(at);
     setActive(0);
-    if (!problemWith(next)) onChange(next.trim());
+    onChange(next.trim());
   };
   const { from, to, options: found } = completeAt(text, caret ?? 0, tags);
   const isComplete = found.length === 1 && found[0].insert === text.slice(from, to);

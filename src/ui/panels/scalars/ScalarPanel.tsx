@@ -3,9 +3,11 @@ import type { ReactElement } from 'react';
 import { seriesName } from '../../../store/selectors/panels';
 import type { PanelSettings } from '../../../store/view/view';
 import { setPanelSettings, toggled } from '../../../store/view/view-actions';
-import { Check, NumberInput, Select } from '../../controls/fields';
+import { Check, Select } from '../../controls/fields';
+import { NumberInput } from '../../controls/NumberInput';
 import type { PanelKind, PanelProps } from '../panel-kind';
 import { ModeFields, MODES } from './ModeFields';
+import { noteOnTypedRange } from './scalar-scene';
 import { ScalarPlot } from './ScalarPlot';
 import { AxisChecks, HueField, SmoothingField, SmoothingKindField, XAxisField } from './SettingFields';
 import { SIDE_BY_SIDE_TILE, SideBySide } from './SideBySide';
@@ -21,8 +23,12 @@ function ScalarPanel(props: PanelProps): ReactElement {
 function ScalarFields({ panel, runs, settings, place }: PanelProps): ReactElement {
   const set = (change: PanelSettings, gesture?: string): void => setPanelSettings(panel.id, change, gesture);
   const fields = { settings, set };
-  const { yMin, yMax, rightSeries = [] } = settings;
+  const { yMin, yMax, isLogY, isLogRight = isLogY, rightSeries = [] } = settings;
   const names = panel.series.map(seriesName);
+  const hasTwoAxes = new Set(names.map((name) => rightSeries.includes(name))).size > 1;
+  // The second axis follows the first until it has a setting, so it gets one before the first changes.
+  const setAxes: typeof set = (change) => set(hasTwoAxes && 'isLogY' in change ? { ...change, isLogRight } : change);
+  const rangeNote = noteOnTypedRange(settings, isLogY);
   return (
     <>
       {runs.length > 1 && place !== 'matrix' && (
@@ -50,8 +56,9 @@ function ScalarFields({ panel, runs, settings, place }: PanelProps): ReactElemen
           onChange={(value) => set({ yMax: value }, 'y range')}
         />
       </div>
+      {rangeNote && <p className="small warning">{rangeNote}</p>}
       {names.length > 1 && <HueField {...fields} />}
-      <AxisChecks {...fields} />
+      <AxisChecks settings={settings} set={setAxes} />
       <Check
         label="Zoom apart from the other charts"
         isOn={settings.isUnlinked ?? false}
@@ -59,7 +66,10 @@ function ScalarFields({ panel, runs, settings, place }: PanelProps): ReactElemen
       />
       {names.length > 1 && (
         <div className="stack" role="group" aria-label="On a second y axis" style={{ gap: 0 }}>
-          <span className="muted">On a second y axis</span>
+          <div className="row">
+            <span className="grow muted">On a second y axis</span>
+            {hasTwoAxes && <Check label="Log scale" isOn={isLogRight} onChange={(isOn) => set({ isLogRight: isOn })} />}
+          </div>
           {names.map((name) => (
             <Check
               key={name}

@@ -13,6 +13,7 @@ import { Rules } from '../../plot/Rules';
 import type { PanelProps } from '../panel-kind';
 import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
+import { EmptyZoom } from './EmptyZoom';
 import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
 import { useGestures } from './use-gestures';
@@ -73,7 +74,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
     },
   };
   const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];
-  const notes = shown && !shared ? notesOn(shown.reply).join(' ') : '';
+  const notes = shown && !shared ? notesOn(shown.reply, shown.window, shown.look.settings).join(' ') : '';
   return (
     <>
       <Plot
@@ -88,6 +89,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>
+      {!shared && shown && <EmptyZoom reply={shown.reply} link={link} />}
       {!shared && <Legend items={[...lead, ...(shown?.legend ?? [])]} width={size?.width ?? 0} />}
       {notes && (
         <p className="panel-note" title={notes}>

@@ -5,7 +5,8 @@ import type { XAxis } from '../../../protocol/charts';
 import { selectScalarTags } from '../../../store/selectors/sections';
 import { useStore } from '../../../store/store';
 import type { ChartSettings, Settings } from '../../../store/view/view';
-import { Check, NumberInput, type Options, Select } from '../../controls/fields';
+import { Check, type Options, Select } from '../../controls/fields';
+import { NumberInput, type NumberRule } from '../../controls/NumberInput';
 import { TagPicker } from '../../controls/TagPicker';
 import { PLAIN_X_AXES } from './x-axis';
 
@@ -17,6 +18,10 @@ export interface FieldProps {
 
 const MAX_LISTED_TAGS = 40;
 const OTHER_TAG = 'other';
+const WEIGHTS: NumberRule = {
+  isAllowed: (weight) => weight >= 0 && weight <= MAX_SMOOTHING_WEIGHT,
+  words: `a weight from 0 to ${MAX_SMOOTHING_WEIGHT}`,
+};
 
 export function XAxisField({ label, settings: { x }, set }: FieldProps & { label: string }): ReactElement {
   const scalars = useStore(selectScalarTags);
@@ -37,7 +42,7 @@ export function XAxisField({ label, settings: { x }, set }: FieldProps & { label
   return (
     <>
       <Select label={label} value={isPicking ? OTHER_TAG : x} options={options} onChange={choose} />
-      {isPicking && <TagPicker label="Scalar for the x axis" onPick={(tag) => choose(`tag:${tag}`)} />}
+      {isPicking && <TagPicker label="Scalar for the x axis" floats onPick={(tag) => choose(`tag:${tag}`)} />}
     </>
   );
 }
@@ -57,12 +62,7 @@ export function SmoothingField({ settings: { smoothing, smoothingKind }, set }: 
         value={smoothing}
         onChange={({ target }) => change(target.valueAsNumber)}
       />
-      <NumberInput
-        label="Weight"
-        value={smoothing}
-        isAllowed={(weight) => weight >= 0 && weight <= MAX_SMOOTHING_WEIGHT}
-        onChange={change}
-      />
+      <NumberInput label="Weight" value={smoothing} rule={WEIGHTS} onChange={change} />
     </div>
   );
 }

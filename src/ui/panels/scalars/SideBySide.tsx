@@ -5,6 +5,7 @@ import type { PanelProps, TileSize } from '../panel-kind';
 import { Pager, Tiles, useTilePage } from '../Tiles';
 import { tagLegendOf, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
+import { EmptyZoom } from './EmptyZoom';
 import { notesOn } from './scalar-scene';
 import { ScalarPlot } from './ScalarPlot';
 import { StatisticsTable } from './StatisticsTable';
@@ -17,17 +18,18 @@ export function SideBySide(props: PanelProps): ReactElement {
   const { panel, runs, place } = props;
   const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);
   const page = useTilePage(props, SIDE_BY_SIDE_TILE);
-  const { data, link, reply, error } = useChartQuery({ panel, runs, settings }, NO_PIXELS);
+  const { data, link, args, reply, error } = useChartQuery({ panel, runs, settings }, NO_PIXELS);
   const look = useChartLook(panel, settings, useTheme());
   const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
   if (error) throw new Error(error);
   const legend = tagLegendOf(look);
-  const notes = reply ? notesOn(reply).join(' ') : '';
+  const notes = args && reply ? notesOn(reply, args.window, settings).join(' ') : '';
   return (
     <>
       <Tiles page={page} hidesColors={look.isHueTag}>
         {(run) => reply && <ScalarPlot {...props} settings={settings} runs={alone.get(run) ?? []} shared={reply} />}
       </Tiles>
+      {reply && <EmptyZoom reply={reply} link={link} />}
       <div className="panel-foot row">
         {legend.length > 0 && <Legend items={legend} width={page.columns * SIDE_BY_SIDE_TILE.width} />}
         <p className="panel-note grow" title={notes}>

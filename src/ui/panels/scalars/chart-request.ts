@@ -59,15 +59,26 @@ function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolean): Cha
 }
 
 function chartWindowOf({ series }: ChartData, settings: Settings, xRange: Range | undefined, size: Size): ChartWindow {
-  const { mode, isLogX, isLogY, ignoresOutliers, rightSeries = [], heatShows, heatSort } = settings;
+  const {
+    mode,
+    isLogX,
+    isLogY,
+    isLogRight = isLogY,
+    ignoresOutliers,
+    rightSeries = [],
+    heatShows,
+    heatSort,
+  } = settings;
   const right = series.flatMap((spec, index) => (rightSeries.includes(seriesName(spec)) ? [index] : []));
   const rows = Math.max(1, Math.floor(plotHeightOf(size) / series.length / MIN_HEAT_ROW));
+  // A difference is below zero half of the time.
+  const mayBeLog = !(mode === 'difference' && settings.difference === 'minus');
   return {
     xRange,
     isLogX,
     ignoresOutliers,
-    // A difference is below zero half of the time.
-    isLogY: isLogY && !(mode === 'difference' && settings.difference === 'minus'),
+    isLogY: isLogY && mayBeLog,
+    isLogRight: isLogRight && mayBeLog,
     widthPx: Math.max(1, size.width - AXIS_ROOM),
     rightSeries: right.length < series.length ? right : [],
     heatmap: mode === 'heatmap' ? { rows, showsValues: heatShows === 'values', sort: heatSort } : undefined,

@@ -2,6 +2,7 @@ import { plural } from '../../../analysis/format-number';
 import { drawableRange, type Range, type Scale } from '../../../analysis/series/scale';
 import { groupBy } from '../../../model/multimap';
 import type { ChartReply, ChartWindow, TraceId } from '../../../protocol/charts';
+import type { Settings } from '../../../store/view/view';
 import type { Size } from '../../hooks/use-size';
 import type { LegendItem } from '../../plot/Legend';
 import { type Axis, geometryOf, padded, type Scene, xTickCount, yTickCount } from '../../plot/scene';
@@ -41,7 +42,8 @@ export function scalarScene(
   });
   const { yMin, yMax } = look.settings;
   const y = axisOf(yScaleOf(yRanges[0], window.isLogY, yMin, yMax), false);
-  const right = window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogY), true) : undefined;
+  const right =
+    window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogRight ?? window.isLogY), true) : undefined;
   const geometry = geometryOf(size, { x, y, right });
   const groups = [...new Set(reply.lines.flatMap(({ group }) => group ?? []))];
   const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
@@ -98,16 +100,23 @@ function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], righ
   return [...tagLegendOf(look, rightSeries), ...bands, ...(isHueTag ? [] : runs)];
 }
 
-export function notesOn(reply: ChartReply): string[] {
+export function notesOn(reply: ChartReply, window: ChartWindow, settings: Settings): string[] {
   const has = (kind: string): boolean => reply.marks.some((marks) => marks.kind === kind && marks.xs.length > 0);
-  const isOutside = reply.xExtent[0] > reply.xRange[1] || reply.xExtent[1] < reply.xRange[0];
   return [
     ...reply.notes,
     reply.omitted > 0 && `The log axis leaves out ${plural(reply.omitted, 'value')} at or below zero.`,
+    !window.heatmap && (noteOnTypedRange(settings, window.isLogY) ?? false),
     has('non-finite') && '× marks NaN or infinity.',
     has('restart') && 'A dashed rule marks a restart; what it replaced is faint.',
-    isOutside && reply.xExtent[0] <= reply.xExtent[1] && 'No points in this range. Double-click to see all.',
   ].filter((note) => note !== false);
+}
+
+/** Says where `yScaleOf` cannot take the y range as it was typed. */
+export function noteOnTypedRange({ yMin, yMax }: Settings, isLog: boolean): string | undefined {
+  const unreachable = [yMin, yMax].find((end) => isLog && end !== undefined && end <= 0);
+  if (unreachable !== undefined) return `A log axis cannot reach the typed ${unreachable}.`;
+  if (yMin === undefined || yMax === undefined || yMin < yMax) return undefined;
+  return yMin === yMax ? 'The typed y range is empty, so it is widened.' : 'The ends of the typed y range are swapped.';
 }
 
 /** A typed end is kept exactly, and the other makes way if the two cross. */

@@ -1,4 +1,12 @@
-import { formatClock, formatCount, formatDuration, formatExact, type Unit } from '../../../analysis/format-number';
+import {
+  formatClock,
+  formatCount,
+  formatDuration,
+  formatExact,
+  formatNumber,
+  type Unit,
+} from '../../../analysis/format-number';
+import type { Range } from '../../../analysis/series/scale';
 import type { XAxis } from '../../../protocol/charts';
 
 export const PLAIN_X_AXES = {
@@ -23,3 +31,8 @@ const FORMATS: Record<Unit, (x: number) => string> = {
 };
 
 export const formatX = (axis: XAxis, x: number): string => FORMATS[describeXAxis(axis).unit](x);
+
+/** The ends of a range, such as a zoom. They are no logged values, so not all their digits matter. */
+export function formatRange(axis: XAxis, range: Range): string {
+  return range.map((x) => (axis.startsWith('tag:') ? formatNumber(x) : formatX(axis, x))).join(' to ');
+}

@@ -10,6 +10,7 @@ import type { PanelSettings } from '../../../store/view/view';
 import { setPanelSettings } from '../../../store/view/view-actions';
 import { Button, IconButton } from '../../controls/Button';
 import { Select } from '../../controls/fields';
+import { limitedTo } from '../../controls/mistakes';
 import { useQuery } from '../../hooks/use-query';
 import { type FrameChoice, FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
 import { LagNote } from '../LagNote';
@@ -56,7 +57,7 @@ function TextPanel(props: PanelProps): ReactElement {
             aria-label="Search the text"
             placeholder="Search"
             spellCheck={false}
-            maxLength={LIMITS.patternLength}
+            {...limitedTo(LIMITS.patternLength)}
             value={search}
             onChange={({ target }) => (setMoves(0), set({ search: target.value || undefined }, `search ${panel.id}`))}
             onKeyDown={({ key, shiftKey }) => key === 'Enter' && setMoves(moves + (shiftKey ? -1 : 1))}

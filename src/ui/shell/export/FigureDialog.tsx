@@ -1,10 +1,12 @@
 import { Copy, Download } from 'lucide-react';
-import { type ReactElement, useState } from 'react';
+import { type ReactElement, useRef, useState } from 'react';
 import { safeFileName } from '../../../format/encode/safe-name';
 import { notify } from '../../../store/store';
 import { Button } from '../../controls/Button';
 import { download } from '../../controls/download';
-import { Check, Field, NumberInput } from '../../controls/fields';
+import { Check, Field } from '../../controls/fields';
+import { focusMistake } from '../../controls/mistakes';
+import { NumberInput, type NumberRule } from '../../controls/NumberInput';
 import { Dialog } from '../../controls/overlays';
 import { useQuery } from '../../hooks/use-query';
 import type { Size } from '../../hooks/use-size';
@@ -14,7 +16,11 @@ import './export.css';
 
 /** 288 dots to the inch. */
 const PNG_SCALE = 3;
-const isAllowed = (pixels: number): boolean => Number.isInteger(pixels) && pixels >= 200 && pixels <= 4000;
+const PIXELS: NumberRule = {
+  isAllowed: (pixels) => Number.isInteger(pixels) && pixels >= 200 && pixels <= 4000,
+  words: 'a whole number from 200 to 4000',
+  isRequired: true,
+};
 const urlOf = (svg: string): string => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
 
 async function pngOf(svg: string, { width, height }: Size): Promise<Blob> {
@@ -56,6 +62,8 @@ export function FigureDialog({
       <input type="text" value={value} onChange={({ target }) => set({ [name]: target.value })} />
     </Field>
   );
+  const sizeFields = useRef<HTMLDivElement>(null);
+  const ifSound = (save: () => unknown) => (): void => void (focusMistake(sizeFields.current) || save());
   const fileName = safeFileName(title || firstTitle);
   const savePng = (): Promise<void> =>
     pngOf(svg ?? '', size).then(
@@ -75,19 +83,19 @@ export function FigureDialog({
     <Dialog title="Save as a figure" size="wide" onClose={onClose}>
       <div className="row wrap figure-fields">
         {textField('Title', 'title', title)}
-        <div className="field" role="group" aria-label="Size">
+        <div ref={sizeFields} className="field" role="group" aria-label="Size">
           <span>Size</span>
           <NumberInput
             label="Width"
             value={size.width}
-            isAllowed={isAllowed}
+            rule={PIXELS}
             onChange={(width) => width && set({ size: { ...size, width } })}
           />
           ×
           <NumberInput
             label="Height"
             value={size.height}
-            isAllowed={isAllowed}
+            rule={PIXELS}
             onChange={(height) => height && set({ size: { ...size, height } })}
           />
         </div>
@@ -110,17 +118,17 @@ export function FigureDialog({
             ? `It has the ${sources.length} of ${runCount} runs that the panel shows now. Full screen fits more.`
             : `The PNG has ${PNG_SCALE} times as many pixels each way.`}
         </span>
-        <Button icon={Copy} disabled={!isReady} onClick={() => void copy()}>
+        <Button icon={Copy} disabled={!isReady} onClick={ifSound(copy)}>
           Copy
         </Button>
-        <Button icon={Download} disabled={!isReady} onClick={() => void savePng()}>
+        <Button icon={Download} disabled={!isReady} onClick={ifSound(savePng)}>
           PNG
         </Button>
         <Button
           look="primary"
           icon={Download}
           disabled={!isReady}
-          onClick={() => download(new Blob([svg ?? ''], { type: 'image/svg+xml' }), `${fileName}.svg`)}
+          onClick={ifSound(() => download(new Blob([svg ?? ''], { type: 'image/svg+xml' }), `${fileName}.svg`))}
         >
           SVG
         </Button>

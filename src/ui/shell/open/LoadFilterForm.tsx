@@ -4,6 +4,7 @@ import { setFilter } from '../../../store/opening';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
 import { Field } from '../../controls/fields';
+import { focusMistake } from '../../controls/mistakes';
 import { PatternInput } from '../../controls/PatternInput';
 
 const FIELDS: [keyof LoadFilter, label: string, example: string][] = [
@@ -21,7 +22,7 @@ export default function LoadFilterForm(): ReactElement {
       className="form"
       onSubmit={(event) => {
         event.preventDefault();
-        setFilter(draft);
+        if (!focusMistake(event.currentTarget)) setFilter(draft);
       }}
     >
       {FIELDS.map(([field, label, example]) => (

@@ -1,19 +1,18 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactElement } from 'react';
-import { formatCount, formatNumber, plural } from '../../../analysis/format-number';
+import { formatCount, plural } from '../../../analysis/format-number';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { pinStep, setZoom, undoZoom } from '../../../store/view/view-actions';
 import { IconButton } from '../../controls/Button';
 import { Chip } from '../../controls/fields';
-import { describeXAxis, formatX } from '../../panels/scalars/x-axis';
+import { describeXAxis, formatRange } from '../../panels/scalars/x-axis';
 
 /** Whatever narrows the view now, each with its way back. */
 export function ViewChips(): ReactElement {
   const { zoom, pinnedStep, spotlight } = useStore((state) => state.view);
   const canUndo = useStore(({ zoomHistory }) => zoomHistory.length > 0);
   const labelOf = useStore(selectLabelOf);
-  const ends = zoom?.range.map((x) => (zoom.axis.startsWith('tag:') ? formatNumber(x) : formatX(zoom.axis, x)));
   return (
     <>
       {spotlight.length > 0 && (
@@ -28,7 +27,7 @@ export function ViewChips(): ReactElement {
       )}
       {zoom && (
         <Chip removeLabel="Reset the zoom" onRemove={() => setZoom(undefined)}>
-          {describeXAxis(zoom.axis).title} {ends?.join(' to ')}
+          {describeXAxis(zoom.axis).title} {formatRange(zoom.axis, zoom.range)}
         </Chip>
       )}
       {canUndo && <IconButton icon={Undo2} label="Undo zoom" onClick={undoZoom} />}

@@ -1,8 +1,16 @@
-import { Bookmark, Download, RotateCcw, Trash2, Upload } from 'lucide-react';
+import { Bookmark, Download, RotateCcw, Trash2, Undo2, Upload } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
+import { create } from 'zustand';
 import { safeFileName } from '../../../format/encode/safe-name';
 import { notify, selectPlacedLogdirs, useStore } from '../../../store/store';
-import { openSavedView, parseViewFile, type SavedView, savedViews, toSavedView } from '../../../store/view/saved-views';
+import {
+  openSavedView,
+  parseViewFile,
+  type SavedView,
+  savedViews,
+  toSavedView,
+  withFreeName,
+} from '../../../store/view/saved-views';
 import { DEFAULT_VIEW } from '../../../store/view/view';
 import { applySharedView } from '../../../store/view/view-actions';
 import { BarButton, Button, IconButton } from '../../controls/Button';
@@ -11,6 +19,16 @@ import { Popover } from '../../controls/overlays';
 
 /** Far more than any view takes, and little enough to read at once. */
 const MAX_FILE_BYTES = 2 ** 24;
+
+interface Removal {
+  saved: SavedView;
+  index: number;
+  isReplaced: boolean;
+}
+
+/** What outlives the menu: a name that is being typed, and the views that can be brought back, the latest last. */
+const useMenuMemory = create<{ name: string; removals: Removal[] }>(() => ({ name: '', removals: [] }));
+const setName = (name: string): void => useMenuMemory.setState({ name });
 
 export function ViewsMenu(): ReactElement {
   return (
@@ -29,16 +47,38 @@ function exportView(saved: SavedView): void {
 
 function Views({ close }: { close(): void }): ReactElement {
   const [views, setViews] = useState(savedViews.read);
-  const [name, setName] = useState('');
+  const { name, removals } = useMenuMemory();
+  const removal = removals.at(-1);
   const fileInput = useRef<HTMLInputElement>(null);
   const current = (): SavedView =>
     toSavedView(name.trim() || 'View', useStore.getState().view, selectPlacedLogdirs(useStore.getState()));
   // Read anew for each change, since another tab may have saved one.
-  const replace = (oldName: string, ...next: SavedView[]): void => {
-    const failure = savedViews.write([...next, ...savedViews.read().filter((each) => each.name !== oldName)]);
+  const write = (name: string, next: SavedView[], index = 0): boolean => {
+    const others = savedViews.read().filter((each) => each.name !== name);
+    const failure = savedViews.write(others.toSpliced(index, 0, ...next));
     if (failure)
-      notify('warning', `${failure}, so the change to “${oldName}” is not kept. Export the view as a file instead.`);
+      notify('warning', `${failure}, so the change to “${name}” is not kept. Export the view as a file instead.`);
     setViews(savedViews.read());
+    return !failure;
+  };
+  const replace = (name: string, ...next: SavedView[]): boolean => {
+    const before = savedViews.read();
+    const index = before.findIndex((each) => each.name === name);
+    if (!write(name, next)) return false;
+    if (index >= 0)
+      useMenuMemory.setState({ removals: [...removals, { saved: before[index], index, isReplaced: next.length > 0 }] });
+    return true;
+  };
+  const add = (saved: SavedView, index?: number): boolean => {
+    const free = withFreeName(saved, savedViews.read());
+    if (!write(free.name, [free], index)) return false;
+    if (free.name !== saved.name)
+      notify('info', `Another view is named “${saved.name}”, so this one is “${free.name}”.`);
+    return true;
+  };
+  const undo = ({ saved, index, isReplaced }: Removal): void => {
+    if (isReplaced ? write(saved.name, [saved], index) : add(saved, index))
+      useMenuMemory.setState({ removals: removals.slice(0, -1) });
   };
   const apply = (saved: SavedView): void => {
     const opened = openSavedView(saved);
@@ -50,7 +90,7 @@ function Views({ close }: { close(): void }): ReactElement {
     if (!file) return;
     const parsed = parseViewFile(file.name, await file.slice(0, MAX_FILE_BYTES).text());
     if ('problem' in parsed) return notify('warning', parsed.problem);
-    if (!views.some((each) => each.name === parsed.saved.name)) replace(parsed.saved.name, parsed.saved);
+    add(parsed.saved);
     apply(parsed.saved);
   };
   return (
@@ -59,8 +99,7 @@ function Views({ close }: { close(): void }): ReactElement {
         className="row"
         onSubmit={(event) => {
           event.preventDefault();
-          replace(current().name, current());
-          setName('');
+          if (replace(current().name, current())) setName('');
         }}
       >
         <input
@@ -69,12 +108,13 @@ function Views({ close }: { close(): void }): ReactElement {
           aria-label="Name of this view"
           placeholder="Name this view"
           required
+          pattern=".*\S.*"
           value={name}
           onChange={({ target }) => setName(target.value)}
         />
         <Button type="submit">{views.some((each) => each.name === name.trim()) ? 'Replace' : 'Save'}</Button>
       </form>
-      {views.length === 0 && (
+      {views.length === 0 && !removal && (
         <p className="small muted">A saved view stays in this browser, and applies to any logdir.</p>
       )}
       {views.map((saved) => (
@@ -86,6 +126,18 @@ function Views({ close }: { close(): void }): ReactElement {
           <IconButton icon={Trash2} label={`Delete ${saved.name}`} onClick={() => replace(saved.name)} />
         </div>
       ))}
+      <div className="row small muted view-undo" role="status">
+        {removal && (
+          <>
+            <span className="grow clip">
+              {removal.isReplaced ? 'Replaced' : 'Deleted'} “{removal.saved.name}”
+            </span>
+            <Button look="quiet" icon={Undo2} onClick={() => undo(removal)}>
+              Undo
+            </Button>
+          </>
+        )}
+      </div>
       <hr />
       <div className="menu">
         <Button look="quiet" icon={Download} onClick={() => exportView(current())}>

@@ -69,7 +69,7 @@ export function RanksTab(): ReactElement {
                 {tag}
               </Chip>
             ))}
-            <TagPicker label="Add a tag" onPick={(tag) => setRanksTab({ tags: [...new Set([...tags, tag])] })} />
+            <TagPicker label="Add a tag" floats onPick={(tag) => setRanksTab({ tags: [...new Set([...tags, tag])] })} />
             <span className="small muted toolbar-end">
               {!hasRanks && 'These logs have no ranks, so runs take their place. '}Ticked rows are the columns below.
             </span>

@@ -3,10 +3,17 @@ import { isHigherBetter } from '../../../analysis/experiments/default-scalars';
 import type { RunsColumn } from '../../../analysis/experiments/run-columns';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
-import { Field, NumberInput, Select } from '../../controls/fields';
+import { Select } from '../../controls/fields';
+import { focusMistake } from '../../controls/mistakes';
+import { NumberInput, type NumberRule } from '../../controls/NumberInput';
 import { setRunsTab } from './runs-view';
 
 const USUAL_COUNT = 5;
+const COUNTS: NumberRule = {
+  isAllowed: (count) => Number.isInteger(count) && count > 0,
+  words: 'a whole number, 1 or more',
+  isRequired: true,
+};
 
 export function KeepBest({ columns, onDone }: { columns: RunsColumn[]; onDone(): void }): ReactElement {
   const { best, sort } = useStore(({ view }) => view.runsTab);
@@ -21,18 +28,20 @@ export function KeepBest({ columns, onDone }: { columns: RunsColumn[]; onDone():
       className="form"
       onSubmit={(event) => {
         event.preventDefault();
+        if (focusMistake(event.currentTarget)) return;
         setRunsTab({ best: draft, sort: { column: draft.column, isDescending: draft.isGreatest } });
         onDone();
       }}
     >
-      <Field label="How many">
+      <div className="field">
+        <span aria-hidden>How many</span>
         <NumberInput
           label="How many"
           value={draft.count}
-          isAllowed={(count) => Number.isInteger(count) && count > 0}
+          rule={COUNTS}
           onChange={(count = USUAL_COUNT) => setDraft({ ...draft, count })}
         />
-      </Field>
+      </div>
       <Select
         label="Judged by"
         value={draft.column}

@@ -1,6 +1,7 @@
 import { type ReactElement, useMemo } from 'react';
-import { selectIsLoading, updateView, useStore } from '../../../store/store';
+import { selectIsLoading, useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
+import { NoRunMatches } from '../../shell/sidebar/NoRunMatches';
 import { RowCount } from './RowCount';
 import { selectHidesPlots, setRunsTab } from './runs-view';
 import { RunsGrid } from './RunsGrid';
@@ -44,12 +45,6 @@ function Body({ table }: { table: RunsTable }): ReactElement {
 
 function NoRuns(): ReactElement {
   const [isLoading, hasRuns] = [useStore(selectIsLoading), useStore(({ catalog }) => catalog.runs.length > 0)];
-  const runFilter = useStore(({ view }) => view.runFilter);
   if (!hasRuns) return <p className="message">{isLoading ? 'Reading…' : 'These logs hold no runs.'}</p>;
-  return (
-    <div className="message">
-      <h2>No run matches “{runFilter}”</h2>
-      <Button onClick={() => updateView({ runFilter: '' })}>Show all runs</Button>
-    </div>
-  );
+  return <NoRunMatches />;
 }

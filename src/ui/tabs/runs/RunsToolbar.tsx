@@ -1,5 +1,5 @@
 import { ChartScatter, Columns3, Download, Palette, Trophy } from 'lucide-react';
-import type { ReactElement } from 'react';
+import { type ReactElement, useId } from 'react';
 import { csvLines } from '../../../analysis/experiments/runs-csv';
 import { LIMITS } from '../../../format/limits';
 import { selectLabelOf } from '../../../store/selectors/runs';
@@ -8,6 +8,7 @@ import { Button } from '../../controls/Button';
 import { sortRows } from '../../controls/DataTable';
 import { download } from '../../controls/download';
 import { Check } from '../../controls/fields';
+import { limitedTo, Mistake } from '../../controls/mistakes';
 import { Popover } from '../../controls/overlays';
 import { inTurn } from '../../hooks/turns';
 import { GroupBy } from '../../shell/sidebar/GroupBy';
@@ -36,6 +37,7 @@ async function exportCsv({ rows, keptColumns }: RunsTable): Promise<void> {
 export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
   const { filter = '', onlyDiffering = false } = useStore(({ view }) => view.runsTab);
   const hidesPlots = useStore(selectHidesPlots);
+  const problemId = useId();
   const hasSeveral = table.allRows.length > 1;
   return (
     <div className="toolbar runs-toolbar">
@@ -47,10 +49,13 @@ export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
             placeholder="Filter rows, as in lr<0.01 adam"
             spellCheck={false}
             autoComplete="off"
-            maxLength={LIMITS.patternLength}
+            aria-invalid={table.filterProblem !== undefined}
+            aria-describedby={table.filterProblem && problemId}
+            {...limitedTo(LIMITS.patternLength)}
             value={filter}
             onChange={({ target }) => setRunsTab({ filter: target.value || undefined }, 'row filter')}
           />
+          <Mistake id={problemId} problem={table.filterProblem} floats />
         </div>
         <Popover label="Choose columns" trigger={<Button icon={Columns3}>Columns</Button>}>
           {() => <ColumnChooser table={table} />}

@@ -1,6 +1,6 @@
 import { useMemo } from 'react';
 import { defaultScalars } from '../../../analysis/experiments/default-scalars';
-import { bestOf, brushed, rowTest } from '../../../analysis/experiments/row-filter';
+import { bestOf, brushed, rowFilterProblem, rowTest } from '../../../analysis/experiments/row-filter';
 import {
   differsAmong,
   figureColumns,
@@ -22,6 +22,7 @@ export interface RunsTable {
   allRows: RunRow[];
   /** Those that pass the filter. */
   filteredRows: RunRow[];
+  filterProblem: string | undefined;
   /** Those of them that are within every brush, and among the best. */
   rows: RunRow[];
   allColumns: RunsColumn[];
@@ -67,6 +68,10 @@ export function useRunsTable(): RunsTable {
     () => (filter ? allRows.filter(rowTest(filter, allColumns, labelOf)) : allRows),
     [allRows, filter, allColumns, labelOf],
   );
+  const filterProblem = useMemo(() => {
+    const isText = (term: string): boolean => allRows.some(rowTest(term, allColumns, labelOf));
+    return filter && reply ? rowFilterProblem(filter, allColumns, isText, [...scalarTags.keys()]) : undefined;
+  }, [allRows, filter, allColumns, labelOf, scalarTags, reply]);
   const rows = useMemo(
     () => bestOf(brushed(filteredRows, allColumns, brushes), allColumns, best),
     [filteredRows, allColumns, brushes, best],
@@ -82,5 +87,15 @@ export function useRunsTable(): RunsTable {
     return keptColumns.filter((column) => !past.has(column));
   }, [keptColumns, shown]);
   const scalars = chosen ?? wanted.filter((choice) => allColumns.some(({ id }) => id === scalarId(choice)));
-  return { isReady: reply !== undefined, allRows, filteredRows, rows, allColumns, keptColumns, columns, scalars };
+  return {
+    isReady: reply !== undefined,
+    allRows,
+    filteredRows,
+    filterProblem,
+    rows,
+    allColumns,
+    keptColumns,
+    columns,
+    scalars,
+  };
 }
