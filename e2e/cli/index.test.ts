@@ -143,38 +143,21 @@ describe('in shares', () => {
     await expectWholeIndex(dir);
   });
 
+  // Both schedulers listen on every interface, so each gets a network of its own, which a container may not allow.
+  const canIsolate = process.getuid?.() === 0 && spawnSync('unshare', ['--net', 'true']).status === 0;
+  if (!canIsolate) process.stderr.write('Skipping Open MPI and Slurm, which need root and network namespaces.\n');
+
   const MPIRUN = findProgram('mpirun');
-  it.skipIf(lacks('Open MPI', MPIRUN, 'Run .ci/run, which installs it.'))('under mpirun', async () => {
+  it.skipIf(!canIsolate || lacks('Open MPI', MPIRUN, 'Run .ci/run, which installs it.'))('under mpirun', async () => {
     const dir = newJob();
-    const onLoopback = [
-      '--mca',
-      'oob_tcp_if_include',
-      'lo',
-      '--prtemca',
-      'prte_if_include',
-      'lo',
-      '--host',
-      'localhost:3',
-    ];
-    await run(MPIRUN, [
-      '--allow-run-as-root',
-      '--oversubscribe',
-      ...onLoopback,
-      '-n',
-      '3',
-      process.execPath,
-      CLI,
-      'index',
-      dir,
-    ]);
+    const mpirun = [MPIRUN, '--allow-run-as-root', '--oversubscribe', '-n', '3', process.execPath, CLI, 'index', dir];
+    const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
+    await run('unshare', ['--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh', ...mpirun], { env });
     expect(sharesOf(dir)).toEqual(span(0, 3).map((index) => `${index}-of-3.summaries`));
     await rankboard(['index', dir]);
     await expectWholeIndex(dir);
   });
 
-  // Slurm needs root, and is started only in a network of its own, which a container may not allow.
-  const canIsolate = process.getuid?.() === 0 && spawnSync('unshare', ['--net', 'true']).status === 0;
-  if (!canIsolate) process.stderr.write('Skipping the test under Slurm, which needs root and network namespaces.\n');
   it.skipIf(!canIsolate || lacks('Slurm', findProgram('slurmctld'), 'Run .ci/run, which installs it.'))(
     'under srun, with the merge in the batch script',
     async () => {

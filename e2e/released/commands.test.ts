@@ -1,4 +1,4 @@
-/** `commands.json` holds what version 0.1.0 printed. Scripts depend on it, so it is not recorded again. */
+/** `commands.json` holds what version 0.1.0 printed. Scripts depend on it, so it changes only where an answer was wrong. */
 import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { rankboard } from '../support/cli';

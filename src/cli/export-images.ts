@@ -7,7 +7,8 @@ import { inSlices } from '../engine/slices';
 import { pin } from '../engine/storage/pin';
 import { mediaTypeOf } from '../format/decode/media-headers';
 import { distinctNamer } from '../format/encode/safe-name';
-import { itemsOf, type Run } from '../model/run';
+import type { Run } from '../model/run';
+import { itemsOf } from '../model/run-items';
 import { existsError, writeWhole } from './whole-file';
 
 interface Folder {

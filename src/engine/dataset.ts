@@ -1,5 +1,5 @@
 import { buildRuns, type Job } from '../model/build-runs';
-import { buildCatalog, type Catalog } from '../model/catalog';
+import { buildCatalog, type Catalog, type TagEntry } from '../model/catalog';
 import type { Run } from '../model/run';
 import type { Logdir } from './ingest/logdir';
 
@@ -16,6 +16,7 @@ export class Dataset {
   readonly groups: Job[];
   private readonly byId: Map<string, Run>;
   private builtCatalog: Catalog | undefined;
+  private builtScalarTags: Map<string, TagEntry> | undefined;
 
   constructor(
     readonly logdirs: readonly NamedLogdir[],
@@ -32,6 +33,12 @@ export class Dataset {
     const descriptions = (): Map<string, string> =>
       new Map(this.logdirs.flatMap(({ logdir }) => [...logdir.descriptions]));
     return (this.builtCatalog ??= buildCatalog(this.runs, this.groups, descriptions()));
+  }
+
+  get scalarTags(): ReadonlyMap<string, TagEntry> {
+    return (this.builtScalarTags ??= new Map(
+      this.catalog.tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag]),
+    ));
   }
 
   /** Leaves out ids that it does not know: a query can be older than the data. */

@@ -7,8 +7,9 @@ import { countPoints } from './columns';
 import { hparamsInPath } from './hparams';
 import { matchLayoutTags } from './layouts';
 import { compareNatural } from './natural-order';
-import { itemsOf, scalarPartsOf } from './run';
+import { scalarPartsOf } from './run';
 import { modelOf } from './testing/model-of';
+import { itemsOf } from './run-items';
 
 const E = 'events.out.tfevents.1.node0';
 const logOf = (...tags) => scalarLog([0, 1, 2], Object.fromEntries(tags.map((tag) => [tag, (step) => step])));

@@ -8,6 +8,7 @@ import { compareNatural } from './natural-order';
 import { extentsOf, type Run, tagsOf } from './run';
 import { partsOfId } from './run-id';
 import { tagsHoldRanks } from './tag-ranks';
+import { type OwnAxis, ownAxesOf } from './twin-tags';
 
 export interface RunEntry {
   id: string;
@@ -36,6 +37,8 @@ export interface TagEntry {
   mainTag?: string;
   /** Set on images: the width of the first over its height, if it stands alone in its step. */
   aspect?: number;
+  /** Set on a scalar whose steps count something else, such as samples. */
+  ownAxis?: OwnAxis;
 }
 
 /** What is open, without any points: all that the page's thread knows. */
@@ -70,10 +73,13 @@ export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: 
     runs.forEach((run, index) => {
       for (const tag of tagsOf(run, kind)) listAt(runsByTag, tag).push(index);
     });
+    const runWith = (tag: string): Run => runs[runsByTag.get(tag)?.[0] ?? 0];
+    const axes = ownAxesOf(kind === 'scalar' ? [...runsByTag.keys()] : [], runWith);
     return [...runsByTag].map(([name, indices]) => {
       const entry: TagEntry = { name, kind, runSet: runSets.indexOf(indices) };
       if (descriptions.has(name)) entry.description = descriptions.get(name);
       if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
+      if (axes.has(name)) entry.ownAxis = axes.get(name);
       if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });

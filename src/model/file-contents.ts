@@ -3,6 +3,7 @@ import {
   COLUMN,
   COLUMN_FIELDS,
   type Item,
+  type RestartMarker,
   type ScalarColumns,
   type TagMetadata,
   type UnclassifiedValue,
@@ -14,7 +15,14 @@ import { FirstPlugins } from '../format/decode/first-plugins';
 import { heldBytesOf, ITEM_BYTES, toItem } from '../format/decode/items';
 import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/decode/summary';
 import type { ContentsSummary } from '../segments/file-summary';
-import { type Extent, extentOfColumns, extentOfItems, isStored, type StoredPiece } from '../segments/pieces';
+import {
+  type Extent,
+  extentOfColumns,
+  extentOfItems,
+  isStored,
+  joinExtents,
+  type StoredPiece,
+} from '../segments/pieces';
 import { listAt } from './multimap';
 import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release } from './scalar-chunks';
 
@@ -33,6 +41,8 @@ export class FileContents {
   readonly scalars = new Map<string, (Chunk | StoredPiece)[]>();
   readonly items = new Map<ItemKind, Map<string, (Item | StoredPiece)[]>>();
   readonly hparams: ItemOf<'hparams'>[] = [];
+  /** In the order written. */
+  readonly markers: RestartMarker[] = [];
   /** Data that is there but is not drawn, by plugin name. */
   readonly present = new Set<string>();
   /** Of the tags that a filter left out too. */
@@ -102,6 +112,7 @@ export class FileContents {
       for (const item of unpackHistograms(batch.histograms)) this.addItem(item);
       for (const item of batch.items) this.addItem(item);
       for (const value of batch.unclassified) this.addBareValue(value);
+      for (const marker of batch.markers) this.addMarker(marker);
     });
   }
 
@@ -167,11 +178,10 @@ export class FileContents {
       isStored(entry) ? entry : 'memory' in entry ? extentOfColumns(columnsIn(entry)) : extentOfItems([entry]),
     );
     if (extents.length < 2) return extents[0];
-    return extents.reduce((whole, { count, first, last }) => ({
-      count: whole.count + count,
-      first: kind !== 'scalar' && first.step < whole.first.step ? first : whole.first,
-      last,
-    }));
+    return extents.reduce((whole, next) => {
+      const joined = joinExtents(whole, next);
+      return kind !== 'scalar' && next.first.step < whole.first.step ? { ...joined, first: next.first } : joined;
+    });
   }
 
   /** Joins the crumbs that following a job leaves. Call it only while no read of the file is under way. */
@@ -208,16 +218,21 @@ export class FileContents {
       plugins: [...this.plugins],
       descriptions: [...this.descriptions],
       present: [...this.present],
+      markers: [...this.markers],
       items: [...this.hparams, ...(this.lastLayout ? [this.lastLayout] : [])],
     };
   }
 
   /** For contents that are still empty. */
-  restore({ plugins, descriptions, present, items, ...counts }: ContentsSummary, pieces: readonly StoredPiece[]): void {
+  restore(
+    { plugins, descriptions, present, markers, items, ...counts }: ContentsSummary,
+    pieces: readonly StoredPiece[],
+  ): void {
     Object.assign(this, counts);
     for (const [tag, plugin] of plugins) this.addMetadata({ tag, plugin, description: '' });
     for (const [tag, description] of descriptions) this.addMetadata({ tag, plugin: '', description });
     for (const what of present) this.present.add(what);
+    for (const marker of markers) this.addMarker(marker);
     for (const item of items) this.addItem(item);
     for (const piece of pieces) {
       if (piece.kind === 'scalar') this.scalarPoints += piece.count;
@@ -270,15 +285,22 @@ export class FileContents {
 
   /** An outline is read by one parser, so its batches come in order. */
   private outline(tag: string, more: Extent): void {
-    const { count = 0, first = more.first } = this.outlines.get(tag) ?? {};
-    this.outlines.set(tag, { count: count + more.count, first, last: more.last });
+    const known = this.outlines.get(tag);
+    this.outlines.set(tag, known ? joinExtents(known, more) : more);
   }
 
   private addChunk(tag: string, chunk: Chunk): void {
     if (!this.scalars.has(tag)) this.hasNewEntry = true;
     const chunks = listAt(this.scalars, tag);
     if (!this.isOutline) insertInOrder(chunks, chunk);
+    // Twin tags are known by their first two points.
+    if (chunks[0] === chunk || (chunks[1] === chunk && chunks[0].count === 1)) this.hasNewEntry = true;
     this.scalarPoints += chunk.count;
+  }
+
+  private addMarker(marker: RestartMarker): void {
+    insertInOrder(this.markers, marker);
+    this.heldBytes += ITEM_BYTES;
   }
 
   private addBareValue(value: UnclassifiedValue): void {

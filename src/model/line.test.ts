@@ -2,9 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { scalarLog, span, START_TIME } from '../format/testing/write-log';
 import { joinColumns } from './columns';
-import { resolveLine } from './line';
-import { scalarPartsOf } from './run';
-import { modelOf } from './testing/model-of';
+import { buildLine as lineOf, stretchesIn } from './line';
+import { asOneRun } from './testing/model-of';
 
 /** Each file is its steps and the second at which it starts. A point's value is 1000 x its file + its place there. */
 function resolved(...files) {
@@ -12,7 +11,7 @@ function resolved(...files) {
     `tfevents.${file}`,
     scalarLog(steps, { loss: (_, index) => 1000 * file + index }, START_TIME + start),
   ]);
-  return resolveLine(scalarPartsOf(modelOf(Object.fromEntries(logs), { chunkSizes: [300] }).runs[0], 'loss'));
+  return lineOf(asOneRun(Object.fromEntries(logs), [300]), 'loss');
 }
 const column = (stretches, name) => stretches.map(({ pieces }) => [...joinColumns(pieces)[name]]);
 
@@ -44,14 +43,6 @@ describe('a restart', () => {
 
   it('is seen even if it logs at other steps than before', () => {
     expect(buildLine([[...span(0, 400, 10), ...span(205, 600, 10)], 0]).restarts).toEqual([205]);
-  });
-
-  it('from the very start replaces everything', () => {
-    expect(buildLine([span(0, 9), 0], [span(0, 5), 100])).toEqual({
-      solid: [span(0, 5)],
-      replaced: [span(0, 9)],
-      restarts: [0],
-    });
   });
 
   it('that repeats no step is no restart', () => {
@@ -101,8 +92,7 @@ it('puts every point of any log in exactly one stretch, in step order', () => {
   const files = fc.array(fc.tuple(steps, fc.constantFrom(0, 3, 100, 103, 200, NaN)), { minLength: 1, maxLength: 4 });
   fc.assert(
     fc.property(files, (written) => {
-      const { solid, replaced } = resolved(...written);
-      const stretches = [...solid, ...replaced];
+      const stretches = stretchesIn(resolved(...written));
       const values = written.flatMap(([own], file) => own.map((_, index) => 1000 * file + index));
       const inOrder = (numbers) => numbers.toSorted((a, b) => a - b);
       expect(inOrder(column(stretches, 'value').flat())).toEqual(values);

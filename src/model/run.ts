@@ -2,7 +2,7 @@ import type { Item, ScalarColumns } from '../format/columns/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import type { Extent } from '../segments/pieces';
 import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
-import type { FileContents, ItemKind, ItemOf } from './file-contents';
+import type { FileContents, ItemKind } from './file-contents';
 
 export interface EventFile {
   readonly id: number;
@@ -98,26 +98,14 @@ export function extentsOf({ parts }: Run, kind: SeriesKind, tag: string): Extent
   return withoutCopiedExtents(extents);
 }
 
-export interface RunItem<Kind extends ItemKind> {
-  file: EventFile;
-  item: ItemOf<Kind>;
-  /** How many earlier items have the same step. */
-  nth: number;
-}
-
-/** A tag's items by step; those that share a step stay in the order written. */
-export function itemsOf<Kind extends ItemKind>(run: Run, kind: Kind, tag: string): RunItem<Kind>[] {
+/** The same for a tag of another kind. */
+export function itemPartsOf(run: Run, kind: ItemKind, tag: string): { file: EventFile; items: Item[] }[] {
   const parts = run.parts.flatMap((part) => {
     const raw = rawTagOf(part, tag);
     const written = raw === undefined ? [] : (pinnedIn<Item>(part, kind, raw) ?? part.file.contents.itemsOf(kind, raw));
     return written.length > 0 ? [{ file: part.file, items: written }] : [];
   });
-  const items = withoutCopiedItems(parts)
-    .flatMap((part) => part.items.map((item) => ({ file: part.file, item: item as ItemOf<Kind>, nth: 0 })))
-    .sort((a, b) => a.item.step - b.item.step);
-  for (let i = 1; i < items.length; i++)
-    if (items[i].item.step === items[i - 1].item.step) items[i].nth = items[i - 1].nth + 1;
-  return items;
+  return withoutCopiedItems(parts);
 }
 
 export function wallTimesOf(parts: readonly RunPart[]): { firstWallTime: number; lastWallTime: number } {

@@ -4,11 +4,14 @@ import type { HeatCells } from '../analysis/series/heatmap';
 import type { Range, Scale } from '../analysis/series/scale';
 import type { Smoothing } from '../analysis/series/smooth';
 
-/** `relative` counts steps from the run's first, `elapsed` seconds from its start, and `tag:` names any scalar. */
-export type XAxis = 'step' | 'relative' | 'elapsed' | 'clock' | 'index' | `tag:${string}`;
+/**
+ * `relative` counts steps from the run's first, `elapsed` seconds from its start, `running` the same less the pauses
+ * between attempts, and `tag:` names any scalar.
+ */
+export type XAxis = 'step' | 'relative' | 'elapsed' | 'running' | 'clock' | 'index' | `tag:${string}`;
 
 export const xAxisSchema = v.custom<XAxis>(
-  (x) => typeof x === 'string' && /^(step|relative|elapsed|clock|index|tag:.*)$/s.test(x),
+  (x) => typeof x === 'string' && /^(step|relative|elapsed|running|clock|index|tag:.*)$/s.test(x),
 );
 
 export type SeriesSpec = { tag: string; margin?: { lower: string; upper: string } } | { formula: string };
@@ -29,6 +32,8 @@ export interface ChartData {
   x: XAxis;
   smoothing: Smoothing;
   comparison: Comparison;
+  /** Leaves out the attempts before a run last started over. */
+  onlyLastAttempt?: boolean;
 }
 
 export interface ChartWindow {
@@ -55,8 +60,11 @@ export interface TraceId {
   label?: string;
 }
 
-/** `raw` lies under a smoothed line, `replaced` was written over by a restart, and `center` is a band's. */
-export type TraceRole = 'line' | 'raw' | 'replaced' | 'center';
+/**
+ * `raw` lies under a smoothed line, and `center` is a band's. `replaced` was written over by a restart, `earlier` is an
+ * attempt before the run started over, and `stray` is a point that is joined to nothing.
+ */
+export type TraceRole = 'line' | 'raw' | 'center' | 'replaced' | 'earlier' | 'stray';
 
 export interface DrawnLine extends TraceId {
   role: TraceRole;
@@ -103,6 +111,10 @@ export interface ChartReply {
   isOrdinal: boolean;
   /** What the reader should know, in sentences. */
   notes: string[];
+  /** How many lines of earlier attempts there are, drawn or not. */
+  earlierAttempts: number;
+  /** For formulas whose tags share few steps: the same with the last value at or before. */
+  rewrites: { series: number; formula: string }[];
 }
 
 export interface ProbeQuery {
@@ -126,6 +138,7 @@ export interface Reading extends TraceId {
   step?: number;
   wallTime?: number;
   isReplaced: boolean;
+  isStray: boolean;
   isNearest: boolean;
   /** Its place among all the readings, from the highest. */
   place: number;

@@ -49,6 +49,7 @@ const chartData = v.object({
   groups: v.array(v.object({ id: v.string(), runs: ids })),
   x: xAxisSchema,
   smoothing: v.object({ kind: v.picklist(['exponential', 'average', 'median']), weight: between(0, 0.999) }),
+  onlyLastAttempt: v.optional(v.boolean()),
   comparison: v.variant('mode', [
     v.object({ mode: v.literal('overlay') }),
     v.object({ mode: v.literal('heatmap') }),

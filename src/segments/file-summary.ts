@@ -44,6 +44,7 @@ const contents = v.object({
   plugins: v.array(v.tuple([text, text])),
   descriptions: v.array(v.tuple([text, text])),
   present: v.array(text),
+  markers: v.array(v.object({ step: anyNumber, wallTime: anyNumber, byteOffset: wholeNumber })),
   /** The layout and the hyperparameters, which belong to no series. */
   items: v.array(
     v.variant('kind', [

@@ -7,6 +7,9 @@ import type { SegmentReader } from './segment-reader';
 /** A longer series is cut, so that work can go through it a part at a time. */
 export const PIECE_POINTS = 2 ** 18;
 
+/** Enough to see past a few stray points at the start of a file. */
+export const OPENING_STEPS = 4;
+
 /** A file of blocks, which never changes. */
 export interface Segment {
   readonly name: string;
@@ -40,6 +43,8 @@ export interface Extent {
   count: number;
   first: Point;
   last: Point;
+  /** The first few steps. */
+  opening: number[];
 }
 
 /** `min`, `max` and `mean` are over the finite values, and NaN if there are none. */
@@ -71,7 +76,13 @@ export function pointAt({ step, wallTime, value }: ScalarColumns, index: number)
 
 export function extentOfColumns(columns: ScalarColumns): Extent {
   const count = columns.step.length;
-  return { count, first: pointAt(columns, 0), last: pointAt(columns, count - 1) };
+  const opening = Array.from(columns.step.subarray(0, OPENING_STEPS));
+  return { count, first: pointAt(columns, 0), last: pointAt(columns, count - 1), opening };
+}
+
+export function joinExtents({ count, first, opening }: Extent, more: Extent): Extent {
+  const longer = opening.length < OPENING_STEPS ? [...opening, ...more.opening].slice(0, OPENING_STEPS) : opening;
+  return { count: count + more.count, first, last: more.last, opening: longer };
 }
 
 export function figuresOfColumns(columns: ScalarColumns): Figures {
@@ -105,7 +116,8 @@ function aspectOf(item: Item): number {
 export function extentOfItems(items: readonly Item[]): Extent {
   const pointOf = (item: Item): Point => ({ step: item.step, wallTime: item.wallTime, value: aspectOf(item) });
   const earliest = items.reduce((best, next) => (next.step < best.step ? next : best));
-  return { count: items.length, first: pointOf(earliest), last: pointOf(items[items.length - 1]) };
+  const opening = items.slice(0, OPENING_STEPS).map(({ step }) => step);
+  return { count: items.length, first: pointOf(earliest), last: pointOf(items[items.length - 1]), opening };
 }
 
 /** What a piece takes in memory once read, roughly. */

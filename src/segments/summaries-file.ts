@@ -17,7 +17,7 @@ import {
 } from './encoding';
 import { type FileSummary, fileSummarySchema, MAX_SAMPLE_BYTES } from './file-summary';
 import { decodeColumn, encodeColumn } from './number-column';
-import { type Block, PIECE_POINTS, type Segment, type StoredPiece } from './pieces';
+import { type Block, OPENING_STEPS, PIECE_POINTS, type Segment, type StoredPiece } from './pieces';
 
 // The one file of a cache or an index that is ever replaced. It has every file's summary, and says where in which
 // segment each piece lies. docs/cache.md has the layout.
@@ -40,7 +40,7 @@ const headSchema = v.object({
 });
 
 const BLOCK_COLUMNS = 3;
-const PIECE_COLUMNS = 17;
+const PIECE_COLUMNS = 17 + OPENING_STEPS;
 
 export function encodeSummaries(files: readonly FileSummary[], findings: unknown): Uint8Array {
   const pieces = files.flatMap((file) => file.pieces);
@@ -73,6 +73,7 @@ export function encodeSummaries(files: readonly FileSummary[], findings: unknown
     max,
     mean,
     isInOrder,
+    opening,
     blocks: own,
   }: StoredPiece): number[] => [
     SERIES_KINDS.indexOf(kind),
@@ -85,6 +86,7 @@ export function encodeSummaries(files: readonly FileSummary[], findings: unknown
     max,
     mean,
     Number(isInOrder),
+    ...Array.from({ length: OPENING_STEPS }, (_, at) => opening[at] ?? 0),
   ];
   const body = joinParts([
     encodeJson(head),
@@ -148,7 +150,8 @@ function decodePieces(table: Uint8Array, rows: number, blocks: Block[], tags: st
     const [first, last] = [7, 10].map((at) => ({ step: row[at], wallTime: row[at + 1], value: row[at + 2] }));
     const [min, max, mean, isInOrder] = [row[13], row[14], row[15], row[16] === 1];
     const blocks: StoredPiece['blocks'] = kind === 'scalar' ? [own, use(row[5], count), use(row[6])] : [own];
-    return { kind, tag, byteOffset, blocks, count, first, last, min, max, mean, isInOrder };
+    const opening = row.slice(17, 17 + count);
+    return { kind, tag, byteOffset, blocks, count, first, last, opening, min, max, mean, isInOrder };
   });
 }
 

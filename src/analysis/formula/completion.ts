@@ -34,7 +34,7 @@ export function completeAt(text: string, caret: number, tags: readonly string[])
     return { from: last.position, to, options: bestOptions(last.text, tags, []) };
   }
   const word = /[\p{L}\p{M}\p{N}_.][\p{L}\p{M}\p{N}_./]*$/u.exec(text.slice(0, caret))?.[0] ?? '';
-  const wantsOperand = !last || (last.kind === 'symbol' && last.text !== ')');
+  const wantsOperand = !last || last.kind === 'run' || (last.kind === 'symbol' && last.text !== ')');
   if (word === '' && !wantsOperand) return nothing;
   const to = caret + (/^[\p{L}\p{M}\p{N}_.]*/u.exec(text.slice(caret))?.[0].length ?? 0);
   // A slash may be part of the tag or a division, so try the longest reading first.

@@ -1,31 +1,42 @@
 import type { Values } from '../../format/columns/batch';
+import { lowerBound } from '../../model/columns';
 import type { Curve } from '../series/curve';
-import type { Formula, FormulaNode, Operator } from './parse';
+import type { Formula, FormulaNode, Mention, Operator } from './parse';
 import type { FunctionName } from './tokens';
 
-type Operand = Curve | number;
+/** A carried curve has, at any step, the value that it last had. */
+type Operand = (Curve & { isCarried?: boolean }) | number;
 type Combiner = Operator | 'min' | 'max';
+
+/** The mention whose steps the formula's points are among. */
+export function anchorOf({ mentions }: Formula): Mention {
+  const exact = mentions.filter(({ isCarried }) => !isCarried);
+  return exact.find(({ run }) => run === undefined) ?? exact[0] ?? mentions[0];
+}
 
 /**
  * Operands line up on the steps that both have, and nothing is interpolated; a repeated step pairs in order.
  * Undefined if a tag is absent.
  */
-export function evaluateFormula(formula: Formula, curveOf: (tag: string) => Curve | undefined): Curve | undefined {
-  const curves = new Map<string, Curve>();
-  for (const tag of formula.tags) {
-    const curve = curveOf(tag);
+export function evaluateFormula(formula: Formula, curveOf: (mention: Mention) => Curve | undefined): Curve | undefined {
+  const curves = new Map<Mention, Curve>();
+  for (const mention of formula.mentions) {
+    const curve = curveOf(mention);
     if (!curve) return undefined;
-    curves.set(tag, curve);
+    curves.set(mention, curve);
   }
-  const firstCurve = curves.get(formula.tags[0]) as Curve;
+  const firstCurve = curves.get(anchorOf(formula)) as Curve;
   // A number has no steps of its own, so where it needs some, as in `cumsum(1)`, it takes the first tag's.
   const asCurve = (operand: Operand): Curve =>
     typeof operand === 'number' ? { x: firstCurve.x, y: new Float64Array(firstCurve.x.length).fill(operand) } : operand;
 
   function call(name: FunctionName, operands: Operand[]): Operand {
     if (name === 'min' || name === 'max') return operands.reduce((left, right) => combine(name, left, right));
-    if (name === 'diff') return differences(asCurve(operands[0]));
-    if (name === 'cumsum') return runningSum(asCurve(operands[0]));
+    if (name === 'last') return { ...asCurve(operands[0]), isCarried: true };
+    if (name === 'diff' || name === 'cumsum') {
+      const curve = asCurve(operands[0]);
+      return { ...curve, ...(name === 'diff' ? differences(curve) : runningSum(curve)) };
+    }
     return mapValues(operands[0], Math[name]);
   }
 
@@ -34,7 +45,7 @@ export function evaluateFormula(formula: Formula, curveOf: (tag: string) => Curv
       case 'number':
         return node.value;
       case 'tag':
-        return curves.get(node.tag) as Curve;
+        return curves.get(node.mention) as Curve;
       case 'negation':
         return combine('*', -1, evaluate(node.operand));
       case 'operation':
@@ -51,7 +62,7 @@ function mapValues(operand: Operand, map: (value: number) => number): Operand {
   if (typeof operand === 'number') return map(operand);
   const y = new Float64Array(operand.y);
   for (let i = 0; i < y.length; i++) y[i] = map(y[i]);
-  return { x: operand.x, y };
+  return { ...operand, y };
 }
 
 /** Each point minus the one before, so the first point has none. */
@@ -70,13 +81,19 @@ function runningSum({ x, y }: Curve): Curve {
 
 function combine(combiner: Combiner, left: Operand, right: Operand): Operand {
   if (typeof left !== 'number' && typeof right !== 'number') {
-    const [x, leftValues, rightValues] = align(left, right);
-    return { x, y: combineValues(combiner, leftValues, rightValues, x.length) };
+    const [a, b] = right.isCarried
+      ? carryTo(left, right)
+      : left.isCarried
+        ? carryTo(right, left).reverse()
+        : [left, right];
+    const [x, leftValues, rightValues] = align(a, b);
+    const isCarried = left.isCarried && right.isCarried;
+    return { x, y: combineValues(combiner, leftValues, rightValues, x.length), isCarried };
   }
   const valuesOf = (operand: Operand): Values => (typeof operand === 'number' ? Float64Array.of(operand) : operand.y);
   const curve = [left, right].find((operand) => typeof operand !== 'number');
   const y = combineValues(combiner, valuesOf(left), valuesOf(right), curve ? curve.x.length : 1);
-  return curve ? { x: curve.x, y } : y[0];
+  return curve ? { ...curve, y } : y[0];
 }
 
 /** An array of one value stands for that value at every point. A loop per operator keeps each one tight. */
@@ -91,6 +108,21 @@ function combineValues(combiner: Combiner, left: Values, right: Values, count: n
   else if (combiner === 'min') for (let i = 0; i < count; i++) a[i] = Math.min(a[i], right[i * stride]);
   else for (let i = 0; i < count; i++) a[i] = Math.max(a[i], right[i * stride]);
   return a;
+}
+
+/** Both at the steps of `curve`, from the first that `carried` has a value at or before. */
+function carryTo(curve: Curve, carried: Curve): Curve[] {
+  const start = lowerBound(curve.x, carried.x[0] ?? Infinity);
+  const x = curve.x.subarray(start);
+  let at = 0;
+  const y = x.map((step) => {
+    while (carried.x[at + 1] <= step) at++;
+    return carried.y[at];
+  });
+  return [
+    { x, y: curve.y.subarray(start) },
+    { x, y },
+  ];
 }
 
 function align(left: Curve, right: Curve): [x: Float64Array, left: Values, right: Values] {

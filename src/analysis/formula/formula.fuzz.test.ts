@@ -45,7 +45,7 @@ it('pairs the nth point of a step with the nth point of the same step', () => {
         const j = b.indexOf(step) + i - a.indexOf(step);
         return b.includes(step) && b[j] === step ? [[step, i * 100 + j]] : [];
       });
-      const { x, y } = evaluateFormula(parseFormula('a * 100 + b').formula, (tag) => curveOn(tag === 'a' ? a : b));
+      const { x, y } = evaluateFormula(parseFormula('a * 100 + b').formula, ({ tag }) => curveOn(tag === 'a' ? a : b));
       expect([...x].map((step, index) => [step, y[index]])).toEqual(expected);
     }),
   );

@@ -16,7 +16,7 @@ const CURVES = new Map([
 
 function run(text) {
   const { formula } = parseFormula(text, (tag) => CURVES.has(tag));
-  const result = evaluateFormula(formula, (tag) => CURVES.get(tag));
+  const result = evaluateFormula(formula, ({ tag }) => CURVES.get(tag));
   return result && { x: [...result.x], y: [...result.y] };
 }
 

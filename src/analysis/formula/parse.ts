@@ -3,9 +3,20 @@ import { FUNCTION_NAMES, isFunctionName, tokenize, type FunctionName, type HasTa
 
 export type Operator = '+' | '-' | '*' | '/' | '^';
 
+/** One place where a formula names a tag. */
+export interface Mention {
+  tag: string;
+  /** Set where it is another run's. */
+  run?: string;
+  /** Inside `last`, so that the formula's points need not be at its steps. */
+  isCarried: boolean;
+  position: number;
+  end: number;
+}
+
 export type FormulaNode =
   | { kind: 'number'; value: number }
-  | { kind: 'tag'; tag: string }
+  | { kind: 'tag'; mention: Mention }
   | { kind: 'negation'; operand: FormulaNode }
   | { kind: 'operation'; operator: Operator; left: FormulaNode; right: FormulaNode }
   | { kind: 'call'; name: FunctionName; operands: FormulaNode[] };
@@ -13,6 +24,7 @@ export type FormulaNode =
 export interface Formula {
   /** Distinct, in order of appearance, and never empty. */
   tags: string[];
+  mentions: Mention[];
   tree: FormulaNode;
 }
 
@@ -35,13 +47,22 @@ export function parseFormula(text: string, hasTag?: HasTag): FormulaResult {
   const tokens = tokenize(text, hasTag);
   const tags = [...new Set(tokens.filter(({ kind }) => kind === 'tag').map((token) => token.text))];
   try {
-    const tree = tokens.length > 1 ? new Parser(tokens).whole() : undefined;
+    const parser = new Parser(tokens);
+    const tree = tokens.length > 1 ? parser.whole() : undefined;
     if (!tree || tags.length === 0) return { problem: { message: 'A formula must name a tag', position: 0 } };
-    return { formula: { tags, tree } };
+    return { formula: { tags, mentions: parser.mentions, tree } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { problem: { message: error.message, position: error.position } };
   }
+}
+
+/** The formula's text with `last` around each of these mentions. */
+export function withLast(text: string, mentions: readonly Mention[]): string {
+  return mentions.reduceRight(
+    (rest, { position, end }) => `${rest.slice(0, position)}last(${rest.slice(position, end)})${rest.slice(end)}`,
+    text,
+  );
 }
 
 class Refusal extends Error {
@@ -57,6 +78,7 @@ const QUOTING_HINT = 'if it is part of a tag, put the tag in double quotes';
 
 /** Recursive descent, a method per level of precedence. */
 class Parser {
+  readonly mentions: Mention[] = [];
   private readonly tokens: Token[];
   private index = 0;
 
@@ -112,9 +134,20 @@ class Parser {
       return inner;
     }
     if (token.kind === 'function') return this.call();
-    if (token.kind !== 'number' && token.kind !== 'tag') throw this.expected('a tag, a number or a function');
+    if (token.kind === 'tag' || token.kind === 'run') return this.tag();
+    if (token.kind !== 'number') throw this.expected('a tag, a number or a function');
     this.index++;
-    return token.kind === 'tag' ? { kind: 'tag', tag: token.text } : { kind: 'number', value: Number(token.text) };
+    return { kind: 'number', value: Number(token.text) };
+  }
+
+  private tag(): FormulaNode {
+    const { position } = this.next;
+    const run = this.next.kind === 'run' ? this.tokens[this.index++].text : undefined;
+    if (this.next.kind !== 'tag') throw this.expected(`a tag of the run ${run}`);
+    const { text: tag, end } = this.tokens[this.index++];
+    const mention = { tag, run, isCarried: false, position, end };
+    this.mentions.push(mention);
+    return { kind: 'tag', mention };
   }
 
   private call(): FormulaNode {
@@ -124,9 +157,11 @@ class Parser {
       throw new Refusal(`There is no function ${name}; the functions are ${FUNCTION_NAMES.join(', ')}`, token);
     }
     const opener = this.tokens[this.index++];
+    const before = this.mentions.length;
     const operands = [this.sum()];
     while (this.take(',')) operands.push(this.sum());
     this.close(opener);
+    if (name === 'last') for (const mention of this.mentions.slice(before)) mention.isCarried = true;
     const takesMany = name === 'min' || name === 'max';
     if (takesMany !== operands.length > 1) {
       throw new Refusal(`${name} takes ${takesMany ? 'two or more arguments' : 'one argument'}`, token);

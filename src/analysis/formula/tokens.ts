@@ -1,11 +1,11 @@
-export const FUNCTION_NAMES = ['log', 'exp', 'abs', 'sqrt', 'min', 'max', 'diff', 'cumsum'] as const;
+export const FUNCTION_NAMES = ['log', 'exp', 'abs', 'sqrt', 'min', 'max', 'diff', 'cumsum', 'last'] as const;
 export type FunctionName = (typeof FUNCTION_NAMES)[number];
 
 export type HasTag = (tag: string) => boolean;
 
-/** `text` is a tag without its quotes, or else what was typed. `end` is the position after the token. */
+/** `text` is a tag without its quotes, a run without its colon, or else what was typed. `end` is the position after the token. */
 export interface Token {
-  kind: 'tag' | 'number' | 'function' | 'symbol' | 'open-quote' | 'end';
+  kind: 'tag' | 'run' | 'number' | 'function' | 'symbol' | 'open-quote' | 'end';
   text: string;
   position: number;
   end: number;
@@ -17,6 +17,7 @@ const NUMBER = new RegExp(String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?!${PA
 const QUOTED = /"((?:[^"\\]|\\.)*)("|\\?$)/sy;
 const SPACE = /\s*/y;
 const CALL = /\s*\(/y;
+const COLON = /\s*:/y;
 const ESCAPES: Partial<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
 
 export function isFunctionName(name: string): name is FunctionName {
@@ -30,8 +31,11 @@ export function tokenize(text: string, hasTag: HasTag = () => false): Token[] {
     position += matchAt(SPACE, text, position).length;
     if (position === text.length) return [...tokens, { kind: 'end', text: '', position, end: position }];
     const word = matchAt(WORD, text, position);
-    if (word) tokens.push(...readWord(text, position, position + word.length, hasTag));
-    else if (text[position] === '"') tokens.push(readQuoted(text, position));
+    const name = word ? token('tag', word, position) : text[position] === '"' ? readQuoted(text, position) : undefined;
+    const colon = name?.kind === 'tag' ? matchAt(COLON, text, name.end) : '';
+    if (name && colon) tokens.push({ ...name, kind: 'run', end: name.end + colon.length });
+    else if (word) tokens.push(...readWord(text, position, position + word.length, hasTag));
+    else if (name) tokens.push(name);
     else tokens.push(token('symbol', String.fromCodePoint(text.codePointAt(position) ?? 0), position));
   }
 }

@@ -1,16 +1,16 @@
-import type { ScalarColumns } from '../../format/columns/batch';
 import type { SeriesKind } from '../../format/decode/summary';
 import { buildRuns } from '../../model/build-runs';
-import { joinColumns, sliceColumns, sortByStep } from '../../model/columns';
+import { sliceColumns } from '../../model/columns';
 import { FileContents } from '../../model/file-contents';
 import { directoryOf } from '../../model/file-names';
-import { isInOrder, plainSeriesOf, resolveLine } from '../../model/line';
+import { attemptsOf } from '../../model/history';
+import { buildLine, inAttempt, type Piece, plainSeriesOf, sharesOf } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type EventFile, extentsOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import { isStored } from '../../segments/pieces';
 import type { Engine } from '../engine';
 import { inSlices } from '../slices';
-import { columnsFrom, pinTag } from '../storage/pin';
+import { columnsFrom, pinHistory, pinTag } from '../storage/pin';
 
 export interface SelectedRun {
   run: Run;
@@ -29,33 +29,34 @@ export function selectSeries(
     .filter(({ tags }) => tags.length > 0);
 }
 
-/** A series in the order written; or, without what a restart wrote over, in the order drawn. */
-export function pointsOf(run: Run, tag: string, latestOnly: boolean): ScalarColumns[] {
+/** A series in the order written; or, without what a restart took back, in the order drawn. */
+export function pointsOf(run: Run, tag: string, latestOnly: boolean): Piece[] {
+  const line = latestOnly ? buildLine(run, tag) : undefined;
+  if (line) return [...line.strays, ...line.solid].flatMap(({ pieces }) => pieces);
   const parts = scalarPartsOf(run, tag);
-  if (latestOnly) return resolveLine(parts).solid.flatMap(({ pieces }) => pieces);
   parts.sort((a, b) => a.file.contents.firstWallTime - b.file.contents.firstWallTime || 0);
-  return parts.flatMap(({ pieces }) => pieces);
+  return sharesOf(attemptsOf(run), parts).flatMap((shares) => shares.flatMap(({ pieces }) => pieces));
 }
 
-/** The same, a piece at a time. Only a series that needs sorting out is pinned whole. */
+/** The same, a piece at a time. Only a series that needs sorting out is pinned whole, and given to `arrange`. */
 export async function* piecesOf(
   run: Run,
   tag: string,
   latestOnly: boolean,
-  sortsByStep = false,
-): AsyncGenerator<ScalarColumns> {
+  arrange = (pieces: Piece[]): Piece[] => pieces,
+): AsyncGenerator<Piece> {
+  await inSlices(pinHistory([run]));
   const plain = plainSeriesOf(run, tag);
   if (!plain?.entries.some(isStored)) {
     const [pinned] = await inSlices(pinTag([run], 'scalar', tag, true));
-    const pieces = pointsOf(pinned, tag, latestOnly);
-    return yield* sortsByStep && !isInOrder(pieces) ? [sortByStep(joinColumns(pieces))] : pieces;
+    return yield* arrange(pointsOf(pinned, tag, latestOnly));
   }
   // By index, since the pieces may be written anew meanwhile. What is logged from now on is left out.
   const count = plain.entries.reduce((sum, entry) => sum + entry.count, 0);
   for (let done = 0; done < count;) {
     const columns = await columnsFrom(plain.file, plain.raw, done);
     if (!columns) throw new Error(`${plain.file.path} was replaced during the export. Export again.`);
-    yield sliceColumns(columns, 0, count - done);
+    yield inAttempt(sliceColumns(columns, 0, count - done), plain.attempt);
     done += columns.step.length;
   }
 }

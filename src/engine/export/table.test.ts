@@ -93,3 +93,16 @@ describe('exportTable', () => {
     await expect(csv(engine, { shape }, () => stop.abort(), stop.signal)).rejects.toThrow(/abort/);
   });
 });
+
+describe('a crash between a step and its evaluation', () => {
+  // prettier-ignore
+  const files = {
+    'tfevents.1': [[1, 'loss', 4, 14], [1, 'val', 4, 14], [2, 'loss', 5, 15], [2, 'val', 5, 15], [3, 'loss', 6, 16]],
+    'tfevents.2': [[7, 'loss', 5, 25], [7, 'val', 5, 25], [8, 'loss', 6, 26], [8, 'val', 6, 26]],
+  };
+
+  it('never puts two attempts in one wide row', async () => {
+    const rows = await csv(await load(files), { shape: 'wide' });
+    expect(rows.slice(1).map((row) => row.split(',').slice(3).join())).toEqual(['4,14,14', '5,15,15', '5,25,25', '6,16,', '6,26,26']);
+  });
+});

@@ -1,5 +1,7 @@
-import type { ScalarColumns } from '../../format/columns/batch';
+import { joinArrays, joinColumns, pick, pickColumns } from '../../model/columns';
+import type { Piece } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
+import { isInOrder } from '../../model/step-counters';
 import { ReadAhead } from '../storage/pin';
 import { type RowBlock, BLOCK_ROWS, type ExportColumn, COLUMNS, type Table } from './rows';
 import { piecesOf, pointCountOf, type SelectedRun } from './selection';
@@ -7,7 +9,10 @@ import { piecesOf, pointCountOf, type SelectedRun } from './selection';
 const KEY_COLUMNS = [COLUMNS.run, COLUMNS.rank, COLUMNS.wallTime, COLUMNS.step];
 const BLOCK_CELLS = 2 ** 17;
 
-/** A row per run and step, with a column per tag. A step that a tag has n times takes n rows. */
+/** Where the points of a piece are of several attempts, each has its own. */
+type SortedPiece = Piece & { attempts?: Float64Array };
+
+/** A row per run, step and attempt, with a column per tag. A step that an attempt has n times takes n rows. */
 export function wideTable(selection: readonly SelectedRun[], latestOnly: boolean): Table {
   const tags = [...new Set(selection.flatMap((selected) => selected.tags))].sort(compareNatural);
   return { columns: [...KEY_COLUMNS, ...tagColumns(tags)], blocks: wideBlocks(selection, tags, latestOnly) };
@@ -33,7 +38,7 @@ async function* wideBlocks(
   const ahead = new ReadAhead(selection, (selected) => [selected], true);
   for (const [runsDone, { run, tags }] of selection.entries()) {
     await ahead.before(runsDone);
-    const cursors = tags.map((tag) => new Cursor(piecesOf(run, tag, latestOnly, true)));
+    const cursors = tags.map((tag) => new Cursor(piecesOf(run, tag, latestOnly, byStepAndAttempt)));
     const points = tags.reduce((count, tag) => count + pointCountOf(run, tag), 0);
     for (;;) {
       await Promise.all(cursors.filter(({ isDry }) => isDry).map((cursor) => cursor.fill()));
@@ -52,6 +57,14 @@ async function* wideBlocks(
   }
 }
 
+function byStepAndAttempt(pieces: Piece[]): SortedPiece[] {
+  if (isInOrder(pieces)) return pieces;
+  const all = joinColumns(pieces);
+  const attempts = joinArrays(pieces.map(({ step, attempt }) => new Float64Array(step.length).fill(attempt)));
+  const order = Array.from(all.step.keys()).sort((a, b) => all.step[a] - all.step[b] || attempts[a] - attempts[b]);
+  return [{ ...pickColumns(all, order), attempt: NaN, attempts: pick(attempts, order) }];
+}
+
 interface Rows {
   rows: number;
   /** The earliest of each row's points. */
@@ -68,10 +81,11 @@ function takeRows(cursors: readonly Cursor[], capacity: number): Rows {
     let step = Infinity;
     for (const cursor of cursors) step = Math.min(step, cursor.step);
     if (step === Infinity) break;
-    let wallTime = NaN;
+    let [attempt, wallTime] = [Infinity, NaN];
+    for (const cursor of cursors) if (cursor.step === step) attempt = Math.min(attempt, cursor.attempt);
     for (let i = 0; i < cursors.length; i++) {
       const cursor = cursors[i];
-      if (cursor.step !== step) continue;
+      if (cursor.step !== step || cursor.attempt !== attempt) continue;
       if (Number.isNaN(wallTime) || cursor.wallTime < wallTime) wallTime = cursor.wallTime;
       columns[i].values[rows] = cursor.take();
       columns[i].present[rows] = 1;
@@ -87,11 +101,11 @@ class Cursor {
   /** Of the points at hand. */
   left = 0;
   taken = 0;
-  private readonly pieces: ScalarColumns[] = [];
+  private readonly pieces: SortedPiece[] = [];
   private index = 0;
   private hasEnded = false;
 
-  constructor(private readonly source: AsyncIterator<ScalarColumns>) {}
+  constructor(private readonly source: AsyncIterator<SortedPiece>) {}
 
   get isDry(): boolean {
     return !this.hasEnded && this.left < BLOCK_ROWS;
@@ -100,6 +114,10 @@ class Cursor {
   /** Infinity at the end. */
   get step(): number {
     return this.left > 0 ? this.pieces[0].step[this.index] : Infinity;
+  }
+
+  get attempt(): number {
+    return this.pieces[0].attempts?.[this.index] ?? this.pieces[0].attempt;
   }
 
   get wallTime(): number {

@@ -44,13 +44,14 @@ export class FindingsSearch {
     const listed = groups.some(({ areRanks }) => areRanks)
       ? yield* listedRanksOf(dataset)
       : new Map<string, Set<number>>();
+    const offSteps = new Set(dataset.catalog.tags.filter(({ ownAxis }) => ownAxis).map(({ name }) => name));
     const memos = new Map(dataset.logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
     const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
     const tagFilter = dataset.logdirs[0]?.logdir.shelf?.variant;
 
     const searches = yield* mapSliced([...groups, ...alone], (group): Search => {
       const runs = dataset.runsWith(group.runs);
-      const { data, members, runOfRank } = groupDataOf(group, runs, listed, now);
+      const { data, members, runOfRank } = groupDataOf(group, runs, listed, offSteps, now);
       const inputs = [
         isLive(data),
         data.name,
@@ -143,6 +144,7 @@ function groupDataOf(
   { name, areRanks }: RunGroup,
   runs: Run[],
   listed: ReadonlyMap<string, Set<number>>,
+  offSteps: ReadonlySet<string>,
   now: number,
 ): Pick<Search, 'data' | 'members' | 'runOfRank'> {
   const members = runs.map((run, index) => ({ run, rank: areRanks ? (run.rank ?? index) : index }));
@@ -156,7 +158,7 @@ function groupDataOf(
     now,
     members: members.map(({ run, rank }) => ({ rank, label: run.name })),
     otherRanks: [...listedRanks].filter((rank) => !runOfRank.has(rank)),
-    tags: [...new Set(runs.flatMap((run) => tagsOf(run, 'scalar')))],
+    tags: [...new Set(runs.flatMap((run) => tagsOf(run, 'scalar')))].filter((tag) => !offSteps.has(tag)),
     lastWallTime: lastWallTimes.reduce((a, b) => Math.max(a, b), -Infinity),
     lastWallTimeOf: (member) => lastWallTimes[member],
     recordCountOf: (member) => members[member].run.parts.reduce((sum, { file }) => sum + file.contents.records, 0),

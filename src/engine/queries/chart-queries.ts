@@ -6,7 +6,7 @@ import type { Sliced } from '../slices';
 import { buildTraces } from './comparisons';
 import { drawChart } from './draw-chart';
 import { probe } from './probe';
-import { pinChart } from './run-points';
+import { pinChart } from './chart-runs';
 import { lineStatistics } from './statistics';
 import { TraceCache } from './trace-cache';
 
@@ -59,8 +59,8 @@ export class ChartQueries {
       return yield* lineStatistics(yield* this.cache.tracesOf(data), range);
     // A band or a difference of smoothed lines has no logged values beside it.
     const unsmoothed = { ...data, smoothing: { ...data.smoothing, weight: 0 } };
-    const { runs } = yield* pinChart(this.collection.dataset, data, false);
-    return yield* lineStatistics(yield* buildTraces(unsmoothed, runs), range);
+    const pinned = yield* pinChart(this.collection.dataset, data, false);
+    return yield* lineStatistics(yield* buildTraces(unsmoothed, pinned), range);
   }
 
   private dataOf(ref: ChartRef): ChartData {

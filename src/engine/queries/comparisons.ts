@@ -1,19 +1,23 @@
+import { plural } from '../../analysis/format-number';
 import { align, type Aligned, oddestRow, originOf } from '../../analysis/series/align';
 import { bandOf, medianOf } from '../../analysis/series/band';
 import type { Curve } from '../../analysis/series/curve';
 import type { Values } from '../../format/columns/batch';
-import { joinArrays, pick } from '../../model/columns';
+import { countPoints, joinArrays, pick } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
-import type { Run } from '../../model/run';
+import { mainStretchOf, type Stretch } from '../../model/line';
 import type { ChartData, Comparison } from '../../protocol/charts';
 import { mapSliced, type Sliced } from '../slices';
+import type { ChartRuns } from './chart-runs';
 import { asLogged, joinCurves, type Points } from './run-points';
-import { addOwnTraces, comparedPointsOf, emptyTraces, type RunLine, runLinesOf, type Traces } from './traces';
+import { addOwnTraces, emptyTraces, placed, restartXsOf, type RunLine, runLinesOf, type Traces } from './traces';
 
 /** One series over the runs of one group that have it. */
 interface Compared {
   series: number;
   group: string;
+  /** Set where it is one of several passes. */
+  label?: string;
   members: (RunLine & { pieces: Points[]; curve: Curve })[];
   aligned: Aligned;
 }
@@ -24,14 +28,24 @@ type Of<Mode> = Extract<Comparison, { mode: Mode }>;
 const BLOCK_VALUES = 200_000;
 const MIN_BLOCK_WIDTH = 200;
 
-export function* buildTraces(data: ChartData, runs: readonly Run[]): Sliced<Traces> {
+export function* buildTraces(data: ChartData, chart: ChartRuns): Sliced<Traces> {
   const traces = emptyTraces();
-  const runLines = yield* runLinesOf(data, runs, traces);
-  const { comparison } = data;
-  if (comparison.mode === 'overlay') {
-    yield* mapSliced(runLines, (runLine) => addOwnTraces(runLine, data, traces));
-    return traces;
-  }
+  const runLines = yield* runLinesOf(data, chart, traces);
+  if (data.comparison.mode === 'overlay') yield* mapSliced(runLines, (runLine) => addOwnTraces(runLine, data, traces));
+  else yield* addComparisons(runLines, data, data.comparison, traces);
+  const { unplaced, replaced } = traces.leftOut;
+  const why = data.x.startsWith('tag:') ? `before the first value of ${data.x.slice('tag:'.length)}` : 'without a time';
+  if (unplaced > 0) traces.notes.add(`Left out: ${plural(unplaced, 'point')} ${why}.`);
+  if (replaced > 0) traces.notes.add(`Left out: ${plural(replaced, 'point')} from before a restart.`);
+  return traces;
+}
+
+function* addComparisons(
+  runLines: RunLine[],
+  data: ChartData,
+  comparison: Exclude<Comparison, { mode: 'overlay' }>,
+  traces: Traces,
+): Sliced<void> {
   const groupOf = new Map(data.groups.flatMap(({ id, runs }) => runs.map((run) => [run, id])));
   // A chosen reference serves every group, so they are lined up together.
   const hasReference = comparison.mode === 'difference' && comparison.reference !== undefined;
@@ -41,22 +55,48 @@ export function* buildTraces(data: ChartData, runs: readonly Run[]): Sliced<Trac
         yield* mapSliced(own, (runLine) => addOwnTraces(runLine, data, traces));
         continue;
       }
-      const curves = yield* mapSliced(own, (runLine) => {
-        const pieces = comparedPointsOf(runLine, data);
-        return pieces.length > 0 ? [{ ...runLine, pieces, curve: joinCurves(pieces) }] : [];
-      });
-      const members = curves.flat();
-      if (members.length === 0) continue;
-      const compared = { series, group: group ?? '', members, aligned: align(members.map(({ curve }) => curve)) };
-      // Runs never meet on a clock, and nobody expects them to.
-      if (compared.aligned.inexact && data.x !== 'clock' && data.x !== 'elapsed')
-        traces.notes.add('The runs log at different steps, so each counts with its nearest.');
-      if (comparison.mode === 'band') yield* addBand(compared, comparison, data, traces);
-      else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
-      else yield* addHeatRows(compared, traces);
+      const passes = own.map((runLine) => comparedStretchesOf(runLine, comparison, traces));
+      const count = passes.reduce((most, { length }) => Math.max(most, length), 0);
+      for (let pass = 0; pass < count; pass++) {
+        const curves = yield* mapSliced(own, (runLine, at) => {
+          const pieces = passes[at][pass] ? placed(runLine, passes[at][pass], traces, data.smoothing) : [];
+          return pieces.length > 0 ? [{ ...runLine, pieces, curve: joinCurves(pieces) }] : [];
+        });
+        const members = curves.flat();
+        if (members.length === 0) continue;
+        const [label, aligned] = [count > 1 ? `pass ${pass + 1}` : undefined, align(members.map(({ curve }) => curve))];
+        const compared = { series, group: group ?? '', label, members, aligned };
+ // Runs never meet on a clock, and nobody expects them to.
+ if (aligned.inexact && !['clock', 'elapsed', 'running'].includes(data.x))
+   traces.notes.add('The runs log at different steps, so each counts with its nearest.');
+ if (comparison.mode === 'band') yield* addBand(compared, comparison, traces);
+        else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
+        else yield* addHeatRows(compared, traces);
+      }
+      if (comparison.mode === 'heatmap') continue;
+      const restarts = own.flatMap((runLine) => restartXsOf(runLine).map((x) => ({ x, run: runLine.run.id })));
+      const xs = [...new Set(restarts.map(({ x }) => x))].sort((a, b) => a - b);
+      const owner = comparison.mode === 'band' ? { group } : { run: restarts[0]?.run };
+      if (xs.length > 0) traces.marks.push({ series, ...owner, kind: 'restart', xs });
+      if (xs.length > 0) traces.notes.add('A dashed rule marks a restart.');
+      if (comparison.mode !== 'band') continue;
+      // Its points have been counted with the band's.
+      const uncounted = { ...traces, leftOut: { ...traces.leftOut } };
+      for (const { line, ...member } of own.filter(({ run }) => comparison.drawnOver.includes(run.id))) {
+        const standing = { ...line, replaced: [], earlier: [], strays: [], restarts: [] };
+        addOwnTraces({ ...member, line: standing }, data, uncounted, { withRaw: false });
+      }
     }
   }
-  return traces;
+}
+
+/** What stands for a run among others, pass by pass. A heatmap has one row for it. */
+function comparedStretchesOf({ line }: RunLine, { mode }: Comparison, traces: Traces): Stretch[] {
+  const { solid, replaced, earlier, strays, passes } = line;
+  traces.leftOut.replaced += countPoints([...replaced, ...earlier, ...strays].flatMap(({ pieces }) => pieces));
+  if (solid.length < 2 || (passes && mode !== 'heatmap')) return solid;
+  traces.notes.add(`Where a run has several ${passes ? 'passes' : 'lines'}, only its longest is compared.`);
+  return [mainStretchOf(line) as Stretch];
 }
 
 /** The same curves, a stretch of the grid at a time. */
@@ -77,8 +117,8 @@ function* slicedMedianOf(aligned: Aligned): Sliced<Float64Array> {
   return joinArrays(yield* mapSliced(blocksOf(aligned), medianOf));
 }
 
-function* addBand(compared: Compared, options: Of<'band'>, data: ChartData, traces: Traces): Sliced<void> {
-  const { series, group, members, aligned } = compared;
+function* addBand(compared: Compared, options: Of<'band'>, traces: Traces): Sliced<void> {
+  const { series, group, label, members, aligned } = compared;
   const bands = yield* mapSliced(blocksOf(aligned), (block) => bandOf(block, options.center, options.spread));
   const [center, low, high] = (['center', 'low', 'high'] as const).map((part) =>
     joinArrays(bands.map((band) => band[part])),
@@ -89,6 +129,7 @@ function* addBand(compared: Compared, options: Of<'band'>, data: ChartData, trac
   traces.lines.push({
     series,
     group,
+    label,
     role: 'center',
     pieces: [{ x: aligned.x, y: center }],
     band: { aligned, runs, area },
@@ -96,13 +137,10 @@ function* addBand(compared: Compared, options: Of<'band'>, data: ChartData, trac
   const failed = yield* mapSliced(members, ({ curve }) => [...nonFiniteXsOf(curve)]);
   const xs = [...new Set(failed.flat())].sort((a, b) => a - b);
   if (xs.length > 0) traces.marks.push({ series, group, kind: 'non-finite', xs });
-  for (const member of members) {
-    if (options.drawnOver.includes(member.run.id)) addOwnTraces(member, data, traces, { withRaw: false });
-  }
 }
 
 function* addDifferences(
-  { series, members, aligned }: Compared,
+  { series, label, members, aligned }: Compared,
   options: Of<'difference'>,
   traces: Traces,
 ): Sliced<void> {
@@ -111,7 +149,7 @@ function* addDifferences(
   const baseline: Values | undefined =
     referenceRow === undefined ? yield* slicedMedianOf(aligned) : aligned.rows[referenceRow];
   if (!baseline) return void traces.notes.add('The reference run is hidden, or lacks this tag.');
-  if (members.length === 1) traces.notes.add('A run with no other to compare with differs from itself by nothing.');
+  if (members.length === 1) traces.notes.add('There is no other run to compare with.');
   yield* mapSliced(members, ({ run, curve }, index) => {
     const row = aligned.rows[index];
     const y = new Float64Array(Math.min(row.length, baseline.length));
@@ -128,7 +166,7 @@ function* addDifferences(
       ? { x: aligned.x.subarray(0, y.length), y }
       : { x: pick(aligned.x, shared), y: pick(y, shared) };
     const difference = aligned.inexact && { aligned, row: index, referenceRow };
-    if (shared.length > 0) traces.lines.push({ ...id, role: 'line', pieces: [piece], difference });
+    if (shared.length > 0) traces.lines.push({ ...id, label, role: 'line', pieces: [piece], difference });
     if (unmarked.size > 0) traces.marks.push({ ...id, kind: 'non-finite', xs: [...unmarked] });
   });
 }

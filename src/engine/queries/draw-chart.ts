@@ -35,9 +35,9 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     const reduced = reduceToPixels(pieces, axis, isLogOn[sideOf(id)]);
     reach(id, reduced.yRange);
     vertices.push(reduced.vertices);
-    if (role === 'line' && reduced.nonFiniteXs.length > 0)
+    if ((role === 'line' || role === 'earlier') && reduced.nonFiniteXs.length > 0)
       marks.push({ ...id, kind: 'non-finite', xs: reduced.nonFiniteXs });
-    if (role === 'line' || role === 'center') {
+    if (role !== 'raw') {
       omitted += reduced.omitted + (isLogX ? pieces.reduce((count, { x }) => count + upperBound(x, 0), 0) : 0);
     }
     return { ...id, role, count: reduced.count, start: end, end: (end += reduced.vertices.length) };
@@ -67,7 +67,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
       yRanges[side] = unionOf(ys.map((y) => [y, y]));
     }
   }
-  const { isOrdinal, notes } = traces;
+  const { isOrdinal, notes, earlierAttempts, rewrites } = traces;
   const heatmaps = yield* drawHeatmaps(dataset, traces, axis, window.heatmap);
 
   return {
@@ -82,6 +82,8 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     omitted,
     isOrdinal,
     notes: [...notes],
+    earlierAttempts,
+    rewrites,
   };
 }
 

@@ -1,5 +1,6 @@
 import type { ItemKind } from '../../model/file-contents';
-import { itemsOf, type Run, type RunItem } from '../../model/run';
+import type { Run } from '../../model/run';
+import { itemsOf, type RunItem } from '../../model/run-items';
 import {
   type Frame,
   type FrameItem,

@@ -9,7 +9,8 @@ import {
 } from '../../analysis/series/histograms';
 import { drawableRange, type Range, unionOf } from '../../analysis/series/scale';
 import type { Histogram } from '../../format/decode/summary';
-import { itemsOf, type Run, type RunItem } from '../../model/run';
+import type { Run } from '../../model/run';
+import { itemsOf, type RunItem } from '../../model/run-items';
 import type { HistogramQuery, HistogramReply, RunHistograms } from '../../protocol/items';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag } from '../storage/pin';

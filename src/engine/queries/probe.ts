@@ -98,6 +98,7 @@ function read(trace: Trace, { piece, index }: Point, isNearest: boolean): Readin
     label,
     isNearest,
     isReplaced: role === 'replaced',
+    isStray: role === 'stray',
     place: 0,
     x: piece.x[index],
     value: piece.y[index],

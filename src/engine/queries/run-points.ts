@@ -1,15 +1,9 @@
-import { evaluateFormula } from '../../analysis/formula/evaluate';
-import { parseFormula } from '../../analysis/formula/parse';
 import type { Curve } from '../../analysis/series/curve';
 import { smooth, type Smoothing } from '../../analysis/series/smooth';
-import type { ScalarColumns, Values } from '../../format/columns/batch';
-import { isAscending, joinArrays, joinColumns, lowerBound, pick, upperBound } from '../../model/columns';
-import { buildLine, type Line, mainStretchOf, type Stretch } from '../../model/line';
-import { extentsOf, hasScalar, type Run, tagsOf, wallTimesOf } from '../../model/run';
-import type { ChartData, SeriesSpec, XAxis } from '../../protocol/charts';
-import type { Dataset } from '../dataset';
-import type { Sliced } from '../slices';
-import { pin, type Pinned } from '../storage/pin';
+import type { Values } from '../../format/columns/batch';
+import { isAscending, joinArrays, pick } from '../../model/columns';
+import type { Stretch } from '../../model/line';
+import type { XOf } from './x-mapping';
 
 /** A curve that remembers where each point came from. */
 export interface Points extends Curve {
@@ -17,87 +11,6 @@ export interface Points extends Curve {
   wallTime?: Float64Array;
   /** The values before smoothing. */
   raw?: Values;
-}
-
-/** Pins every tag that the chart is made from. */
-export function pinChart(dataset: Dataset, { runs, series, x }: ChartData, withTimes: boolean): Sliced<Pinned> {
-  const tagsIn = (run: Run, spec: SeriesSpec): string[] =>
-    'tag' in spec
-      ? [spec.tag, ...(spec.margin ? [spec.margin.lower, spec.margin.upper] : [])]
-      : (parseFormula(spec.formula, (tag) => hasScalar(run, tag)).formula?.tags ?? []);
-  const ofAxis = x.startsWith('tag:') ? [x.slice('tag:'.length)] : [];
-  return pin(dataset.runsWith(runs), {
-    kind: 'scalar',
-    tagsOf: (run) => [...new Set([...ofAxis, ...series.flatMap((spec) => tagsIn(run, spec))])],
-    withTimes: withTimes || x === 'clock' || x === 'elapsed',
-  });
-}
-
-export function buildSeriesLine(run: Run, spec: SeriesSpec): Line | undefined {
-  return 'tag' in spec ? buildLine(run, spec.tag) : formulaLine(run, spec.formula);
-}
-
-export function mainColumnsOf(run: Run, tag: string): ScalarColumns | undefined {
-  const line = buildLine(run, tag);
-  const stretch = line && mainStretchOf(line);
-  return stretch && joinColumns(stretch.pieces);
-}
-
-function formulaLine(run: Run, text: string): Line | undefined {
-  const { formula } = parseFormula(text, (tag) => hasScalar(run, tag));
-  const operands = new Map(formula?.tags.map((tag) => [tag, mainColumnsOf(run, tag)]));
-  const curveOf = (tag: string): Curve | undefined => {
-    const columns = operands.get(tag);
-    return columns && { x: columns.step, y: columns.value };
-  };
-  const result = formula && evaluateFormula(formula, curveOf);
-  const [first] = operands.values();
-  if (!result?.x.length || !first) return undefined;
-  const isSameSteps = result.x.length === first.step.length;
-  const wallTime = isSameSteps ? first.wallTime : result.x.map((step) => first.wallTime[lowerBound(first.step, step)]);
-  const isOrdinal = result.x.length > 1 && result.x[0] === result.x.at(-1);
-  return {
-    solid: [{ pieces: [{ step: result.x, wallTime, value: result.y }] }],
-    replaced: [],
-    restarts: [],
-    isOrdinal,
-  };
-}
-
-/** Gives the x of each point of a piece; `before` counts the line's earlier points. */
-export type XOf = (piece: ScalarColumns, before: number) => Float64Array;
-
-/** Undefined if the run lacks the tag that x is taken from. */
-export function xMapping(run: Run, axis: XAxis): XOf | undefined {
-  if (axis === 'step') return ({ step }) => step;
-  if (axis === 'clock') return ({ wallTime }) => wallTime;
-  if (axis === 'index') return byIndex;
-  if (axis === 'elapsed') {
-    const { firstWallTime } = wallTimesOf(run.parts);
-    return ({ wallTime }) => wallTime.map((time) => time - firstWallTime);
-  }
-  if (axis === 'relative') {
-    const start = firstStepOf(run);
-    return ({ step }) => (start === 0 ? step : step.map((each) => each - start));
-  }
-  const source = mainColumnsOf(run, axis.slice('tag:'.length));
-  // The value that was current at the point's step: the last one logged up to then.
-  return source && (({ step }) => step.map((each) => source.value[upperBound(source.step, each) - 1] ?? NaN));
-}
-
-export const byIndex: XOf = ({ step }, before) => step.map((_, index) => before + index);
-
-/** A tag with one step, such as a final metric at step 0, says nothing of where the run began. */
-function firstStepOf(run: Run): number {
-  let [first, fallback] = [Infinity, Infinity];
-  for (const tag of tagsOf(run, 'scalar')) {
-    for (const extent of extentsOf(run, 'scalar', tag)) {
-      const start = extent.first.step;
-      if (start !== extent.last.step) first = Math.min(first, start);
-      fallback = Math.min(fallback, start);
-    }
-  }
-  return Number.isFinite(first) ? first : fallback;
 }
 
 /** Smooths in step order, and then puts the points in order of x. Unsmoothed steps are not copied. */

@@ -2,14 +2,15 @@ import type { RunSummary, TagStatistic } from '../../analysis/experiments/run-co
 import type { Curve } from '../../analysis/series/curve';
 import type { Range } from '../../analysis/series/scale';
 import { quantileInPlace } from '../../analysis/series/select';
-import { SERIES_KINDS } from '../../format/decode/summary';
+
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { buildLine, plainSeriesOf } from '../../model/line';
-import { extentsOf, type Run, tagsOf, wallTimesOf } from '../../model/run';
+import { progressOf } from '../../model/history';
+import { type Run, wallTimesOf } from '../../model/run';
 import type { Statistics, TraceId } from '../../protocol/charts';
 import { isStored } from '../../segments/pieces';
 import { mapSliced, type Sliced } from '../slices';
-import { pinTag, ReadAhead } from '../storage/pin';
+import { pinHistory, pinTag, ReadAhead } from '../storage/pin';
 import { asLogged } from './run-points';
 import type { Traces } from './traces';
 
@@ -31,7 +32,7 @@ function statisticsOf(pieces: readonly Curve[], [from, to]: Range = [-Infinity, 
 
 /** A row per line of a chart, from the values as logged, not as smoothed. */
 export function* lineStatistics({ lines, heatRows }: Traces, range: Range): Sliced<(TraceId & Statistics)[]> {
-  const drawn = lines.filter(({ role }) => role === 'line' || role === 'center');
+  const drawn = lines.filter(({ role }) => role === 'line' || role === 'earlier' || role === 'center');
   return [
     ...(yield* mapSliced(drawn, ({ series, run, group, label, pieces }) => ({
       series,
@@ -50,6 +51,7 @@ export function* summariseRuns(
   columns: readonly TagStatistic[],
   steps?: Range,
 ): Sliced<RunSummary[]> {
+  yield* pinHistory(runs);
   const values: RunSummary['values'][] = yield* mapSliced(runs, () => columns.map(() => null));
   // Column by column, which is the order of a segment.
   const cells = columns.flatMap((column, index) => runs.map((run, row) => ({ run, row, column, index })));
@@ -68,7 +70,7 @@ export function* summariseRuns(
   return yield* mapSliced(runs, (run, row) => {
     const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
     const times = { firstWallTime: finiteOrNaN(firstWallTime), lastWallTime: finiteOrNaN(lastWallTime) };
-    return { run: run.id, ...times, ...paceOf(run), values: values[row] };
+    return { run: run.id, ...times, ...progressOf(run), values: values[row] };
   });
 }
 
@@ -95,20 +97,4 @@ function medianIn(curves: readonly Curve[], [from, to]: Range = [-Infinity, Infi
   const inRange = joinArrays(curves.map(({ x, y }) => y.subarray(lowerBound(x, from), upperBound(x, to))));
   const finite = Float64Array.from(inRange).filter(Number.isFinite);
   return quantileInPlace(finite, finite.length, 0.5);
-}
-
-/** The pace is that of the longest series in its own file, which leaves out the pause before a restart. */
-function paceOf(run: Run): { lastStep: number; stepsPerSecond: number } {
-  let [lastStep, stepsPerSecond, mostSteps] = [-Infinity, NaN, 0];
-  for (const tag of tagsOf(run, 'scalar')) {
-    for (const { first, last } of extentsOf(run, 'scalar', tag)) {
-      const [steps, seconds] = [last.step - first.step, last.wallTime - first.wallTime];
-      lastStep = Math.max(lastStep, last.step);
-      if (steps > mostSteps && seconds > 0) [mostSteps, stepsPerSecond] = [steps, steps / seconds];
-    }
-  }
-  for (const kind of SERIES_KINDS.filter((each) => each !== 'scalar'))
-    for (const tag of tagsOf(run, kind))
-      for (const { last } of extentsOf(run, kind, tag)) lastStep = Math.max(lastStep, last.step);
-  return { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond };
 }

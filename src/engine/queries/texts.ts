@@ -1,7 +1,8 @@
 import { formatCount, plural } from '../../analysis/format-number';
 import { asWritten, type Block, blocksOf, caption } from '../../analysis/text/blocks';
 import { searchPattern } from '../../analysis/text/search';
-import { itemsOf, type Run, type RunItem } from '../../model/run';
+import type { Run } from '../../model/run';
+import { itemsOf, type RunItem } from '../../model/run-items';
 import type { Frame, RunText, TextQuery } from '../../protocol/items';
 import type { Dataset } from '../dataset';
 import { inSlices, nextTurn } from '../slices';

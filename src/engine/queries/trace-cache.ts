@@ -3,7 +3,7 @@ import type { ChartData } from '../../protocol/charts';
 import type { Collection } from '../collection';
 import type { Sliced } from '../slices';
 import { buildTraces } from './comparisons';
-import { pinChart } from './run-points';
+import { pinChart } from './chart-runs';
 import type { Traces } from './traces';
 
 const MAX_CHARTS = 200;
@@ -33,14 +33,15 @@ export class TraceCache {
     // A chart's older traces give way to its new ones, so that dragging a slider does not fill the cache.
     const { chart, details } = this.keys.get(data) ?? {
       chart: JSON.stringify([data.series, data.runs, data.comparison.mode]),
-      details: JSON.stringify([data.groups, data.x, data.smoothing, data.comparison]),
+      details: JSON.stringify([data.groups, data.x, data.smoothing, data.comparison, data.onlyLastAttempt]),
     };
     this.keys.set(data, { chart, details });
     const known = this.entries.get(chart);
     if (known?.details === details && (known.hasTimes || !withTimes)) return known.traces;
     this.entries.delete(chart);
-    const { runs, hasTimes, weight } = yield* pinChart(this.collection.dataset, data, withTimes);
-    const traces = yield* buildTraces(data, runs);
+    const pinned = yield* pinChart(this.collection.dataset, data, withTimes);
+    const { hasTimes, weight } = pinned;
+    const traces = yield* buildTraces(data, pinned);
     const points = derivedPointsIn(data, traces) + Math.ceil((MAX_DERIVED_POINTS * weight) / MAX_PINNED_WEIGHT);
     // The chart in use is kept even if it alone fills the cache.
     const size = Math.min(MAX_DERIVED_POINTS, 1 + points);

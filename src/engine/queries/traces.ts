@@ -3,22 +3,17 @@ import type { Aligned } from '../../analysis/series/align';
 import type { Curve } from '../../analysis/series/curve';
 import type { HeatRow } from '../../analysis/series/heatmap';
 import type { Area } from '../../analysis/series/reduce-area';
-import { lowerBound, sliceColumns } from '../../model/columns';
-import { type Line, mainStretchOf, type Stretch } from '../../model/line';
+import { countPoints, joinColumns, lowerBound, sliceColumns } from '../../model/columns';
+import { counterpartOf } from '../../model/counterparts';
+import { buildLine, inAttempt, type Line, mainStretchOf, type Stretch, stretchesIn } from '../../model/line';
 import type { Run } from '../../model/run';
-import type { ChartData, DrawnMarks, SeriesSpec, TraceId, TraceRole } from '../../protocol/charts';
+import type { ChartData, ChartReply, DrawnMarks, TraceId, TraceRole } from '../../protocol/charts';
 import { mapSliced, type Sliced } from '../slices';
-import {
-  asLogged,
-  buildSeriesLine,
-  byIndex,
-  joinCurves,
-  mainColumnsOf,
-  type Points,
-  pointsOf,
-  xMapping,
-  type XOf,
-} from './run-points';
+import type { ChartRuns } from './chart-runs';
+import { formulaLine, type FormulaLine } from './formula-line';
+import { asLogged, joinCurves, type Points, pointsOf } from './run-points';
+import { byIndex, xMapping, type XOf } from './x-mapping';
+import type { Smoothing } from '../../analysis/series/smooth';
 
 export interface Trace extends TraceId {
   role: TraceRole;
@@ -37,6 +32,10 @@ export interface Traces {
   heatRows: (HeatRow & { series: number; run: string; logged: Curve[] })[];
   isOrdinal: boolean;
   notes: Set<string>;
+  earlierAttempts: number;
+  rewrites: ChartReply['rewrites'];
+  /** Points that have no x, and points of what no longer stands that a comparison does not draw. */
+  leftOut: { unplaced: number; replaced: number };
 }
 
 /** One series of one run. */
@@ -44,30 +43,58 @@ export interface RunLine {
   series: number;
   run: Run;
   line: Line;
-  xOf: XOf;
+  xOf(stretch: Stretch): XOf;
 }
 
 export function emptyTraces(): Traces {
-  return { lines: [], areas: [], marks: [], heatRows: [], isOrdinal: false, notes: new Set() };
+  const leftOut = { unplaced: 0, replaced: 0 };
+  return {
+    lines: [],
+    areas: [],
+    marks: [],
+    heatRows: [],
+    isOrdinal: false,
+    notes: new Set(),
+    earlierAttempts: 0,
+    rewrites: [],
+    leftOut,
+  };
 }
 
-export function* runLinesOf({ series, x }: ChartData, runs: readonly Run[], traces: Traces): Sliced<RunLine[]> {
+const PASS_NOTES = {
+  restarts: 'The step counter starts again, so each pass is a segment. Point index shows them as one line.',
+  wraps: 'The step counter wraps at 32 bits, so each pass is a segment. Point index shows them as one line.',
+};
+
+export function* runLinesOf({ series, x }: ChartData, chart: ChartRuns, traces: Traces): Sliced<RunLine[]> {
+  const { runs } = chart;
   const mappings = yield* mapSliced(runs, (run) => xMapping(run, x));
+  const isByStep = x === 'step' || x === 'relative';
+  const units = series.map((spec) => {
+    const [tag] = 'tag' in spec ? [spec.tag] : ((runs[0] && chart.formulaOf(runs[0], spec.formula)?.tags) ?? []);
+    return { tag, unit: chart.ownAxisOf(tag)?.unit };
+  });
   const lacking = new Set<Run>();
   const found: RunLine[] = [];
   for (const [index, spec] of series.entries()) {
-    for (const [position, run] of runs.entries()) {
-      const [line, xOf] = [buildSeriesLine(run, spec), mappings[position]];
-      if (line && xOf) found.push({ series: index, run, line, xOf });
-      else if (line) lacking.add(run);
-      yield;
-    }
+    const results = yield* mapSliced(runs, (run): FormulaLine =>
+      'tag' in spec ? { line: buildLine(run, spec.tag) } : formulaLine(chart, run, spec.formula),
+    );
+    noteFormula(results, index, traces);
+    const { tag, unit } = units[index];
+    if (isByStep && unit && units.some((other) => other.unit !== unit)) traces.notes.add(`The x of ${tag} is ${unit}.`);
+    results.forEach(({ line: asDrawn }, at) => {
+      const mapping = isByStep && asDrawn?.isOrdinal ? byIndex : mappings[at];
+      if (!asDrawn || !mapping) return void (asDrawn && lacking.add(runs[at]));
+      const line = x === 'index' ? withPassesJoined(asDrawn) : asDrawn;
+      if (isByStep && line.passes && line.solid.length > 1) traces.notes.add(PASS_NOTES[line.passes]);
+      found.push({ series: index, run: runs[at], line, xOf: (stretch) => mapping(line, stretch, unit !== undefined) });
+    });
   }
   if (lacking.size > 0) traces.notes.add(`Left out: ${plural(lacking.size, 'run')} without ${x.slice('tag:'.length)}.`);
-  const ordinal = x === 'step' || x === 'relative' ? found.filter(({ line }) => line.isOrdinal) : [];
-  for (const each of ordinal) each.xOf = byIndex;
+  const ordinal = isByStep ? found.filter(({ line }) => line.isOrdinal) : [];
   if (ordinal.length > 0) {
-    const step = ordinal[0].line.solid[0].pieces[0].step[0];
+    const step = stretchesIn(ordinal[0].line)[0].pieces[0].step[0];
     const which = ordinal.length === found.length ? 'Every point has' : `In ${ordinal[0].run.name}, every point has`;
     traces.notes.add(`${which} step ${step}, so they are shown in the order written.`);
     traces.isOrdinal = ordinal.length === found.length;
@@ -75,60 +102,116 @@ export function* runLinesOf({ series, x }: ChartData, runs: readonly Run[], trac
   return found;
 }
 
-/** Draws a run's line as it is: every stretch, with its marks. */
-export function addOwnTraces(runLine: RunLine, data: ChartData, traces: Traces, { withRaw = true } = {}): void {
-  const { series, run, line, xOf } = runLine;
-  const id = { series, run: run.id };
-  const main = mainStretchOf(line)?.pieces ?? [];
-  for (const stretch of line.replaced) {
-    // Where x counts points, a replaced stretch goes on from the points that came before it.
-    const earlier = main.reduce((count, { step }) => count + lowerBound(step, stretch.pieces[0].step[0]), 0);
-    const pieces = pointsOf(stretch, (piece, before) => xOf(piece, earlier + before));
-    traces.lines.push({ ...id, role: 'replaced', pieces });
-  }
-  for (const stretch of line.solid) {
-    const pieces = pointsOf(stretch, xOf, data.smoothing);
-    const { label } = stretch;
-    if (withRaw && pieces[0]?.raw) {
-      traces.lines.push({ ...id, label, role: 'raw', pieces: pieces.map(asLogged) });
-    }
-    traces.lines.push({ ...id, label, role: 'line', pieces });
-    const xs = line.restarts.flatMap((step) => xAtStep(stretch, xOf, step) ?? []);
-    if (xs.length > 0) traces.marks.push({ ...id, kind: 'restart', xs });
-  }
-  addMargin(runLine, data.series[series], data, traces);
+function noteFormula(results: FormulaLine[], series: number, traces: Traces): void {
+  const fewShared = results.find((result) => result.fewShared)?.fewShared;
+  const whyNone = results.some(({ line }) => line) ? undefined : results.find((result) => result.whyNone)?.whyNone;
+  if (fewShared) traces.rewrites.push({ series, formula: fewShared.instead });
+  const note = fewShared?.note ?? whyNone;
+  if (note) traces.notes.add(note);
 }
 
-function xAtStep({ pieces }: Stretch, xOf: XOf, wanted: number): number | undefined {
-  let before = 0;
-  for (const piece of pieces) {
-    const index = lowerBound(piece.step, wanted);
-    if (piece.step[index] === wanted) return xOf(sliceColumns(piece, index, index + 1), before + index)[0];
-    before += piece.step.length;
+/** The result is in the order written, and not of step. */
+function withPassesJoined(line: Line): Line {
+  const isJoined = line.passes && line.solid.every(({ label = 'pass' }) => label.startsWith('pass'));
+  return isJoined && line.solid.length > 1
+    ? { ...line, solid: [{ pieces: line.solid.flatMap(({ pieces }) => pieces) }] }
+    : line;
+}
+
+/** A stretch as drawn. What has no x is counted. */
+export function placed({ xOf }: RunLine, stretch: Stretch, traces: Traces, smoothing?: Smoothing): Points[] {
+  const points = pointsOf(stretch, xOf(stretch), smoothing);
+  traces.leftOut.unplaced += countPoints(stretch.pieces) - points.reduce((count, { x }) => count + x.length, 0);
+  return points;
+}
+
+/** Draws a run's line as it is: every stretch, with its marks. */
+export function addOwnTraces(runLine: RunLine, data: ChartData, traces: Traces, { withRaw = true } = {}): void {
+  const { series, run, line } = runLine;
+  const id = { series, run: run.id };
+  const earlier = data.onlyLastAttempt ? [] : line.earlier;
+  const lastStart = line.earlier.at(-1)?.endedBy ?? 0;
+  const isShown = ({ pieces }: Stretch): boolean => !data.onlyLastAttempt || pieces[0].attempt >= lastStart;
+  const labelOf = ({ label, endedBy = Infinity }: Stretch): string | undefined => {
+    if (earlier.length === 0) return label;
+    const began = earlier.findLast((other) => (other.endedBy ?? 0) < endedBy)?.endedBy ?? earlier[0].pieces[0].attempt;
+    return [`attempt ${began + 1}`, label].filter(Boolean).join(', ');
+  };
+  traces.earlierAttempts += new Set(line.earlier.map(({ endedBy }) => endedBy)).size;
+
+  for (const stretch of line.replaced.filter(isShown)) {
+    traces.lines.push({ ...id, role: 'replaced', pieces: placed(runLine, stretch, traces) });
+    traces.notes.add('A dashed rule marks a restart; what it replaced is faint.');
   }
-  return undefined;
+  for (const piece of line.strays.filter(isShown).flatMap((stretch) => placed(runLine, stretch, traces))) {
+    piece.x.forEach((_, at) => traces.lines.push({ ...id, role: 'stray', pieces: [onePoint(piece, at)] }));
+    traces.notes.add('A lone dot is a stray point at the start of a later file.');
+  }
+  for (const stretch of [...earlier, ...line.solid]) {
+    const pieces = placed(runLine, stretch, traces, data.smoothing);
+    const [label, stands] = [labelOf(stretch), stretch.endedBy === undefined];
+    if (withRaw && stands && pieces[0]?.raw)
+      traces.lines.push({ ...id, label, role: 'raw', pieces: pieces.map(asLogged) });
+    traces.lines.push({ ...id, label, role: stands ? 'line' : 'earlier', pieces });
+  }
+  const xs = restartXsOf(runLine);
+  if (xs.length > 0) traces.marks.push({ ...id, kind: 'restart', xs });
+  addMargin(runLine, data, traces);
+}
+
+function onePoint({ x, y, step, wallTime }: Points, at: number): Points {
+  const [from, to] = [at, at + 1];
+  return {
+    x: x.subarray(from, to),
+    y: y.subarray(from, to),
+    step: step?.subarray(from, to),
+    wallTime: wallTime?.subarray(from, to),
+  };
+}
+
+/** By step a mark is where the job went on from, and by anything else at the first point from there. */
+export function restartXsOf({ line, xOf }: RunLine): number[] {
+  const stretch = line.solid.at(-1) ?? line.replaced[0];
+  if (line.restarts.length === 0 || !stretch) return [];
+  const mapping = xOf(stretch);
+  return line.restarts
+    .flatMap((wanted) => {
+      let [before, index] = [0, 0];
+      const next = stretch.pieces.find(
+        ({ step }) => (index = lowerBound(step, wanted)) < step.length || void (before += index),
+      );
+      const [piece, at] = next ? [next, index] : [stretch.pieces[stretch.pieces.length - 1], index - 1];
+      const point = inAttempt(sliceColumns(piece, at, at + 1), piece.attempt);
+      return mapping({ ...point, step: Float64Array.of(wanted) }, next ? before + at : before)[0];
+    })
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
 }
 
 /** The shading of a margin chart lies at the steps that both its bounds have. A repeated step pairs in order. */
-function addMargin({ series, run, xOf }: RunLine, spec: SeriesSpec, data: ChartData, traces: Traces): void {
+function addMargin({ series, run, line, xOf }: RunLine, data: ChartData, traces: Traces): void {
+  const spec = data.series[series];
   if (!('tag' in spec) || !spec.margin) return;
-  const [lower, upper] = [spec.margin.lower, spec.margin.upper].map((tag) => mainColumnsOf(run, tag));
-  if (!lower || !upper) {
-    traces.notes.add(`No margin for ${run.name}: it lacks ${lower ? spec.margin.upper : spec.margin.lower}.`);
+  const bounds = [spec.margin.lower, spec.margin.upper].map((tag) => buildLine(run, tag));
+  if (!bounds[0] || !bounds[1]) {
+    traces.notes.add(`No margin for ${run.name}: it lacks ${bounds[0] ? spec.margin.upper : spec.margin.lower}.`);
     return;
   }
-  const upperValues = lower.step.map((step, at) => {
-    const index = lowerBound(upper.step, step) + at - lowerBound(lower.step, step);
-    return upper.step[index] === step ? upper.value[index] : NaN;
-  });
-  const [low, high] = [lower.value, upperValues].map((value) =>
-    joinCurves(pointsOf({ pieces: [{ ...lower, value }] }, xOf, data.smoothing)),
-  );
-  traces.areas.push({ series, run: run.id, x: low.x, low: low.y, high: high.y });
-}
-
-/** The points that stand for a run where runs are compared. */
-export function comparedPointsOf({ line, xOf }: RunLine, data: ChartData): Points[] {
-  const stretch = mainStretchOf(line);
-  return stretch ? pointsOf(stretch, xOf, data.smoothing) : [];
+  const [lowers, uppers] = (bounds as Line[]).map((bound) => (data.x === 'index' ? withPassesJoined(bound) : bound));
+  for (const stretch of lowers.solid) {
+    const upper = joinColumns(counterpartOf(uppers, lowers, stretch) ?? mainStretchOf(uppers)?.pieces ?? []);
+    const lower = joinColumns(stretch.pieces);
+    const upperValues = lower.step.map((step, at) => {
+      const index = upper.step[at] === step ? at : lowerBound(upper.step, step) + at - lowerBound(lower.step, step);
+      return upper.step[index] === step ? upper.value[index] : NaN;
+    });
+    let start = 0;
+    const pieces = stretch.pieces.map((piece) => ({
+      ...piece,
+      value: upperValues.subarray(start, (start += piece.step.length)),
+    }));
+    const mapping = xOf(line.solid.find(({ label }) => label === stretch.label) ?? stretch);
+    const [low, high] = [stretch, { pieces }].map((bound) => joinCurves(pointsOf(bound, mapping, data.smoothing)));
+    traces.areas.push({ series, run: run.id, x: low.x, low: low.y, high: high.y });
+  }
 }

@@ -7,6 +7,8 @@ import { type Chunk, columnsIn } from '../../model/scalar-chunks';
 import { type Block, isStored, type StoredPiece, unpackedBytesOf } from '../../segments/pieces';
 import { LostSegmentError } from '../../segments/segment-reader';
 import { awaited, type Sliced } from '../slices';
+import { attemptsOf } from '../../model/history';
+import { unreadEvidenceOf } from '../../model/inner-restarts';
 
 // A query pins the series that it needs, and gets copies of its runs that hold them. Analysis then runs as if nothing
 // were stored anywhere. Dropping the copies lets the series go.
@@ -30,14 +32,29 @@ type Read = Map<StoredPiece, ScalarColumns | Item[]>;
 
 const READ_AHEAD_BYTES = 2 ** 25;
 
+/** Reads what the runs' histories need beyond the summaries, which is seldom anything. */
+export function* pinHistory(runs: readonly Run[]): Sliced<void> {
+  for (const { file } of runs.flatMap((run) => run.parts)) {
+    const evidence = unreadEvidenceOf(file.contents);
+    const read = evidence && (yield* awaited(readOrRecover(evidence.entries.filter(isStored), true)));
+    if (read)
+      evidence.learn(
+        evidence.entries.map((entry) => (isStored(entry) ? (read.get(entry) as ScalarColumns) : columnsIn(entry))),
+      );
+  }
+}
+
 export function* pin(runs: readonly Run[], need: Need): Sliced<Pinned> {
   for (;;) {
+    yield* pinHistory(runs);
     // The lists are copied, since they grow, and go to segments, while this waits.
     const wanted = runs.map((run) => seriesOf(run, need));
     const pieces = wanted.flatMap((parts) =>
       parts.flatMap((series) => series.flatMap(([, entries]) => entries.filter(isStored))),
     );
-    const withTimes = need.withTimes || pieces.length === 0 || (need.kind === 'scalar' && wanted.some(mayHoldCopies));
+    const needsTimes = (run: Run, at: number): boolean =>
+      mayHoldCopies(wanted[at]) || attemptsOf(run).some(({ split }) => split);
+    const withTimes = need.withTimes || pieces.length === 0 || (need.kind === 'scalar' && runs.some(needsTimes));
     const read = pieces.length > 0 ? yield* awaited(readOrRecover(pieces, withTimes)) : new Map();
     if (!read) continue;
     const dataOf = (entry: SeriesEntry): ScalarColumns | Item | Item[] =>

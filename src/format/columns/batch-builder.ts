@@ -17,7 +17,7 @@ import { ScalarFastPath } from '../decode/scalar-fast-path';
 import type { Histogram } from '../decode/summary';
 import { addProblem, type ReadProblem } from '../records/problems';
 import type { RecordSink } from '../records/records';
-import type { Batch, Item, Stamp, TagMetadata, UnclassifiedValue } from './batch';
+import type { Batch, Item, RestartMarker, Stamp, TagMetadata, UnclassifiedValue } from './batch';
 import { HistogramPool } from './histogram-pool';
 import { HISTOGRAM, HISTOGRAM_FIELDS } from './packed-histograms';
 import { type ColumnInfo, packRows, ScalarRows } from './scalar-rows';
@@ -29,6 +29,8 @@ const POINTS_PER_COLUMN = 100;
 const MAX_BATCH_ITEMS = 1000;
 /** Copied media count against the memory limit only once their batch is delivered. */
 const MAX_BATCH_MEDIA_BYTES = 16 * 2 ** 20;
+
+const SESSION_START = 1;
 
 export interface BuilderOptions {
   /** Copy images and clips, because the file cannot be read again. */
@@ -52,6 +54,7 @@ export class BatchBuilder implements RecordSink {
   private readonly histogramFastPath = new HistogramFastPath(this.histograms);
   private items: Item[] = [];
   private unclassified: UnclassifiedValue[] = [];
+  private markers: RestartMarker[] = [];
   private metadata: TagMetadata[] = [];
   private byteOffset = 0;
   private records = 0;
@@ -77,7 +80,7 @@ export class BatchBuilder implements RecordSink {
   }
 
   record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
-    if (this.records === 0) this.byteOffset = payloadOffset;
+    if (this.rows.count === 0) this.byteOffset = payloadOffset;
     const isEvent =
       this.fastPath.read(bytes, view, start, end) ||
       this.histogramFastPath.read(bytes, view, start, end, payloadOffset) ||
@@ -91,7 +94,7 @@ export class BatchBuilder implements RecordSink {
   }
 
   take(): Batch {
-    const { byteOffset, records, items, unclassified, metadata } = this;
+    const { byteOffset, records, items, unclassified, markers, metadata } = this;
     const fastPoints = this.rows.count - this.slowPoints;
     if (this.options.wantsTag) this.dropUnwantedRows();
     const { scalars, ...times } = packRows(this.rows, this.columns);
@@ -111,6 +114,7 @@ export class BatchBuilder implements RecordSink {
     }
     this.items = [];
     this.unclassified = [];
+    this.markers = [];
     this.metadata = [];
     this.records = this.slowPoints = this.copiedBytes = 0;
     const { keepsMedia = false } = this.options;
@@ -122,6 +126,7 @@ export class BatchBuilder implements RecordSink {
       histograms,
       items,
       unclassified,
+      markers,
       metadata,
       ...times,
       keepsMedia,
@@ -136,6 +141,7 @@ export class BatchBuilder implements RecordSink {
     const { step, wallTime } = event;
     const present = presentIn(event);
     if (present) this.items.push({ tag: '', step, wallTime, byteOffset, kind: 'other', what: present });
+    if (event.sessionLog?.status === SESSION_START) this.markers.push({ step, wallTime, byteOffset });
     let copy: Uint8Array | undefined;
     const columns = (event.summary?.value ?? []).map((value, valueIndex) => {
       const stamp = { tag: tagOf(value), step, wallTime, byteOffset };

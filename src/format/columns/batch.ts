@@ -67,9 +67,12 @@ export interface TagMetadata {
   description: string;
 }
 
+/** A `SessionLog.START`, which `purge_step` writes: the job goes on from this step. */
+export type RestartMarker = Omit<Stamp, 'tag'>;
+
 /** What a parser found in one stretch of one file. */
 export interface Batch {
-  /** Orders the batches of a file. */
+  /** Of its first scalar, which orders the batches of a file. */
   byteOffset: number;
   records: number;
   /** How many of the scalar points the fast path read. */
@@ -79,6 +82,7 @@ export interface Batch {
   /** Of every other kind. */
   items: Item[];
   unclassified: UnclassifiedValue[];
+  markers: RestartMarker[];
   /** For tags that this read met for the first time. */
   metadata: TagMetadata[];
   /** Over the summaries; Infinity and -Infinity if there are none. */

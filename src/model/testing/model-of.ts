@@ -17,3 +17,10 @@ export function modelOf(
   const { runs, groups } = buildRuns([{ name: 'logs', files, areLoose }], { ranksFromTags });
   return { runs, catalog: buildCatalog(runs, groups, new Map()) };
 }
+
+/** The files as one run, even where they would be told apart as several writers. */
+export function asOneRun(logs: Record<string, Uint8Array>, chunkSizes = [Infinity]): Run {
+  const { runs } = modelOf(logs, { chunkSizes });
+  const parts = runs.flatMap((run) => run.parts).sort((a, b) => a.file.id - b.file.id);
+  return { ...runs[0], parts };
+}

@@ -34,6 +34,7 @@ function useChartData(panel: Panel, runs: string[], settings: Settings): ChartDa
       comparison,
       series: panel.series,
       x: settings.x,
+      onlyLastAttempt: settings.onlyLastAttempt,
       groups: comparison.mode === 'overlay' ? [] : groups.map(({ id, runs }) => ({ id, runs })),
       smoothing: { kind: settings.smoothingKind, weight: settings.smoothing },
     };

@@ -107,7 +107,6 @@ export function notesOn(reply: ChartReply, window: ChartWindow, settings: Settin
     reply.omitted > 0 && `The log axis leaves out ${plural(reply.omitted, 'value')} at or below zero.`,
     !window.heatmap && (noteOnTypedRange(settings, window.isLogY) ?? false),
     has('non-finite') && '× marks NaN or infinity.',
-    has('restart') && 'A dashed rule marks a restart; what it replaced is faint.',
   ].filter((note) => note !== false);
 }
 

@@ -13,6 +13,7 @@ export const PLAIN_X_AXES = {
   step: { title: 'Step', unit: 'count' },
   relative: { title: 'Steps since start', unit: 'count' },
   elapsed: { title: 'Elapsed time', unit: 'duration' },
+  running: { title: 'Elapsed, less pauses', unit: 'duration' },
   clock: { title: 'Clock time', unit: 'clock' },
   index: { title: 'Point index', unit: 'count' },
 } as const;
