@@ -50,3 +50,8 @@ describe('rankboard inspect', () => {
     expect(stderr).not.toMatch(/\n\s+at /);
   });
 });
+
+it('advises more memory only where memory ran out', async () => {
+  const { stderr } = await rankboard(['inspect', 'runs in memory']);
+  expect(stderr).toMatch(/does not exist\. Check the path\.\n$/);
+});

@@ -159,6 +159,11 @@ it("takes TensorBoard's flags, and passes on URLs and filters", async () => {
   expect((await ask('/logs/a-b')).status).toBe(404);
 });
 
+it('prints no password', async () => {
+  const { url } = await serve('http://ann:hunter2@127.0.0.1/logs', '--port=0');
+  expect(url.searchParams.get('logdir')).toBe('http://127.0.0.1/logs');
+});
+
 it('reads a colon in --logdir_spec as TensorBoard does', () => {
   expect(parseLogdirSpec('a:/x/03:04,/x/03:04,b:s3://k/p,C:\\x')).toEqual([
     { name: 'a', logdir: '/x/03:04' },

@@ -178,7 +178,7 @@ describe('a request that a browser refuses without saying why', () => {
     const ofServer = await failureInPage('https://logs.test/run', { isUp: true });
     expect(ofServer).toMatchObject({
       kind: 'cors',
-      snippet: expect.stringContaining('Allow-Origin "https://viewer.test"'),
+      snippet: { nginx: expect.stringContaining('Allow-Origin "https://viewer.test"') },
     });
     const ofBucket = await failureInPage('s3://bucket/run', { isUp: true });
     expect(JSON.parse(ofBucket.snippet!)[0].AllowedOrigins).toEqual(['https://viewer.test']);

@@ -87,7 +87,7 @@ export function proxyByNginx(subPath: string, origin: string): Promise<RunningHo
   return launchNginx(`location ${subPath}/ { proxy_pass ${origin}/; }`);
 }
 
-function launchNginx(site: string): Promise<RunningHost> {
+export function launchNginx(site: string): Promise<RunningHost> {
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`);
   return launch('nginx', (port, scratch) => {
     // Started by root, its workers run as another user, and keep large bodies in here.
@@ -108,7 +108,12 @@ function launchNginx(site: string): Promise<RunningHost> {
 }
 
 export function startApache(root: string): Promise<RunningHost> {
-  const modules = ['mpm_event', 'authz_core', 'autoindex', 'dir', 'mime', 'headers'];
+  return launchApache(root, 'Header always set Access-Control-Allow-Origin *');
+}
+
+export function launchApache(root: string, site: string): Promise<RunningHost> {
+  const forPasswords = ['auth_basic', 'authn_core', 'authn_file', 'authz_user'];
+  const modules = ['mpm_event', 'authz_core', 'autoindex', 'dir', 'mime', 'headers', 'alias', ...forPasswords];
   return launch('apache', (port, scratch) => ({
     args: ['-f', path.join(scratch, 'apache.conf'), '-DFOREGROUND'],
     files: {
@@ -125,7 +130,7 @@ export function startApache(root: string): Promise<RunningHost> {
         `DocumentRoot "${root}"`,
         'Options Indexes FollowSymLinks',
         'IndexOptions FancyIndexing HTMLTable',
-        'Header always set Access-Control-Allow-Origin *',
+        site,
       ].join('\n'),
     },
   }));
@@ -145,7 +150,7 @@ export function proxyByCaddy(subPath: string, origin: string): Promise<RunningHo
     }`);
 }
 
-function launchCaddy(site: string): Promise<RunningHost> {
+export function launchCaddy(site: string): Promise<RunningHost> {
   return launch('caddy', (port) => ({
     args: ['run', '--config', 'Caddyfile'],
     files: {

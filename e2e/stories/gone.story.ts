@@ -1,11 +1,12 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { scalarLog, span } from '../../src/format/testing/write-log';
 import { open } from '../support/browser';
+import { eventBytes } from '../../src/sources/testing/logdirs';
 import { expectNoViolations, exportedTable, openOffline, saveSnapshot } from './checks';
 import { ramp, writeScalars } from './logs';
-import { expect, figure, plotIn, pollNow, runList, test } from './story';
+import { expect, figure, liveSwitch, plotIn, pollNow, runList, test } from './story';
 
 const goneRows = (page: Page) =>
   runList(page)
@@ -76,4 +77,14 @@ test('clearing the last run leaves a page that waits for the next', async ({ pag
   await expect(page.getByText('Waiting for event files')).toBeVisible();
   writeScalars(path.join(folder, 'next'), { loss: ramp(5) });
   await expect(runList(page).getByRole('checkbox')).toHaveAccessibleName('next');
+});
+
+test('a snapshot is saved although files have vanished and grown since the last poll', async ({ page, folder }) => {
+  await pollNow(page);
+  await liveSwitch(page).click();
+  await expect(liveSwitch(page)).not.toBeChecked();
+  rmSync(path.join(folder, 'first'), { recursive: true });
+  appendFileSync(path.join(folder, 'second', readdirSync(path.join(folder, 'second'))[0]), eventBytes(5));
+  expect(await openOffline(page, await saveSnapshot(page, folder))).toBe(15);
+  await expect(page.getByText(/leaves out 1 event file: first/)).toBeVisible();
 });

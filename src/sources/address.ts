@@ -1,6 +1,15 @@
 const SIGNATURE = /[?&](x-amz-signature|x-goog-signature|signature|sig|token|access_token|jwt)=/i;
-const USER_INFO = /^([a-z][a-z\d+.-]*:\/\/)[^/?#]*@/i;
 const WRAPPERS = ['""', "''", '``', '<>', '“”', '‘’'];
+
+const WITHOUT_HTTPS =
+  /^(www\.[^/]+|github\.com|huggingface\.co|hf\.co|[^/]+\.(github\.io|googleapis\.com|amazonaws\.com))(\/|$)/i;
+const WITHOUT_HTTP = /^([\w.-]+:\d+|localhost|\d+(\.\d+){3})(\/|$)/i;
+
+/** For Basic authentication. */
+export interface Login {
+  user: string;
+  password: string;
+}
 
 /** An address as it was meant, without the spaces and quotes that pasting adds. */
 export function cleanAddress(address: string): string {
@@ -9,14 +18,41 @@ export function cleanAddress(address: string): string {
   return text;
 }
 
+/** Adds the scheme where the start is plainly a host, and not a relative path. */
+export function withScheme(text: string): string {
+  return WITHOUT_HTTPS.test(text) ? `https://${text}` : WITHOUT_HTTP.test(text) ? `http://${text}` : text;
+}
+
+/** Takes `user:password@` out of an address, also where the password is not encoded or the scheme is left out. */
+export function splitLogin(given: string): { address: string; login?: Login } {
+  const text = cleanAddress(given).replace(/([?&]endpoint=(?:https?:\/\/)?)[^/&]*@/i, '$1');
+  const [, scheme = '', rest] = /^([a-z][a-z\d+.-]*:\/\/)?(.*)$/is.exec(text) as string[];
+  // A slash, `?` or `#` ends the host, unless what comes before it is then no host and port.
+  const usual = scheme ? /^([^/?#]*)@(.*)$/s : /^([^/\\?#:]+:[^/\\?#]*)@(.+)$/s;
+  const [, info, place] = usual.exec(rest) ?? (scheme && /^([^/?#:[]+:(?!\d*(?:[/?#]|$)).*?)@(.*)$/s.exec(rest)) ?? [];
+  if (info === undefined) return { address: text };
+  const [user, ...password] = info.split(':').map(decodePath);
+  const address = scheme ? scheme + place : withScheme(place) === place ? `https://${place}` : withScheme(place);
+  return { address, login: info === '' ? undefined : { user, password: password.join(':') } };
+}
+
+/** Equal for the spellings of one logdir: relative or whole, with or without its last slash or its manifest's name. */
+export function identityOf(address: string, baseUrl?: string): string {
+  const text = withScheme(cleanAddress(address));
+  const url = parseUrl(text, baseUrl);
+  const isWeb = url !== undefined && /^https?:$/.test(url.protocol);
+  const [, place, query] = /^([^?]*)(.*)$/s.exec(isWeb ? url.origin + url.pathname + url.search : text) as string[];
+  return (isWeb ? decodePath(place) : place).replace(/(?<!\/)\/+(rankboard\.json)?$/, '') + query;
+}
+
 /** Whether the address holds its own credential, so that whoever has it can read the data. */
 export function isPresigned(address: string): boolean {
-  return SIGNATURE.test(address) || USER_INFO.test(cleanAddress(address));
+  return SIGNATURE.test(address) || splitLogin(address).address !== cleanAddress(address);
 }
 
 /** The address as it may be shown or stored. A signature's other parameters name the signer, so they go too. */
 export function withoutSecrets(address: string): string {
-  const text = cleanAddress(address).replace(USER_INFO, '$1');
+  const text = splitLogin(address).address;
   return SIGNATURE.test(text) ? text.replace(/[?&].*/s, '') : text;
 }
 

@@ -19,19 +19,24 @@ export interface GzipLocation {
   name: string;
 }
 
+/** Text to paste: one, or one for each kind of server, by its name. */
+export type Snippet = string | Record<string, string>;
+
 /** What a failure needs to know about a host in order to name its cure. */
 export interface HostAdvice {
   /** As the subject of a sentence. Absent means the URL's host name. */
   name?: string;
   /** What the host calls its token, if it takes one. */
   tokenLabel?: string;
+  /** Whether it may take a user and a password instead. */
+  takesLogin?: boolean;
   /** The origin that takes the token, if it is not the URL's. */
   tokenOrigin?: string;
   cures?: Partial<Record<FailureKind, string>>;
   /** Set for a host that answers a burst with a bare 403 or 429, and wants this much quiet after it. */
   burstPauseMs?: number;
   /** The rule that lets a page read the host. `ORIGIN` stands for the page's. */
-  corsRule?: string;
+  corsRule?: Snippet;
 }
 
 export interface FileEntry {
@@ -139,9 +144,13 @@ export interface Failure {
   /** What to do about it, as a sentence. */
   cure: string;
   /** Text to paste, such as a CORS rule. */
-  snippet?: string;
+  snippet?: Snippet;
   /** Set where a token could help: the origin that it would be sent to, and what the host calls it. */
   token?: { origin: string; label: string };
+  /** Set beside `token` where a user and a password could help too, or where the host asks for just that. */
+  login?: 'possible' | 'asked';
+  /** Set where the request carried a token or a password, which may itself be the cause: their origin. */
+  signedInTo?: string;
   /** Set where a run or tag filter could help. */
   offersFilter?: boolean;
   /** Set where more memory could help. Each place that runs an engine has its own way to that. */

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { isPresigned } from '../sources/address';
+import { identityOf, isPresigned } from '../sources/address';
 
 /** A value in the browser's storage, as `{version, value}`. Storage may be blocked, full, or hold anything. */
 export interface Stored<T> {
@@ -50,5 +50,6 @@ export const recentAddresses = stored('recent', v.array(v.string()), []);
 /** An address that holds its own credential is a secret, and is not kept. */
 export function rememberAddress(address: string): void {
   if (isPresigned(address) || !address.includes('://')) return;
-  recentAddresses.write([address, ...recentAddresses.read().filter((old) => old !== address)].slice(0, MAX_RECENT));
+  const others = recentAddresses.read().filter((old) => identityOf(old) !== identityOf(address));
+  recentAddresses.write([address, ...others].slice(0, MAX_RECENT));
 }

@@ -1,9 +1,8 @@
-import * as v from 'valibot';
 import { LOGS_FOLDER, type Transport } from '../protocol/requests';
 import type { OwnEngine } from '../runtime/browser/worker-transport';
 import { parseUrl } from '../sources/address';
 import type { Drop } from '../sources/local/dropped';
-import { stored } from './browser-storage';
+import { restoreCredentials, useCredentials } from './credentials';
 import { selectIsServed, useStore } from './store';
 
 /** Where the page's engine may run. */
@@ -19,16 +18,13 @@ const ASK_ABOVE_BYTES = 1e9;
 /** By the key of what was opened. */
 export const drops = new Map<string, Drop>();
 
-/** By origin. They last for the tab, and are kept here as well in case its storage is blocked. */
-const storedTokens = stored('tokens', v.record(v.string(), v.string()), {}, 'sessionStorage');
-let tokens: Record<string, string> = {};
-
 let runtimes: Runtimes;
 let own: OwnEngine | undefined;
 const mounted = new Set<string>();
 
 export function setRuntimes(given: Runtimes): void {
-  [runtimes, own, tokens] = [given, undefined, storedTokens.read()];
+  [runtimes, own] = [given, undefined];
+  restoreCredentials();
   mounted.clear();
 }
 
@@ -71,12 +67,7 @@ export function mountAgain(key: string): void {
   const chosen = view.chosenDirs.find(({ logdir }) => logdir === place)?.dirs;
   ownEngine().mount(
     key,
-    { kind: 'hosted', address, baseUrl: document.baseURI, tokens },
+    { kind: 'hosted', address, baseUrl: document.baseURI, ...useCredentials.getState() },
     { chosen, asksAboveBytes: ASK_ABOVE_BYTES },
   );
-}
-
-export function keepToken(origin: string, token: string): void {
-  tokens = { ...tokens, [origin]: token };
-  storedTokens.write(tokens);
 }

@@ -1,10 +1,11 @@
 import type { ChosenDirs, LoadFilter } from '../model/load-filter';
-import { cleanAddress } from '../sources/address';
+import { identityOf, type Login, parseUrl, splitLogin } from '../sources/address';
 import type { Drop } from '../sources/local/dropped';
 import { ask } from './connection';
+import { setCredential } from './credentials';
 import { pollAfter } from './engine-sync';
-import { drops, keepToken, mountAgain, servedKeyOf } from './engines';
-import { type Opened, updateView, useStore } from './store';
+import { drops, mountAgain, servedKeyOf } from './engines';
+import { NOT_BY_USER, type Opened, updateView, useStore } from './store';
 import { lowestPlace, withoutPlaces } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
@@ -30,14 +31,22 @@ export function openDrop(drop: Drop): void {
 
 /** Gives the logdir's place. One that is open already is read again, unless told otherwise. */
 export function openAddress(text: string, { readsAgain = true } = {}): number {
-  const address = cleanAddress(text);
+  const { address, login } = splitLogin(text);
+  // What is open goes into the address bar and into links, so a password is kept apart from it.
+  const origin = /^https?:/i.test(address) ? parseUrl(address)?.origin : undefined;
+  if (login && origin) setCredential(origin, login);
   const servedKey = servedKeyOf(address);
-  const known = useStore.getState().opened.find((each) => each.address === address || each.key === servedKey);
-  if (known && readsAgain) reload(known.key);
+  const known = useStore.getState().opened.find((each) => isAt(each, address) || each.key === servedKey);
+  if (known && login && !known.isServed) void loadAgain(known.key, () => mountAgain(known.key));
+  else if (known && readsAgain) reload(known.key);
   return (
     known?.place ??
     add({ key: servedKey ?? newKey(), place: lowestPlace(isFree), address, isServed: servedKey !== undefined })
   );
+}
+
+export function isAt({ address }: Pick<Opened, 'address'>, other: string): boolean {
+  return address !== undefined && identityOf(address, document.baseURI) === identityOf(other, document.baseURI);
 }
 
 function isFree(place: number): boolean {
@@ -63,9 +72,30 @@ export function chooseDirs(key: string, dirs: ChosenDirs): void {
   void loadAgain(key, () => mountAgain(key));
 }
 
-export function tryToken(key: string, origin: string, token: string): void {
-  keepToken(origin, token.trim());
-  void loadAgain(key, () => mountAgain(key));
+/** A string is a token. Every logdir that was refused for want of it tries again. */
+export function signIn(origin: string, credential: string | Login): void {
+  setCredential(origin, credential);
+  const keys = useStore
+    .getState()
+    .logdirs.filter(({ failure, firstFailed }) => (failure ?? firstFailed?.failure)?.token?.origin === origin)
+    .map(({ key }) => key);
+  for (const key of keys) void loadAgain(key, () => mountAgain(key));
+}
+
+/** The engine holds a credential with each file that it has listed, so the hosted logdirs are opened anew. */
+export function signOut(origin: string): void {
+  setCredential(origin, undefined);
+  const isHosted = ({ address, isServed }: Opened): boolean => address !== undefined && !isServed;
+  const { opened, logdirs } = useStore.getState();
+  if (!opened.some(isHosted)) return;
+  markOpen();
+  const next = opened.map((each) => (isHosted(each) ? { ...each, key: newKey() } : each));
+  useStore.setState({
+    opened: next,
+    logdirs: logdirs.filter(({ key }) => next.some((each) => each.key === key)),
+    findings: undefined,
+    gesture: NOT_BY_USER,
+  });
 }
 
 /** Lets go of what was read from files that are no longer there. */

@@ -11,7 +11,7 @@ import { EngineService } from '../../engine/service/service';
 import type { LoadFilter } from '../../model/load-filter';
 import { LOGS_FOLDER } from '../../protocol/requests';
 import type { DiskCache } from '../../segments/disk-cache';
-import { cleanAddress, encodeSegment } from '../../sources/address';
+import { encodeSegment, splitLogin } from '../../sources/address';
 import { hostedSource } from '../../sources/hosts/hosted';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
 import { localPath } from '../../sources/node-source';
@@ -119,7 +119,9 @@ function mount(
   if (onDisk === undefined) {
     // This throws for an address that the page would refuse.
     hostedSource(logdir);
-    return cleanAddress(logdir);
+    const { address, login } = splitLogin(logdir);
+    if (login) warn('The password is left out of the URL below. The page will ask for it.');
+    return address;
   }
   if (!existsSync(onDisk)) warn(`${onDisk} does not exist yet. Waiting for it.`);
   // The key must need no encoding, and must not pass for the name of a file.

@@ -4,7 +4,7 @@ import { diagnoseHead } from '../../format/records/problems';
 import { SNIFF_BYTES } from '../event-files';
 import { explainBreak } from '../http/no-reply';
 import { backoffMs, PATIENCE, pause } from '../http/patience';
-import { hostName } from '../http/refusal';
+import { hostName, signedInTo } from '../http/refusal';
 import { type Reply, request, type Target } from '../http/request';
 import pLimit from 'p-limit';
 import { limitError, SourceError } from '../source';
@@ -128,5 +128,7 @@ export function signInError(target: Target): SourceError {
     cause: `${hostName(target)} sent a web page in place of the data, most likely to sign in.`,
     cure: 'Use an address that needs no sign-in, give a token if the host takes one, or download the logs.',
     ...(label && { token: { origin: new URL(target.url).origin, label } }),
+    ...(target.advice?.takesLogin && { login: 'possible' }),
+    signedInTo: signedInTo(target),
   });
 }

@@ -49,6 +49,8 @@ it.each([
   'ftp://host/x',
   'file:///logs',
   'C:\\logs',
+  '\\\\server\\share',
+  '~ann/logs',
   's3://',
   'gs:///x',
   'hf://acme',

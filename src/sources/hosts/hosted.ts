@@ -1,8 +1,8 @@
 import { bytesOf } from '../../format/bytes';
-import { cleanAddress, decodePath, parseUrl } from '../address';
+import { cleanAddress, hasScheme, type Login, parseUrl, splitLogin, withScheme } from '../address';
 import { Lister, type ListerOptions } from '../listing';
 import { openBytes } from '../open-bytes';
-import { type Source, SourceError } from '../source';
+import { failureOf, type Source, SourceError } from '../source';
 import { Crawl } from './crawl';
 import { gcs } from './gcs';
 import { github } from './github';
@@ -16,15 +16,15 @@ import {
   type Traits,
 } from './host';
 import { huggingFace } from './hugging-face';
+import { MANIFEST_NAME } from './manifest';
 import { s3 } from './s3';
 import { presigned, web } from './web';
 
 /** The first host to claim an address has it, so `web` comes last. */
 const HOSTS: Host[] = [presigned, s3, gcs, huggingFace, github, web];
 
-const WITHOUT_HTTPS =
-  /^(www\.[^/]+|github\.com|huggingface\.co|hf\.co|[^/]+\.(github\.io|googleapis\.com|amazonaws\.com))(\/|$)/i;
-const WITHOUT_HTTP = /^([\w.-]+:\d+|localhost|\d+(\.\d+){3})(\/|$)/i;
+const LOCAL_PATH = /^(file:|[a-z]:[\\/]|~[\w.-]*(\/|$)|[^:?]*\\)/i;
+const DROP_IT = 'Drop the folder here, or run "rankboard serve" on it.';
 const KNOWN_FORMS = 'Use an http, https, s3, gs or hf address.';
 
 export interface HostedOptions extends ListerOptions {
@@ -32,6 +32,8 @@ export interface HostedOptions extends ListerOptions {
   baseUrl?: string;
   /** Bearer tokens, each under the only origin that it may be sent to. */
   tokens?: Record<string, string>;
+  /** Likewise. */
+  logins?: Record<string, Login>;
   endpoints?: Partial<Endpoints>;
 }
 
@@ -40,6 +42,7 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
   const logdir = claim(address, options);
   const lister = new Lister(openBytes, options);
   const traits: Traits = { name: logdir.name, pollSeconds: logdir.pollSeconds, followsByDefault: false };
+  let wasFound = false;
   return {
     get name() {
       return lister.name ?? traits.name;
@@ -57,7 +60,10 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
       signal.throwIfAborted();
       signal.addEventListener('abort', stop);
       try {
-        const found = await logdir.find(new Crawl(walk.signal));
+        const found = await logdir.find(new Crawl(walk.signal)).catch((error: unknown) => {
+          throw wasFound ? error : orLocalPath(error, address);
+        });
+        wasFound = true;
         Object.assign(traits, found.traits);
         // Reading waits for the walk: both would share the same few connections, and a manifest may rename the logdir.
         return await lister.list(found, walk.signal, watcher);
@@ -69,28 +75,39 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
   };
 }
 
-function claim(address: string, { baseUrl, tokens = {}, endpoints }: HostedOptions): HostedLogdir {
-  let text = cleanAddress(address);
-  if (text === '') throw badAddress('The address is empty.', KNOWN_FORMS);
-  if (/^(file:|[a-z]:[\\/]|~\/)/i.test(text)) {
-    throw badAddress(
-      'A page cannot open a path on your computer.',
-      'Drop the folder here, or run "rankboard serve" on it.',
-    );
+/** A path reads as an address on the page's own host, and only finding nothing there shows that it may be a local one. */
+function orLocalPath(error: unknown, address: string): unknown {
+  const [text, failure] = [withScheme(splitLogin(address).address), failureOf(error)];
+  if (hasScheme(text) || text.startsWith('//') || text.endsWith(MANIFEST_NAME)) return error;
+  if (failure.kind === 'not-found') {
+    const cause = `“${text}” is not a URL, and a page cannot open a path on your computer.`;
+    return new SourceError({ ...failure, cause, cure: `${DROP_IT} For hosted logs, give the whole URL.` });
   }
-  if (WITHOUT_HTTPS.test(text)) text = `https://${text}`;
-  else if (WITHOUT_HTTP.test(text)) text = `http://${text}`;
+  if (failure.kind !== 'no-listing' && failure.kind !== 'private') return error;
+  const cure = `${failure.cure} If “${text}” is a path on your computer, a page cannot open it. ${DROP_IT}`;
+  return new SourceError({ ...failure, cure });
+}
+
+function basicAuthorization({ user, password }: Login): string {
+  return `Basic ${btoa(Array.from(bytesOf(`${user}:${password}`), (byte) => String.fromCharCode(byte)).join(''))}`;
+}
+
+function claim(given: string, { baseUrl, tokens = {}, logins = {}, endpoints }: HostedOptions): HostedLogdir {
+  if (cleanAddress(given) === '') throw badAddress('The address is empty.', KNOWN_FORMS);
+  // `fetch` refuses a URL that holds a password.
+  const { address, login } = splitLogin(given);
+  const text = withScheme(address);
   const parsed = parseUrl(text, baseUrl);
+  if (LOCAL_PATH.test(text) || parsed?.protocol === 'file:')
+    throw badAddress('A page cannot open a path on your computer.', DROP_IT);
   const url = parsed && /^https?:$/.test(parsed.protocol) ? parsed : undefined;
 
-  const credentials = new Map(Object.entries(tokens).map(([origin, token]) => [origin, `Bearer ${token.trim()}`]));
-  if (url) {
-    // `fetch` refuses a URL that holds a password.
-    const login = bytesOf(decodePath(`${url.username}:${url.password}`));
-    if (login.length > 1)
-      credentials.set(url.origin, `Basic ${btoa(Array.from(login, (byte) => String.fromCharCode(byte)).join(''))}`);
-    url.username = url.password = url.hash = '';
-  }
+  const credentials = new Map([
+    ...Object.entries(tokens).map(([origin, token]) => [origin, `Bearer ${token.trim()}`] as const),
+    ...Object.entries(logins).map(([origin, each]) => [origin, basicAuthorization(each)] as const),
+  ]);
+  if (url && login) credentials.set(url.origin, basicAuthorization(login));
+  if (url) url.username = url.password = url.hash = '';
   const context: HostContext = {
     endpoints: { ...ENDPOINTS, ...endpoints },
     target(to, advice, headers) {

@@ -2,6 +2,7 @@ import { decodePath, encodePath, isPresigned, parseUrl, shownUrl } from '../addr
 import { baseName, isEventFile } from '../event-files';
 import { RefusalError } from '../http/request';
 import { type FailureKind, failureOf, type HostAdvice, SourceError } from '../source';
+import { SERVER_CORS_RULES } from './cors-rules';
 import { isBinary, isWebPage, type Page, signInError, type Crawl } from './crawl';
 import { SIGNED_GCS_ADVICE } from './gcs';
 import { type Host, type HostContext, type HostedLogdir, type HostFound, segmentsOf } from './host';
@@ -13,17 +14,13 @@ import { bucketLogdir, S3_ADVICE } from './s3';
 
 const ADVICE: HostAdvice = {
   tokenLabel: 'Bearer token',
+  takesLogin: true,
   cures: {
-    cors: 'Have it send the header below, or run "rankboard serve" beside the logs. A wrong address can look the same.',
-    private: 'Check the address, or give a token that may read it (in a shell, as RANKBOARD_TOKEN).',
+    cors: 'Add the rule below to its configuration, or run "rankboard serve" beside the logs. A wrong address can look the same.',
+    private:
+      'Check the address, or give a password or a token that may read it (in a shell, as user:password@ in the URL, or RANKBOARD_TOKEN).',
   },
-  corsRule: `# nginx, in the http block; then add the header in the server block
-map $status $cors { volatile; 416 ""; default "ORIGIN"; }
-add_header Access-Control-Allow-Origin $cors always;
-# Apache
-Header always set Access-Control-Allow-Origin "ORIGIN"
-# Caddy
-header Access-Control-Allow-Origin "ORIGIN"`,
+  corsRule: SERVER_CORS_RULES,
 };
 const AN_HOUR_MS = 3_600_000;
 /** After these, another reading of the address would fare no better. */

@@ -1,5 +1,5 @@
-import type { Failure } from '../source';
-import { hostName } from './refusal';
+import type { Failure, Snippet } from '../source';
+import { hostName, signedInTo } from './refusal';
 import type { Target } from './request';
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
@@ -50,13 +50,20 @@ export async function explainNoReply(target: Target, error: unknown, signal: Abo
 
 function corsFailure(target: Target, pageOrigin: string): Failure {
   const { advice, headers } = target;
-  const what = headers?.Authorization ? 'read it with a token' : 'read it';
+  const what = headers?.Authorization ? 'read it with a token or a password' : 'read it';
   return {
     kind: 'cors',
     cause: `${hostName(target)} is up, but most likely does not allow this page to ${what} (CORS).`,
     cure: advice?.cures?.cors ?? 'Check the address: an error that lacks CORS headers looks the same.',
-    snippet: advice?.corsRule?.replaceAll('ORIGIN', pageOrigin === 'null' ? '*' : pageOrigin),
+    snippet: advice?.corsRule && filledIn(advice.corsRule, pageOrigin === 'null' ? '*' : pageOrigin),
+    signedInTo: signedInTo(target),
   };
+}
+
+function filledIn(rule: Snippet, origin: string): Snippet {
+  const fill = (text: string): string => text.replaceAll('ORIGIN', origin);
+  if (typeof rule === 'string') return fill(rule);
+  return Object.fromEntries(Object.entries(rule).map(([server, text]) => [server, fill(text)]));
 }
 
 /** A request that does not ask to read its reply succeeds whenever the host answers. */

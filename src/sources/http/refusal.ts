@@ -9,6 +9,10 @@ export function hostName({ url, advice }: Target): string {
   return advice?.name ?? new URL(url).host;
 }
 
+export function signedInTo({ url, headers }: Target): string | undefined {
+  return headers?.Authorization ? new URL(url).origin : undefined;
+}
+
 export function explainRefusal(target: Target, response: Response, body: string): Failure {
   const { url, advice, headers } = target;
   const { status } = response;
@@ -17,7 +21,12 @@ export function explainRefusal(target: Target, response: Response, body: string)
   const code = (response.headers.get('x-error-code') ?? /<Code>(\w+)</.exec(body)?.[1])?.match(/^[A-Za-z]{1,40}$/)?.[0];
   const said = code ? `${status} ${code}` : `HTTP ${status}`;
   const label = advice?.tokenLabel;
-  const token = label ? { token: { origin: advice.tokenOrigin ?? new URL(url).origin, label } } : {};
+  const asksForLogin = /^Basic\b/i.test(response.headers.get('www-authenticate') ?? '');
+  const token: Partial<Failure> = {
+    ...(label && { token: { origin: advice.tokenOrigin ?? new URL(url).origin, label } }),
+    ...(advice?.takesLogin && { login: asksForLogin ? 'asked' : 'possible' }),
+    signedInTo: signedInTo(target),
+  };
   const failure = (kind: FailureKind, cause: string, cure: string): Failure => ({
     kind,
     cause,

@@ -1,6 +1,9 @@
+import * as v from 'valibot';
+import { create } from 'zustand';
 import type { LoadFilter } from '../../model/load-filter';
-import { cleanAddress } from '../../sources/address';
-import { close, markOpen, openAddress, setFilter } from '../opening';
+import { cleanAddress, splitLogin } from '../../sources/address';
+import { close, isAt, markOpen, openAddress, setFilter } from '../opening';
+import { pagePart } from '../page-parts';
 import { NOT_BY_USER, notify, selectPlacedLogdirs, type State, useStore } from '../store';
 import { withIdsForNames, withOwnPlaces, withSharedPlaces } from '../view/run-references';
 import { DEFAULT_VIEW } from '../view/view';
@@ -25,6 +28,12 @@ interface PageDefaults {
   filter?: LoadFilter;
 }
 
+/** What a step of history remembers beyond its address, so that a reload can name the local logs that it has lost. */
+const historySchema = v.object({ localNames: v.array(v.string()) });
+
+/** Set while the address is of local logs that are not open: their names, as far as they are known. */
+export const useAwaitedLocal = create<string[] | undefined>(() => undefined);
+
 /** From the end of a link: its query, then its fragment. */
 export function pageDefaultsOf(tail: string): PageDefaults {
   const { searchParams, hash } = new URL(tail, 'file:///');
@@ -45,40 +54,83 @@ export function syncWithLocation(pageDefaults: PageDefaults): void {
   useStore.subscribe((state, before) => {
     const isSame = state.view === before.view && state.opened === before.opened && state.filter === before.filter;
     if (!isReading && !isSame) noteChange(state.gesture);
+    if (!isReading && state.opened !== before.opened) useAwaitedLocal.setState(undefined, true);
   });
 }
 
+/** Shows what a link shows, as a step of history. One with only a view applies to what is open. */
+export function openLink({ search, searchParams, hash }: URL): void {
+  const query = searchParams.has('logdir') ? search : new URL(linkOf(useStore.getState()).url).search;
+  show(query, hash, []);
+  writeLocation('pushState');
+}
+
 function readLocation(): void {
+  const { search, hash } = location;
+  const state: unknown = history.state;
+  show(search, hash, v.is(historySchema, state) ? state.localNames : []);
+  const hasPassword = (address: string): boolean => splitLogin(address).address !== cleanAddress(address);
+  if (new URLSearchParams(search).getAll('logdir').some(hasPassword)) writeLocation('replaceState');
+}
+
+function show(search: string, hash: string, localNames: string[]): void {
   clearTimeout(pendingWrite);
   pendingWrite = undefined;
   last = { at: 0 };
   isReading = true;
-  const parameters = new URLSearchParams(location.search);
-  const { view = DEFAULT_VIEW, problem } = decodeFragment(location.hash || (defaults.fragment ?? ''));
+  const parameters = new URLSearchParams(search);
+  const { view = DEFAULT_VIEW, problem } = decodeFragment(hash || (defaults.fragment ?? ''));
   if (problem) notify('warning', PROBLEM_WORDS[problem]);
   const named = parameters.getAll('logdir').filter(Boolean);
-  const addresses = (named.length === 0 && defaults.address ? [defaults.address] : named).map(cleanAddress);
+  const addresses = named.length === 0 && defaults.address ? [defaults.address] : named;
+  const bare = addresses.map((address) => splitLogin(address).address);
   for (const entry of useStore.getState().opened) {
-    if (entry.address !== undefined && !addresses.includes(entry.address)) close(entry);
+    if (entry.address !== undefined && !bare.some((address) => isAt(entry, address))) close(entry);
   }
   const fields = Object.entries(FILTER_PARAMETERS) as [keyof LoadFilter, string][];
   const filter = Object.fromEntries(
     fields.map(([field, name]) => [field, parameters.get(name) ?? defaults.filter?.[field]]),
   );
-  if (fields.some(([field]) => (filter[field] ?? '') !== (useStore.getState().filter[field] ?? ''))) setFilter(filter);
-  const missing = addresses.filter((address) => !useStore.getState().opened.some((each) => each.address === address));
+  if (fields.some(([field]) => (filter[field] ?? '') !== (useStore.getState().filter[field] ?? ''))) {
+    setFilter(filter);
+    void reportBadPatterns(filter);
+  }
+  const missing = bare.filter((address) => !useStore.getState().opened.some((each) => isAt(each, address)));
   if (missing.length > 0) markOpen();
   const places = addresses.map((address) => openAddress(address, { readsAgain: false }));
   const state = useStore.getState();
   useStore.setState({ view: withIdsForNames(withOwnPlaces(view, places, selectPlacedLogdirs(state)), state.catalog) });
   isReading = false;
+  const isOfLocal = localNames.length > 0 || (addresses.length === 0 && hash !== '' && !problem);
+  const holdsOwnLogs = defaults.fragment !== undefined;
+  const isAwaited = isOfLocal && !holdsOwnLogs && localNamesIn(state).length === 0;
+  useAwaitedLocal.setState(isAwaited ? localNames : undefined, true);
+}
+
+function localNamesIn({ opened }: State): string[] {
+  return opened.flatMap(({ dropName }) => dropName ?? []);
+}
+
+// It brings the pattern engine, which few links need.
+const loadPatterns = pagePart(() => import('../../model/load-filter'));
+
+async function reportBadPatterns(filter: LoadFilter): Promise<void> {
+  for (const [field, name] of Object.entries(FILTER_PARAMETERS)) {
+    const pattern = filter[field as keyof LoadFilter];
+    const problem = pattern && (await loadPatterns().catch(() => undefined))?.problemWithFilter({ [field]: pattern });
+    if (problem)
+      notify(
+        'warning',
+        `The link’s “${name}” filter is not applied. ${problem} Correct it under “Load only some runs or tags”.`,
+      );
+  }
 }
 
 /** The link to what the page shows. A view that is too large for one is left out, with `isWhole` false. */
 export function linkOf(state: State): { url: string; isWhole: boolean } {
   const { opened, filter, view } = state;
   const addresses = opened.toSorted((a, b) => a.place - b.place).flatMap(({ address }) => address ?? []);
-  const isDefault = addresses.length === 1 && addresses[0] === defaults.address;
+  const isDefault = addresses.length === 1 && isAt(defaults, addresses[0]);
   const parameters = [
     ...(isDefault ? [] : addresses).map((address) => ['logdir', address]),
     ...Object.entries(FILTER_PARAMETERS).map(([field, name]) => [name, filter[field as keyof LoadFilter] ?? '']),
@@ -88,6 +140,7 @@ export function linkOf(state: State): { url: string; isWhole: boolean } {
   url.search = new URLSearchParams(parameters).toString().replaceAll('%2F', '/').replaceAll('%3A', ':');
   const fragment = encodeFragment(withSharedPlaces(view, selectPlacedLogdirs(state)));
   url.hash = fragment ?? '';
+  url.username = url.password = '';
   return { url: url.href, isWhole: fragment !== undefined };
 }
 
@@ -106,7 +159,11 @@ function writeLocation(method: 'pushState' | 'replaceState'): void {
   if (!isWhole)
     return notify('info', 'This view is over the limit of 64 KiB for a link. Save it under Views to keep it.');
   try {
-    if (url !== location.href) history[method](null, '', url);
+    const { pathname, search, hash } = new URL(url);
+    const localNames = localNamesIn(useStore.getState());
+    const state = localNames.length > 0 ? { localNames } : null;
+    if (search !== location.search || hash !== location.hash) history[method](state, '', pathname + search + hash);
+    else if (state || v.is(historySchema, history.state)) history.replaceState(state, '');
   } catch {
     // A page on disk, or one that wrote too often, may not change its address. "Copy link" does not depend on it.
   }

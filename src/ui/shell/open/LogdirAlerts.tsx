@@ -1,16 +1,18 @@
 import { Hourglass, TriangleAlert, X } from 'lucide-react';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { formatCount } from '../../../analysis/format-number';
 import type { LogdirStatus } from '../../../protocol/changes';
 import type { Failure } from '../../../sources/source';
-import { close, markOpen, reload, tryToken } from '../../../store/opening';
+import { close, markOpen, reload } from '../../../store/opening';
 import { useWaitingParts } from '../../../store/page-parts';
-import { notify, type Opened, useStore } from '../../../store/store';
+import { type Opened, useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
-import { copyText } from '../../controls/download';
+import { AwaitedLocalAlert } from './AwaitedLocalAlert';
+import { HeldCredentials, SignInForm } from './Credentials';
 import { DirChooser } from './DirChooser';
 import { LoadOnlySome } from './OpenControls';
 import { OutageAlert } from './OutageAlert';
+import { SnippetBox } from './SnippetBox';
 
 /** Whatever keeps an open logdir from being shown whole, with the way out. */
 export function LogdirAlerts(): ReactNode {
@@ -20,10 +22,16 @@ export function LogdirAlerts(): ReactNode {
   // The page's own engine polls no server, but its code and that of some tabs come from one.
   const waitsForCode = useWaitingParts() > 0;
   if (outage || waitsForCode) return <OutageAlert outage={outage ?? { kind: 'unreachable', message: '' }} />;
-  return opened.map((entry) => {
+  const alerts = opened.map((entry) => {
     const status = logdirs.find(({ key }) => key === entry.key);
     return status && !status.isLoading && <LogdirAlert key={entry.key} entry={entry} status={status} />;
   });
+  return (
+    <>
+      <AwaitedLocalAlert />
+      {alerts}
+    </>
+  );
 }
 
 export function retry(key: string): void {
@@ -48,7 +56,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
         {isWaiting ? (
           <p>Waiting for event files in “{name}”. Charts will appear as soon as the job writes.</p>
         ) : shown ? (
-          <FailureWords failure={shown} about={failure ? undefined : firstFailed?.path} logdirKey={key} />
+          <FailureWords failure={shown} about={failure ? undefined : firstFailed?.path} />
         ) : (
           <p>
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
@@ -70,19 +78,9 @@ function wayPastMemory({ isServed, address }: Opened): string {
   return 'Or open it with the command “rankboard LOGDIR”, which keeps on disk what does not fit.';
 }
 
-function FailureWords({
-  failure,
-  about,
-  logdirKey,
-}: {
-  failure: Failure;
-  about?: string;
-  logdirKey: string;
-}): ReactElement {
-  const { cause, cure, snippet, token } = failure;
-  const [typed, setTyped] = useState('');
-  const copy = async (): Promise<void> =>
-    notify('info', (await copyText(snippet ?? '')) ? 'Copied.' : 'The browser refused: select the text and copy it.');
+function FailureWords({ failure, about }: { failure: Failure; about?: string }): ReactElement {
+  const { cause, cure, snippet, token, login, signedInTo } = failure;
+  const origin = signedInTo ?? token?.origin;
   return (
     <>
       <p>
@@ -92,37 +90,9 @@ function FailureWords({
         </strong>{' '}
         {cure}
       </p>
-      {snippet && (
-        <div className="row">
-          <pre className="snippet grow">{snippet}</pre>
-          <Button onClick={() => void copy()}>Copy</Button>
-        </div>
-      )}
-      {token && (
-        <form
-          className="stack"
-          onSubmit={(event) => {
-            event.preventDefault();
-            markOpen();
-            tryToken(logdirKey, token.origin, typed);
-          }}
-        >
-          <div className="row">
-            <input
-              type="password"
-              className="grow"
-              autoComplete="off"
-              aria-label={token.label}
-              placeholder={token.label}
-              required
-              value={typed}
-              onChange={(event) => setTyped(event.target.value)}
-            />
-            <Button type="submit">Use token</Button>
-          </div>
-          <p className="small muted">It is sent only to {token.origin}, lasts for this tab, and never enters a link.</p>
-        </form>
-      )}
+      {snippet && <SnippetBox snippet={snippet} />}
+      {token && <SignInForm token={token} login={login} />}
+      {origin && <HeldCredentials origin={origin} />}
     </>
   );
 }

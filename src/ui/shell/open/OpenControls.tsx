@@ -1,16 +1,27 @@
 import { Files, FolderOpen } from 'lucide-react';
 import { lazy, type ReactElement, Suspense, useState } from 'react';
 import { recentAddresses } from '../../../store/browser-storage';
+import { openLink } from '../../../store/location/location-sync';
+import { pastedLinkIn } from '../../../store/location/pasted-link';
 import { closeFailed, markOpen, openAddress } from '../../../store/opening';
 import { pagePart } from '../../../store/page-parts';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';
 import { ErrorBoundary, PartPending } from '../../controls/ErrorBoundary';
+import { HeldCredentials } from './Credentials';
 import { pickFiles, pickFolder } from './FileTargets';
 
 export function openTyped(address: string): void {
-  markOpen();
+  const link = pastedLinkIn(address, location.href);
   closeFailed();
+  if (link?.opens === 'there') {
+    // Leaving this page would lose any dropped files.
+    if (useStore.getState().opened.length > 0) window.open(link.url, '_blank', 'noopener');
+    else location.assign(link.url);
+    return;
+  }
+  if (link) return openLink(link.url);
+  markOpen();
   openAddress(address);
 }
 
@@ -78,6 +89,7 @@ export function AddressForm({ onOpen }: { onOpen?(): void }): ReactElement {
           ))}
         </div>
       )}
+      <HeldCredentials />
     </div>
   );
 }
