@@ -15,8 +15,9 @@ const CURES: HostAdvice['cures'] = {
   'not-found': `Check the repository, the branch and the path. If the repository is private, ${GIVE_TOKEN}`,
   'rate-limited': 'Try again then, or give a token: it raises the limit from 60 requests an hour to 5,000.',
 };
-/** Its secondary limit may name no end, and it may ban a client that asks again within a minute. */
-const ADVICE: HostAdvice = { name: 'GitHub', burstPauseMs: 60_000 };
+const FILE_ADVICE: HostAdvice = { name: 'GitHub' };
+/** The API's secondary limit may name no end, and it may ban a client that asks again within a minute. */
+const API_ADVICE: HostAdvice = { name: 'GitHub', burstPauseMs: 60_000 };
 const SYMLINK_MODE = '120000';
 /** The tree gives an LFS file the size of its pointer, which is in this range. */
 const POINTER_BYTES = { least: 120, most: 200 };
@@ -166,7 +167,7 @@ class GitHubRepository {
     const { githubRaw, githubMedia } = this.context.endpoints;
     const tail = `${this.name}/${commit}/${encodePath(path)}`;
     // These hosts refuse the preflight that a token would cause.
-    const publicAt = (url: string): UrlLocation => ({ kind: 'url', url, advice: ADVICE });
+    const publicAt = (url: string): UrlLocation => ({ kind: 'url', url, advice: FILE_ADVICE });
     const raw = publicAt(`${githubRaw}/${tail}`);
     const isRead = isPicked || isEventFile(path) || isArchive(path);
     if (isRead && size >= POINTER_BYTES.least && size <= POINTER_BYTES.most) {
@@ -180,7 +181,7 @@ class GitHubRepository {
 
   private api(path: string, accept = 'application/vnd.github+json'): UrlLocation {
     const { githubApi } = this.context.endpoints;
-    const advice = { ...ADVICE, tokenLabel: 'GitHub token', tokenOrigin: new URL(githubApi).origin, cures: CURES };
+    const advice = { ...API_ADVICE, tokenLabel: 'GitHub token', tokenOrigin: new URL(githubApi).origin, cures: CURES };
     return this.context.target(`${githubApi}/repos/${this.name}${path}`, advice, { Accept: accept });
   }
 
