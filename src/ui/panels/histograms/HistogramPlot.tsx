@@ -120,7 +120,7 @@ function tableOf(
                   {remark && <span className="muted">{remark}</span>}
                 </div>
               </td>
-              <td>{value}</td>
+              <td className="wraps">{value}</td>
             </tr>
           ))}
         </tbody>
