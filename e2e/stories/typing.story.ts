@@ -43,6 +43,8 @@ test('the editor keeps what is typed, and each formula’s axis with its own log
   await expect(chart.getByRole('listitem')).toHaveText(['loss', 'val_loss * 10 (right)']);
   await expect(chart.locator('svg text').getByText('10', { exact: true })).toBeVisible();
   expect((await yRangeOf(chart))[0]).toBeLessThan(0);
+  await fromMenu(page, chart, 'Export the data…');
+  expect(String(await downloadBy(page, button(page, 'Download')))).toContain(',val_loss * 10,2,10000\n');
 
   await button(chart, 'Options').click();
   await page.getByLabel('Log scale').uncheck();

@@ -167,6 +167,7 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
     shape: v.picklist(['long', 'wide']),
     runs: v.optional(ids),
     tags: v.optional(ids),
+    formulas: v.optional(upTo(v.string(), MAX_COLUMNS)),
     latestOnly: v.boolean(),
   }),
   snapshot: v.object({

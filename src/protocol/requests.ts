@@ -58,6 +58,8 @@ export interface TableOptions {
   /** Ids and exact tags. Absent means all. */
   runs?: string[];
   tags?: string[];
+  /** Their values come after the tags, named by their text. */
+  formulas?: string[];
   /** Leaves out the points that a restart wrote over. */
   latestOnly: boolean;
 }

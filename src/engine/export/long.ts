@@ -1,7 +1,7 @@
 import { sliceColumns } from '../../model/columns';
 import { ReadAhead } from '../storage/pin';
 import { type RowBlock, BLOCK_ROWS, COLUMNS, type Table } from './rows';
-import { piecesOf, pointCountOf, type SelectedRun } from './selection';
+import { namesIn, piecesOf, pointCountOf, type SelectedRun } from './selection';
 
 /** A row per point. */
 export function longTable(selection: readonly SelectedRun[], latestOnly: boolean): Table {
@@ -19,13 +19,15 @@ export function rankTable(selected: SelectedRun, latestOnly: boolean): Table {
 }
 
 async function* longBlocks(selection: readonly SelectedRun[], latestOnly: boolean): AsyncGenerator<RowBlock> {
-  const series = selection.flatMap(({ run, tags }) => tags.map((tag) => ({ run, tag })));
+  const series = selection.flatMap((selected) =>
+    namesIn(selected).map((tag) => ({ selected, run: selected.run, tag })),
+  );
   const ahead = new ReadAhead(series, ({ run, tag }) => [{ run, tags: [tag] }], true);
-  for (const [seriesDone, { run, tag }] of series.entries()) {
+  for (const [seriesDone, { selected, run, tag }] of series.entries()) {
     await ahead.before(seriesDone);
     const points = pointCountOf(run, tag);
     let pointsDone = 0;
-    for await (const piece of piecesOf(run, tag, latestOnly)) {
+    for await (const piece of piecesOf(selected, tag, latestOnly)) {
       for (let start = 0; start < piece.step.length; start += BLOCK_ROWS) {
         const { wallTime, step, value } = sliceColumns(piece, start, start + BLOCK_ROWS);
         pointsDone += step.length;

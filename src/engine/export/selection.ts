@@ -4,7 +4,7 @@ import { sliceColumns } from '../../model/columns';
 import { FileContents } from '../../model/file-contents';
 import { directoryOf } from '../../model/file-names';
 import { attemptsOf } from '../../model/history';
-import { buildLine, inAttempt, type Piece, plainSeriesOf, sharesOf } from '../../model/line';
+import { buildLine, inAttempt, type Line, type Piece, plainSeriesOf, sharesOf } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type EventFile, extentsOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
 import { isStored } from '../../segments/pieces';
@@ -14,9 +14,13 @@ import { columnsFrom, pinHistory, pinTag } from '../storage/pin';
 
 export interface SelectedRun {
   run: Run;
-  /** Not empty, and in natural order. */
+  /** In natural order. Empty only where there are formulas. */
   tags: string[];
+  /** By their names in the table. Each gives its points, which are none if the run lacks its tags. */
+  formulas?: ReadonlyMap<string, (latestOnly: boolean) => Promise<Piece[]>>;
 }
+
+export const namesIn = ({ tags, formulas }: SelectedRun): string[] => [...tags, ...(formulas?.keys() ?? [])];
 
 /** Leaves out the runs that have none of the wanted tags of that kind. */
 export function selectSeries(
@@ -29,10 +33,14 @@ export function selectSeries(
     .filter(({ tags }) => tags.length > 0);
 }
 
+export function standingPointsOf({ strays, solid }: Line): Piece[] {
+  return [...strays, ...solid].flatMap(({ pieces }) => pieces);
+}
+
 /** A series in the order written; or, without what a restart took back, in the order drawn. */
 export function pointsOf(run: Run, tag: string, latestOnly: boolean): Piece[] {
   const line = latestOnly ? buildLine(run, tag) : undefined;
-  if (line) return [...line.strays, ...line.solid].flatMap(({ pieces }) => pieces);
+  if (line) return standingPointsOf(line);
   const parts = scalarPartsOf(run, tag);
   parts.sort((a, b) => a.file.contents.firstWallTime - b.file.contents.firstWallTime || 0);
   return sharesOf(attemptsOf(run), parts).flatMap((shares) => shares.flatMap(({ pieces }) => pieces));
@@ -40,11 +48,13 @@ export function pointsOf(run: Run, tag: string, latestOnly: boolean): Piece[] {
 
 /** The same, a piece at a time. Only a series that needs sorting out is pinned whole, and given to `arrange`. */
 export async function* piecesOf(
-  run: Run,
+  { run, formulas }: SelectedRun,
   tag: string,
   latestOnly: boolean,
   arrange = (pieces: Piece[]): Piece[] => pieces,
 ): AsyncGenerator<Piece> {
+  const formula = formulas?.get(tag);
+  if (formula) return yield* arrange(await formula(latestOnly));
   await inSlices(pinHistory([run]));
   const plain = plainSeriesOf(run, tag);
   if (!plain?.entries.some(isStored)) {

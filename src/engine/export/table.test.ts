@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { joinBytes, textOf } from '../../format/bytes';
 import { scalarValue, summaryRecord } from '../../format/encode/events';
+import { attemptFiles, span } from '../../format/testing/write-log';
 import { droppedSource } from '../../sources/local/dropped';
 import { openBytes } from '../../sources/open-bytes';
 import { Engine } from '../engine';
 import { inThreadParser, ParserPool } from '../ingest/parser-pool';
+import { chartsOf } from '../testing/charts';
 import { exportTable } from './table';
 
 /** Each point is [wall time, tag, step, value]. */
@@ -103,6 +105,58 @@ describe('a crash between a step and its evaluation', () => {
 
   it('never puts two attempts in one wide row', async () => {
     const rows = await csv(await load(files), { shape: 'wide' });
-    expect(rows.slice(1).map((row) => row.split(',').slice(3).join())).toEqual(['4,14,14', '5,15,15', '5,25,25', '6,16,', '6,26,26']);
+    expect(rows.slice(1).map((row) => row.split(',').slice(3).join())).toEqual([
+      '4,14,14',
+      '5,15,15',
+      '5,25,25',
+      '6,16,',
+      '6,26,26',
+    ]);
+  });
+});
+
+describe('a formula', () => {
+  // prettier-ignore
+  const KERAS = {
+    'train/tfevents': [[1, 'loss', 0, 4], [2, 'loss', 1, 3], [2, 'loss-1', 1, 9]],
+    'validation/tfevents': [[3, 'loss', 1, 5]],
+  };
+
+  it('has its values in the runs that it is drawn for, also from a run that is not exported', async () => {
+    const engine = await load(KERAS);
+    const options = {
+      tags: [],
+      formulas: ['"loss-1" * 2', 'train:loss - validation:loss', 'loss +'],
+      runs: ['0:train'],
+    };
+    expect((await csv(engine, options)).slice(1)).toEqual([
+      'train,,2,"""loss-1"" * 2",1,18',
+      'train,,2,train:loss - validation:loss,1,-2',
+    ]);
+  });
+
+  it('has a column after the tags, apart from a tag of the same text', async () => {
+    expect(await csv(await load(KERAS), { shape: 'wide', formulas: ['loss-1'] })).toEqual([
+      'run,rank,wall_time,step,loss,loss-1,(loss-1)',
+      'train,,1,0,4,,3',
+      'train,,2,1,3,9,2',
+      'validation,,3,1,5,,4',
+    ]);
+  });
+
+  it.each([
+    ['a restart', [span(0, 10), span(5, 8)]],
+    ['a start from the beginning', [span(0, 10), span(0, 6)]],
+    ['a rollback in one file', [[...span(0, 30), ...span(20, 40)]]],
+    ['passes', [[...span(0, 4), ...span(0, 4), ...span(0, 4)]]],
+  ])('`loss * 1` is in every row what `loss` is, through %s', async (_, attempts) => {
+    let count = 0;
+    const plans = attempts.map((loss, index) => ({ at: 1000 * index, tags: { loss }, value: () => count++ }));
+    const { engine } = await chartsOf(attemptFiles(plans));
+    for (const latestOnly of [false, true]) {
+      const [, ...plain] = await csv(engine, { shape: 'wide', latestOnly });
+      const [, ...rows] = await csv(engine, { shape: 'wide', latestOnly, formulas: ['loss * 1'] });
+      expect(rows).toEqual(plain.map((row) => `${row},${row.split(',').at(-1)}`));
+    }
   });
 });

@@ -2,6 +2,7 @@ import type { TableOptions } from '../../protocol/requests';
 import type { Dataset } from '../dataset';
 import { nextTurn } from '../slices';
 import { CsvEncoder } from './csv';
+import { withFormulas } from './formulas';
 import { longTable } from './long';
 import type { Table } from './rows';
 import { selectSeries } from './selection';
@@ -18,11 +19,9 @@ export function exportTable(
   signal?: AbortSignal,
 ): AsyncIterable<Uint8Array> {
   const [runs, tags] = [options.runs, options.tags].map((names) => names && new Set(names));
-  const selection = selectSeries(
-    dataset.runs.filter(({ id }) => runs?.has(id) ?? true),
-    'scalar',
-    (tag) => tags?.has(tag) ?? true,
-  );
+  const chosen = dataset.runs.filter(({ id }) => runs?.has(id) ?? true);
+  const logged = selectSeries(chosen, 'scalar', (tag) => tags?.has(tag) ?? true);
+  const selection = options.formulas?.length ? withFormulas(logged, dataset, chosen, options.formulas) : logged;
   const table = (options.shape === 'wide' ? wideTable : longTable)(selection, options.latestOnly);
   return encodeTable(table, options.format, onProgress, signal);
 }

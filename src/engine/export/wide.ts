@@ -4,7 +4,7 @@ import { compareNatural } from '../../model/natural-order';
 import { isInOrder } from '../../model/step-counters';
 import { ReadAhead } from '../storage/pin';
 import { type RowBlock, BLOCK_ROWS, type ExportColumn, COLUMNS, type Table } from './rows';
-import { piecesOf, pointCountOf, type SelectedRun } from './selection';
+import { namesIn, piecesOf, pointCountOf, type SelectedRun } from './selection';
 
 const KEY_COLUMNS = [COLUMNS.run, COLUMNS.rank, COLUMNS.wallTime, COLUMNS.step];
 const BLOCK_CELLS = 2 ** 17;
@@ -15,7 +15,8 @@ type SortedPiece = Piece & { attempts?: Float64Array };
 /** A row per run, step and attempt, with a column per tag. A step that an attempt has n times takes n rows. */
 export function wideTable(selection: readonly SelectedRun[], latestOnly: boolean): Table {
   const tags = [...new Set(selection.flatMap((selected) => selected.tags))].sort(compareNatural);
-  return { columns: [...KEY_COLUMNS, ...tagColumns(tags)], blocks: wideBlocks(selection, tags, latestOnly) };
+  const names = [...new Set([...tags, ...selection.flatMap(namesIn)])];
+  return { columns: [...KEY_COLUMNS, ...tagColumns(names)], blocks: wideBlocks(selection, names, latestOnly) };
 }
 
 /** Logs do have tags such as `step`, and readers refuse two columns of one name. */
@@ -36,9 +37,10 @@ async function* wideBlocks(
 ): AsyncGenerator<RowBlock> {
   const capacity = Math.min(BLOCK_ROWS, Math.ceil(BLOCK_CELLS / allTags.length));
   const ahead = new ReadAhead(selection, (selected) => [selected], true);
-  for (const [runsDone, { run, tags }] of selection.entries()) {
+  for (const [runsDone, selected] of selection.entries()) {
+    const [{ run }, tags] = [selected, namesIn(selected)];
     await ahead.before(runsDone);
-    const cursors = tags.map((tag) => new Cursor(piecesOf(run, tag, latestOnly, byStepAndAttempt)));
+    const cursors = tags.map((tag) => new Cursor(piecesOf(selected, tag, latestOnly, byStepAndAttempt)));
     const points = tags.reduce((count, tag) => count + pointCountOf(run, tag), 0);
     for (;;) {
       await Promise.all(cursors.filter(({ isDry }) => isDry).map((cursor) => cursor.fill()));

@@ -60,7 +60,7 @@ function MenuContent({
         {kind === 'scalar' &&
           tags.length > 0 &&
           item(Table2, 'Export the data…', () =>
-            showDialog((onClose) => <TableDialog chart={{ title, tags }} onClose={onClose} />),
+            showDialog((onClose) => <TableDialog chart={{ ...panel, title }} onClose={onClose} />),
           )}
         {isCustom && item(Pencil, 'Edit tags and formulas…', () => editChart(id))}
         {kind === 'scalar' && !isCustom && item(Plus, 'Add tags or a formula…', () => newChart(tags))}

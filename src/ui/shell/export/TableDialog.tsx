@@ -6,6 +6,7 @@ import { safeFileName } from '../../../format/encode/safe-name';
 import { messageOf } from '../../../format/error-message';
 import type { Progress, TableOptions } from '../../../protocol/requests';
 import { fetchDownload } from '../../../store/connection';
+import type { Panel } from '../../../store/selectors/panels';
 import { filterTest, selectVisibleRuns } from '../../../store/selectors/runs';
 import { selectScalarTags, selectSections } from '../../../store/selectors/sections';
 import { selectIsLoading, selectLogdirNames, useStore } from '../../../store/store';
@@ -26,13 +27,11 @@ const SHAPES: Options<TableOptions['shape']> = [
   ['wide', 'Wide: a column per tag'],
 ];
 
-export function TableDialog({
-  chart,
-  onClose,
-}: {
-  chart?: { title: string; tags: string[] };
-  onClose(): void;
-}): ReactElement {
+const formulasIn = (panels: readonly Panel[]): string[] => [
+  ...new Set(panels.flatMap(({ series }) => series.flatMap((spec) => ('formula' in spec ? spec.formula : [])))),
+];
+
+export function TableDialog({ chart, onClose }: { chart?: Panel; onClose(): void }): ReactElement {
   const { catalog, view, outage } = useStore();
   const [visible, scalars, isLoading] = [
     useStore(selectVisibleRuns),
@@ -55,25 +54,36 @@ export function TableDialog({
   const selected = [
     ...new Set([...[...scalars.keys()].filter(matches), ...titled.flatMap(({ tags }) => tags.map(({ name }) => name))]),
   ];
-  const scopes: Record<Scope, { name: string; runs: string[]; tags: string[] }> = {
-    chart: { name: 'This chart', runs: [...visible], tags: chart?.tags ?? [] },
-    selection: { name: 'What is shown', runs: [...visible], tags: selected },
-    all: { name: 'Everything', runs: catalog.runs.map(({ id }) => id), tags: [...scalars.keys()] },
+  const scopes: Record<Scope, { name: string; runs: string[]; tags: string[]; formulas: string[] }> = {
+    chart: {
+      name: 'This chart',
+      runs: [...visible],
+      tags: chart?.tags.map(({ name }) => name) ?? [],
+      formulas: formulasIn(chart ? [chart] : []),
+    },
+    selection: {
+      name: 'What is shown',
+      runs: [...visible],
+      tags: selected,
+      formulas: formulasIn(sections.flatMap(({ panels }) => panels)),
+    },
+    all: { name: 'Everything', runs: catalog.runs.map(({ id }) => id), tags: [...scalars.keys()], formulas: [] },
   };
   const scopeOptions = Object.entries(scopes)
     .filter(([key]) => chart || key !== 'chart')
-    .map(
-      ([key, { name, runs, tags }]) =>
-        [key as Scope, `${name}: ${plural(tags.length, 'tag')} of ${plural(runs.length, 'run')}`] as const,
-    );
-  const { runs, tags } = scopes[scope];
+    .map(([key, { name, runs, tags, formulas }]) => {
+      const series =
+        plural(tags.length, 'tag') + (formulas.length > 0 ? ` and ${plural(formulas.length, 'formula')}` : '');
+      return [key as Scope, `${name}: ${series} of ${plural(runs.length, 'run')}`] as const;
+    });
+  const { runs, tags, formulas } = scopes[scope];
   const isEmpty = runs.length * tags.length === 0;
   const save = async (): Promise<void> => {
     const { signal } = (saving.current = new AbortController());
     setError(undefined);
     setProgress({ share: 0 });
-    const blob = await fetchDownload('table', { ...options, runs, tags }, signal, setProgress).catch((error: unknown) =>
-      setError(messageOf(error)),
+    const blob = await fetchDownload('table', { ...options, runs, tags, formulas }, signal, setProgress).catch(
+      (error: unknown) => setError(messageOf(error)),
     );
     setProgress(undefined);
     if (!blob) return;
