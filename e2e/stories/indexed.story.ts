@@ -68,7 +68,9 @@ for (const [name, start] of Object.entries(HOSTS)) {
           await button(page, mode).click();
           await note(async () => {
             const ink = await inkIn(chart);
-            return ink > 0 ? `${await plotIn(chart).first().getAttribute('aria-label')} ${ink}` : pictures.at(-1);
+            return ink > 0
+              ? `${await chart.getByRole('img').first().getAttribute('aria-label')} ${ink}`
+              : pictures.at(-1);
           });
         }
         await page.mouse.move(...(await pointIn(chart, 0.8, 0.9)));

@@ -21,7 +21,7 @@ interface Folder {
 export async function exportImages(
   engine: Engine,
   selection: readonly SelectedRun[],
-  { out, force }: { out: string; force: boolean },
+  { out, force, latest }: { out: string; force: boolean; latest: boolean },
   onProgress: (share: number) => void,
 ): Promise<number> {
   const nameRun = distinctNamer();
@@ -30,7 +30,7 @@ export async function exportImages(
     const [runName, nameTag] = [nameRun(run.name), distinctNamer()];
     const { runs } = await inSlices(pin([run], { kind: 'image', tagsOf: () => tags }));
     for (const tag of tags)
-      folders.push({ directory: path.join(out, runName, nameTag(tag)), images: imagesOf(runs[0], tag) });
+      folders.push({ directory: path.join(out, runName, nameTag(tag)), images: imagesOf(runs[0], tag, latest) });
   }
   if (!force) for (const folder of folders) await checkFolder(folder);
   const total = folders.reduce((count, { images }) => count + images.size, 0);
@@ -45,12 +45,14 @@ export async function exportImages(
   return written;
 }
 
-function imagesOf(run: Run, tag: string): Folder['images'] {
-  const items = itemsOf(run, 'image', tag);
+function imagesOf(run: Run, tag: string, latestOnly: boolean): Folder['images'] {
+  const items = itemsOf(run, 'image', tag).filter(({ isReplaced }) => !(latestOnly && isReplaced));
   // Steps of one width sort in order, as a video encoder needs them.
   const digits = String(items.at(-1)?.item.step).length;
   const images: Folder['images'] = new Map();
-  for (const { file, item, nth } of items) {
+  let nth = 0;
+  for (const [at, { file, item }] of items.entries()) {
+    nth = item.step === items[at - 1]?.item.step ? nth + 1 : 0;
     const step = item.step < 0 ? item.step : String(item.step).padStart(digits, '0');
     item.files.forEach((media, index) => {
       const stem = `step_${step}${item.files.length > 1 ? `_${index}` : ''}${nth > 0 ? `~${nth + 1}` : ''}`;

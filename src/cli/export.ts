@@ -51,10 +51,8 @@ export function addExportCommand(program: Command): void {
     .addOption(
       new Option('--per-rank', 'a file data_rank_N for each rank: wall_time,name,step,value').conflicts('wide'),
     )
-    .option('--latest', 'leave out the points that a restart wrote over')
-    .addOption(
-      new Option('--images', 'the images, as their original bytes').conflicts(['wide', 'perRank', 'format', 'latest']),
-    )
+    .option('--latest', 'leave out what a restart took back')
+    .addOption(new Option('--images', 'the images, as their original bytes').conflicts(['wide', 'perRank', 'format']))
     .option('--force', 'replace files that exist')
     .option('--rank <ranks>', 'only these ranks, such as 2 or 0,4-7', parseRanks);
   addCacheOptions(addLoadOptions(command)).addHelpText('after', EXAMPLES).action(runExport);
@@ -126,8 +124,9 @@ function directoryOf({ out = '.' }: ExportOptions): string {
 
 function imageWriter(options: ExportOptions): Write {
   const out = directoryOf(options);
+  const { force = false, latest = false } = options;
   return async (selection, onProgress, engine) =>
-    `${plural(await exportImages(engine, selection, { out, force: options.force ?? false }, onProgress), 'image')} to ${out}`;
+    `${plural(await exportImages(engine, selection, { out, force, latest }, onProgress), 'image')} to ${out}`;
 }
 
 function rankWriter(options: ExportOptions): Write {

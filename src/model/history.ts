@@ -141,7 +141,7 @@ function decide(run: Run): Decided {
     if (!previous) return;
     // The first step after a pause took time too.
     const pause = attempt.start - previous.end;
- const firstStep = Math.min(pause < 0 ? Infinity : pause, secondsPerPointIn(previous));
+    const firstStep = Math.min(pause < 0 ? Infinity : pause, secondsPerPointIn(previous));
     attempt.secondsBefore = previous.secondsBefore + previous.end - previous.start + firstStep;
   });
   const lastStep = [...standing.values()].reduce((most, { last }) => Math.max(most, last), -Infinity);

@@ -109,6 +109,8 @@ export interface ChartReply {
   omitted: number;
   /** Whether x counts points, because every point has the same step. */
   isOrdinal: boolean;
+  /** What x counts, where that is not the step because every tag has an axis of its own. */
+  stepUnit?: string;
   /** What the reader should know, in sentences. */
   notes: string[];
   /** How many lines of earlier attempts there are, drawn or not. */

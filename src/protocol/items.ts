@@ -1,3 +1,4 @@
+import { formatCount } from '../analysis/format-number';
 import type { Range } from '../analysis/series/scale';
 import type { Bucket } from '../analysis/series/histograms';
 import type { Block } from '../analysis/text/blocks';
@@ -11,14 +12,20 @@ export interface Frame {
   nth: number;
 }
 
+/** A frame as a run has it, or as all of several do. */
+export interface OwnFrame extends Frame {
+  /** Set if it is of an attempt that a restart took back. */
+  isReplaced?: boolean;
+}
+
 /** What one run shows for a frame. `step` and `nth` are the item's own, which is the nearest that the run has. */
-export type FrameItem<Kind extends ItemKind> = Frame & { run: string; wallTime: number } & Extract<
+export type FrameItem<Kind extends ItemKind> = OwnFrame & { run: string; wallTime: number } & Extract<
     SummaryData<MediaHandle>,
     { kind: Kind }
   >;
 
 /** A stop of a slider. */
-export interface ListedFrame extends Frame {
+export interface ListedFrame extends OwnFrame {
   /** Its place among all the frames. */
   index: number;
   /** How many frames have its step. */
@@ -38,12 +45,34 @@ export function nearestFrame(frames: readonly Frame[], wanted: Frame): number {
   const steps = frames.map(({ step }) => step);
   const after = lowerBound(steps, wanted.step);
   if (steps[after] === wanted.step) {
-    return Math.min(after + wanted.nth, steps.lastIndexOf(wanted.step));
+    const last = steps.lastIndexOf(wanted.step);
+    return Math.min(
+      lowerBound(
+        frames.slice(after, last + 1).map(({ nth }) => nth),
+        wanted.nth,
+      ) + after,
+      last,
+    );
   }
   const isBeforeNearer =
     after === steps.length || (after > 0 && wanted.step - steps[after - 1] <= steps[after] - wanted.step);
   return isBeforeNearer ? after - 1 : steps.lastIndexOf(steps[after]);
 }
+
+/** Likewise, but one that a restart took back is given only if it is asked for exactly, or if no other stands. */
+export function nearestStanding(frames: readonly OwnFrame[], wanted: Frame): number {
+  const nearest = nearestFrame(frames, wanted);
+  const { step, nth, isReplaced } = frames[nearest];
+  const standing =
+    isReplaced && (step !== wanted.step || nth !== wanted.nth) ? frames.filter((each) => !each.isReplaced) : [];
+  return standing.length > 0 ? frames.indexOf(standing[nearestFrame(standing, wanted)]) : nearest;
+}
+
+export function nameOfFrame({ step, nth, isReplaced }: OwnFrame): string {
+  return `step ${formatCount(step)}${nth > 0 ? ` #${nth + 1}` : ''}${isReplaced ? ', replaced' : ''}`;
+}
+
+export const LAST_FRAME: Frame = { step: Infinity, nth: 0 };
 
 /** The kinds whose items are plain data. A histogram is a place in a pack, and has a query of its own. */
 export type SentKind = Exclude<ItemKind, 'histogram'>;
@@ -79,11 +108,11 @@ export interface HistogramQuery {
 export interface RunHistograms {
   run: string;
   /** The item nearest to the frame. Its count is 0 if it has no finite values. */
-  current: Frame & { count: number; percentiles: number[] };
+  current: OwnFrame & { count: number; percentiles: number[] };
   /** For `bars`: the current item, with heights as densities. */
   bars: (Bucket & { density: number })[];
   /** For `ridgeline`: densities in equal bins over the value range, for evenly spread items and the current one. */
-  ridges: (Frame & { x: number; densities: Float64Array; isCurrent: boolean })[];
+  ridges: (OwnFrame & { x: number; densities: Float64Array; isCurrent: boolean })[];
   /** For `bands`: the items that a plot's pixels can tell apart, with a column for each of the percentiles. */
   x: Float64Array;
   nths: Float64Array;
@@ -91,6 +120,8 @@ export interface RunHistograms {
   /** How many items there are, and how many of them have no finite values. */
   items: number;
   emptyItems: number;
+  /** Of attempts that a restart took back. They are drawn only when the slider is on them. */
+  replacedItems: number;
 }
 
 export interface HistogramReply {
@@ -112,7 +143,7 @@ export interface TextQuery {
   against?: { run?: string; frame?: Frame };
 }
 
-export interface RunText extends Frame {
+export interface RunText extends OwnFrame {
   run: string;
   blocks: Block[];
   /** How often each block holds what is searched for. */

@@ -66,10 +66,10 @@ function* addComparisons(
         if (members.length === 0) continue;
         const [label, aligned] = [count > 1 ? `pass ${pass + 1}` : undefined, align(members.map(({ curve }) => curve))];
         const compared = { series, group: group ?? '', label, members, aligned };
- // Runs never meet on a clock, and nobody expects them to.
- if (aligned.inexact && !['clock', 'elapsed', 'running'].includes(data.x))
-   traces.notes.add('The runs log at different steps, so each counts with its nearest.');
- if (comparison.mode === 'band') yield* addBand(compared, comparison, traces);
+        // Runs never meet on a clock, and nobody expects them to.
+        if (aligned.inexact && !['clock', 'elapsed', 'running'].includes(data.x))
+          traces.notes.add('The runs log at different steps, so each counts with its nearest.');
+        if (comparison.mode === 'band') yield* addBand(compared, comparison, traces);
         else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
         else yield* addHeatRows(compared, traces);
       }

@@ -28,6 +28,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
   const reach = (id: TraceId, range: Range): void => void (yRanges[sideOf(id)] = unionOf([yRanges[sideOf(id)], range]));
 
   const marks = traces.marks.map((each) => thinned(each, axis));
+  const notes = new Set(traces.notes);
   const vertices: Float64Array[] = [];
   let [end, omitted] = [0, 0];
   const lines = yield* mapSliced(traces.lines, ({ pieces, series, run, group, label, role }) => {
@@ -37,6 +38,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     vertices.push(reduced.vertices);
     if ((role === 'line' || role === 'earlier') && reduced.nonFiniteXs.length > 0)
       marks.push({ ...id, kind: 'non-finite', xs: reduced.nonFiniteXs });
+    if (role === 'replaced' && reduced.nonFiniteXs.length > 0) notes.add('Some replaced values are NaN or infinite.');
     if (role !== 'raw') {
       omitted += reduced.omitted + (isLogX ? pieces.reduce((count, { x }) => count + upperBound(x, 0), 0) : 0);
     }
@@ -67,7 +69,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
       yRanges[side] = unionOf(ys.map((y) => [y, y]));
     }
   }
-  const { isOrdinal, notes, earlierAttempts, rewrites } = traces;
+  const { isOrdinal, stepUnit, earlierAttempts, rewrites } = traces;
   const heatmaps = yield* drawHeatmaps(dataset, traces, axis, window.heatmap);
 
   return {
@@ -81,6 +83,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     heatmaps,
     omitted,
     isOrdinal,
+    stepUnit,
     notes: [...notes],
     earlierAttempts,
     rewrites,

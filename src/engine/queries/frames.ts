@@ -7,12 +7,15 @@ import {
   type FramesQuery,
   type ItemsQuery,
   type ListedFrame,
-  nearestFrame,
+  LAST_FRAME,
+  nearestStanding,
+  type OwnFrame,
   type SentKind,
 } from '../../protocol/items';
 import type { MediaIndex } from '../media-bytes';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag } from '../storage/pin';
+import { listAt } from '../../model/multimap';
 
 /** More stops than a slider has pixels, and more neighbours than a held key passes before the next reply. */
 const SPREAD_FRAMES = 500;
@@ -20,17 +23,25 @@ const NEIGHBOURS = 50;
 
 /** The frames that any of the runs has, in order: all of few, and of many the first, the last and some between. */
 export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
-  const counts = new Map<number, number>();
+  /** By step and `nth`, whether no run has one there that stands. */
+  const areReplaced = new Map<number, boolean[]>();
   for (const run of yield* pinTag(runs, kind, tag)) {
-    for (const { item, nth } of itemsOf(run, kind, tag))
-      counts.set(item.step, Math.max(nth + 1, counts.get(item.step) ?? 0));
+    for (const { item, nth, isReplaced } of itemsOf(run, kind, tag)) {
+      const ofStep = listAt(areReplaced, item.step);
+      ofStep[nth] = isReplaced && (ofStep[nth] ?? true);
+    }
     yield;
   }
-  const all = [...counts]
+  const all = [...areReplaced]
     .sort(([a], [b]) => a - b)
-    .flatMap(([step, repeats]) => Array.from({ length: repeats }, (_, nth) => ({ step, nth, repeats })));
+    .flatMap(([step, own]) =>
+      own.map((isReplaced, nth) => ({ step, nth, repeats: own.length, ...markOf(isReplaced) })),
+    );
   if (all.length === 0) return [];
-  const centres = [all.length - 1, ...(yield* mapSliced(around, (frame) => nearestFrame(all, frame)))];
+  const centres = [
+    all.length - 1,
+    ...(yield* mapSliced([LAST_FRAME, ...around], (frame) => nearestStanding(all, frame))),
+  ];
   const pitch = Math.ceil(all.length / SPREAD_FRAMES);
   const isKept = (index: number): boolean =>
     index % pitch === 0 || centres.some((centre) => Math.abs(index - centre) <= NEIGHBOURS);
@@ -41,14 +52,13 @@ export function nearestItem<Kind extends ItemKind>(
   items: readonly RunItem<Kind>[],
   frame: Frame,
 ): RunItem<Kind> | undefined {
-  return items.length > 0
-    ? items[
-        nearestFrame(
-          items.map(({ item, nth }) => ({ step: item.step, nth })),
-          frame,
-        )
-      ]
-    : undefined;
+  return items.length > 0 ? items[nearestStanding(items.map(frameOf), frame)] : undefined;
+}
+
+const markOf = (isReplaced: boolean): Pick<OwnFrame, 'isReplaced'> => (isReplaced ? { isReplaced } : {});
+
+export function frameOf({ item, nth, isReplaced }: RunItem<ItemKind>): OwnFrame {
+  return { step: item.step, nth, ...markOf(isReplaced) };
 }
 
 /** For each frame, what each run has nearest to it. Leaves out runs that lack the tag. */
@@ -62,9 +72,9 @@ export function* itemsAt(
     return frames.flatMap((frame) => {
       const found = nearestItem(items, frame);
       if (!found) return [];
-      const { item, nth, file } = found;
+      const { item, file } = found;
       const files = 'files' in item && { files: media.handlesOf(file, item) };
-      return [{ ...item, ...files, nth, run: run.id } as FrameItem<SentKind>];
+      return [{ ...item, ...files, ...frameOf(found), run: run.id } as FrameItem<SentKind>];
     });
   });
   return frames.map((_, at) => byRun.flatMap((own) => own[at] ?? []));

@@ -14,7 +14,7 @@ import { itemsOf, type RunItem } from '../../model/run-items';
 import type { HistogramQuery, HistogramReply, RunHistograms } from '../../protocol/items';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag } from '../storage/pin';
-import { nearestItem } from './frames';
+import { frameOf, nearestItem } from './frames';
 
 const RIDGES = 24;
 const BINS = 72;
@@ -65,7 +65,15 @@ export function* drawHistograms(
   axisRuns: Run[],
   { tag, view, frame }: HistogramQuery,
 ): Sliced<HistogramReply> {
-  const entriesOf = (run: Run): Entry[] => itemsOf(run, 'histogram', tag);
+  const replacedItems = new Map<string, number>();
+  function entriesOf(run: Run): Entry[] {
+    const all = itemsOf(run, 'histogram', tag);
+    if (!all.some(({ isReplaced }) => isReplaced)) return all;
+    const current = nearestItem(all, frame);
+    const kept = all.filter((entry) => !entry.isReplaced || entry === current);
+    replacedItems.set(run.id, all.length - kept.length);
+    return kept;
+  }
   const inView = (entries: Entry[]): Entry[] =>
     view === 'bars' ? [nearestItem(entries, frame) ?? []].flat() : entries;
   const ranges = yield* mapSliced(yield* pinTag(axisRuns, 'histogram', tag), (run) =>
@@ -92,11 +100,10 @@ export function* drawHistograms(
     const banded = view === 'bands' ? thinnedForBands(entries, current) : [];
     return {
       run,
-      current: { step: current.item.step, nth: current.nth, count, percentiles: percentilesIn(current) },
+      current: { ...frameOf(current), count, percentiles: percentilesIn(current) },
       bars: bars.map((bar) => ({ ...bar, density: bar.count / count / (bar.right - bar.left) })),
       ridges: ridges.map((entry) => ({
-        step: entry.item.step,
-        nth: entry.nth,
+        ...frameOf(entry),
         x: xOf(entry),
         isCurrent: entry === current,
         densities: densitiesOf(bucketsOf(entry.item.histogram), valueRange, BINS),
@@ -105,6 +112,7 @@ export function* drawHistograms(
       nths: Float64Array.from(banded, ({ nth }) => nth),
       percentiles: PERCENTILES.map((_, column) => Float64Array.from(banded, (entry) => percentilesIn(entry)[column])),
       items: entries.length,
+      replacedItems: replacedItems.get(run) ?? 0,
       emptyItems: entries.filter((entry) => !(extremesIn(entry)[0] <= extremesIn(entry)[1])).length,
     };
   };

@@ -1,13 +1,13 @@
-import { formatCount, plural } from '../../analysis/format-number';
+import { plural } from '../../analysis/format-number';
 import { asWritten, type Block, blocksOf, caption } from '../../analysis/text/blocks';
 import { searchPattern } from '../../analysis/text/search';
 import type { Run } from '../../model/run';
 import { itemsOf, type RunItem } from '../../model/run-items';
-import type { Frame, RunText, TextQuery } from '../../protocol/items';
+import { nameOfFrame, type RunText, type TextQuery } from '../../protocol/items';
 import type { Dataset } from '../dataset';
 import { inSlices, nextTurn } from '../slices';
 import { pinTag } from '../storage/pin';
-import { nearestItem } from './frames';
+import { frameOf, nearestItem } from './frames';
 
 type Text = RunItem<'text'>;
 
@@ -15,8 +15,7 @@ type Text = RunItem<'text'>;
 const MAX_LISTED_BLOCKS = 10_000;
 const MAX_LISTED_CHARACTERS = 10_000_000;
 
-const frameOf = ({ item, nth }: Text): Frame => ({ step: item.step, nth });
-const nameOf = ({ item, nth }: Text): string => `step ${formatCount(item.step)}${nth > 0 ? ` #${nth + 1}` : ''}`;
+const nameOf = (text: Text): string => nameOfFrame(frameOf(text));
 
 /** Texts are cut up, searched and compared here, so that the page's thread handles only what is on screen. */
 export async function textsAt(dataset: Dataset, query: TextQuery, signal?: AbortSignal): Promise<RunText[]> {
@@ -73,7 +72,7 @@ async function compared(run: Run, other: Run | undefined, upToShown: Text[], que
   const shown = upToShown[upToShown.length - 1];
   const isPrevious = against.run === undefined && !against.frame;
   const base = isPrevious
-    ? upToShown.at(-2)
+    ? upToShown.findLast((text) => text !== shown && (shown.isReplaced || !text.isReplaced))
     : other && nearestItem(itemsOf(other, 'text', tag), against.frame ?? frame);
   if (!base || base.item === shown.item) {
     const why = base ? 'This is the text compared with.' : 'There is no text to compare this with.';

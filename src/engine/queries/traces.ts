@@ -31,6 +31,7 @@ export interface Traces {
   marks: DrawnMarks[];
   heatRows: (HeatRow & { series: number; run: string; logged: Curve[] })[];
   isOrdinal: boolean;
+  stepUnit?: string;
   notes: Set<string>;
   earlierAttempts: number;
   rewrites: ChartReply['rewrites'];
@@ -82,7 +83,10 @@ export function* runLinesOf({ series, x }: ChartData, chart: ChartRuns, traces: 
     );
     noteFormula(results, index, traces);
     const { tag, unit } = units[index];
-    if (isByStep && unit && units.some((other) => other.unit !== unit)) traces.notes.add(`The x of ${tag} is ${unit}.`);
+    if (isByStep && unit) {
+      if (units.every((other) => other.unit === unit)) traces.stepUnit = unit;
+      traces.notes.add(`${traces.stepUnit ? 'x' : `For ${tag}, x`} counts ${unit}, not steps.`);
+    }
     results.forEach(({ line: asDrawn }, at) => {
       const mapping = isByStep && asDrawn?.isOrdinal ? byIndex : mappings[at];
       if (!asDrawn || !mapping) return void (asDrawn && lacking.add(runs[at]));

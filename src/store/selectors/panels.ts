@@ -18,6 +18,8 @@ export interface Panel {
   series: SeriesSpec[];
   /** Bad patterns and absent tags, in sentences. */
   problems: string[];
+  /** What its twins' steps count. Their panels are folded under it. */
+  twinUnits?: string[];
 }
 
 /** A pattern that matches thousands of tags would make a chart that nobody can read. */
@@ -26,16 +28,25 @@ const MAX_SERIES = 100;
 export const panelIdOf = ({ kind, name, mainTag }: TagEntry): string =>
   mainTag === undefined ? `${kind}:${name}` : `scalars:${mainTag}`;
 
+/** The panel that a tag's is folded under. */
+export const twinPanelIdOf = ({ ownAxis }: TagEntry): string | undefined =>
+  ownAxis?.twinOf === undefined ? undefined : `scalar:${ownAxis.twinOf}`;
+
+/** In the view's `openSections`. */
+export const twinsKeyOf = (panelId: string): string => `twins:${panelId}`;
+
 export const seriesName = (spec: SeriesSpec): string => ('tag' in spec ? spec.tag : spec.formula);
 
 /** A panel per tag, except that the keys of one `add_scalars` call share one. */
 export function tagPanels(tags: readonly TagEntry[]): Panel[] {
+  const twins = groupBy(tags, twinPanelIdOf);
   return [...groupBy(tags, panelIdOf)].map(([id, own]) => ({
     id,
     kind: own[0].kind,
     title: own[0].mainTag ?? own[0].name,
     tags: own,
     series: own.map(({ name }) => ({ tag: name })),
+    twinUnits: twins.get(id)?.map(({ ownAxis }) => ownAxis?.unit ?? ''),
     problems: [],
   }));
 }

@@ -3,7 +3,16 @@ import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
 import type { CustomChart, View } from '../view/view';
 import { memoLast } from './memo';
-import { absentPanel, customPanel, layoutPanel, type Panel, type ScalarTags, tagPanels } from './panels';
+import {
+  absentPanel,
+  customPanel,
+  layoutPanel,
+  type Panel,
+  type ScalarTags,
+  tagPanels,
+  twinPanelIdOf,
+  twinsKeyOf,
+} from './panels';
 import { filterTest, selectVisibleRuns } from './runs';
 
 export interface Section {
@@ -117,9 +126,26 @@ const shownOf = memoLast(
   },
 );
 
-const toggledOf = memoLast((sections: Section[], openSections: View['openSections']) =>
-  sections.map((section) => ({ ...section, isOpen: openSections[section.id] ?? section.isOpen })),
-);
+const toggledOf = memoLast((sections: Section[], openSections: View['openSections']) => {
+  const own = sections.filter(({ id }) => id !== DASHBOARD).flatMap(({ panels }) => panels);
+  const hasTwins = new Set<string | undefined>(own.filter(({ twinUnits }) => twinUnits).map(({ id }) => id));
+  // A twin that a filter has found by itself stays where it is.
+  const folded = groupBy(own, (panel) => (hasTwins.has(foldedUnder(panel)) ? foldedUnder(panel) : undefined));
+  const withTwins = (panel: Panel): Panel[] => {
+    if (hasTwins.has(foldedUnder(panel))) return [];
+    return [panel, ...((openSections[twinsKeyOf(panel.id)] && folded.get(panel.id)) || [])];
+  };
+  return sections
+    .map((section) => ({
+      ...section,
+      isOpen: openSections[section.id] ?? section.isOpen,
+      panels: section.id === DASHBOARD || hasTwins.size === 0 ? section.panels : section.panels.flatMap(withTwins),
+    }))
+    .filter(({ panels }) => panels.length > 0);
+});
+
+export const foldedUnder = ({ id, tags }: Panel): string | undefined =>
+  id.startsWith('scalar:') && tags.length > 0 ? twinPanelIdOf(tags[0]) : undefined;
 
 /** The sections and panels that pass the filters, and that a visible run has. */
 export function selectSections(state: State): Section[] {

@@ -159,6 +159,14 @@ export function editCustomChart(id: string, change: Partial<CustomChart>, settin
   );
 }
 
+/** The new formula takes the old one's axis. */
+export function replaceFormula(id: string, from: string, to: string): void {
+  const { customCharts, panels } = useStore.getState().view;
+  const replaced = (names?: string[]): string[] | undefined => names?.map((name) => (name === from ? to : name));
+  const formulas = replaced(customCharts.find((chart) => chart.id === id)?.formulas);
+  if (formulas) editCustomChart(id, { formulas }, { rightSeries: replaced(panels[id]?.rightSeries) });
+}
+
 /** Narrows the page to a finding's evidence, in one step of history. */
 export function showFinding({ tags, runs, groupId, view: where }: RunFinding): void {
   if (tags.length === 0) return updateView({ tab: 'ranks', spotlight: runs, fullScreen: undefined });

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Frame } from '../../protocol/items';
-import { isSameFrame, nameOfFrame } from './frames';
+import { type Frame, nameOfFrame } from '../../protocol/items';
+import { isSameFrame } from './frames';
 
 /**
  * While the wanted frame is on its way, this names the one that is still on screen, and fades what lies beside it. It

@@ -1,7 +1,7 @@
 import { Maximize2, Pin } from 'lucide-react';
 import { type ComponentProps, memo, type ReactElement, type ReactNode, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
-import type { Panel } from '../../store/selectors/panels';
+import { type Panel, twinsKeyOf } from '../../store/selectors/panels';
 import { selectSettings } from '../../store/selectors/runs';
 import { selectPanel, selectRunsOf } from '../../store/selectors/sections';
 import { updateView, useStore } from '../../store/store';
@@ -60,6 +60,7 @@ export const PanelCard = memo(function PanelCard({
         <h3 className="row grow">
           <PathText text={title} />
         </h3>
+        {panel.twinUnits && place === 'card' && !isOnDashboard && <TwinsSwitch panel={panel} />}
         {hasTurn && (
           <div className="panel-actions">
             {!panel.id.startsWith('custom:') && (
@@ -95,6 +96,21 @@ export const PanelCard = memo(function PanelCard({
     </figure>
   );
 });
+
+function TwinsSwitch({ panel: { id, twinUnits = [] } }: { panel: Panel }): ReactElement {
+  const key = twinsKeyOf(id);
+  const isOpen = useStore(({ view }) => view.openSections[key] ?? false);
+  return (
+    <button
+      type="button"
+      className="link small"
+      aria-expanded={isOpen}
+      onClick={() => updateView(({ openSections }) => ({ openSections: { ...openSections, [key]: !isOpen } }))}
+    >
+      {isOpen ? 'Hide' : 'Also by'} {twinUnits.join(', ')}
+    </button>
+  );
+}
 
 export function FullScreen(): ReactNode {
   const panel = useStore((state) => selectPanel(state, state.view.fullScreen));

@@ -2,7 +2,17 @@ import { type ReactNode, useState } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { nearestIndex } from '../../analysis/series/curve';
 import type { ItemKind } from '../../model/file-contents';
-import { type Frame, type FrameItem, type ListedFrame, nearestFrame, type SentKind } from '../../protocol/items';
+import {
+  type Frame,
+  type FrameItem,
+  LAST_FRAME,
+  type ListedFrame,
+  nameOfFrame,
+  nearestFrame,
+  nearestStanding,
+  type OwnFrame,
+  type SentKind,
+} from '../../protocol/items';
 import { ask } from '../../store/connection';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
@@ -20,7 +30,7 @@ export interface FrameChoice {
   chooseFrame(frame: Frame): void;
 }
 
-/** Its own slider comes first, then the pinned step, then the last frame. The matrix also follows the cursor. */
+/** Its own slider comes first, then the pinned step, then the last frame that stands. The matrix also follows the cursor. */
 export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }: PanelProps): FrameChoice {
   const pinned = useStore(({ view }) => view.pinnedStep);
   // Of many frames only some are listed, and among them must be those around each slider.
@@ -33,16 +43,17 @@ export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }:
   if (!hasGaps && frames.length > 0 && frames[frames.length - 1].index >= frames.length) setHasGaps(true);
   const hasSteps = frames.length > 0 && frames[0].step !== frames[frames.length - 1].step;
   const isShared = place === 'matrix' && hasSteps;
-  const nearest = (step: number): number => nearestFrame(frames, { step, nth: Infinity });
+  const nearest = (step: number): number => nearestStanding(frames, { step, nth: Infinity });
+  const last = frames.length > 0 ? nearestStanding(frames, LAST_FRAME) : -1;
   const hovered = useHover(({ cursor }) => (isShared && cursor?.axis === 'step' ? nearest(cursor.x) : undefined));
   if (error) throw new Error(error);
   const own = settings.frame && frames.length > 0 ? nearestFrame(frames, settings.frame) : undefined;
-  const index = hovered ?? own ?? (pinned !== undefined && hasSteps ? nearest(pinned) : frames.length - 1);
+  const index = hovered ?? own ?? (pinned !== undefined && hasSteps ? nearest(pinned) : last);
   const chooseFrame = (frame: Frame): void => {
     const gesture = `slide ${panel.id}`;
     if (isShared) pinStep(frame.step, gesture);
     // At the end of its range the slider keeps following a running job.
-    const usual = frames[isShared ? nearest(frame.step) : frames.length - 1];
+    const usual = frames[isShared ? nearest(frame.step) : last];
     const follows = usual.step === frame.step && usual.nth === frame.nth && (isShared || pinned === undefined);
     setPanelSettings(panel.id, { frame: follows ? undefined : frame }, gesture);
   };
@@ -79,20 +90,18 @@ export function useItems<Kind extends SentKind>(
   return answer as unknown as Items<Kind>;
 }
 
-export const nameOfFrame = ({ step, nth }: Frame): string =>
-  `step ${formatCount(step)}${nth > 0 ? ` #${nth + 1}` : ''}`;
-
 export const isSameFrame = (a: Frame, b: Frame): boolean => a.step === b.step && a.nth === b.nth;
 
-/** Names a run's own frame where it is not the one asked for. */
-export function noteOnFrame(own: Frame | undefined, asked: Frame | undefined): string | undefined {
-  return own && asked && !isSameFrame(own, asked) ? nameOfFrame(own) : undefined;
+/** Names a run's own frame where it is not the one asked for, or no longer stands. */
+export function noteOnFrame(own: OwnFrame | undefined, asked: Frame | undefined): string | undefined {
+  return own && asked && (own.isReplaced || !isSameFrame(own, asked)) ? nameOfFrame(own) : undefined;
 }
 
 export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: { choice: FrameChoice }): ReactNode {
   if (!frame) return <div className="grow" />;
-  const { repeats } = frames[index];
+  const { repeats, isReplaced } = frames[index];
   const text = `step ${formatCount(frame.step)}${repeats > 1 ? `, ${frame.nth + 1} of ${repeats}` : ''}`;
+  const hasReplaced = frames.some((each) => each.isReplaced);
   const widest =
     `step ${formatCount(frames[frames.length - 1].step)}`.length + (repeats > 1 ? 6 + 2 * String(repeats).length : 0);
   return (
@@ -105,12 +114,18 @@ export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: {
           type="range"
           className="grow"
           aria-label="Step"
-          aria-valuetext={text}
+          aria-valuetext={isReplaced ? `${text}, replaced` : text}
           min={0}
           max={frames[frames.length - 1].index}
           value={frames[index].index}
           onChange={({ target }) => chooseFrame(frameAt(frames, listedNearest(frames, target.valueAsNumber)) ?? frame)}
         />
+      )}
+      {hasReplaced && (
+        // It keeps its room, so that the slider does not move under the pointer.
+        <span className="replaced-mark" style={{ visibility: isReplaced ? 'visible' : 'hidden' }}>
+          Replaced by a restart
+        </span>
       )}
     </div>
   );

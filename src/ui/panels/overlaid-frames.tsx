@@ -1,12 +1,12 @@
 import type { ReactElement } from 'react';
 import { plural } from '../../analysis/format-number';
-import type { Frame } from '../../protocol/items';
+import { type Frame, nameOfFrame } from '../../protocol/items';
 import { selectLabelOf } from '../../store/selectors/runs';
 import { useStore } from '../../store/store';
 import { selectColors, useColors } from '../plot/colors';
 import type { LegendEntry } from '../plot/figure-source';
 import { Legend } from '../plot/Legend';
-import { isSameFrame, nameOfFrame, noteOnFrame } from './frames';
+import { isSameFrame, noteOnFrame } from './frames';
 
 // Runs on one axis have no tile in which to say that they are of another step than the slider's. So such a run is dashed,
 // the legend gives its step, and a note counts them all, since the legend may not reach each.

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import { selectPanel, selectRunsOf, selectSections } from '../../store/selectors/sections';
+import { twinsKeyOf } from '../../store/selectors/panels';
+import { foldedUnder, selectPanel, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { notify, updateView, useStore } from '../../store/store';
 
 /** The panel that the grid should scroll to. The grid clears it once it has. */
@@ -15,6 +16,9 @@ export function revealPanel(panelId: string): void {
   const panel = selectPanel(state, panelId);
   if (panel?.tags.length && selectRunsOf(state)(panel).length === 0)
     return notify('info', `None of the ticked runs has “${panel.title}”.`);
+  const twin = panel && foldedUnder(panel);
+  if (twin && !sectionOf())
+    updateView(({ openSections }) => ({ openSections: { ...openSections, [twinsKeyOf(twin)]: true } }), 'reveal');
   if (!sectionOf()) updateView({ tagFilter: '', kind: 'all' }, 'reveal');
   const section = sectionOf();
   if (section && !section.isOpen)

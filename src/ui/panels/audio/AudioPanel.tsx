@@ -1,13 +1,13 @@
 import { AudioLines } from 'lucide-react';
 import { type ReactElement, useLayoutEffect, useRef } from 'react';
 import { plural } from '../../../analysis/format-number';
-import type { FrameItem } from '../../../protocol/items';
+import { type FrameItem, nameOfFrame } from '../../../protocol/items';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { useSize } from '../../hooks/use-size';
 import { useRowsIn } from '../../hooks/use-virtual-rows';
 import { useColors } from '../../plot/colors';
-import { FrameSlider, nameOfFrame, noteOnFrame, useFrameChoice, useItems } from '../frames';
+import { FrameSlider, noteOnFrame, useFrameChoice, useItems } from '../frames';
 import { LagNote } from '../LagNote';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';

@@ -1,5 +1,6 @@
 import { ChartColumn } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { plural } from '../../../analysis/format-number';
 import type { Frame } from '../../../protocol/items';
 import { ask } from '../../../store/connection';
 import type { Settings } from '../../../store/view/view';
@@ -36,6 +37,7 @@ function HistogramPanel(props: PanelProps): ReactElement {
       : undefined;
   const { args, reply, error } = useQuery(query, (query, signal) => ask('histograms', query, signal));
   if (error) throw new Error(error);
+  const replaced = view === 'bars' ? 0 : (reply?.runs.reduce((sum, run) => sum + run.replacedItems, 0) ?? 0);
   const choose = ({ step, nth }: Frame): void => choice.chooseFrame({ step, nth });
   const noteOf = (run: string): string | undefined =>
     noteOnFrame(reply?.runs.find((each) => each.run === run)?.current, args?.frame);
@@ -62,6 +64,7 @@ function HistogramPanel(props: PanelProps): ReactElement {
           reply && <HistogramPlot reply={reply} view={args.view} frame={args.frame} run={run} onChoose={choose} />
         }
       </Tiles>
+      {replaced > 0 && <p className="panel-note">Left out: {plural(replaced, 'histogram')} from before a restart.</p>}
     </>
   );
 }

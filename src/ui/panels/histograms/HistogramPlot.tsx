@@ -1,6 +1,12 @@
 import { type MouseEvent, type ReactElement, useCallback, useEffect, useMemo, useRef } from 'react';
 import { formatCount, formatNumber, plural } from '../../../analysis/format-number';
-import type { Frame, HistogramQuery, HistogramReply, RunHistograms } from '../../../protocol/items';
+import {
+  type Frame,
+  type HistogramQuery,
+  type HistogramReply,
+  type RunHistograms,
+  nameOfFrame,
+} from '../../../protocol/items';
 import { useHover } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -12,7 +18,6 @@ import type { FigureSource } from '../../plot/figure-source';
 import { Plot } from '../../plot/Plot';
 import { Rules } from '../../plot/Rules';
 import { showTooltip } from '../../plot/Tooltip';
-import { nameOfFrame } from '../frames';
 import { dashOfFrame, figureLegendOf, FrameLegend } from '../overlaid-frames';
 import { NOT_LOGGED } from '../Tiles';
 import { HISTOGRAM_READINGS, type HistogramReading } from './histogram-readings';
@@ -46,7 +51,7 @@ function Drawn({ reply, view, frame, run, onChoose }: HistogramPlotProps): React
     ({ current }: RunHistograms) => (run === undefined ? dashOfFrame(current, frame) : undefined),
     [run, frame],
   );
-  const shown = own.map(({ run, current: { step, nth } }) => ({ run, step, nth }));
+  const shown = own.map(({ run, current }) => ({ run, ...current }));
   const scene = useMemo(
     () => size && HISTOGRAM_SCENES[view](reply, own, { theme, colorOf: colors.ofRun, dashOf }, size),
     [reply, own, view, theme, colors, dashOf, size],

@@ -1,9 +1,14 @@
 import { formatCount, formatNumber } from '../../../analysis/format-number';
 import { nearestIndex } from '../../../analysis/series/curve';
 import { PERCENTILES } from '../../../analysis/series/histograms';
-import type { Frame, HistogramQuery, HistogramReply, RunHistograms } from '../../../protocol/items';
+import {
+  type Frame,
+  type HistogramQuery,
+  type HistogramReply,
+  type RunHistograms,
+  nameOfFrame,
+} from '../../../protocol/items';
 import { type Geometry, xValueAt } from '../../plot/scene';
-import { nameOfFrame } from '../frames';
 import { baseOfRidge } from './histogram-scenes';
 
 export interface HistogramReading {

@@ -1,12 +1,11 @@
 import { ChevronLeft, ChevronRight, Download, Minus, Plus } from 'lucide-react';
 import { type ReactElement, useLayoutEffect, useRef, useState } from 'react';
-import type { FrameItem } from '../../../protocol/items';
+import { type FrameItem, nameOfFrame } from '../../../protocol/items';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
 import { Dialog } from '../../controls/overlays';
 import { type Size, useSize } from '../../hooks/use-size';
-import { nameOfFrame } from '../frames';
 import { READING } from '../LagNote';
 import { downloadMedia, type Media, useMedia } from '../media';
 

@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { nameOfFrame } from '../../../protocol/items';
 import { ask } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
@@ -6,7 +7,7 @@ import { useStore } from '../../../store/store';
 import { PathText } from '../../controls/labels';
 import { useQuery } from '../../hooks/use-query';
 import { useSize } from '../../hooks/use-size';
-import { frameAt, type FrameChoice, listedNearest, nameOfFrame, noteOnFrame } from '../frames';
+import { frameAt, type FrameChoice, listedNearest, noteOnFrame } from '../frames';
 import type { TilePage } from '../Tiles';
 import { ImageBatch } from './ImageBatch';
 

@@ -9,7 +9,7 @@ import {
   useState,
 } from 'react';
 import { formatNumber, plural } from '../../../analysis/format-number';
-import type { Frame } from '../../../protocol/items';
+import { type Frame, nameOfFrame } from '../../../protocol/items';
 import { setHighlight } from '../../../store/hover';
 import { selectLabelOf } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
@@ -21,7 +21,7 @@ import type { FigureSource } from '../../plot/figure-source';
 import { Plot } from '../../plot/Plot';
 import { type Geometry, xPixelOn, yPixelOn } from '../../plot/scene';
 import { showTooltip } from '../../plot/Tooltip';
-import { isSameFrame, nameOfFrame } from '../frames';
+import { isSameFrame } from '../frames';
 import { dashOfFrame, figureLegendOf, FrameLegend } from '../overlaid-frames';
 import { columnAt, drawnColumns, prScene, type RunCurve, thresholdOf } from './pr-scene';
 

@@ -13,6 +13,7 @@ import { TagPicker } from '../../controls/TagPicker';
 import type { PanelProps } from '../panel-kind';
 import { revealPanel } from '../reveal';
 import { TitleField } from '../TitleField';
+import type { Rewrite } from './ChartOffers';
 import { FormulaInput } from './FormulaInput';
 import { ScalarPlot } from './ScalarPlot';
 import './editor.css';
@@ -106,11 +107,17 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
           </div>
         ))}
       </div>
-      <Preview panel={panel} runs={runsOf(panel)} settings={settings} isTyping={isTyping} />
+      <Preview
+        panel={panel}
+        runs={runsOf(panel)}
+        settings={settings}
+        isTyping={isTyping}
+        onRewrite={(from, to) => setFormula(fields.indexOf(from), to)}
+      />
       <div className="row">
         <p className="grow small muted">
-          Formulas have <code>+ - * / ^</code> and <code>log exp abs min max diff cumsum</code>. Put an odd tag in{' '}
-          <code>"quotes"</code>.
+          Formulas have <code>+ - * / ^</code> and <code>log exp abs min max diff cumsum last</code>. Put an odd tag in{' '}
+          <code>"quotes"</code>, and name another run’s as <code>run:tag</code>.
         </p>
         {/* A field that lost the focus could move the button from under the click. */}
         <Button look={isWarned ? 'plain' : 'primary'} onMouseDown={(event) => event.preventDefault()} onClick={done}>
@@ -122,7 +129,11 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
 }
 
 /** A formula is unsound after most keys, so during the typing the last sound chart stays. */
-function Preview({ isTyping, ...current }: Omit<PanelProps, 'place'> & { isTyping: boolean }): ReactElement {
+function Preview({
+  isTyping,
+  onRewrite,
+  ...current
+}: Omit<PanelProps, 'place'> & { isTyping: boolean; onRewrite: Rewrite }): ReactElement {
   const [shown, setShown] = useState(current);
   const isHeld = isTyping && current.panel.problems.some((problem) => !shown.panel.problems.includes(problem));
   const isSame = shown.panel === current.panel && shown.runs === current.runs && shown.settings === current.settings;
@@ -130,7 +141,7 @@ function Preview({ isTyping, ...current }: Omit<PanelProps, 'place'> & { isTypin
   return (
     <div className="editor-preview">
       {shown.panel.tags.length > 0 ? (
-        <ScalarPlot {...shown} place="card" />
+        <ScalarPlot {...shown} place="card" onRewrite={isHeld ? () => {} : onRewrite} />
       ) : (
         <p className="message">{shown.panel.problems.join(' ') || 'The chart appears here as you add to it.'}</p>
       )}

@@ -16,7 +16,9 @@ export function FormulaInput({ label, value, onChange }: FormulaInputProps): Rea
   const scalars = useStore(selectScalarTags);
   const tags = useMemo(() => [...scalars.keys()], [scalars]);
   const input = useRef<HTMLInputElement>(null);
+  // As typed, with the spaces around it.
   const [text, setText] = useState(value);
+  if (text.trim() !== value.trim()) setText(value);
   /** Undefined while no completions are offered. */
   const [caret, setCaret] = useState<number>();
   const [active, setActive] = useState(0);

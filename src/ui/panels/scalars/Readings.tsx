@@ -88,7 +88,7 @@ function ReadingRows(props: {
   const remarks = [
     band && `${bandCenter} of ${band.runs === band.of ? band.of : `${band.runs} of ${band.of}`}`,
     isReplaced && 'replaced',
- reading.isStray && 'stray',
+    reading.isStray && 'stray',
     at(difference?.x ?? reading.x),
     step !== undefined && step !== claimedStep && `step ${formatCount(step)}`,
     difference && difference.referenceX !== difference.x && `against ${formatX(heading.axis, difference.referenceX)}`,

@@ -13,6 +13,7 @@ import { Rules } from '../../plot/Rules';
 import type { PanelProps } from '../panel-kind';
 import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
+import { ChartOffers, type Rewrite } from './ChartOffers';
 import { EmptyZoom } from './EmptyZoom';
 import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
@@ -23,9 +24,11 @@ import { formatX } from './x-axis';
 interface ScalarPlotProps extends PanelProps {
   /** Set on one of several plots side by side, which take their axes from it and leave the legend to the panel. */
   shared?: Pick<ChartReply, 'xRange' | 'yRanges'>;
+  /** For an editor, which has the formulas in fields of its own. */
+  onRewrite?: Rewrite;
 }
 
-export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotProps): ReactElement {
+export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: ScalarPlotProps): ReactElement {
   const [plot, dot, span] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const size = useSize(plot);
   const { data, link, windowAt, args, reply, error, isPending } = useChartQuery(
@@ -95,6 +98,9 @@ export function ScalarPlot({ panel, runs, settings, place, shared }: ScalarPlotP
         <p className="panel-note" title={notes}>
           {notes}
         </p>
+      )}
+      {!shared && shown && fits && (
+        <ChartOffers panel={panel} settings={settings} reply={shown.reply} onRewrite={onRewrite} />
       )}
       {place === 'full' && !shared && chart && (
         <StatisticsTable data={chart.data} range={chart.reply.xRange} axis={link.axis} look={chart.look} />

@@ -5,6 +5,7 @@ import type { PanelProps, TileSize } from '../panel-kind';
 import { Pager, Tiles, useTilePage } from '../Tiles';
 import { tagLegendOf, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
+import { ChartOffers } from './ChartOffers';
 import { EmptyZoom } from './EmptyZoom';
 import { notesOn } from './scalar-scene';
 import { ScalarPlot } from './ScalarPlot';
@@ -35,6 +36,7 @@ export function SideBySide(props: PanelProps): ReactElement {
         <p className="panel-note grow" title={notes}>
           {notes}
         </p>
+        {reply && <ChartOffers panel={panel} settings={settings} reply={reply} />}
         <Pager page={page} />
       </div>
       {place === 'full' && reply && <StatisticsTable data={data} range={reply.xRange} axis={link.axis} look={look} />}

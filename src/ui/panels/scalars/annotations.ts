@@ -3,6 +3,8 @@ import { FONT_SIZE, type Geometry, type Ink, type PixelOf, type Shape } from '..
 
 /** Half the size of a cross or an arrowhead. */
 const MARK = 3;
+/** Labels further apart than this do not get in each other's way. */
+const LABEL_WIDTH = 160;
 
 /** An arrowhead at the edge wherever a point lies beyond the y range. */
 export function clippedShapes(points: Float32Array, { plot }: Geometry, ink: Ink): Shape[] {
@@ -49,11 +51,16 @@ export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Geo
   ];
 }
 
-/** Above the line's last stretch in view. */
+/** Above the line's last stretch in view; or, if `prefersEnd` and there is room, after its end. */
 export function labelAt(
   points: Float32Array,
   { plot }: Geometry,
+  prefersEnd = false,
 ): { x: number; y: number; anchor: 'start' | 'end' } | undefined {
+  const [endX, endY] = points.subarray(-2);
+  const hasRoom =
+    endX >= plot.left && endX < plot.left + plot.width - 70 && endY > plot.top && endY < plot.top + plot.height;
+  if (prefersEnd && hasRoom) return { x: endX + 2 * MARK, y: endY + FONT_SIZE / 3, anchor: 'start' };
   let [x, y] = [NaN, Infinity];
   for (let at = points.length - 2; at >= 0 && !(points[at] < x - 40); at -= 2) {
     if (Number.isNaN(points[at + 1]) || points[at] > plot.left + plot.width + 1) continue;
@@ -64,10 +71,13 @@ export function labelAt(
   return { x, y: Math.min(y - 4, plot.top + plot.height - 2), anchor: x < plot.left + 60 ? 'start' : 'end' };
 }
 
-export function spreadOut<Label extends { y: number; text: string }>(labels: Label[], { plot }: Geometry): Label[] {
+export function spreadOut<Label extends { x: number; y: number; text: string }>(
+  labels: Label[],
+  { plot }: Geometry,
+): Label[] {
   const kept: Label[] = [];
   for (const label of labels.sort((a, b) => a.y - b.y)) {
-    const last = kept.at(-1);
+    const last = kept.findLast(({ x }) => Math.abs(x - label.x) < LABEL_WIDTH);
     const freeFrom = (last?.y ?? plot.top - MARK) + FONT_SIZE + 1;
     if (last?.text !== label.text || label.y >= freeFrom + FONT_SIZE)
       kept.push({ ...label, y: Math.max(label.y, freeFrom) });

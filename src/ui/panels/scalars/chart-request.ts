@@ -10,6 +10,7 @@ import { type Answer, useQuery } from '../../hooks/use-query';
 import type { Size } from '../../hooks/use-size';
 import { plotHeightOf } from '../../plot/scene';
 import type { PanelProps } from '../panel-kind';
+import { ownAxisOf } from './x-axis';
 
 /** Roughly what the y axis's labels take. A pixel column need not be exactly one pixel. */
 const AXIS_ROOM = 56;
@@ -41,7 +42,7 @@ function useChartData(panel: Panel, runs: string[], settings: Settings): ChartDa
   }, [panel.series, runs, settings, groups, drawnOver]);
 }
 
-/** A chart that counts points, for want of steps, shares neither zoom nor cursor with those that have steps. */
+/** A chart that counts points or samples shares neither zoom nor cursor with those that have steps. */
 export interface ChartLink {
   axis: XAxis;
   /** Set if the zoom is this panel's own. */
@@ -49,10 +50,10 @@ export interface ChartLink {
   range: Range | undefined;
 }
 
-function useChartLink(panel: Panel, settings: Settings, isOrdinal: boolean): ChartLink {
-  const isOwn = settings.isUnlinked || isOrdinal;
+function useChartLink(panel: Panel, settings: Settings, ownAxis: XAxis | undefined): ChartLink {
+  const isOwn = settings.isUnlinked || ownAxis !== undefined;
   const zoom = useStore(({ view }) => (isOwn ? settings.zoom : view.zoom));
-  const axis = isOrdinal ? 'index' : settings.x;
+  const axis = ownAxis ?? settings.x;
   return useMemo(
     () => ({ axis, panelId: isOwn ? panel.id : undefined, range: zoom?.axis === axis ? zoom.range : undefined }),
     [axis, isOwn, panel.id, zoom],
@@ -99,13 +100,13 @@ export function useChartQuery(
   size: Size | undefined,
   xRange?: Range,
 ): ChartQuery {
-  const [isOrdinal, setIsOrdinal] = useState(false);
+  const [ownAxis, setOwnAxis] = useState<XAxis>();
   const data = useChartData(panel, runs, settings);
-  const link = useChartLink(panel, settings, isOrdinal);
+  const link = useChartLink(panel, settings, ownAxis);
   const windowAt = (size: Size): ChartWindow => chartWindowOf(data, settings, xRange ?? link.range, size);
   const answer = useQuery(size && { data, window: windowAt(size) }, (args, signal) =>
     askOfChart('chart', args, signal),
   );
-  if (answer.reply && answer.reply.isOrdinal !== isOrdinal) setIsOrdinal(answer.reply.isOrdinal);
+  if (answer.reply && ownAxisOf(answer.reply) !== ownAxis) setOwnAxis(ownAxisOf(answer.reply));
   return { ...answer, data, link, windowAt };
 }

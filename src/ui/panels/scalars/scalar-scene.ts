@@ -10,7 +10,7 @@ import { ticksOn } from '../../plot/ticks';
 import { type ChartLook, dashOf, lookAmong, tagLegendOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
-import { describeXAxis } from './x-axis';
+import { describeXAxis, ownAxisOf } from './x-axis';
 
 export interface ScalarScene {
   scene: Scene;
@@ -26,7 +26,7 @@ export function scalarScene(
   yRanges = reply.yRanges,
 ): ScalarScene {
   const look = lookAmong(pageLook, reply.lines);
-  const { title, unit } = describeXAxis(reply.isOrdinal ? 'index' : look.settings.x);
+  const { title, unit } = describeXAxis(ownAxisOf(reply) ?? look.settings.x);
   const xScale = { range: reply.xRange, isLog: window.isLogX };
   const x = { title, scale: xScale, ticks: ticksOn(xScale, xTickCount(size), unit) };
   if (window.heatmap) return heatmapScene(reply, window.heatmap.showsValues, look, size, x);

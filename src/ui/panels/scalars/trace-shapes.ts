@@ -32,7 +32,7 @@ export function traceShapes(
     areaShapes(area, xOf, yPixelOn(geometry, axisOf(area.series)), inkOf(area, 0.22)),
   );
   const labels: Extract<Shape, { kind: 'text' }>[] = [];
-  for (const { line, layer, color, alpha, width, isDense, hasDots, hasLabel } of stroked) {
+  for (const { line, layer, color, alpha, width, isDense, hasDots, hasLabel, ownLabel } of stroked) {
     const vertices = reply.vertices.subarray(line.start, line.end);
     const yOf = yPixelOn(geometry, axisOf(line.series));
     const ink = { ...inkOf(line, alpha), color, liftedColor: look.colorOf(line) };
@@ -53,13 +53,13 @@ export function traceShapes(
     if (dots.length > 0)
       shapes.push({ ...ink, kind: 'dots', points: pixelsOf(dots, xOf, yOf), radius: line.count === 1 ? 3 : 2.2 });
     if (mayClip && !isFaint) shapes.push(...clippedShapes(shape.points, geometry, ink));
-    const place = hasLabel && labelAt(shape.points, geometry);
+    const place = (hasLabel || ownLabel) && labelAt(shape.points, geometry, !hasLabel);
     if (place)
       labels.push({
         ...inkOf(line, 1),
         ...place,
         kind: 'text',
-        text: look.labelOf(line.run ?? ''),
+        text: [hasLabel && look.labelOf(line.run ?? ''), ownLabel].filter(Boolean).join(', '),
         color: text,
         halo: surface,
       });
@@ -79,6 +79,8 @@ function pixelsOf(vertices: Float64Array, xOf: PixelOf, yOf: PixelOf): Float32Ar
 
 /** Points with a break on both sides, which no segment would show. */
 function lonePointsOf(points: Float64Array): Float64Array {
+  // So it is with a line whose points all coincide.
+  if (points.length > 2 && points.every((each, at) => each === points[at % 2])) return points.subarray(0, 2);
   const lone: number[] = [];
   for (let at = 1; at < points.length; at += 2) {
     const isJoined =

@@ -5,6 +5,7 @@ import { useHover } from '../../../store/hover';
 import { useStore } from '../../../store/store';
 import { isolateRuns, pinStep, setZoom } from '../../../store/view/view-actions';
 import type { Probe, ShownChart } from './use-probe';
+import { ownAxisOf } from './x-axis';
 
 /** A shorter drag is a click. */
 const MIN_DRAG = 5;
@@ -43,7 +44,7 @@ function zoomAround(chart: ShownChart, share: number, factor: number, gesture?: 
 
 function pin(chart: ShownChart, reading: Reading | undefined): void {
   const step = chart.link.axis === 'step' ? reading?.x : reading?.step;
-  if (step !== undefined && !chart.reply.isOrdinal)
+  if (step !== undefined && !ownAxisOf(chart.reply))
     pinStep(step === useStore.getState().view.pinnedStep ? undefined : step);
 }
 

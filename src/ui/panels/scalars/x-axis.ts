@@ -7,13 +7,13 @@ import {
   type Unit,
 } from '../../../analysis/format-number';
 import type { Range } from '../../../analysis/series/scale';
-import type { XAxis } from '../../../protocol/charts';
+import type { ChartReply, XAxis } from '../../../protocol/charts';
 
 export const PLAIN_X_AXES = {
   step: { title: 'Step', unit: 'count' },
   relative: { title: 'Steps since start', unit: 'count' },
   elapsed: { title: 'Elapsed time', unit: 'duration' },
-  running: { title: 'Elapsed, less pauses', unit: 'duration' },
+  running: { title: 'Running time', unit: 'duration' },
   clock: { title: 'Clock time', unit: 'clock' },
   index: { title: 'Point index', unit: 'count' },
 } as const;
@@ -22,6 +22,12 @@ export function describeXAxis(axis: XAxis): { title: string; unit: Unit } {
   return axis.startsWith('tag:')
     ? { title: axis.slice('tag:'.length), unit: 'number' }
     : PLAIN_X_AXES[axis as keyof typeof PLAIN_X_AXES];
+}
+
+/** Set where a chart's x cannot be the step that was asked for. */
+export function ownAxisOf({ isOrdinal, stepUnit }: ChartReply): XAxis | undefined {
+  if (isOrdinal) return 'index';
+  return stepUnit === undefined ? undefined : `tag:${stepUnit[0].toUpperCase()}${stepUnit.slice(1)}`;
 }
 
 const FORMATS: Record<Unit, (x: number) => string> = {

@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { plural } from '../../../analysis/format-number';
+import type { ChartReply } from '../../../protocol/charts';
+import { seriesName } from '../../../store/selectors/panels';
+import { replaceFormula, setPageSettings } from '../../../store/view/view-actions';
+
+import type { PanelProps } from '../panel-kind';
+
+export type Rewrite = (from: string, to: string) => void;
+
+/** Switches that only this chart's data calls for. */
+export function ChartOffers({
+  panel: { id, series },
+  settings: { onlyLastAttempt },
+  reply: { earlierAttempts, rewrites },
+  onRewrite = (from, to) => replaceFormula(id, from, to),
+}: Pick<PanelProps, 'panel' | 'settings'> & { reply: ChartReply; onRewrite?: Rewrite }): ReactNode {
+  const [rewrite] = rewrites.filter((each) => each.series < series.length);
+  const hasAttempts = earlierAttempts > 0;
+  if (!rewrite && !hasAttempts) return null;
+  return (
+    <div className="chart-offers row wrap small">
+      {hasAttempts && (
+        <>
+          <span className="muted">
+            {onlyLastAttempt ? 'Hidden: ' : 'The job started over. Paler: '}
+            {plural(earlierAttempts, 'earlier attempt')}.
+          </span>
+          <button
+            type="button"
+            className="link"
+            onClick={() => setPageSettings({ onlyLastAttempt: !onlyLastAttempt || undefined })}
+          >
+            {onlyLastAttempt ? 'Show all attempts' : 'Show only the last'}
+          </button>
+        </>
+      )}
+      {rewrite && (
+        <button
+          type="button"
+          className="link"
+          title={rewrite.formula}
+          onClick={() => onRewrite(seriesName(series[rewrite.series]), rewrite.formula)}
+        >
+          Use the last value at or before each step
+        </button>
+      )}
+    </div>
+  );
+}
