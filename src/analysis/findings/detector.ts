@@ -1,5 +1,5 @@
 import type { Curve } from '../series/curve';
-import type { Finding, GroupData, Waiting } from './finding';
+import type { Companion, Finding, GroupData, Waiting } from './finding';
 import type { Windows } from './windows';
 
 /** One member's points of one tag. */
@@ -19,7 +19,9 @@ export interface TagData {
 }
 
 /** A finding before it has been merged with others about the same ranks. */
-export interface Evidence extends Omit<Finding, 'group' | 'message'> {
+export interface Evidence extends Pick<Finding, 'kind' | 'ranks' | 'tags' | 'step' | 'endStep' | 'view'> {
+  hosts?: string[];
+  moved?: Companion[];
   /** The message, without the names of the blamed ranks before it or a full stop after it. */
   statement: string;
   /** Of evidence that begins together, the strongest speaks. A departure's is the logarithm of its factor. */

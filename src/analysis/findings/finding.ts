@@ -1,21 +1,72 @@
 import type { Curve } from '../series/curve';
 
-export const FINDING_KINDS = ['non-finite', 'spike', 'outlier', 'drift', 'ends-early', 'missing-rank'] as const;
+/** Worth knowing, but no fault: a note never fails a check. */
+export const NOTE_KINDS = ['hang', 'overfits', 'restart'] as const;
+
+/** The worst first. What spoils the model comes before what loses a rank, and that before what only costs time. */
+export const FINDING_KINDS = [
+  'non-finite',
+  'diverges',
+  'ends-early',
+  'missing-rank',
+  'loss-spike',
+  'drift',
+  'leak',
+  'outlier',
+  'moving-straggler',
+  'intermittent',
+  'slowdown',
+  'stall',
+  'spike',
+  ...NOTE_KINDS,
+] as const;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 
+export function isNote(kind: FindingKind): boolean {
+  return NOTE_KINDS.some((note) => note === kind);
+}
+
+/** The kind decides, and within a kind the `size`: the logarithm of a factor, or a share of what was lost. */
+export function severityOf(kind: FindingKind, size: number): number {
+  const within = size > 0 ? Math.min(0.99, 1 - 1 / (1 + size)) : 0;
+  return FINDING_KINDS.length - FINDING_KINDS.indexOf(kind) + Math.round(1000 * within) / 1000;
+}
+
+/** Another tag that changed when a finding began. */
+export interface Companion {
+  tag: string;
+  step: number;
+  /** A sentence of its own, with its figures. */
+  message: string;
+}
+
+/** A fault, or a note. */
 export interface Finding {
   kind: FindingKind;
   group: string;
-  /** The ranks that it blames, ascending. Empty where none can be blamed. */
+  /** The ranks that it blames, ascending. Empty where none can be blamed, or the whole job has it. */
   ranks: number[];
-  /** The evidence, strongest first. */
+  /** The machines that it blames as a whole. */
+  hosts: string[];
+  /** The evidence, strongest first, and then the tags of `moved`. */
   tags: string[];
   /** Where it begins; null where it has no step. */
   step: number | null;
+  /** Where it is over; absent if it lasts, or is a single step. */
+  endStep?: number;
+  /** Higher is worse. From `severityOf`. */
+  severity: number;
   /** One plain sentence with its figures. */
   message: string;
+  /** The earliest and strongest first. */
+  moved: Companion[];
   /** Where to look: how the first tag shows it best, and over which steps. */
-  view: { mode: 'overlay' | 'difference'; steps?: [number, number] };
+  view: {
+    mode: 'overlay' | 'difference';
+    steps?: [number, number];
+    /** Only wall times show it, and the first tag is merely the one that was timed. */
+    isInWallTimes?: boolean;
+  };
 }
 
 export interface GroupMember {

@@ -1,6 +1,6 @@
 import { groupBy } from '../../model/multimap';
 import type { Evidence } from './detector';
-import type { Finding, FindingKind, GroupData } from './finding';
+import { type Finding, type FindingKind, type GroupData, severityOf } from './finding';
 import { listOf } from './wording';
 
 const LASTING: FindingKind[] = ['outlier', 'drift'];
@@ -13,9 +13,10 @@ export function mergeEvidence(group: GroupData, evidence: Evidence[]): Finding[]
   const labels = new Map(group.members.map(({ rank, label }) => [rank, label]));
   return faults
     .filter((fault) => !faults.some((other) => other !== fault && explains(other, fault)))
-    .map(({ kind, ranks, tags, step, statement, view }) => {
+    .map(({ kind, ranks, tags, step, statement, view, strength, hosts = [], moved = [] }) => {
       const names = listOf(ranks.flatMap((rank) => labels.get(rank) ?? []));
-      return { kind, group: group.name, ranks, tags, step, message: `${names && `${names}: `}${statement}.`, view };
+      const [message, severity] = [`${names && `${names}: `}${statement}.`, severityOf(kind, strength)];
+      return { kind, group: group.name, ranks, hosts, tags, step, severity, message, moved, view };
     });
 }
 

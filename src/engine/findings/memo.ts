@@ -7,10 +7,18 @@ const finding: v.GenericSchema<unknown, Finding> = v.object({
   kind: v.picklist(FINDING_KINDS),
   group: v.string(),
   ranks: v.array(v.number()),
+  hosts: v.array(v.string()),
   tags: v.array(v.string()),
   step: v.nullable(anyNumber),
+  endStep: v.optional(anyNumber),
+  severity: v.number(),
   message: v.string(),
-  view: v.object({ mode: v.picklist(['overlay', 'difference']), steps: v.optional(v.tuple([anyNumber, anyNumber])) }),
+  moved: v.array(v.object({ tag: v.string(), step: anyNumber, message: v.string() })),
+  view: v.object({
+    mode: v.picklist(['overlay', 'difference']),
+    steps: v.optional(v.tuple([anyNumber, anyNumber])),
+    isInWallTimes: v.optional(v.boolean()),
+  }),
 });
 
 const memoSchema = v.array(v.tuple([v.number(), v.array(finding)]));
