@@ -5,7 +5,14 @@ import { partsOfId } from '../../model/run-id';
 import type { RunFinding } from '../../protocol/changes';
 import type { State } from '../store';
 import { findingId } from '../view/run-references';
-import { type ChartSettings, DEFAULT_SETTINGS, type RankMode, type Settings, type View } from '../view/view';
+import {
+  type ChartSettings,
+  DEFAULT_SETTINGS,
+  type PanelSettings,
+  type RankMode,
+  type Settings,
+  type View,
+} from '../view/view';
 import { memoLast } from './memo';
 
 /** Past this many ranks, single lines hide each other. */
@@ -111,16 +118,32 @@ const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
 export const selectDrawnOver = (state: State): string[] =>
   drawnOverOf(state.view.spotlight, selectActiveFindings(state));
 
-const pageSettingsOf = memoLast((own: ChartSettings, mode: RankMode): Settings => ({
+const evidenceOf = ({ evidence, tagFilter }: View): View['evidence'] =>
+  evidence?.tagFilter === tagFilter ? evidence : undefined;
+
+function withEvidence<Own extends PanelSettings>(own: Own, evidence: View['evidence']): Own {
+  if (!evidence) return own;
+  const kept = Object.entries(own).filter(([name]) => !evidence.suspended.includes(name));
+  return { ...(Object.fromEntries(kept) as Own), ...(evidence.mode && { mode: evidence.mode }) };
+}
+
+const pageSettingsOf = memoLast((own: ChartSettings, mode: RankMode, evidence: View['evidence']): Settings => ({
   ...DEFAULT_SETTINGS,
-  ...own,
-  mode,
+  ...withEvidence({ ...own, mode }, evidence),
 }));
 
-export const selectPageSettings = (state: State): Settings => pageSettingsOf(state.view.settings, selectMode(state));
+export const selectPageSettings = (state: State): Settings =>
+  pageSettingsOf(state.view.settings, selectMode(state), evidenceOf(state.view));
+
+const panelSettingsOf = memoLast((panels: View['panels'], evidence: View['evidence']): View['panels'] =>
+  evidence ? Object.fromEntries(Object.entries(panels).map(([id, own]) => [id, withEvidence(own, evidence)])) : panels,
+);
+
+/** By panel id, the settings that override the page's. */
+export const selectPanelSettings = ({ view }: State): View['panels'] => panelSettingsOf(view.panels, evidenceOf(view));
 
 /** A new object for a panel with settings of its own, so compare it shallowly. */
 export function selectSettings(state: State, panelId: string): Settings {
-  const own = state.view.panels[panelId];
+  const own = selectPanelSettings(state)[panelId];
   return own ? { ...selectPageSettings(state), ...own } : selectPageSettings(state);
 }

@@ -1,21 +1,8 @@
-import { LIMITS } from '../../format/limits';
-import { escapePattern } from '../../model/pattern';
-import type { RunFinding } from '../../protocol/changes';
-import { selectGroups, selectMode } from '../selectors/runs';
-import { selectPanel } from '../selectors/sections';
 import { notify, selectPlacedLogdirs, updateView, useStore } from '../store';
 import { withIdsForNames, withOwnPlaces } from './run-references';
 import { type ChartSettings, type CustomChart, DEFAULT_VIEW, type PanelSettings, type View, type Zoom } from './view';
 
 const MAX_UNDO = 50;
-const MAX_EVIDENCE_CHARTS = 3;
-/** Removes the settings that could hide a finding's evidence. */
-const UNOBSCURED: PanelSettings = Object.fromEntries(
-  ['mode', 'x', 'reference', 'ignoresOutliers', 'smoothing', 'isUnlinked', 'yMin', 'yMax'].map((name) => [
-    name,
-    undefined,
-  ]),
-);
 
 /** An undefined value removes a setting, so that it is inherited again. */
 function merged<T extends object>(old: T | undefined, change: T): T {
@@ -31,21 +18,34 @@ function withEveryPanel(panels: View['panels'], change: PanelSettings): View['pa
   return Object.keys(panels).reduce((all, id) => withPanel(all, id, change), panels);
 }
 
+/** A setting that the user changes takes effect, whatever "Show me" made of it. */
+function yielding(evidence: View['evidence'], change: PanelSettings): View['evidence'] {
+  if (!evidence) return undefined;
+  const suspended = evidence.suspended.filter((name) => !(name in change));
+  return { ...evidence, mode: 'mode' in change ? undefined : evidence.mode, suspended };
+}
+
 export function toggled(list: readonly string[], name: string): string[] {
   return list.includes(name) ? list.filter((each) => each !== name) : [...list, name];
 }
 
 export function setPageSettings(change: ChartSettings, gesture?: string): void {
-  updateView(({ settings }) => ({ settings: merged(settings, change) }), gesture);
+  updateView(
+    ({ settings, evidence }) => ({ settings: merged(settings, change), evidence: yielding(evidence, change) }),
+    gesture,
+  );
 }
 
 export function setPanelSettings(id: string, change: PanelSettings, gesture?: string): void {
-  updateView(({ panels }) => ({ panels: withPanel(panels, id, change) }), gesture);
+  updateView(
+    ({ panels, evidence }) => ({ panels: withPanel(panels, id, change), evidence: yielding(evidence, change) }),
+    gesture,
+  );
 }
 
 /** Typing a filter opens the sections that match, whatever the user closed before. */
 export function setTagFilter(tagFilter: string): void {
-  updateView({ tagFilter, openSections: {} }, 'tag filter');
+  updateView({ tagFilter, openSections: {}, evidence: undefined }, 'tag filter');
 }
 
 /** Sets the shared zoom, or that of the one panel given. */
@@ -167,38 +167,6 @@ export function replaceFormula(id: string, from: string, to: string): void {
   if (formulas) editCustomChart(id, { formulas }, { rightSeries: replaced(panels[id]?.rightSeries) });
 }
 
-/** Narrows the page to a finding's evidence, in one step of history. */
-export function showFinding({ tags, runs, groupId, view: where }: RunFinding): void {
-  if (tags.length === 0) return updateView({ tab: 'ranks', spotlight: runs, fullScreen: undefined });
-  const state = useStore.getState();
-  const members = selectGroups(state).find(({ id }) => id === groupId)?.runs ?? [groupId];
-  const evidence = tags.slice(0, MAX_EVIDENCE_CHARTS);
-  const pattern = `^(${evidence.map(escapePattern).join('|')})$`;
-  const { selection, settings, panels } = state.view;
-  const showsEvidence = (id: string): boolean =>
-    selectPanel(state, id)?.tags.some(({ name }) => evidence.includes(name)) ?? false;
-  const hidesAny = selection.mode === 'only' || selection.runs.some((run) => members.includes(run));
-  const view: View = {
-    ...state.view,
-    tab: 'charts',
-    kind: 'all',
-    runFilter: '',
-    openSections: {},
-    fullScreen: undefined,
-    spotlight: runs,
-    tagFilter: pattern.length <= LIMITS.patternLength ? pattern : tags[0],
-    selection: hidesAny ? { mode: 'except', runs: [] } : selection,
-    settings: merged<ChartSettings>(settings, UNOBSCURED),
-    panels: Object.keys(panels)
-      .filter(showsEvidence)
-      .reduce((all, id) => withPanel(all, id, UNOBSCURED), panels),
-    zoom: where.steps && where.steps[0] < where.steps[1] ? { axis: 'step', range: where.steps } : undefined,
-  };
-  const mode = where.mode === 'difference' ? 'difference' : selectMode({ ...state, view });
-  useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: state.view.zoom, panels }] });
-  updateView({ ...view, settings: { ...view.settings, mode } });
-}
-
 /** What describes the open data stays as it is, and runs that these logs lack do not hide those that they have. */
 export function applySharedView(shared: View): void {
   const state = useStore.getState();
@@ -211,6 +179,7 @@ export function applySharedView(shared: View): void {
     zoom: undefined,
     pinnedStep: undefined,
     fullScreen: undefined,
+    evidence: undefined,
     isLive: old.isLive,
     ...view,
     chosenDirs: old.chosenDirs,

@@ -127,6 +127,8 @@ export const viewSchema = v.object({
   /** 0 fits the width. */
   columns: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8)), 0),
   fullScreen: v.optional(v.string()),
+  /** What "Show me" lays over the user's settings, for as long as the tag filter is its own. */
+  evidence: v.optional(v.object({ tagFilter: v.string(), mode: v.optional(v.picklist(RANK_MODES)), suspended: names })),
   dismissedFindings: nameList,
   /** Set in a snapshot of some runs, where a rank that was left out is no fault of the job. */
   isExcerpt: flag,

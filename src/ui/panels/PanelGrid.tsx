@@ -1,5 +1,10 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
-import { selectListedRuns, selectPageSettings, selectVisibleRuns } from '../../store/selectors/runs';
+import {
+  selectListedRuns,
+  selectPageSettings,
+  selectPanelSettings,
+  selectVisibleRuns,
+} from '../../store/selectors/runs';
 import { DASHBOARD, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
@@ -33,7 +38,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   );
   const runsOf = useStore(selectRunsOf);
   const pageSettings = useStore(selectPageSettings);
-  const ownSettings = useStore((state) => state.view.panels);
+  const ownSettings = useStore(selectPanelSettings);
   const chosenColumns = useStore((state) => state.view.columns);
   const isFiltered = useStore((state) => state.view.tagFilter !== '');
   const width = matrixRuns ? Math.max(room, matrixRuns.length * MATRIX_TILE.width + CARD_CHROME.width) : room;

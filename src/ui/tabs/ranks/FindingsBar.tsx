@@ -4,8 +4,8 @@ import { plural } from '../../../analysis/format-number';
 import { highlighting, setHighlight } from '../../../store/hover';
 import { selectActiveFindings, selectGroups } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
+import { showFinding } from '../../../store/view/evidence';
 import { findingId } from '../../../store/view/run-references';
-import { showFinding } from '../../../store/view/view-actions';
 import { IconButton } from '../../controls/Button';
 import './ranks.css';
 

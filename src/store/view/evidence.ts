@@ -1,0 +1,81 @@
+import { LIMITS } from '../../format/limits';
+import { escapePattern } from '../../model/pattern';
+import type { RunFinding } from '../../protocol/changes';
+import { selectFlaggedRuns, selectGroups, selectListedRuns, selectMode, selectVisibleRuns } from '../selectors/runs';
+import { selectSections } from '../selectors/sections';
+import { type State, updateView, useStore } from '../store';
+import type { PanelSettings, View } from './view';
+
+const MAX_EVIDENCE_CHARTS = 3;
+
+/** Narrows the page to a finding's evidence, in one step of history. It changes only what would hide that. */
+export function showFinding(finding: RunFinding): void {
+  const state = useStore.getState();
+  const { view: old } = state;
+  const { tags, runs, step, view: where } = finding;
+  // The last finding's ranks make way, and the user's own stay.
+  const flagged = selectFlaggedRuns(state);
+  const kept = old.evidence ? old.spotlight.filter((run) => !flagged.has(run)) : old.spotlight;
+  const shown = { ...withRunsOf(finding, state), spotlight: [...new Set([...kept, ...runs])], fullScreen: undefined };
+  if (tags.length === 0) return updateView({ ...shown, tab: 'ranks' });
+
+  const pattern = `^(${tags.slice(0, MAX_EVIDENCE_CHARTS).map(escapePattern).join('|')})$`;
+  const tagFilter = pattern.length <= LIMITS.patternLength ? pattern : tags[0];
+  const [from, to] = old.zoom?.axis === 'step' ? old.zoom.range : [NaN, NaN];
+  const ownZoom = step !== null && from < step && step < to ? old.zoom : undefined;
+  const zoom = where.steps && where.steps[0] < where.steps[1] ? { axis: 'step' as const, range: where.steps } : ownZoom;
+  const view: View = {
+    ...old,
+    ...shown,
+    tab: 'charts',
+    kind: old.kind === 'scalar' ? 'scalar' : 'all',
+    tagFilter,
+    zoom,
+    evidence: undefined,
+  };
+  const holding = new Set(selectSections({ ...state, view }).map(({ id }) => id));
+  const openSections = Object.fromEntries(
+    Object.entries(old.openSections).filter(([id, isOpen]) => isOpen || !holding.has(id)),
+  );
+  const mode = where.mode === 'difference' ? where.mode : undefined;
+  const evidence = { tagFilter, mode, suspended: hindrancesTo(finding, { ...state, view }) };
+  if (zoom !== old.zoom)
+    useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: old.zoom, panels: old.panels }] });
+  updateView({ ...view, openSections, evidence });
+}
+
+/** The names of the settings that are in use, and could hide the evidence. */
+function hindrancesTo({ kind, view: where }: RunFinding, state: State): string[] {
+  const { settings, panels, zoom } = state.view;
+  const inUse: PanelSettings[] = [settings, ...Object.values(panels)];
+  // Only beside a run's own line does the logged one stay in sight.
+  const losesSpikes = [selectMode(state), ...inUse.map(({ mode }) => mode)].some(
+    (mode) => mode !== undefined && mode !== 'overlay' && mode !== 'side-by-side',
+  );
+  const names: (keyof PanelSettings | false)[] = [
+    'ignoresOutliers',
+    'yMin',
+    'yMax',
+    'isUnlinked',
+    zoom !== undefined && 'x',
+    where.mode === 'difference' && 'reference',
+    kind === 'spike' && losesSpikes && 'smoothing',
+  ];
+  return names.filter((name) => name !== false).filter((name) => inUse.some((own) => own[name] !== undefined));
+}
+
+/** Brings back the blamed runs, and their group only if too little of it is left to compare them with. */
+function withRunsOf({ runs, groupId }: RunFinding, state: State): Pick<View, 'runFilter' | 'selection'> {
+  const { runFilter, selection } = state.view;
+  const visible = selectVisibleRuns(state);
+  const members = selectGroups(state).find(({ id }) => id === groupId)?.runs ?? [groupId];
+  const hasPeer = members.some((run) => visible.has(run) && !runs.includes(run));
+  const needed = (hasPeer ? runs : members).filter((run) => !visible.has(run));
+  const listed = new Set(selectListedRuns(state).map(({ id }) => id));
+  // The filter has to go, but what it hid stays hidden.
+  if (needed.some((run) => !listed.has(run)))
+    return { runFilter: '', selection: { mode: 'only', runs: [...visible, ...needed] } };
+  const isNeeded = new Set(needed);
+  const named = selection.runs.filter((run) => !isNeeded.has(run));
+  return { runFilter, selection: { ...selection, runs: selection.mode === 'only' ? [...named, ...needed] : named } };
+}
