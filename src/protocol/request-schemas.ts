@@ -126,7 +126,11 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
   runSummaries: v.object({
     runs: ids,
     columns: upTo(
-      v.object({ tag: v.string(), statistic: v.picklist(['last', 'min', 'max', 'mean', 'median']) }),
+      v.object({
+        tag: v.string(),
+        statistic: v.picklist(['last', 'min', 'max', 'mean', 'median']),
+        countsNonFinite: v.optional(v.boolean()),
+      }),
       MAX_COLUMNS,
     ),
     steps: v.optional(range),

@@ -6,6 +6,8 @@ import type { Cell, RunRow, Value } from './run-rows';
 export interface TagStatistic {
   tag: string;
   statistic: 'last' | 'min' | 'max' | 'mean' | 'median';
+  /** Also tell of its NaNs and infinities, which takes every point. */
+  countsNonFinite?: boolean;
 }
 
 export interface RunSummary {
@@ -17,6 +19,14 @@ export interface RunSummary {
   stepsPerSecond: number;
   /** One per column; null where the run lacks the tag, or has no point of it in the range. */
   values: (number | null)[];
+  /** Of the columns that asked, those whose tag has NaNs or infinities in the range. */
+  nonFinite?: NonFinite[];
+}
+
+export interface NonFinite {
+  column: number;
+  count: number;
+  firstStep: number;
 }
 
 export interface ScalarChoice {

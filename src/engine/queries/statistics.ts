@@ -1,4 +1,4 @@
-import type { RunSummary, TagStatistic } from '../../analysis/experiments/run-columns';
+import type { NonFinite, RunSummary, TagStatistic } from '../../analysis/experiments/run-columns';
 import type { Curve } from '../../analysis/series/curve';
 import type { Range } from '../../analysis/series/scale';
 import { quantileInPlace } from '../../analysis/series/select';
@@ -6,6 +6,7 @@ import { quantileInPlace } from '../../analysis/series/select';
 import { joinArrays, lowerBound, upperBound } from '../../model/columns';
 import { buildLine, plainSeriesOf } from '../../model/line';
 import { progressOf } from '../../model/history';
+import { listAt } from '../../model/multimap';
 import { type Run, wallTimesOf } from '../../model/run';
 import type { Statistics, TraceId } from '../../protocol/charts';
 import { isStored } from '../../segments/pieces';
@@ -57,26 +58,50 @@ export function* summariseRuns(
   const cells = columns.flatMap((column, index) => runs.map((run, row) => ({ run, row, column, index })));
   const unknown: typeof cells = [];
   yield* mapSliced(cells, (cell) => {
-    const stored = steps ? undefined : storedFigureOf(cell.run, cell.column);
+    const stored = steps || cell.column.countsNonFinite ? undefined : storedFigureOf(cell.run, cell.column);
     if (stored === undefined) unknown.push(cell);
     else values[cell.row][cell.index] = stored;
   });
+  const nonFinite = new Map<number, NonFinite[]>();
   const ahead = new ReadAhead(unknown, ({ run, column }) => [{ run, tags: [column.tag] }], false);
   for (const [turn, { run, row, column, index }] of unknown.entries()) {
     yield ahead.before(turn);
-    values[row][index] = figureOf((yield* pinTag([run], 'scalar', column.tag))[0], column, steps);
+    const curves = curvesOf((yield* pinTag([run], 'scalar', column.tag))[0], column.tag);
+    values[row][index] = figureOf(curves, column, steps);
+    const failed = column.countsNonFinite && nonFiniteIn(curves, steps);
+    if (failed) listAt(nonFinite, row).push({ column: index, ...failed });
   }
   const finiteOrNaN = (value: number): number => (Number.isFinite(value) ? value : NaN);
   return yield* mapSliced(runs, (run, row) => {
     const { firstWallTime, lastWallTime } = wallTimesOf(run.parts);
     const times = { firstWallTime: finiteOrNaN(firstWallTime), lastWallTime: finiteOrNaN(lastWallTime) };
-    return { run: run.id, ...times, ...progressOf(run), values: values[row] };
+    return {
+      run: run.id,
+      ...times,
+      ...progressOf(run),
+      values: values[row],
+      ...(nonFinite.has(row) && { nonFinite: nonFinite.get(row) }),
+    };
   });
 }
 
-function figureOf(run: Run, { tag, statistic }: TagStatistic, steps?: Range): number | null {
+function curvesOf(run: Run, tag: string): Curve[] {
   const pieces = buildLine(run, tag)?.solid.flatMap((stretch) => stretch.pieces) ?? [];
-  const curves = pieces.map(({ step, value }) => ({ x: step, y: value }));
+  return pieces.map(({ step, value }) => ({ x: step, y: value }));
+}
+
+function nonFiniteIn(
+  curves: readonly Curve[],
+  [from, to]: Range = [-Infinity, Infinity],
+): Omit<NonFinite, 'column'> | undefined {
+  let [count, firstStep] = [0, NaN];
+  for (const { x, y } of curves)
+    for (let i = lowerBound(x, from), end = upperBound(x, to); i < end; i++)
+      if (y[i] - y[i] !== 0 && count++ === 0) firstStep = x[i];
+  return count > 0 ? { count, firstStep } : undefined;
+}
+
+function figureOf(curves: readonly Curve[], { statistic }: TagStatistic, steps?: Range): number | null {
   const statistics = statisticsOf(curves, steps);
   if (statistics.count === 0) return null;
   return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];

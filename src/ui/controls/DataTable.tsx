@@ -10,6 +10,8 @@ export type Cell = string | number | boolean | null | undefined;
 export interface Column<Row> {
   id: string;
   title: string;
+  /** Stands beside the title. */
+  mark?: ReactNode;
   /** In pixels. A column that wraps takes what the others leave, and at least this. */
   width: number;
   /** What it sorts by, and what it shows if there is no `render`. */
@@ -122,7 +124,7 @@ function Heading<Row>({
   sort,
   onSort,
 }: { column: Column<Row> } & Pick<DataTableProps<Row>, 'sort' | 'onSort'>): ReactElement {
-  const { id, title, width, isNumeric, wraps } = column;
+  const { id, title, mark, width, isNumeric, wraps } = column;
   const own = sort?.column === id ? sort : undefined;
   const Arrow = own?.isDescending ? ArrowDown : ArrowUp;
   return (
@@ -137,6 +139,7 @@ function Heading<Row>({
         title={title}
         onClick={() => onSort({ column: id, isDescending: own ? !own.isDescending : false })}
       >
+        {mark}
         <span className="clip">{title}</span>
         {own && <Arrow aria-hidden />}
       </button>

@@ -1,11 +1,12 @@
 import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
 import { deviationAmong } from '../../../analysis/experiments/deviation';
-import type { RunSummary, TagStatistic } from '../../../analysis/experiments/run-columns';
-import { formatClock, formatCount, formatNumber } from '../../../analysis/format-number';
+import type { NonFinite, RunSummary, TagStatistic } from '../../../analysis/experiments/run-columns';
+import { formatClock, formatCount, formatNumber, plural } from '../../../analysis/format-number';
+import { groupBy } from '../../../model/multimap';
 import { ask } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
-import { selectFlaggedRuns, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
+import { selectFlaggedRuns, selectGroups, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
 import type { View } from '../../../store/view/view';
@@ -23,6 +24,19 @@ const NO_ROWS: RunSummary[] = [];
 const NO_COLUMNS: TagStatistic[] = [];
 /** From here on, an arrow says what the colour does. */
 const MARKED_FROM = 0.6;
+const MARK_WIDTH = 36;
+
+const describeNonFinite = ({ count, firstStep }: NonFinite): string =>
+  `NaN or infinity at ${plural(count, 'point')}, from step ${formatCount(firstStep)}`;
+
+/** Every statistic but the last value passes over NaNs, so a figure alone would look healthy. */
+function NonFiniteMark({ words }: { words: string }): ReactElement {
+  return (
+    <span className="non-finite-mark" role="img" aria-label={words} title={words}>
+      NaN
+    </span>
+  );
+}
 
 export function setRanksTab(change: View['ranksTab']): void {
   updateView(({ ranksTab }) => ({ ranksTab: { ...ranksTab, ...change } }));
@@ -44,6 +58,8 @@ export function RankTable({
     useStore(selectLabelOf),
   ];
   const entries = useStore(({ catalog }) => catalog.runs);
+  const groups = useStore(selectGroups);
+  const isGroupedByPattern = useStore(({ view }) => view.grouping.by === 'pattern');
   const sort = useStore(({ view }) => view.ranksTab.sort);
   const steps = useStore(({ view }) => (view.zoom?.axis === 'step' ? view.zoom.range : undefined));
   const [theme, colors, isNarrow] = [useTheme(), useColors(), useIsNarrow()];
@@ -54,27 +70,42 @@ export function RankTable({
 
   const columns = useMemo((): Column<RunSummary>[] => {
     const hostOf = new Map(entries.map(({ id, host }) => [id, host]));
+    // A rank is set against its own job, unless a pattern has corrected what the jobs are.
+    const groupOf = new Map(groups.flatMap(({ id, runs }) => runs.map((run) => [run, id])));
+    for (const { id, group } of isGroupedByPattern ? [] : entries) if (group) groupOf.set(id, group.id);
+    const peers = [...groupBy(rows, ({ run }) => groupOf.get(run)).values()];
     const figure = (
       id: string,
       title: string,
       value: (row: RunSummary) => number | null,
       format: (value: number) => string,
+      nonFiniteOf?: (row: RunSummary) => NonFinite | undefined,
     ): Column<RunSummary> => {
-      const deviationOf = deviationAmong(rows.map(value));
+      const deviations = new Map(
+        peers.flatMap((own) => {
+          const among = deviationAmong(own.map(value));
+          return own.map((row) => [row, among(value(row))]);
+        }),
+      );
+      const deviationOf = (row: RunSummary): number => deviations.get(row) ?? 0;
+      const failing = nonFiniteOf ? rows.filter(nonFiniteOf).length : 0;
       return {
         id,
         title,
         value,
+        mark: failing > 0 && <NonFiniteMark words={`NaN or infinity in ${plural(failing, noun.toLowerCase())}`} />,
         isNumeric: true,
-        width: Math.min(190, Math.max(104, 40 + 6.5 * title.length)),
+        width: Math.min(190, Math.max(104, 40 + 6.5 * title.length)) + (failing > 0 ? MARK_WIDTH : 0),
         style: (row) => ({
-          background: `rgb(${DIVERGING[theme](0.5 + Math.sign(deviationOf(value(row))) / 2).join(' ')} / ${0.32 * deviationOf(value(row)) ** 2})`,
+          background: `rgb(${DIVERGING[theme](0.5 + Math.sign(deviationOf(row)) / 2).join(' ')} / ${0.32 * deviationOf(row) ** 2})`,
         }),
         render(row) {
-          const [own, deviation] = [value(row), deviationOf(value(row))];
+          const [own, deviation] = [value(row), deviationOf(row)];
           const Arrow = deviation > 0 ? ArrowUp : ArrowDown;
+          const failed = nonFiniteOf?.(row);
           return (
             <span className="row end">
+              {failed && <NonFiniteMark words={describeNonFinite(failed)} />}
               {Math.abs(deviation) >= MARKED_FROM && <Arrow role="img" aria-label={deviation > 0 ? 'high' : 'low'} />}
               {own !== null && format(own)}
             </span>
@@ -107,7 +138,7 @@ export function RankTable({
       {
         id: 'write',
         title: 'Last write',
-        width: 164,
+        width: 172,
         isMinor: true,
         isNumeric: true,
         value: ({ lastWallTime }) => lastWallTime,
@@ -117,9 +148,17 @@ export function RankTable({
         ...figure('pace', 'Steps per second', ({ stepsPerSecond }) => stepsPerSecond, orBlank(formatNumber)),
         isMinor: true,
       },
-      ...shown.map(({ tag }, index) => figure(`tag:${tag}`, tag, ({ values }) => values[index], formatNumber)),
+      ...shown.map(({ tag }, index) =>
+        figure(
+          `tag:${tag}`,
+          tag,
+          ({ values }) => values[index],
+          formatNumber,
+          ({ nonFinite }) => nonFinite?.find(({ column }) => column === index),
+        ),
+      ),
     ];
-  }, [entries, rows, shown, noun, chosen, flagged, labelOf, colors, theme, isNarrow]);
+  }, [entries, groups, isGroupedByPattern, rows, shown, noun, chosen, flagged, labelOf, colors, theme, isNarrow]);
   const flaggedFirst = useMemo(
     () =>
       rows.length > (isNarrow ? ROWS_IN_VIEW.narrow : ROWS_IN_VIEW.wide)

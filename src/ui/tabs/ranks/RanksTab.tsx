@@ -75,7 +75,11 @@ export function RanksTab(): ReactElement {
             </span>
           </div>
           <Stallable>
-            <RankTable noun={noun} chosen={chosen} wanted={tags.map((tag) => ({ tag, statistic }))} />
+            <RankTable
+              noun={noun}
+              chosen={chosen}
+              wanted={tags.map((tag) => ({ tag, statistic, countsNonFinite: true }))}
+            />
           </Stallable>
         </div>
       )}
