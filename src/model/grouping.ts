@@ -1,3 +1,4 @@
+import type { HparamValue } from '../format/decode/summary';
 import { type Catalog, ownNameOf, type RunEntry } from './catalog';
 import { directoryOf } from './file-names';
 import { groupBy } from './multimap';
@@ -32,7 +33,7 @@ export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: G
     }));
   }
   const sizeOfJob = new Map(catalog.groups.map(({ id, members }) => [id, members.length]));
-  return [...groupBy(catalog.runs, namerOf(grouping))]
+  return [...groupBy(catalog.runs, namerOf(grouping, catalog.runs))]
     .flatMap(([name, runs]) => {
       if (name === undefined) return [];
       const job = runs[0].group?.id;
@@ -43,21 +44,37 @@ export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: G
     .sort((a, b) => compareNatural(a.name, b.name));
 }
 
+/** One hyperparameter's values, by run id. Often rank 0 alone logs it, so the others take the value that their job agrees on. */
+export function hparamByRun(runs: readonly RunEntry[], name: string): Map<string, HparamValue> {
+  const values = new Map<string, HparamValue>();
+  for (const own of groupBy(runs, (run) => run.group?.id ?? run).values()) {
+    const logged = own.map(({ hparams }) => hparams.find((hparam) => hparam.name === name)?.value);
+    const [shared, other] = new Set(logged.filter((value) => value !== undefined));
+    own.forEach(({ id }, at) => {
+      const value = logged[at] ?? (other === undefined ? shared : undefined);
+      if (value !== undefined) values.set(id, value);
+    });
+  }
+  return values;
+}
+
 function folderIdOf(run: RunEntry): string {
   return idAt(partsOfId(run.id)?.place ?? 0, `${directoryOf(ownNameOf(run))}/`);
 }
 
-function namerOf(grouping: Exclude<Grouping, { by: 'ranks' }>): (run: RunEntry) => string | undefined {
+function namerOf(
+  grouping: Exclude<Grouping, { by: 'ranks' }>,
+  runs: readonly RunEntry[],
+): (run: RunEntry) => string | undefined {
   switch (grouping.by) {
     case 'none':
       return () => undefined;
     case 'folder':
       return (run) => directoryOf(run.name) || run.logdir;
-    case 'hparam':
-      return (run) => {
-        const hparam = run.hparams.find(({ name }) => name === grouping.name);
-        return hparam && `${hparam.name}=${hparam.value}`;
-      };
+    case 'hparam': {
+      const values = hparamByRun(runs, grouping.name);
+      return ({ id }) => (values.has(id) ? `${grouping.name}=${values.get(id)}` : undefined);
+    }
     case 'pattern': {
       const { pattern } = compilePattern(grouping.pattern);
       return (run) =>

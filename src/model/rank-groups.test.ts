@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { scalarLog, span, START_TIME } from '../format/testing/write-log';
+import { joinBytes } from '../format/bytes';
+import { hparamsValues } from '../format/encode/kinds';
+import { scalarLog, span, START_TIME, valueLog } from '../format/testing/write-log';
 import { buildRuns } from './build-runs';
 import { hostOfFile } from './file-names';
 import { groupRuns } from './grouping';
@@ -168,6 +170,19 @@ it.each([
 ])('groups plain runs by %j', (grouping, expected) => {
   const catalog = catalogOf(inside('lr=0.1/seed_0', 'lr=0.1/seed_1', 'lr=0.01/seed_0', 'lr=0.01/seed_1', 'other'));
   expect(groupRuns(catalog, grouping).map(({ name, runs }) => `${name} ${runs.length}`)).toEqual(expected);
+});
+
+it('groups a job’s other ranks by a hyperparameter that only rank 0 logs', () => {
+  const logs = ['a', 'b', 'c'].flatMap((job, index) =>
+    forRanks(2, (rank) => {
+      const hparams = rank === 0 ? [valueLog(hparamsValues([['lr', index % 2]], [], 0))] : [];
+      return [`${job}/rank_${rank}/${E}`, joinBytes([...hparams, scalarLog([0, 1])])];
+    }),
+  );
+  expect(groupRuns(modelOf(Object.fromEntries(logs)).catalog, { by: 'hparam', name: 'lr' })).toMatchObject([
+    { name: 'lr=0', runs: { length: 4 }, areRanks: false },
+    { name: 'lr=1', runs: ['0:b/rank_0', '0:b/rank_1'], areRanks: true },
+  ]);
 });
 
 it.each([

@@ -1,6 +1,6 @@
 import type { HparamValue } from '../../format/decode/summary';
-import type { Catalog, RunEntry } from '../../model/catalog';
-import type { RunGroup } from '../../model/grouping';
+import type { RunEntry } from '../../model/catalog';
+import { hparamByRun, type RunGroup } from '../../model/grouping';
 import { groupBy } from '../../model/multimap';
 import { compareValues } from '../../model/natural-order';
 import { partsOfId } from '../../model/run-id';
@@ -51,10 +51,8 @@ export const DIVERGING: Record<Theme, (share: number) => Rgb> = {
 export const SEQUENTIAL = ramp('#46327e', '#365c8d', '#277f8e', '#1fa187', '#4ac16d', '#c8d930');
 
 /** Each value of a hyperparameter with its colour: a hue each for a few, and a ramp in their order for many. */
-function hparamColors({ runs }: Pick<Catalog, 'runs'>, name: string, theme: Theme): Map<HparamValue, string> {
-  const values = [
-    ...new Set(runs.flatMap(({ hparams }) => hparams.find((each) => each.name === name)?.value ?? [])),
-  ].sort(compareValues);
+function hparamColors(all: Iterable<HparamValue>, theme: Theme): Map<HparamValue, string> {
+  const values = [...new Set(all)].sort(compareValues);
   const colorOf = (index: number): string =>
     values.length <= 8 ? paletteColor(index, theme) : hexOf(SEQUENTIAL(index / (values.length - 1)));
   return new Map(values.map((value, index) => [value, colorOf(index)]));
@@ -86,9 +84,17 @@ function colorsOf(
   if (groups.length > 1 && groups.some(({ areRanks }) => !areRanks)) {
     byPlace(groups).forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
   }
-  const byValue = colorBy ? hparamColors({ runs }, colorBy, theme) : undefined;
-  for (const { id, hparams } of byValue?.size ? runs : []) {
-    runColors.set(id, byValue?.get(hparams.find((each) => each.name === colorBy)?.value ?? NaN) ?? INKS[theme].line);
+  const values = colorBy ? hparamByRun(runs, colorBy) : undefined;
+  if (values?.size) {
+    const byValue = hparamColors(values.values(), theme);
+    const colorOf = (value: HparamValue | undefined): string =>
+      (value !== undefined && byValue.get(value)) || INKS[theme].line;
+    for (const { id } of runs) runColors.set(id, colorOf(values.get(id)));
+    for (const { id, runs: own } of groups) {
+      // Any hue of the palette would pass for a value's.
+      const [shared, ...others] = new Set(own.map((run) => values.get(run)));
+      groupColors.set(id, others.length === 0 ? colorOf(shared) : INKS[theme].band);
+    }
   }
   for (const { run, color } of styles) if (color) runColors.set(run, color);
   return {
