@@ -5,7 +5,7 @@ import { histogramValue, hparamsValues, imageValue, layoutValue } from '../forma
 import { scalarLog, span, START_TIME, valueLog } from '../format/testing/write-log';
 import { countPoints } from './columns';
 import { hparamsInPath } from './hparams';
-import { matchLayoutTags } from './layouts';
+import { matchLayoutTags, matchMargin } from './layouts';
 import { compareNatural } from './natural-order';
 import { scalarPartsOf } from './run';
 import { modelOf } from './testing/model-of';
@@ -119,16 +119,24 @@ describe('layouts', () => {
   ])('fall back to “Server stats” for %j', (tags, expected) => {
     const [{ title, charts }] = modelOf({ [E]: logOf(...tags) }).catalog.layout;
     expect(title).toBe('Server stats');
-    expect(Object.fromEntries(charts.map((each) => [each.title, matchLayoutTags(each.patterns, tags).tags]))).toEqual(
-      expected,
-    );
+    expect(
+      Object.fromEntries(
+        charts.map((each) => [
+          each.title,
+          matchLayoutTags(
+            each.patterns,
+            tags.map((name) => ({ name })),
+          ).tags,
+        ]),
+      ),
+    ).toEqual(expected);
   });
 
   it('are absent where those tags are', () => {
     expect(modelOf({ [E]: logOf('loss') }).catalog.layout).toEqual([]);
   });
 
-  const TAGS = ['loss', 'loss/reg', 'loss_extra', 'Loss', 'rollout (n=5) nRMSE', 'a['];
+  const TAGS = ['loss', 'loss/reg', 'loss_extra', 'Loss', 'rollout (n=5) nRMSE', 'a['].map((name) => ({ name }));
 
   it.each([
     ['loss', ['loss', 'loss/reg', 'loss_extra']],
@@ -139,6 +147,18 @@ describe('layouts', () => {
     ['a[', ['a[']],
   ])('match %s as Python would, or as a tag', (pattern, tags) => {
     expect(matchLayoutTags([pattern], TAGS)).toEqual({ tags, problems: [] });
+  });
+
+  it('match the keys of add_scalars by the tag that was logged', () => {
+    const dirs = ['acc', 'lo', 'hi'].flatMap((tag) =>
+      ['train', 'val'].map((key) => [`${tag}_${key}/${E}`, logOf(tag)]),
+    );
+    const { tags } = modelOf({ [E]: logOf('accuracy'), ...Object.fromEntries(dirs) }).catalog;
+    expect(matchLayoutTags(['acc$'], tags).tags).toEqual(['acc/train', 'acc/val']);
+    expect(matchLayoutTags(['acc/val'], tags).tags).toEqual(['acc/val']);
+    expect(matchMargin({ value: 'acc', lower: 'lo', upper: 'hi' }, tags)).toEqual(
+      ['train', 'val'].map((key) => ({ value: `acc/${key}`, lower: `lo/${key}`, upper: `hi/${key}` })),
+    );
   });
 
   it.each(['(', '', '(?=l)', 'x'.repeat(1001)])('flag bad pattern %# and keep the rest', (bad) => {

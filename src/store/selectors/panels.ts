@@ -1,7 +1,7 @@
 import { parseFormula } from '../../analysis/formula/parse';
 import { type LayoutChart, SERIES_KINDS, type SeriesKind } from '../../format/decode/summary';
 import type { TagEntry } from '../../model/catalog';
-import { matchLayoutTags } from '../../model/layouts';
+import { matchLayoutTags, matchMargin } from '../../model/layouts';
 import { groupBy } from '../../model/multimap';
 import { compilePattern, describePatternProblem } from '../../model/pattern';
 import type { SeriesSpec } from '../../protocol/charts';
@@ -55,10 +55,12 @@ export type ScalarTags = ReadonlyMap<string, TagEntry>;
 
 export function layoutPanel(id: string, chart: LayoutChart, scalars: ScalarTags): Panel {
   if (chart.kind === 'margin') {
-    const series = chart.series.map(({ value, lower, upper }) => ({ tag: value, margin: { lower, upper } }));
+    const series = chart.series
+      .flatMap((margin) => matchMargin(margin, [...scalars.values()]))
+      .map(({ value, lower, upper }) => ({ tag: value, margin: { lower, upper } }));
     return chartPanel(id, chart.title, series, [], scalars);
   }
-  const { tags, problems } = matchLayoutTags(chart.patterns, [...scalars.keys()]);
+  const { tags, problems } = matchLayoutTags(chart.patterns, [...scalars.values()]);
   if (tags.length + problems.length === 0)
     problems.push(`No tag matches ${chart.patterns.join(' or ') || 'this chart'}.`);
   return chartPanel(
