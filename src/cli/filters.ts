@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { gapsOfCopy } from '../model/gaps';
 import { fileTest, type LoadFilter, problemWithFilter } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
 import { withoutSecrets } from '../sources/address';
@@ -34,7 +35,8 @@ export async function listFiles(
 ): Promise<Listing & { name: string }> {
   const filter = filterOf(flags);
   const source = nodeSource(logdir, options);
-  const { files, companions, failures, index } = await source.list(new AbortController().signal);
+  const listing = await source.list(new AbortController().signal);
+  const { files, companions, failures, index } = listing;
   for (const { path, failure } of failures) warn(`${path}: ${failure.cause} ${failure.cure}`);
   if (files.length === 0) {
     throw new UserError(
@@ -51,5 +53,6 @@ export async function listFiles(
     companions: companions.filter(({ path }) => isChosen(path)),
     failures,
     index,
+    ...gapsOfCopy(listing, { kept: chosen.map(({ path }) => path), omitted: files.map(({ path }) => path) }),
   };
 }

@@ -7,11 +7,11 @@ import { findOnce } from '../engine/findings/search';
 import { formatBytes } from '../format/bytes';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
 import { DiskFolder, shareName } from '../segments/disk-folder';
-import { INDEX_FOLDER, isSegmentName, SUMMARIES_NAME } from '../sources/event-files';
-import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
+import { INDEX_FOLDER, isSegmentName, SUMMARIES_NAME, MANIFEST_NAME } from '../sources/event-files';
+import { manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { diskSource } from '../sources/local/disk';
 import { localPath } from '../sources/node-source';
-import type { FileEntry, Source } from '../sources/source';
+import type { FileEntry, Gaps, Source } from '../sources/source';
 import { listOf } from './export-selection';
 import { listFiles } from './filters';
 import { commandEngine, loadWhole, maxMemoryOption, warnOfFileTroubles } from './load';
@@ -82,7 +82,7 @@ async function nameInManifest(logdir: string): Promise<string | undefined> {
 export async function writeIndex(
   logdir: string,
   { shard, maxMemory, name }: IndexOptions,
-  paths?: ReadonlySet<string>,
+  copy?: { paths: ReadonlySet<string>; gaps: Gaps },
 ): Promise<{ files: number; bytes: number; index: FileEntry[] }> {
   const folder = new DiskFolder(path.join(logdir, INDEX_FOLDER));
   const unwritable = (error: unknown): UserError =>
@@ -93,8 +93,8 @@ export async function writeIndex(
   const whole = diskSource(logdir);
   const source = shard
     ? await narrowed(whole, (files) => filesOfShare(files, shard))
-    : paths
-      ? await narrowed(whole, (files) => files.filter((file) => paths.has(file.path)))
+    : copy
+      ? await narrowed(whole, (files) => files.filter((file) => copy.paths.has(file.path)), copy.gaps)
       : whole;
   if (!source) return { files: 0, bytes: 0, index: [] };
   const engine = commandEngine(maxMemory, true);
@@ -127,9 +127,13 @@ export async function writeIndex(
 }
 
 /** Some of a source's files, as it lists them now. Undefined if it has files, and none is chosen. */
-async function narrowed(source: Source, choose: (files: FileEntry[]) => FileEntry[]): Promise<Source | undefined> {
+async function narrowed(
+  source: Source,
+  choose: (files: FileEntry[]) => FileEntry[],
+  { leftOut, cutShort }: Gaps = {},
+): Promise<Source | undefined> {
   const listing = await source.list(new AbortController().signal);
   const files = choose(listing.files);
   if (files.length === 0 && listing.files.length > 0) return undefined;
-  return { name: source.name, pollSeconds: undefined, list: async () => ({ ...listing, files }) };
+  return { name: source.name, pollSeconds: undefined, list: async () => ({ ...listing, files, leftOut, cutShort }) };
 }

@@ -4,7 +4,8 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import type { LoadFilter } from '../model/load-filter';
 import { printable } from '../runtime/node/terminal';
-import { MANIFEST_NAME, manifestOf, manifestText } from '../sources/hosts/manifest';
+import { MANIFEST_NAME } from '../sources/event-files';
+import { manifestOf, manifestText } from '../sources/hosts/manifest';
 import { localPath } from '../sources/node-source';
 import { addRunFilterOptions, listFiles } from './filters';
 

@@ -5,18 +5,19 @@ import type { Command } from 'commander';
 import pLimit from 'p-limit';
 import { plural } from '../analysis/format-number';
 import { copyOf, formatBytes } from '../format/bytes';
+import { gapsOfCopy } from '../model/gaps';
 import type { LoadFilter } from '../model/load-filter';
 import { compareText } from '../model/natural-order';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
 import { DiskFolder } from '../segments/disk-folder';
 import { isInside } from '../sources/address';
-import { INDEX_FOLDER, SUMMARIES_NAME } from '../sources/event-files';
-import { MANIFEST_NAME, manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
+import { INDEX_FOLDER, SUMMARIES_NAME, MANIFEST_NAME } from '../sources/event-files';
+import { manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { packSnapshot } from '../sources/local/pack-snapshot';
 import { leftOutOf } from '../sources/local/snapshot';
 import { whyNotALog, worthReporting } from '../sources/log-content';
-import { type FileEntry, type Listing, SourceError } from '../sources/source';
+import { type FileEntry, type Gaps, type Listing, SourceError } from '../sources/source';
 import { addRunFilterOptions, listFiles } from './filters';
 import { writeIndex } from './index-command';
 import { pageDirectory } from './page-files';
@@ -85,7 +86,8 @@ async function unreadPathsOf(snapshot: string): Promise<string[]> {
 
 async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
-  const logdirs = [{ name: logdir.name, files: logdir.files }];
+  const gaps = (kept: string[], unread: string[]): Gaps => gapsOfCopy(logdir, { kept, unread });
+  const logdirs = [{ name: logdir.name, files: logdir.files, gaps }];
   const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
   leftOut.forEach(warnOf);
   const bytes = await replaceWhole(out, chunks);
@@ -161,8 +163,10 @@ async function finishFolder(
   for (const stale of earlier) if (!kept.has(stale)) await rm(path.join(logs, stale), { force: true });
   const oldIndex = new DiskFolder(path.join(logs, INDEX_FOLDER));
   await oldIndex.remove((await oldIndex.list()).map((file) => file.path));
+  const paths = copied.map((file) => file.path);
+  const gaps = gapsOfCopy(logdir, { kept: paths, unread: leftOut.filter(isUnread).map((file) => file.path) });
   // The logs are published without an index sooner than not at all, as when they are past a limit.
-  const { index } = await writeIndex(logs, { name: logdir.name }, new Set(copied.map((file) => file.path))).catch(
+  const { index } = await writeIndex(logs, { name: logdir.name }, { paths: new Set(paths), gaps }).catch(
     (error: unknown) => {
       if (!(error instanceof UserError)) throw error;
       warn(`No index was written. ${error.message}`);
@@ -171,7 +175,7 @@ async function finishFolder(
   );
   const missed = [...leftOut.filter(isUnread), ...worthReporting(leftOut.filter((each) => !isUnread(each)))];
   const manifest = {
-    ...manifestOf({ ...logdir, index }, { name: logdir.name }),
+    ...manifestOf({ ...logdir, ...gaps, index }, { name: logdir.name }),
     // A failure to read names a place on this machine, which is not for the host.
     ...(missed.length > 0 && {
       failures: missed

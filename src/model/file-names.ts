@@ -30,6 +30,8 @@ export function rankOfFile(path: string): number | undefined {
 
 /** Who opened a file, by its name: `events.out.tfevents.TIME.HOST[.PID.N][SUFFIX]`. */
 export interface Opener {
+  /** As it was written. */
+  fileName: string;
   /** Empty where the name has none. */
   host: string;
   /** `HOST.PID`; without a process id `HOST.TIME`, and without a host the file's name. */
@@ -49,7 +51,14 @@ export function openerOf(path: string): Opener {
   const host = bare.slice(0, bare.length - ending.length);
   const process = host === '' ? name : `${host}.${pid ?? time}`;
   const hasPid = pid !== undefined;
-  return { host, process, hasPid, openedAt: Number(time), label: hasPid ? `${process}.${counter}` : process };
+  return {
+    fileName: name,
+    host,
+    process,
+    hasPid,
+    openedAt: Number(time),
+    label: hasPid ? `${process}.${counter}` : process,
+  };
 }
 
 export function hostOfFile(path: string): string {

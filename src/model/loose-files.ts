@@ -83,7 +83,9 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
     const own = ofRank.filter(({ process, host }) => (file.hasPid ? process === file.process : host === file.host));
     // A start that logged nothing is no run of its own beside one that did.
     const isBlank = rankOf(file) === undefined && file.tags.size + file.parts[0].file.contents.items.size === 0;
-    const [nearest] = (own.length === 0 && isBlank ? ofRank : own).sort((a, b) => gapTo(a) - gapTo(b) || 0);
+    const near = (own.length === 0 && isBlank ? ofRank : own).sort((a, b) => gapTo(a) - gapTo(b) || 0);
+    // Final metrics come after their training, and just before the next trial's.
+    const nearest = (file.tags.size > 0 && near.find(({ firstWallTime }) => firstWallTime <= at)) || near[0];
     if (nearest) joinWriter(nearest, file);
     else writers.push(file);
   }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { joinBytes } from '../format/bytes';
-import { summaryRecord, versionRecord } from '../format/encode/events';
+import { scalarValue, summaryRecord, versionRecord } from '../format/encode/events';
 import { hparamsValues } from '../format/encode/kinds';
 import { scalarLog, span, START_TIME } from '../format/testing/write-log';
 import { fileTest } from './load-filter';
@@ -107,8 +107,9 @@ describe('loose files', () => {
   });
 
   it('are separate runs if they start over, each with its own hyperparameters', () => {
-    const trial = (at) => summaryRecord(START_TIME + at, 0, hparamsValues([['lr', at]], [], 0));
-    expect(loose({ 'a.1.0': log(), 'a.1.1': trial(100), 'a.1.2': log(0, 100, 110), 'a.1.3': trial(210) })).toEqual({
+    const trial = (at) =>
+      summaryRecord(START_TIME + at, 0, [...hparamsValues([['lr', at]], [], 0), scalarValue('best', 1)]);
+    expect(loose({ 'a.1.0': log(), 'a.1.1': trial(109), 'a.1.2': log(0, 100, 110), 'a.1.3': trial(210) })).toEqual({
       'a.1.0?': 'a.1.0 a.1.1',
       'a.1.2?': 'a.1.2 a.1.3',
     });

@@ -1,6 +1,5 @@
 import { SCALARS_PLUGIN } from '../format/decode/decode-value';
 import type { Extent } from '../segments/pieces';
-import { baseName } from '../sources/event-files';
 import { type Opener, openerOf } from './file-names';
 import { compareNatural } from './natural-order';
 import { rawTagOf, type RunPart, wallTimesOf } from './run';
@@ -115,8 +114,8 @@ export function resumes(later: Writer, earlier: Writer): boolean {
 
 /** A second download or a backup has its original's name within its own, and its first point. */
 export function isCopy(a: Writer, b: Writer): boolean {
-  const [own, other] = [a, b].map(({ parts }) => baseName(parts[0].file.path).replace(/ \(\d+\)/, ''));
-  if (a.firstWallTime !== b.firstWallTime || !(own.includes(other) || other.includes(own))) return false;
+  if (a.firstWallTime !== b.firstWallTime) return false;
+  if (!a.fileName.includes(b.fileName) && !b.fileName.includes(a.fileName)) return false;
   return [...a.tags].every((tag) => {
     const [x, y] = [extentOf(a, tag)?.first, extentOf(b, tag)?.first];
     return !x || !y || (x.wallTime === y.wallTime && Object.is(x.value, y.value));

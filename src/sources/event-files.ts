@@ -55,7 +55,10 @@ export function isIndexFile(path: string): boolean {
   return (name === SUMMARIES_NAME || isSegmentName(name)) && `/${path}`.endsWith(`/${INDEX_FOLDER}/${name}`);
 }
 
+export const MANIFEST_NAME = 'rankboard.json';
+
 export function isWorthListing(path: string): boolean {
+  if (baseName(path) === MANIFEST_NAME) return true;
   return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined || isIndexFile(path);
 }
 

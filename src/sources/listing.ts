@@ -13,11 +13,13 @@ import {
   SNIFF_BYTES,
   startsWithRecord,
 } from './event-files';
+import { joinGaps, NotedGaps } from './noted-gaps';
 import { readRange } from './open-bytes';
 import {
   checkFileCount,
   failureOf,
   type FileEntry,
+  type Gaps,
   type Listing,
   type ListingWatcher,
   type OpenBytes,
@@ -32,7 +34,7 @@ export interface FoundFile extends FileEntry {
 }
 
 /** What a source holds before its archives are opened. */
-export interface Found {
+export interface Found extends Gaps {
   files: FoundFile[];
   failures: Listing['failures'];
   /** The user named these files one by one, so they count by their content as well as by their names. */
@@ -51,12 +53,14 @@ export class Lister {
   /** Set once the logdir has turned out to be a lone archive. */
   name: string | undefined;
   private readonly archives: OpenedArchives;
+  private readonly noted: NotedGaps;
 
   constructor(
     private readonly open: OpenBytes,
     private readonly options: ListerOptions = {},
   ) {
     this.archives = new OpenedArchives(open);
+    this.noted = new NotedGaps(open);
   }
 
   /** For a walk that is still going on: passes on the files whose names show them to be event files. */
@@ -110,7 +114,10 @@ export class Lister {
     if (isAlone && listing.files.length === 0 && listing.failures.length > 0) {
       throw new SourceError(listing.failures[0].failure);
     }
-    return { ...tidy(listing), ...(index.length > 0 && { index }) };
+    // A lone archive's failure names no folder of the logdir, since it is all of them.
+    const isCut = this.name !== undefined && listing.failures.some(({ path }) => path === archives[0]?.path);
+    const gaps = joinGaps(found, { cutShort: isCut ? [''] : [] }, ...(await this.noted.among(found.files, signal)));
+    return { ...tidy(listing), ...gaps, ...(index.length > 0 && { index }) };
   }
 
   private roleByName({ path, isEventFile: isVouchedFor }: FoundFile): Role | undefined {

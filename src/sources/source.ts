@@ -58,7 +58,15 @@ export interface FileEntry {
   isFleeting?: boolean;
 }
 
-export interface Listing {
+/** Logs that exist, but are not here or not whole. Each goes by its folder, in which `rank_N` stands for that rank's files. */
+export interface Gaps {
+  /** Ranks that were left out when the logdir was copied. */
+  leftOut?: string[];
+  /** Where files may be cut, or lost: as in a damaged archive. '' is the whole logdir. */
+  cutShort?: string[];
+}
+
+export interface Listing extends Gaps {
   /** Event files only, with archives opened. */
   files: FileEntry[];
   /** Files that show data which is not drawn: profiles and embeddings. */

@@ -33,9 +33,11 @@ interface Ending {
 /** A log that stops well before the others. */
 export function detectEarlyEnds(group: GroupData): Detector {
   const endings: Ending[] = [];
-  const silent = new Set(group.members.keys());
+  const isWhole = (member: number): boolean => !group.members[member].isCut;
+  const silent = new Set([...group.members.keys()].filter(isWhole));
   return {
-    inspect({ tag, lines }) {
+    inspect({ tag, lines: all }) {
+      const lines = all.filter(({ member }) => isWhole(member));
       for (const { member } of lines) silent.delete(member);
       if (!group.areRanks || lines.length < 2) return;
       const lastSteps = lines.map(({ x }) => x[x.length - 1]);

@@ -74,6 +74,8 @@ export interface GroupMember {
   rank: number;
   /** As the sidebar shows it, such as `gpu_2`. */
   label: string;
+  /** Some of its log could not be had, so where it ends says nothing. */
+  isCut?: boolean;
 }
 
 /** Work that yields wherever it could pause, and yields a promise where it must wait for points. */
@@ -88,6 +90,8 @@ export interface GroupData {
   areRanks: boolean;
   /** Ranks that exist but are not members: left out by the user, or with files that gave no data. */
   otherRanks: number[];
+  /** Further ranks may exist where nothing could be listed, as in the lost end of an archive. */
+  mayHaveMoreRanks?: boolean;
   tags: string[];
   /** Where the points are not all at hand: makes one tag ready for `curve`, of some members or of all. */
   open?(tag: string, members?: number[]): Waiting<void>;

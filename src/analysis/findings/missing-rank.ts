@@ -4,7 +4,7 @@ import { listOf } from './wording';
 
 /** A gap between rank numbers that are present. */
 export function detectMissingRanks(group: GroupData): Detector {
-  return { conclude: () => (group.areRanks ? findGaps(group) : []) };
+  return { conclude: () => (group.areRanks && !group.mayHaveMoreRanks ? findGaps(group) : []) };
 }
 
 function findGaps({ members, otherRanks }: GroupData): Evidence[] {

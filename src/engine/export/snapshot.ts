@@ -1,3 +1,4 @@
+import { gapsOfCopy } from '../../model/gaps';
 import type { ArgsOf } from '../../protocol/requests';
 import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
 import type { Failure, OpenBytes } from '../../sources/source';
@@ -16,7 +17,7 @@ export async function* exportSnapshot(
   const wanted = new Set(dataset.runsWith(runs).flatMap(({ parts }) => parts.map(({ file }) => file.id)));
   const logdirs = places
     .flatMap((place) => dataset.logdirs.filter((each) => each.place === place))
-    .map(({ name, logdir: { files, source } }): SnapshotLogdir => {
+    .map(({ name, logdir: { files, source, listing, listedPaths } }): SnapshotLogdir => {
       const own = [...files.values()].filter(({ id }) => wanted.has(id));
       const there = own.filter(({ state }) => state !== 'gone');
       return {
@@ -26,6 +27,8 @@ export async function* exportSnapshot(
           entry.location.kind === 'gzip' ? entry : { ...entry, sizeHint: bytesRead },
         ),
         failures: own.filter(({ state }) => state === 'gone').map(({ path }) => ({ path, failure: GONE })),
+        areLoose: source.isLoose,
+        gaps: (kept, unread) => gapsOfCopy(listing, { kept, unread, omitted: listedPaths }),
         renew: async (path) => source.renew?.(path),
       };
     });

@@ -3,7 +3,6 @@ import { findFindings } from '../../analysis/findings/find';
 import type { Finding, GroupData } from '../../analysis/findings/finding';
 import type { Curve } from '../../analysis/series/curve';
 import { joinArrays } from '../../model/columns';
-import { directoryOf, joinPath, rankOfFile } from '../../model/file-names';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { buildLine, mainStretchOf } from '../../model/line';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
@@ -12,6 +11,7 @@ import type { Dataset } from '../dataset';
 import { inSlices, mapSliced, type Sliced } from '../slices';
 import { pinTag, ReadAhead } from '../storage/pin';
 import { type FindingsMemo, stampOf } from './memo';
+import { NOTHING_UNSEEN, type Unseen, unseenIn } from './unseen';
 
 /** Set by the build to a checksum of the code that finds findings, so that no other build's are taken from an index. */
 declare const FINDINGS_CODE: string | undefined;
@@ -41,9 +41,7 @@ export class FindingsSearch {
     const alone = dataset.runs
       .filter(({ id }) => !grouped.has(id))
       .map(({ id, name }) => ({ id, name, runs: [id], areRanks: false }));
-    const listed = groups.some(({ areRanks }) => areRanks)
-      ? yield* listedRanksOf(dataset)
-      : new Map<string, Set<number>>();
+    const unseen = groups.some(({ areRanks }) => areRanks) ? yield* unseenIn(dataset) : NOTHING_UNSEEN;
     const offSteps = new Set(dataset.catalog.tags.filter(({ ownAxis }) => ownAxis).map(({ name }) => name));
     const memos = new Map(dataset.logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
     const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
@@ -51,12 +49,14 @@ export class FindingsSearch {
 
     const searches = yield* mapSliced([...groups, ...alone], (group): Search => {
       const runs = dataset.runsWith(group.runs);
-      const { data, members, runOfRank } = groupDataOf(group, runs, listed, offSteps, now);
+      const { data, members, runOfRank } = groupDataOf(group, runs, unseen, offSteps, now);
       const inputs = [
         isLive(data),
         data.name,
         data.areRanks,
         data.otherRanks.join(),
+        data.mayHaveMoreRanks,
+        data.members.flatMap(({ rank, isCut }) => (isCut ? [rank] : [])).join(),
         tagFilter,
         ...runs.flatMap(inputsOf),
       ];
@@ -143,20 +143,21 @@ function withPoints({ data, members }: Search): GroupData {
 function groupDataOf(
   { name, areRanks }: RunGroup,
   runs: Run[],
-  listed: ReadonlyMap<string, Set<number>>,
+  unseen: Unseen,
   offSteps: ReadonlySet<string>,
   now: number,
 ): Pick<Search, 'data' | 'members' | 'runOfRank'> {
   const members = runs.map((run, index) => ({ run, rank: areRanks ? (run.rank ?? index) : index }));
   members.sort((a, b) => a.rank - b.rank);
   const runOfRank = new Map(members.map(({ run, rank }) => [rank, run.id]));
-  const listedRanks = (areRanks && listed.get(runs[0].group?.name ?? '')) || [];
+  const listedRanks = areRanks ? unseen.ranksOf(runs[0].group?.name ?? '') : [];
   const lastWallTimes = members.map(({ run }) => wallTimesOf(run.parts).lastWallTime);
   const data: Search['data'] = {
     name,
     areRanks,
     now,
-    members: members.map(({ run, rank }) => ({ rank, label: run.name })),
+    members: members.map(({ run, rank }) => ({ rank, label: run.name, isCut: unseen.isCut(run) })),
+    mayHaveMoreRanks: runs.some(unseen.hidesRanks),
     otherRanks: [...listedRanks].filter((rank) => !runOfRank.has(rank)),
     tags: [...new Set(runs.flatMap((run) => tagsOf(run, 'scalar')))].filter((tag) => !offSteps.has(tag)),
     lastWallTime: lastWallTimes.reduce((a, b) => Math.max(a, b), -Infinity),
@@ -170,25 +171,4 @@ function curveOf(run: Run, tag: string): Curve | undefined {
   const line = buildLine(run, tag);
   const pieces = line && !line.isOrdinal ? mainStretchOf(line)?.pieces : undefined;
   return pieces && { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map(({ value }) => value)) };
-}
-
-/** By the name of each job that there is, the ranks that have a file in the listing, loaded or not. */
-function* listedRanksOf({ logdirs, groups }: Dataset): Sliced<Map<string, Set<number>>> {
-  const ranks = new Map(groups.map(({ name }) => [name, new Set<number>()]));
-  for (const { name, logdir } of logdirs) {
-    for (const path of logdir.listedPaths) {
-      const asRun = joinPath(directoryOf(path), `rank_${rankOfFile(path) ?? ''}`);
-      for (const run of [asRun, joinPath(name, asRun)]) {
-        for (const { 0: digits, index } of run.matchAll(/\d+/g)) {
-          // A job's name is that of the run, or of a folder above it, with a star for one number.
-          const starred = `${run.slice(0, index)}*${run.slice(index + digits.length)}/`;
-          for (let end = starred.indexOf('/', index); end >= 0; end = starred.indexOf('/', end + 1)) {
-            ranks.get(starred.slice(0, end))?.add(Number(digits));
-          }
-        }
-      }
-      yield;
-    }
-  }
-  return ranks;
 }

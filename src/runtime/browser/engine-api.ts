@@ -13,14 +13,14 @@ import {
 } from '../../protocol/requests';
 import { BlobBuilder } from '../../sources/archives/blob-builder';
 import type { HostedOptions } from '../../sources/hosts/hosted';
-import { type Drop, type DroppedFile, droppedSource } from '../../sources/local/dropped';
+import { type Drop, type DroppedFile, droppedSource, type Lacks } from '../../sources/local/dropped';
 import { openBytes } from '../../sources/open-bytes';
 import type { Source } from '../../sources/source';
 
 /** What the engine asks of the page, which alone can hold dropped entries. */
 export interface PageApi {
   /** Hands the files to `take`, a few at a time, as they are found. */
-  listDrop(key: string, take: (files: DroppedFile[]) => void): Promise<void>;
+  listDrop(key: string, take: (files: DroppedFile[]) => void): Promise<Lacks | undefined>;
   renewDrop(key: string, path: string): Promise<File | undefined>;
   snapshotTemplate(): Promise<string>;
 }
@@ -119,17 +119,19 @@ export class EngineApi {
   private async sourceOf(key: string, origin: Origin): Promise<() => Source> {
     if (origin.kind === 'drop') {
       const { name, areLoose, canRenew } = origin;
+      let lacks: Lacks | undefined;
       const list: Drop['list'] = async (onFound) => {
         const files: DroppedFile[] = [];
         const take = (some: DroppedFile[]): void => {
           files.push(...some);
           onFound?.(some);
         };
-        await this.page?.listDrop(key, proxy(take));
+        lacks = await this.page?.listDrop(key, proxy(take));
         return files;
       };
       const renew = async (path: string): Promise<File | undefined> => this.page?.renewDrop(key, path);
-      return () => droppedSource({ name, areLoose, list, renew: canRenew ? renew : undefined });
+      return () =>
+        droppedSource({ name, areLoose, list, lacks: () => lacks ?? {}, renew: canRenew ? renew : undefined });
     }
     try {
       const { hostedSource } = await import('../../sources/hosts/hosted');

@@ -25,6 +25,7 @@ export function workerTransport(endpoint: Endpoint, dropOf: (key: string) => Dro
     async listDrop(key, take) {
       try {
         await listInPieces(dropOf(key), take);
+        return dropOf(key)?.lacks?.();
       } finally {
         (take as Remote<typeof take>)[releaseProxy]();
       }

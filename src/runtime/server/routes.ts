@@ -6,7 +6,7 @@ import sirv from 'sirv';
 import type { EngineService } from '../../engine/service/service';
 import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION } from '../../protocol/requests';
 import { decodePath, parseUrl } from '../../sources/address';
-import { MANIFEST_NAME } from '../../sources/hosts/manifest';
+import { MANIFEST_NAME } from '../../sources/event-files';
 import { failureOf } from '../../sources/source';
 import { type AccessRules, admit } from './access';
 import { createEngineRoutes } from './engine-routes';

@@ -1,5 +1,6 @@
 import { bytesOf } from '../../format/bytes';
 import { cleanAddress, hasScheme, type Login, parseUrl, splitLogin, withScheme } from '../address';
+import { MANIFEST_NAME } from '../event-files';
 import { Lister, type ListerOptions } from '../listing';
 import { openBytes } from '../open-bytes';
 import { failureOf, type Source, SourceError } from '../source';
@@ -16,7 +17,6 @@ import {
   type Traits,
 } from './host';
 import { huggingFace } from './hugging-face';
-import { MANIFEST_NAME } from './manifest';
 import { s3 } from './s3';
 import { presigned, web } from './web';
 

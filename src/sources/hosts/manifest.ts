@@ -1,11 +1,11 @@
 import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { isInside } from '../address';
-import { isArchive, isEventFile } from '../event-files';
+import { isArchive, isEventFile, MANIFEST_NAME } from '../event-files';
 import type { Found } from '../listing';
+import { joinGaps } from '../noted-gaps';
 import { type Listing, type Location, SourceError } from '../source';
 
-export const MANIFEST_NAME = 'rankboard.json';
 const VERSION = 1;
 
 /** An optional field that is malformed is ignored: it costs no data. */
@@ -34,6 +34,9 @@ const ManifestSchema = v.object({
   companions: lenient(v.array(v.string())),
   /** The files of the logdir's index. */
   index: lenient(v.array(v.object({ path: v.string(), size: lenient(v.pipe(Count, v.safeInteger())) }))),
+  /** As in a listing. */
+  leftOut: lenient(v.array(v.string())),
+  cutShort: lenient(v.array(v.string())),
   /** What the writer could not list. */
   failures: lenient(v.array(v.object({ path: v.string(), cause: v.string(), cure: v.string() }))),
 });
@@ -63,11 +66,12 @@ export function badManifestError(reason: string): SourceError {
 }
 
 export function foundInManifest(
-  { files, live, companions = [], index = [], failures = [] }: Manifest,
+  { files, live, companions = [], index = [], failures = [], leftOut, cutShort }: Manifest,
   locate: (path: string) => Location,
 ): Found {
   const found: Found = {
     files: [],
+    ...joinGaps({ leftOut, cutShort }),
     failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
   };
   const named: Manifest['files'] = [...companions.map((path) => ({ path })), ...index];
@@ -106,6 +110,7 @@ export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'nam
     ...(listing.index && {
       index: listing.index.map(({ path, size, sizeHint }) => ({ path, size: size ?? sizeHint })),
     }),
+    ...joinGaps(listing),
     ...(live && failures.length > 0 && { failures }),
   };
 }

@@ -1,10 +1,10 @@
 import { isInside } from '../address';
-import { baseName, isWorthListing } from '../event-files';
+import { baseName, isWorthListing, MANIFEST_NAME } from '../event-files';
 import { checkFileCount, type FailureKind, failureOf, type FileEntry, SourceError } from '../source';
 import type { Crawl } from './crawl';
 import type { HostFound, UrlLocation } from './host';
 import { findLoneFile, isNamedAsFile } from './lone-file';
-import { foundInManifest, MANIFEST_NAME, parseManifest } from './manifest';
+import { foundInManifest, parseManifest } from './manifest';
 
 export type StoredObject = Omit<FileEntry, 'path' | 'location'> & { key: string };
 

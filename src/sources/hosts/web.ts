@@ -1,5 +1,5 @@
 import { decodePath, encodePath, isPresigned, parseUrl, shownUrl } from '../address';
-import { baseName, isEventFile } from '../event-files';
+import { baseName, isEventFile, MANIFEST_NAME } from '../event-files';
 import { RefusalError } from '../http/request';
 import { type FailureKind, failureOf, type HostAdvice, SourceError } from '../source';
 import { SERVER_CORS_RULES } from './cors-rules';
@@ -9,7 +9,7 @@ import { type Host, type HostContext, type HostedLogdir, type HostFound, segment
 import { type IndexPage, parseIndexPage } from './index-page';
 import { ACCEPT_INDEX, type Locate, walkIndexes } from './index-walk';
 import { findLoneFile, isNamedAsFile, loneFile, rememberingEventFile, timeIn } from './lone-file';
-import { badManifestError, foundInManifest, type Manifest, MANIFEST_NAME, parseManifest } from './manifest';
+import { badManifestError, foundInManifest, type Manifest, parseManifest } from './manifest';
 import { bucketLogdir, S3_ADVICE } from './s3';
 
 const ADVICE: HostAdvice = {

@@ -1,12 +1,14 @@
 import { isArchive, isEventFile, isWorthListing } from '../event-files';
 import { Lister } from '../listing';
 import { openBytes } from '../open-bytes';
-import { type FileEntry, type Listing, type ListingWatcher, type Source, SourceError } from '../source';
+import { type FileEntry, type Gaps, type Listing, type ListingWatcher, type Source, SourceError } from '../source';
 
 export interface DroppedFile {
   path: string;
   file: File;
 }
+
+export type Lacks = Gaps & Partial<Pick<Listing, 'failures'>>;
 
 /** Local files that stand as one logdir. */
 export interface Drop {
@@ -15,6 +17,8 @@ export interface Drop {
   areLoose: boolean;
   /** Gives every file. It may also hand some to `onFound` earlier, as it finds them. */
   list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]>;
+  /** What the last `list` lacked. */
+  lacks?(): Lacks;
   /** Present where the browser can give a fresh `File`, which is what following a job takes. */
   renew?(path: string): Promise<File | undefined>;
 }
@@ -47,7 +51,8 @@ export function droppedSource(drop: Drop): Source {
     // A file's size blocks on first use, so it is asked only of files that may count.
     const wanted = dropped.filter(({ path }) => drop.areLoose || isWorthListing(path));
     const files = wanted.map(entryOf);
-    const listing = await lister.list({ files, failures: [], arePicked: drop.areLoose }, signal, watcher);
+    const found = { files, failures: [], arePicked: drop.areLoose, ...drop.lacks?.() };
+    const listing = await lister.list(found, signal, watcher);
     const pathsOfFiles = new Map<Blob, string>(wanted.map(({ path, file }) => [file, path]));
     givenPaths.clear();
     for (const { path, location } of listing.files) {
@@ -84,7 +89,7 @@ export function isNotFound(error: unknown): boolean {
   return (error as Error | undefined)?.name === 'NotFoundError';
 }
 
-function unreadableError(name: string, error: unknown): SourceError {
+export function unreadableError(name: string, error: unknown): SourceError {
   return new SourceError({
     kind: isNotFound(error) ? 'not-found' : 'unreadable',
     cause: `The browser could not read ${name}: it has moved, or you may not read it.`,

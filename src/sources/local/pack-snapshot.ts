@@ -7,6 +7,7 @@ import {
   failureOf,
   type FailureKind,
   type FileEntry,
+  type Gaps,
   limitError,
   type Listing,
   type Location,
@@ -22,6 +23,9 @@ export interface SnapshotLogdir {
   files: FileEntry[];
   /** Files that are known to be missing. */
   failures?: Listing['failures'];
+  areLoose?: boolean;
+  /** What the snapshot lacks of the logdir, given the files that turned out to be unreadable. */
+  gaps?(kept: string[], unread: string[]): Gaps;
   renew?(path: string): Promise<FileEntry | undefined>;
 }
 
@@ -85,8 +89,14 @@ export async function packSnapshot(
   }
   const files = named.reduce((count, { paths }) => count + paths.length, 0);
   if (files === 0) throw nothingLeft(leftOut);
+  const described = logdirs.map(({ files: own, failures = [], areLoose, gaps }, logdir) => {
+    const { paths } = named[logdir];
+    const isPacked = new Set(paths);
+    const unread = [...own, ...failures].map(({ path }) => path).filter((path) => !isPacked.has(asEventFile(path)));
+    return { ...named[logdir], ...(areLoose && { areLoose }), ...gaps?.(paths, unread) };
+  });
   const chunks = [
-    bytesOf(template.slice(0, at) + block({ version: VERSION, view, logdirs: named })),
+    bytesOf(template.slice(0, at) + block({ version: VERSION, view, logdirs: described })),
     ...pieces,
     bytesOf(block({ pieces: pieces.length, leftOut: summaryOf(leftOut) }) + template.slice(at + MARKER.length)),
   ];

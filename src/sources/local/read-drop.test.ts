@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { droppedSource } from './dropped';
 import { fromDataTransfer } from './read-drop';
 
 /** A dropped folder with a log in each of `runs`. A run with an entry in `errors` can no longer be listed. */
@@ -35,4 +36,10 @@ it('leaves out a folder that was deleted, but not one that cannot be read for no
   await drop.list();
   errors.set('deleted', 'NotFoundError').set('locked', 'NotReadableError');
   expect(pathsOf(await drop.list())).toEqual(['locked/tfevents', 'sound/tfevents']);
+});
+
+it('reports a folder that it has never been able to read', async () => {
+  const drop = droppedFolder(['gpu_0', 'gpu_1'], new Map([['gpu_1', 'NotReadableError']]));
+  const { failures } = await droppedSource(drop).list(new AbortController().signal);
+  expect(failures).toMatchObject([{ path: 'gpu_1', failure: { kind: 'unreadable' } }]);
 });

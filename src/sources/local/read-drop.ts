@@ -1,8 +1,9 @@
 import { LIMITS } from '../../format/limits';
 import { nextTask } from '../../format/next-task';
 import { isWorthListing } from '../event-files';
+import type { Listing } from '../source';
 import pLimit from 'p-limit';
-import { type Drop, type DroppedFile, isNotFound } from './dropped';
+import { type Drop, type DroppedFile, isNotFound, unreadableError } from './dropped';
 
 /** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
 export interface LooseFile {
@@ -42,8 +43,10 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
   const inFolder = pLimit(PARALLEL_FOLDERS);
   const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => nextTask().then(call));
   let lastListed: DroppedFile[] = [];
+  let lastFailures: Listing['failures'] = [];
 
   async function list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]> {
+    const failures: Listing['failures'] = [];
     async function visit(entry: FileSystemEntry, path: string, depth: number): Promise<DroppedFile[]> {
       // One level more than the limit is listed, so that the limit is reported and not silently applied.
       if (isDirectory(entry)) return depth > LIMITS.folderDepth ? [] : walk(entry, `${path}/`, depth + 1);
@@ -57,19 +60,24 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
       const visits = (await inFolder(() => ask(() => childrenOf(directory)))).map((entry) => {
         const path = prefix + entry.name;
         // What was deleted meanwhile is simply not there. What only cannot be read now stays as it was.
-        return visit(entry, path, depth).catch((error: unknown) =>
-          isNotFound(error) ? [] : lastListed.filter((file) => `${file.path}/`.startsWith(`${path}/`)),
-        );
+        return visit(entry, path, depth).catch((error: unknown) => {
+          if (isNotFound(error)) return [];
+          const known = lastListed.filter((file) => `${file.path}/`.startsWith(`${path}/`));
+          if (known.length === 0) failures.push({ path, failure: unreadableError(path, error).failure });
+          return known;
+        });
       });
       return (await Promise.all(visits)).flat();
     }
-    return (lastListed = await walk(root, '', 0));
+    [lastListed, lastFailures] = [await walk(root, '', 0), failures];
+    return lastListed;
   }
 
   return {
     name: root.name,
     areLoose: false,
     list,
+    lacks: () => ({ failures: lastFailures }),
     async renew(path) {
       const entry = entries.get(path);
       return entry && fileOf(entry).catch(() => undefined);

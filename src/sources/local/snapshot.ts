@@ -7,7 +7,7 @@ import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { Budget } from '../archives/budget';
 import { baseName } from '../event-files';
-import { SourceError } from '../source';
+import { type Gaps, SourceError } from '../source';
 import type { DroppedFile } from './dropped';
 
 /** Finds the blocks whose text contents `readSnapshot` takes. */
@@ -19,11 +19,20 @@ const BLOCK_START = '<script type="application/json" data-rankboard-snapshot>';
 /** The end block and the rest of the page lie within this much of the file's end. */
 const TAIL_BYTES = 2 ** 17;
 
+const names = v.array(v.string());
 const Versioned = v.object({ version: v.number() });
 const Header = v.object({
   version: v.literal(VERSION),
   view: v.string(),
-  logdirs: v.array(v.object({ name: v.string(), paths: v.array(v.string()) })),
+  logdirs: v.array(
+    v.object({
+      name: v.string(),
+      paths: names,
+      areLoose: v.optional(v.boolean()),
+      leftOut: v.optional(names),
+      cutShort: v.optional(names),
+    }),
+  ),
 });
 const Piece = v.object({ logdir: v.number(), file: v.number(), gzip: v.string() });
 const LeftOutSchema = v.object({
@@ -36,7 +45,7 @@ const End = v.object({ pieces: v.number(), leftOut: v.optional(LeftOutSchema) })
 export type LeftOut = v.InferOutput<typeof LeftOutSchema>;
 
 export interface Snapshot {
-  logdirs: { name: string; files: DroppedFile[] }[];
+  logdirs: (Gaps & { name: string; files: DroppedFile[]; areLoose?: boolean })[];
   /** The end of a link: `?` and any run and tag filters, then `#` and the view state. Either may be absent. */
   view: string;
   /** False if the file was cut short or damaged, so that some data is missing. */
@@ -69,8 +78,8 @@ export async function readSnapshot(blocks: Iterable<string>): Promise<Snapshot |
       [isWhole, leftOut] = [json.pieces === pieces, json.leftOut];
     }
   }
-  const logdirs = header?.logdirs.map(({ name, paths }, logdir) => ({
-    name,
+  const logdirs = header?.logdirs.map(({ paths, ...rest }, logdir) => ({
+    ...rest,
     files: paths.map((path, file) => ({
       path,
       file: new File(parts[logdir][file], baseName(path), { lastModified: 0 }),

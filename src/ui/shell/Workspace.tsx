@@ -16,6 +16,7 @@ import { RanksTab } from '../tabs/ranks/RanksTab';
 import { Header, TAB_PANEL_ID } from './Header';
 import { LoadProgress } from './open/LoadProgress';
 import { LogdirAlerts } from './open/LogdirAlerts';
+import { LooseFilesNote } from './open/LooseFilesNote';
 import { useShortcuts } from './Shortcuts';
 import { Sidebar } from './sidebar/Sidebar';
 import { Toolbar } from './toolbar/Toolbar';
@@ -61,6 +62,7 @@ export function Workspace(): ReactElement {
         <main onPointerDown={closeSidebar} onFocus={closeSidebar}>
           <div className="stack alerts">
             <LogdirAlerts />
+            <LooseFilesNote />
           </div>
           <div key={tab} id={TAB_PANEL_ID} className="tab-content" role="tabpanel" aria-labelledby={`tab-${tab}`}>
             <ErrorBoundary what="This tab">

@@ -15,7 +15,8 @@ export async function openSnapshot(): Promise<void> {
   });
   for (const block of blocks) block.remove();
   syncWithLocation(pageDefaultsOf(snapshot?.view ?? ''));
-  for (const { name, files } of snapshot?.logdirs ?? []) openDrop({ name, areLoose: false, list: async () => files });
+  for (const { name, files, areLoose = false, ...gaps } of snapshot?.logdirs ?? [])
+    openDrop({ name, areLoose, list: async () => files, lacks: () => gaps });
   if (snapshot?.leftOut) {
     updateView({ isExcerpt: true }, NOT_BY_USER);
     notify('warning', `This snapshot leaves out ${describeLeftOut(snapshot.leftOut)}`);
