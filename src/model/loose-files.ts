@@ -27,6 +27,8 @@ import {
 /** By rank, or by place in their launch: the writers of one job. A plain run is a job of one. */
 type Job = Map<number, Writer[]>;
 
+const SAME_END_SECONDS = 60;
+
 /** `isCertain` is false where only the folders could name the runs, or confirm them. */
 export function sortLooseFiles(parts: readonly RunPart[]): { shares: Share[]; isCertain: boolean } {
   const byKind = groupBy(writersOf(parts), (writer) => rankOf(writer) !== undefined);
@@ -80,7 +82,11 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
     const gapTo = ({ firstWallTime, lastWallTime }: Writer): number =>
       Math.max(0, firstWallTime - at, at - lastWallTime);
     const ofRank = writers.filter((writer) => rankOf(writer) === rankOf(file));
-    const own = ofRank.filter(({ process, host }) => (file.hasPid ? process === file.process : host === file.host));
+    const repeatsTagOf = ({ tags }: Writer): boolean =>
+      !file.parts[0].file.contents.isTrial && [...file.tags].some((tag) => tags.has(tag));
+    const own = ofRank
+      .filter(({ process, host }) => (file.hasPid ? process === file.process : host === file.host))
+      .filter((writer) => !repeatsTagOf(writer));
     // A start that logged nothing is no run of its own beside one that did.
     const isBlank = rankOf(file) === undefined && file.tags.size + file.parts[0].file.contents.items.size === 0;
     const near = (own.length === 0 && isBlank ? ofRank : own).sort((a, b) => gapTo(a) - gapTo(b) || 0);
@@ -133,11 +139,14 @@ function withEachRankOnce(set: Writer[]): Writer[][] {
   return byHost.every(isOneJob) ? byHost : set.map((writer) => [writer]);
 }
 
-/** Ranks are processes that began at once. One process with several files is Keras's `train` and `validation`. */
+/** Ranks are processes that began at once, and mostly ended at once. Seeds that run side by side each take their time. */
 function areRanks(set: Writer[]): boolean {
-  const areProcesses =
-    set.every(({ host }) => host !== '') && new Set(set.map((one) => one.process)).size === set.length;
-  return areProcesses && set.every((writer) => areOfOneLaunch(set[0], writer));
+  // Without process ids, two files of one host are most often one program's `train` and `eval`.
+  const idOf = ({ hasPid, process, host }: Writer): string => (hasPid || set.length > 2 ? process : host);
+  const areProcesses = set.every(({ host }) => host !== '') && new Set(set.map(idOf)).size === set.length;
+  const end = set.map(({ lastWallTime }) => lastWallTime).sort((a, b) => a - b)[set.length >> 1];
+  const ending = set.filter(({ lastWallTime }) => Math.abs(lastWallTime - end) <= SAME_END_SECONDS);
+  return areProcesses && 2 * ending.length > set.length && set.every((writer) => areOfOneLaunch(set[0], writer));
 }
 
 /** A launch that resumes exactly one earlier job joins it. */

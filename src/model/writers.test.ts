@@ -120,6 +120,15 @@ describe('loose files', () => {
     expect(Object.keys(loose({ 'a.1.0': log(), 'a.2.0': log() }))).toEqual(['a.1 is 0 of a.*?', 'a.2 is 1 of a.*?']);
   });
 
+  it.each([
+    ['seeds that ran side by side', { 'a.1.0': log(0, 300), 'a.2.0': log(0, 400), 'a.3.0': log(0, 500) }],
+    ['one program’s two logs', { a: log(), 'a.v2': log(0, 100, 1) }],
+    ['a log and its one evaluation', { a: log(), 'a.v2': log(0, 1, 1) }],
+    ['a later run that logs less often', { 'a.1.0': log(), 'a.2.0': log(5, 500, 900, undefined, 5) }],
+  ])('are neither one run nor a job if they are %s', (_, logs) => {
+    expect(Object.keys(loose(logs)).filter((run) => !run.includes(' is '))).toHaveLength(Object.keys(logs).length);
+  });
+
   it('of ranks are one job, also over a restart', () => {
     const logs = {
       'a.1.0rank_0': log(),

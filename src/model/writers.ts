@@ -104,12 +104,14 @@ export function wroteSideBySide(a: Writer, b: Writer): boolean {
 
 /** Whether `later` takes up the steps of `earlier` from a checkpoint, and does not start over. */
 export function resumes(later: Writer, earlier: Writer): boolean {
-  const isAfter = later.firstWallTime >= earlier.lastWallTime && !differInHparams(later, earlier);
+  const hasItsTags = [...later.tags].every((tag) => earlier.tags.has(tag));
+  const isAfter = hasItsTags && later.firstWallTime >= earlier.lastWallTime && !differInHparams(later, earlier);
   const series = isAfter ? sharedSeriesOf(later, earlier) : undefined;
   if (series === undefined || series === 'left out') return false;
-  const [{ first }, before] = series;
-  const stride = strideOf(before);
-  return first.step > before.first.step + stride && first.step <= before.last.step + 2 * stride;
+  const [own, before] = series;
+  const stride = Math.max(strideOf(own), strideOf(before));
+  const start = before.first.step + Math.max(stride, SAME_START_SHARE * stepsIn(before));
+  return own.first.step > start && own.first.step <= before.last.step + 2 * stride;
 }
 
 /** A second download or a backup has its original's name within its own, and its first point. */
