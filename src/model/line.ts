@@ -102,9 +102,12 @@ function countBefore({ step, wallTime }: ScalarColumns, { before, after, step: f
 
 export function applyHistory(attempts: readonly Attempt[], parts: readonly SeriesPart[]): Line {
   const line: Line = { solid: [], replaced: [], earlier: [], strays: [], restarts: [], isOrdinal: false };
-  const shares = sharesOf(attempts, parts);
   const [oneStep] = parts[0].pieces[0].step;
   const hasOneStep = parts.every(({ pieces }) => pieces.every(({ step }) => step.every((each) => each === oneStep)));
+  // Most series, of which a chart may have thousands.
+  if (attempts.length === 1 && parts.length === 1 && !hasOneStep && isInOrder(parts[0].pieces))
+    return { ...line, solid: [{ pieces: parts[0].pieces.map((columns) => inAttempt(columns, 0)) }] };
+  const shares = sharesOf(attempts, parts);
   let lastWritten = -Infinity;
   attempts.forEach(({ restart }, attempt) => {
     const last = line.solid.at(-1);

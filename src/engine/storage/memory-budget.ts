@@ -1,8 +1,9 @@
 import type { Keeper } from './keeper';
 
 // Shares of the budget. What was read from segments may take another quarter, and the charts in use a half.
-const SPILLS_AT = 1 / 4;
-const PARSERS_WAIT_AT = 1 / 2;
+// The allocator keeps what a parser's thread has once used, so what waits to be written counts for good.
+const SPILLS_AT = 1 / 8;
+const PARSERS_WAIT_AT = 1 / 4;
 const READER_SHARE = 1 / 4;
 /** With somewhere to write, what cannot go there may take this much beyond the budget's share: tables, archives, batches on their way. */
 const ALLOWANCE_BYTES = 2 ** 28;
