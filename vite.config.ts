@@ -4,14 +4,13 @@ import { viteSingleFile } from 'vite-plugin-singlefile';
 import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
 import { declarations } from './scripts/declarations.ts';
 import { findingsCode } from './scripts/findings-code.ts';
-import { servedPreloads } from './scripts/served-preloads.ts';
 
 /** The parser loads its pattern engine lazily, which gains nothing in a bundle that also holds the engine. */
 const SHARED_LAZY_IMPORT = { checks: { ineffectiveDynamicImport: false } };
 
 const page: UserConfig = {
   base: './',
-  plugins: [react(), contentSecurityPolicy(false), servedPreloads()],
+  plugins: [react(), contentSecurityPolicy(false)],
   worker: { format: 'es', rolldownOptions: SHARED_LAZY_IMPORT },
   build: {
     license: { fileName: 'licenses.md' },

@@ -64,7 +64,7 @@ const { rounds, only, parts, leaks } = command.opts();
 if (!LAUNCH_OPTIONS.executablePath) command.error(`The benchmark needs Chromium. ${HOW_TO_GET_CHROMIUM}`);
 
 function printScriptSizes(): void {
-  const html = readFileSync(path.join(DIST, 'index.html'), 'utf8').replace(/<link rel="served-preload".*/g, '');
+  const html = readFileSync(path.join(DIST, 'index.html'), 'utf8');
   const scripts = readdirSync(path.join(DIST, 'assets')).filter((name) => name.endsWith('.js'));
   const kilobytes = (names) =>
     Math.round(

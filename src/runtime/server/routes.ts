@@ -24,7 +24,7 @@ export interface Site extends AccessRules {
 }
 
 export function createRoutes(site: Site): RequestListener {
-  const sendPage = createPageRoutes(site.pageDirectory, site.logdirs.size > 0);
+  const sendPage = createPageRoutes(site.pageDirectory);
   const askEngine = createEngineRoutes(site.service, site.corsOrigins);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -76,7 +76,6 @@ async function sendFromLogdir(
 /** The built page, compressed. Its HTML gains the tag that tells it of this server's engine. */
 function createPageRoutes(
   directory: string,
-  hasLogs: boolean,
 ): (request: IncomingMessage, response: ServerResponse, path: string) => Promise<void> {
   // `dev` reads the folder on each request, so that a rebuilt page is served whole.
   const sendAsset = sirv(directory, {
@@ -89,8 +88,7 @@ function createPageRoutes(
   const compress = compression({ level: 4 });
   return async (request, response, path) => {
     if (/^\/(index(\.html)?)?$/.test(path)) {
-      const built = await readFile(join(directory, 'index.html'), 'utf8');
-      const html = hasLogs ? built.replaceAll('rel="served-preload"', 'rel="modulepreload"') : built;
+      const html = await readFile(join(directory, 'index.html'), 'utf8');
       return sendText(
         response,
         200,
