@@ -20,7 +20,7 @@ import { bytesOf, joinBytes } from '../../src/format/bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue, versionRecord } from '../../src/format/encode/events';
 import { histogramValue, hparamsValues, imageValue, textValue } from '../../src/format/encode/kinds';
 import { anyDamage, damaged } from '../../src/format/testing/damage';
-import { span, START_TIME } from '../../src/format/testing/write-log';
+import { markerRecord, span, START_TIME } from '../../src/format/testing/write-log';
 import { corpusCases } from '../support/corpus';
 import { scratchFolders } from '../support/scratch';
 import { answersOf, freshAnswersOf, opened } from './answers';
@@ -52,7 +52,7 @@ it.each(corpusCases().map((each, at) => ({ ...each, at })))(
   },
 );
 
-const STYLES = ['plain', 'tensors', 'borrows', 'trial', 'diverges', 'rolls-back', 'media'] as const;
+const STYLES = ['plain', 'tensors', 'borrows', 'trial', 'diverges', 'rolls-back', 'marks', 'media'] as const;
 
 /** Two editions of a log differ in one value in the middle, so they have the same size and the same first and last bytes. */
 function logOf(style: (typeof STYLES)[number], steps: number, delay: number, edition: number): Uint8Array {
@@ -75,6 +75,10 @@ function logOf(style: (typeof STYLES)[number], steps: number, delay: number, edi
   });
   const hparams =
     style === 'trial' ? [summaryRecord(START_TIME + delay, 0, hparamsValues([['lr', NaN]], ['loss'], 0))] : [];
+  if (style === 'marks') {
+    records.splice(steps >> 1, 0, markerRecord(steps >> 2, START_TIME + delay + 1.37 * (steps >> 1) - 0.5));
+    records.unshift(markerRecord(6, START_TIME + delay));
+  }
   return joinBytes([versionRecord(START_TIME), ...hparams, ...records]);
 }
 

@@ -29,9 +29,9 @@ test('sliders follow the attempt that stands, and mark what was replaced', async
   const panel = await showTag(page, 'picture');
   await expect(panel.getByRole('status')).toHaveText('step 40, 2 of 2');
   await expect(panel.locator('img')).toHaveJSProperty('naturalWidth', 2);
-  await expect(panel.getByText('Replaced by a restart')).toBeHidden();
+  await expect(panel.getByTitle('Replaced by a restart')).toBeHidden();
   await panel.getByRole('slider').press('End');
-  await expect(panel.getByText('Replaced by a restart')).toBeVisible();
+  await expect(panel.getByTitle('Replaced by a restart')).toBeVisible();
   await expect(panel).toContainText('step 50, replaced');
   await expect(await showTag(page, 'weights')).toContainText('Left out: 3 histograms from before a restart.');
 

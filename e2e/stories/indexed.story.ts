@@ -88,8 +88,8 @@ for (const [name, start] of Object.entries(HOSTS)) {
 
       const points = await open(page, dir);
       const dropped = await look();
- await page.getByLabel('Filter tags').fill('');
- const table = await exportedTable(page);
+      await page.getByLabel('Filter tags').fill('');
+      const table = await exportedTable(page);
       const host = await start(folder);
       try {
         const sent = meter(page, host.url);

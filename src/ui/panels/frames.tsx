@@ -101,12 +101,16 @@ export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: {
   if (!frame) return <div className="grow" />;
   const { repeats, isReplaced } = frames[index];
   const text = `step ${formatCount(frame.step)}${repeats > 1 ? `, ${frame.nth + 1} of ${repeats}` : ''}`;
-  const hasReplaced = frames.some((each) => each.isReplaced);
   const widest =
     `step ${formatCount(frames[frames.length - 1].step)}`.length + (repeats > 1 ? 6 + 2 * String(repeats).length : 0);
   return (
     <div className="frame-slider row grow small">
-      <output aria-live="off" style={{ minWidth: `${0.9 * widest}ch` }}>
+      <output
+        aria-live="off"
+        className={isReplaced ? 'replaced' : undefined}
+        title={isReplaced ? 'Replaced by a restart' : undefined}
+        style={{ minWidth: `${0.9 * widest}ch` }}
+      >
         {text}
       </output>
       {frames.length > 1 && (
@@ -120,12 +124,6 @@ export function FrameSlider({ choice: { frames, index, frame, chooseFrame } }: {
           value={frames[index].index}
           onChange={({ target }) => chooseFrame(frameAt(frames, listedNearest(frames, target.valueAsNumber)) ?? frame)}
         />
-      )}
-      {hasReplaced && (
-        // It keeps its room, so that the slider does not move under the pointer.
-        <span className="replaced-mark" style={{ visibility: isReplaced ? 'visible' : 'hidden' }}>
-          Replaced by a restart
-        </span>
       )}
     </div>
   );
