@@ -54,9 +54,22 @@ describe.concurrent('rankboard check', () => {
           kind: 'outlier',
           group: 'gpu_*',
           ranks: [2],
+          hosts: [],
           tags: ['get_time', 'sync_time'],
           step: 450,
           message: "gpu_2: get_time is 8x the other ranks' from step 450.",
+        },
+      ],
+      notes: [],
+      jobs: [
+        {
+          name: 'gpu_*',
+          runs: ['gpu_0', 'gpu_1', 'gpu_2', 'gpu_3'],
+          state: expect.any(String),
+          lastStep: 799,
+          goodput: 1,
+          lostSteps: 0,
+          lostSeconds: 0,
         },
       ],
     });

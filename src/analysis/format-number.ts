@@ -50,6 +50,11 @@ export function formatDuration(seconds: number): string {
   return hours ? pair(`${hours} h`, minutes, 'min') : pair(`${minutes} min`, whole % 60, 's');
 }
 
+/** To the minute, for a sentence. */
+export function formatRoughly(seconds: number): string {
+  return formatDuration(seconds < 90 ? Math.round(seconds) : 60 * Math.round(seconds / 60));
+}
+
 export type Unit = 'number' | 'count' | 'duration' | 'clock';
 
 /** The greatest time that a Date can hold. */

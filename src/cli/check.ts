@@ -1,43 +1,94 @@
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
-import { findOnce } from '../engine/findings/search';
+import { caveatOn, coverageOf } from '../analysis/jobs/coverage';
+import type { Engine } from '../engine/engine';
+import { publicFinding, publicJobs, reportOn } from '../engine/findings/report';
+import type { Catalog } from '../model/catalog';
+import { type Grouping, groupRuns, type RunGroup } from '../model/grouping';
+import { jobsIn } from '../model/jobs';
 import { tagsOf } from '../model/run';
 import { printable, UserError } from '../runtime/node/terminal';
 import { addCacheOptions } from './cache';
-import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
+import { type CheckOptions, FAULT_KINDS, parseGrouping, parseKinds, parseSeconds } from './check-options';
+import { lineOf, watchLogdir } from './check-watch';
+import { addLoadOptions, warnOfFileTroubles, withLogdir } from './load';
+
+const HELP = `
+Kinds: ${FAULT_KINDS.join(', ')}
+
+Examples:
+  rankboard check runs/heat || scancel "$SLURM_JOB_ID"
+  rankboard check runs/heat --watch --kinds non-finite,stall | while read -r line; do scancel "$SLURM_JOB_ID"; done &`;
 
 export function addCheckCommand(program: Command): void {
   addCacheOptions(addLoadOptions(program.command('check')))
-    .description('name the rank that misbehaves; exit 1 if there are findings')
-    .option('--json', 'print the groups and findings as JSON')
-    .addHelpText('after', '\nExample:\n  rankboard check runs/heat || scancel "$SLURM_JOB_ID"')
-    .action((logdir: string, options: LoadOptions & { json?: boolean }) =>
-      withLogdir(logdir, options, async (engine) => {
-        warnOfFileTroubles(engine);
-        const { catalog } = engine.dataset;
-        if (catalog.runs.length === 0) throw new UserError('No record could be read, so there is nothing to check.');
-        const hasScalars = engine.dataset.runs.some((run) => tagsOf(run, 'scalar').length > 0);
-        // A mistyped filter must not pass for a healthy job.
-        if (!hasScalars && (options.tags || options.excludeTags)) {
-          throw new UserError('The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.');
-        }
-        const found = await findOnce(engine.dataset);
-        const findings = found.map(({ kind, group, ranks, tags, step, message }) => ({
-          kind,
-          group,
-          ranks,
-          tags,
-          step,
-          message,
-        }));
-        const groups = catalog.groups.map(({ name, members }) => ({ name, ranks: members.map(({ rank }) => rank) }));
-        const checked = groups.map(({ name, ranks }) => `${name} (${plural(ranks.length, 'rank')})`).join(', ');
-        const lines = findings.map(({ kind, message }) => `[${kind}] ${message}`);
-        const allClear = `No findings in ${checked || `${plural(catalog.runs.length, 'run')} without ranks`}.`;
-        console.log(
-          options.json ? JSON.stringify({ groups, findings }, null, 1) : printable(lines.join('\n') || allClear),
-        );
-        process.exitCode = findings.length > 0 ? 1 : 0;
-      }),
+    .description('say what went wrong in a job, and on which rank; exit 1 if there are findings')
+    .option('--json', 'print the groups, findings, notes and jobs as JSON; with --watch, a finding a line')
+    .option('--kinds <list>', 'only findings of these kinds fail the check, or are printed by --watch', parseKinds)
+    .option(
+      '--group-by <what>',
+      'compare the runs of each: job, folder, hparam:NAME, pattern:REGEX; or none',
+      parseGrouping,
+    )
+    .option('--watch', 'follow the logdir until interrupted, and print each new finding once')
+    .option('--silence <time>', 'with --watch, how long a job may write nothing, such as 20m', parseSeconds)
+    .addHelpText('after', HELP)
+    .action(async (logdir: string, options: CheckOptions) => {
+      if (options.silence && !options.watch) throw new UserError('--silence needs --watch.');
+      if (options.watch) return watchLogdir(logdir, options);
+      await withLogdir(logdir, options, (engine) => checkOnce(engine, options));
+    });
+}
+
+async function checkOnce(engine: Engine, options: CheckOptions): Promise<void> {
+  warnOfFileTroubles(engine);
+  const { groupBy = { by: 'ranks' }, kinds } = options;
+  const { catalog, runs } = engine.dataset;
+  if (catalog.runs.length === 0) throw new UserError('No record could be read, so there is nothing to check.');
+  // A mistyped filter must not pass for a healthy job.
+  if ((options.tags || options.excludeTags) && !runs.some((run) => tagsOf(run, 'scalar').length > 0))
+    throw new UserError('The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.');
+  const groups = groupRuns(catalog, groupBy);
+  if (groups.length === 0) refuseIdle(groupBy, catalog);
+
+  const { findings, notes, jobs } = await reportOn(engine.dataset, groupBy);
+  if (options.json) {
+    const json = {
+      groups: publicGroups(groups, catalog),
+      findings: findings.map(publicFinding),
+      notes: notes.map(publicFinding),
+      jobs: publicJobs(jobs, catalog),
+    };
+    console.log(JSON.stringify(json, null, 1));
+  } else {
+    const named = groups.map(
+      ({ name, runs, areRanks }) => `${name} (${plural(runs.length, areRanks ? 'rank' : 'run')})`,
     );
+    const alone = `${plural(catalog.runs.length, 'run')}${catalog.groups.length > 0 ? '' : ' without ranks'}`;
+    const caveat = caveatOn(coverageOf(groups, jobsIn(catalog), jobs));
+    const lines =
+      findings.length > 0 ? findings.map(lineOf) : [`No findings in ${named.join(', ') || alone}. ${caveat}`.trim()];
+    console.log(printable([...lines, ...notes.map(lineOf)].join('\n')));
+  }
+  process.exitCode = findings.some(({ kind }) => kinds?.includes(kind) ?? true) ? 1 : 0;
+}
+
+/** Nor must a mistyped grouping. */
+function refuseIdle(grouping: Grouping, { runs }: Catalog): void {
+  if (grouping.by === 'pattern')
+    throw new UserError('The pattern of --group-by puts no run in a group. Runs that agree in its brackets form one.');
+  if (grouping.by !== 'hparam') return;
+  const names = [...new Set(runs.flatMap(({ hparams }) => hparams.map(({ name }) => name)))];
+  const choices = ['job', 'folder', 'none', 'a pattern with brackets', ...names.slice(0, 20)].join(', ');
+  throw new UserError(`No run has the hyperparameter “${grouping.name}”. --group-by takes: ${choices}.`);
+}
+
+/** In a group of plain runs, a finding's "ranks" are places in `runs`. */
+function publicGroups(groups: readonly RunGroup[], catalog: Catalog): object[] {
+  const byId = new Map(catalog.runs.map((run) => [run.id, run]));
+  return groups.map(({ name, runs, areRanks }) =>
+    areRanks
+      ? { name, ranks: runs.map((id, at) => byId.get(id)?.rank ?? at).sort((a, b) => a - b) }
+      : { name, ranks: [...runs.keys()], runs: runs.map((id) => byId.get(id)?.name) },
+  );
 }

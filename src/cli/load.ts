@@ -71,7 +71,7 @@ export async function loadWhole(engine: Engine, source: Source, options: LogdirO
   return load;
 }
 
-function describeFailure({ cause, cure, needsMemory }: Failure): string {
+export function describeFailure({ cause, cure, needsMemory }: Failure): string {
   return `${cause} ${cure}${needsMemory ? ' Or raise the limit, as in --max-memory 8GB.' : ''}`;
 }
 

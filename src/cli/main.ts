@@ -30,7 +30,7 @@ const LATER_COMMANDS = ['index', 'cache'];
 const EXAMPLES = `
 Examples:
   rankboard runs/heat                      open the logdir in a browser
-  rankboard check runs/heat                name the rank that misbehaves
+  rankboard check runs/heat                say what went wrong, and on which rank
   rankboard export runs/heat --out all.csv write every scalar point
   rankboard inspect s3://bucket/runs/heat  list what a hosted logdir holds
 

@@ -1,10 +1,11 @@
 import { Engine } from '../engine/engine';
 import { pointsOf, runsAsUnfiltered, tagPatternToLoad } from '../engine/export/selection';
-import { findOnce } from '../engine/findings/search';
+import { publicFinding, publicJobs, type Report, reportOn } from '../engine/findings/report';
 import type { LogdirOptions } from '../engine/ingest/logdir';
 import type { Values } from '../format/columns/batch';
 import { compareNatural } from '../model/natural-order';
 import { type Run, tagsOf } from '../model/run';
+import type { RunFinding } from '../protocol/changes';
 import { type Source, SourceError } from '../sources/source';
 import { type CompiledFilter, compileFilter } from './name-filter';
 import { type Platform, sourceOf } from './platform';
@@ -28,6 +29,9 @@ export async function loadLogdirOn(
   if (failure) throw new SourceError(failure);
 
   const runs = runsAsUnfiltered(engine).filter(({ name }) => runFilter.test(name));
+  let report: Promise<Report> | undefined;
+  const reported = (): Promise<Report> => (report ??= reportOn(engine.dataset));
+  const names = new Set(runs.map(({ name }) => name));
   return {
     runs: runs.map((run) => loadedRun(run, tagFilter)),
     problems: engine
@@ -36,7 +40,12 @@ export async function loadLogdirOn(
         ...problems.map((problem) => unreadStretch(path, problem)),
         ...(ofFile ? [unreadableFile(path, engine.logdirs[0].files.get(path)?.bytesRead ?? 0, ofFile)] : []),
       ]),
-    findings: () => findingsOf(engine, runs, tagFilter),
+    findings: async () => findingsOn((await reported()).findings, runs, tagFilter),
+    notes: async () => findingsOn((await reported()).notes, runs, tagFilter),
+    jobs: async () =>
+      publicJobs((await reported()).jobs, engine.dataset.catalog).filter((job) =>
+        job.runs.some((run) => names.has(run)),
+      ),
   };
 }
 
@@ -83,12 +92,11 @@ function copyAsDoubles(arrays: readonly Values[]): Float64Array {
 }
 
 /** Loading can take in more than the filters name, and no finding may rest on that alone. */
-async function findingsOf(engine: Engine, runs: readonly Run[], tagFilter: CompiledFilter): Promise<Finding[]> {
+function findingsOn(found: readonly RunFinding[], runs: readonly Run[], tagFilter: CompiledFilter): Finding[] {
   const ids = new Set(runs.map(({ id }) => id));
   const groups = new Set(runs.map(({ name, group }) => group?.name ?? name));
-  const found = await findOnce(engine.dataset);
   return found
     .filter(({ runs: blamed, group }) => (blamed.length > 0 ? blamed.some((id) => ids.has(id)) : groups.has(group)))
     .filter(({ tags }) => tags.length === 0 || tags.some(tagFilter.test))
-    .map(({ kind, group, ranks, tags, step, message }) => ({ kind, group, ranks, tags, step, message }));
+    .map((finding) => structuredClone(publicFinding(finding)));
 }

@@ -132,9 +132,24 @@ export interface Finding {
   group: string;
   /** The ranks that it blames, ascending. */
   ranks: number[];
+  /** The machines that it blames as a whole. */
+  hosts: string[];
   tags: string[];
   step: number | null;
   message: string;
+}
+
+/** One training, over all its ranks and restarts, as `rankboard check --json` prints it. */
+export interface Job {
+  name: string;
+  runs: string[];
+  state: 'running' | 'silent' | 'finished' | 'stopped';
+  lastStep: number | null;
+  /** The share of its time that went on steps that were kept, from 0 to 1. */
+  goodput: number;
+  /** To restarts; and to restarts and stalls. */
+  lostSteps: number;
+  lostSeconds: number;
 }
 
 export interface LoadedLogdir {
@@ -143,6 +158,9 @@ export interface LoadedLogdir {
   problems: ReadingProblem[];
   /** The likeliest root cause comes first. */
   findings(): Promise<Finding[]>;
+  /** What is worth knowing but is no fault, such as a restart. */
+  notes(): Promise<Finding[]>;
+  jobs(): Promise<Job[]>;
 }
 
 export interface LoggerOptions {

@@ -5,6 +5,7 @@ import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, h
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
+import { findResumes } from './resumes';
 import { extentsOf, type Run, tagsOf } from './run';
 import { partsOfId } from './run-id';
 import { tagsHoldRanks } from './tag-ranks';
@@ -46,6 +47,8 @@ export interface Catalog {
   /** In natural order, as are the tags. */
   runs: RunEntry[];
   groups: Job[];
+  /** The runs that resume one another in new folders, as chains of ids, the earliest first. `jobsIn` makes jobs of them. */
+  resumes: string[][];
   tags: TagEntry[];
   /** The indices of the runs that have a tag. Most tags share one list. */
   runSets: number[][];
@@ -60,7 +63,15 @@ export function ownNameOf({ id, name, logdir }: RunEntry): string {
   return hasPrefix ? name.slice(logdir.length + 1) : name;
 }
 
-export const EMPTY_CATALOG: Catalog = { runs: [], groups: [], tags: [], runSets: [], layout: [], tagsHoldRanks: false };
+export const EMPTY_CATALOG: Catalog = {
+  runs: [],
+  groups: [],
+  resumes: [],
+  tags: [],
+  runSets: [],
+  layout: [],
+  tagsHoldRanks: false,
+};
 
 export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: ReadonlyMap<string, string>): Catalog {
   const mainTags = new Map<string, string>();
@@ -89,14 +100,21 @@ export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: 
     return layout ? [layout] : [];
   });
   const hasScalar = (name: string): boolean => tags.some((tag) => tag.kind === 'scalar' && tag.name === name);
+  const hparams = hparamsOfRuns(runs);
   return {
-    runs: hparamsOfRuns(runs).map((hparams, at) => entryOf(runs[at], hparams)),
+    runs: runs.map((run, at) => entryOf(run, hparams[at])),
     groups,
+    resumes: findResumes(runs, hparams, offStepsIn(tags)),
     tags,
     runSets: runSets.all,
     layout: written.length > 0 ? mergeLayouts(written) : builtInLayout(hasScalar),
     tagsHoldRanks: tagsHoldRanks(tags.map((tag) => tag.name)),
   };
+}
+
+/** The tags whose steps count something else. */
+export function offStepsIn(tags: readonly TagEntry[]): Set<string> {
+  return new Set(tags.filter(({ ownAxis }) => ownAxis).map(({ name }) => name));
 }
 
 function aspectOf(run: Run, tag: string): number | undefined {

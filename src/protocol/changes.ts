@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Finding } from '../analysis/findings/finding';
+import type { JobStatus } from '../analysis/jobs/status';
 import type { ReadProblem } from '../format/records/problems';
 import type { Catalog } from '../model/catalog';
 import type { Grouping } from '../model/grouping';
@@ -66,8 +67,8 @@ export interface Witness {
 /** What a client has been told. It comes back with each poll, so that the engine need remember no client. */
 export interface Cursor {
   revision: number;
-  /** A checksum of each part of the catalog, and of the findings. */
-  stamps: Partial<Record<keyof Catalog | 'findings', number>>;
+  /** A checksum of each part of the catalog, and of the findings and the jobs. */
+  stamps: Partial<Record<keyof Catalog | 'findings' | 'jobs', number>>;
   /** On the engine's clock: a logdir counts as loading until it has been read up to this time. */
   wantedMs: number;
   isLoading: boolean;
@@ -104,6 +105,8 @@ export interface Changes {
   catalog?: Partial<Catalog>;
   /** Null where there are none to be had yet, or a load was cut short. */
   findings?: RunFinding[] | null;
+  /** Null where the findings are. Their runs are those of `jobsIn(catalog)`. */
+  jobs?: JobStatus[] | null;
   /** When to ask again; absent if nothing will change by itself. */
   nextPollMs?: number;
   witnesses: Witness[];

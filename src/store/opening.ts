@@ -54,7 +54,12 @@ function isFree(place: number): boolean {
 }
 
 function add(entry: Opened): number {
-  useStore.setState(({ opened }) => ({ opened: [...opened, entry], findings: undefined, gesture: undefined }));
+  useStore.setState(({ opened }) => ({
+    opened: [...opened, entry],
+    findings: undefined,
+    jobs: undefined,
+    gesture: undefined,
+  }));
   return entry.place;
 }
 
@@ -94,6 +99,7 @@ export function signOut(origin: string): void {
     opened: next,
     logdirs: logdirs.filter(({ key }) => next.some((each) => each.key === key)),
     findings: undefined,
+    jobs: undefined,
     gesture: NOT_BY_USER,
   });
 }
@@ -124,14 +130,14 @@ export function close({ key, place }: Opened): void {
       : opened.length === 0
         ? DEFAULT_VIEW
         : withoutPlaces(state.view, (each) => each === place);
-    return { opened, logdirs, view, findings: undefined, zoomHistory: [], gesture: undefined };
+    return { opened, logdirs, view, findings: undefined, jobs: undefined, zoomHistory: [], gesture: undefined };
   });
 }
 
 /** What was left out was never read, so everything open is read again. */
 export function setFilter(filter: LoadFilter): void {
   if (useStore.getState().opened.length > 0) markOpen();
-  useStore.setState({ filter, logdirs: [], findings: undefined, gesture: undefined });
+  useStore.setState({ filter, logdirs: [], findings: undefined, jobs: undefined, gesture: undefined });
 }
 
 /** What gave nothing but an error makes way for the user's next try. */

@@ -53,7 +53,10 @@ export class Poller {
     // The server may have read its logs long before this page came.
     if (transport === serverEngine()) this.looksAt = 'all';
     this.target = transport && { transport, scope };
-    this.cursor = { ...NO_CURSOR, stamps: transport ? { ...this.cursor.stamps, findings: undefined } : {} };
+    this.cursor = {
+      ...NO_CURSOR,
+      stamps: transport ? { ...this.cursor.stamps, findings: undefined, jobs: undefined } : {},
+    };
     this.owesRevision = true;
     this.pace = new RedrawPace();
     if (!transport) {
@@ -195,7 +198,7 @@ export class Poller {
   }
 }
 
-function applyChanges({ logdirs, catalog: parts, findings, hasWitnesses }: Changes, isRedraw: boolean): void {
+function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }: Changes, isRedraw: boolean): void {
   if (hasWitnesses === false) {
     const { freshStarts, view } = useStore.getState();
     const fresh = { ...DEFAULT_VIEW, isLive: view.isLive, ranksFromTags: view.ranksFromTags };
@@ -203,6 +206,7 @@ function applyChanges({ logdirs, catalog: parts, findings, hasWitnesses }: Chang
       view: fresh,
       zoomHistory: [],
       findings: undefined,
+      jobs: undefined,
       gesture: undefined,
       freshStarts: freshStarts + 1,
     });
@@ -222,6 +226,7 @@ function applyChanges({ logdirs, catalog: parts, findings, hasWitnesses }: Chang
       outage: undefined,
       revision: state.revision + Number(isRedraw),
       ...(findings !== undefined && { findings: findings ?? undefined }),
+      ...(jobs !== undefined && { jobs: jobs ?? undefined }),
       ...(view !== state.view && { view, gesture: NOT_BY_USER }),
     };
   });

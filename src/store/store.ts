@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import type { JobStatus } from '../analysis/jobs/status';
 import { type Catalog, EMPTY_CATALOG } from '../model/catalog';
 import type { LoadFilter } from '../model/load-filter';
 import type { LogdirStatus, RunFinding } from '../protocol/changes';
@@ -43,6 +44,8 @@ export interface State {
   freshStarts: number;
   /** Undefined until the first search after a load has ended. */
   findings: RunFinding[] | undefined;
+  /** Likewise. */
+  jobs: JobStatus[] | undefined;
   view: View;
   /** Names a continuing action, such as a drag, whose changes make one step of history. See also `NOT_BY_USER`. */
   gesture: string | undefined;
@@ -60,6 +63,7 @@ export const useStore = create<State>(() => ({
   outage: undefined,
   freshStarts: 0,
   findings: undefined,
+  jobs: undefined,
   view: DEFAULT_VIEW,
   gesture: undefined,
   zoomHistory: [],

@@ -1,7 +1,13 @@
 import * as v from 'valibot';
 import { type Finding, FINDING_KINDS } from '../../analysis/findings/finding';
+import { SPAN_KINDS } from '../../analysis/jobs/timing';
 import { bytesOf } from '../../format/bytes';
+import type { Run } from '../../model/run';
 import { anyNumber, checksumOf } from '../../segments/encoding';
+import type { Timed } from './jobs';
+
+/** Set by the build to a checksum of the code that finds findings, so that no other build's are taken from an index. */
+declare const FINDINGS_CODE: string | undefined;
 
 const finding: v.GenericSchema<unknown, Finding> = v.object({
   kind: v.picklist(FINDING_KINDS),
@@ -21,13 +27,38 @@ const finding: v.GenericSchema<unknown, Finding> = v.object({
   }),
 });
 
-const memoSchema = v.array(v.tuple([v.number(), v.array(finding)]));
+const index = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+const timed: v.GenericSchema<unknown, Timed> = v.object({
+  tag: v.string(),
+  points: index,
+  spans: v.array(
+    v.object({
+      kind: v.picklist(SPAN_KINDS),
+      attempt: index,
+      stage: index,
+      seconds: anyNumber,
+      steps: v.pipe(v.array(anyNumber), v.minLength(2)),
+    }),
+  ),
+  lostSteps: anyNumber,
+  stepsPerSecond: anyNumber,
+  stepsPerPoint: anyNumber,
+  quietSeconds: anyNumber,
+  lastStep: anyNumber,
+  earlierAttempts: index,
+});
+
+/** A group's findings, or where a job's time went. */
+type Result = Finding[] | Timed;
+
+const memoSchema = v.array(v.tuple([v.number(), v.union([v.array(finding), timed])]));
 
 /** Findings that are kept with the summaries, each group's under a checksum of all that they depend on. */
 export class FindingsMemo {
   hasNews = false;
-  private readonly loaded = new Map<number, Finding[]>();
-  private readonly inUse = new Map<string, [key: number, findings: Finding[]]>();
+  private readonly loaded = new Map<number, Result>();
+  private readonly inUse = new Map<string, [key: number, result: Result]>();
 
   constructor(private readonly isSaved: boolean) {}
 
@@ -42,13 +73,19 @@ export class FindingsMemo {
   }
 
   get(key: number): Finding[] | undefined {
-    return this.loaded.get(key);
+    const result = this.loaded.get(key);
+    return Array.isArray(result) ? result : undefined;
+  }
+
+  timedAt(key: number): Timed | undefined {
+    const result = this.loaded.get(key);
+    return Array.isArray(result) ? undefined : result;
   }
 
   /** A slot holds one result, so that a growing job leaves no trail. */
-  set(slot: string, key: number, findings: Finding[]): void {
+  set(slot: string, key: number, result: Result): void {
     this.hasNews ||= !this.loaded.has(key) && this.inUse.get(slot)?.[0] !== key;
-    this.inUse.set(slot, [key, findings]);
+    this.inUse.set(slot, [key, result]);
   }
 
   /** For the next summaries. */
@@ -56,6 +93,23 @@ export class FindingsMemo {
     this.hasNews = false;
     return this.inUse.size > 0 ? [...this.inUse.values()] : [...this.loaded];
   }
+}
+
+export type Input = string | number | boolean | undefined;
+
+/** None depends on the process, or on the logdir's place among those open. */
+export function inputsOf({ name, rank, parts }: Run): Input[] {
+  const ofParts = parts.flatMap(({ file: { contents }, rawTags }) => [
+    contents.token,
+    contents.records,
+    contents.scalarPoints,
+    rawTags && [...rawTags.keys()].join('\n'),
+  ]);
+  return [name, rank, ...ofParts];
+}
+
+export function keyOf(inputs: readonly Input[]): number {
+  return stampOf([typeof FINDINGS_CODE === 'string' && FINDINGS_CODE, inputs]);
 }
 
 /** The same for equal data, also in another process. Never 0. */

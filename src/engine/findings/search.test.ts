@@ -40,7 +40,7 @@ it('searches only the job that changed, once, and keeps the findings of the othe
   expect(await searched()).toEqual(['old']);
   for (const rank of span(0, 4)) logdir.append(`new/gpu_${rank}/tfevents`, scalarLog([50], { added: () => 1 }));
   expect(await searched()).toEqual(['new']);
-  expect(client.findings).toMatchObject([{ runs: ['0:old/gpu_1'], groupId: '0:old/gpu_*' }]);
+  expect(client.findings[0]).toMatchObject({ runs: ['0:old/gpu_1'], groupId: '0:old/gpu_*' });
 });
 
 it('searches a job again whose file was replaced by one of as many points', async () => {

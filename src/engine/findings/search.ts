@@ -1,7 +1,10 @@
 import { isLive, LIVE_SECONDS } from '../../analysis/findings/ends-early';
 import { findFindings } from '../../analysis/findings/find';
 import type { Finding, GroupData } from '../../analysis/findings/finding';
+import { findingsOfJob } from '../../analysis/jobs/job-findings';
+import type { JobFacts } from '../../analysis/jobs/status';
 import type { Curve } from '../../analysis/series/curve';
+import { offStepsIn } from '../../model/catalog';
 import { joinArrays } from '../../model/columns';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { buildLine, mainStretchOf } from '../../model/line';
@@ -10,11 +13,9 @@ import type { RunFinding } from '../../protocol/changes';
 import type { Dataset } from '../dataset';
 import { inSlices, mapSliced, type Sliced } from '../slices';
 import { pinTag, ReadAhead } from '../storage/pin';
-import { type FindingsMemo, stampOf } from './memo';
+import { JobsSearch } from './jobs';
+import { type FindingsMemo, type Input, inputsOf, keyOf } from './memo';
 import { NOTHING_UNSEEN, type Unseen, unseenIn } from './unseen';
-
-/** Set by the build to a checksum of the code that finds findings, so that no other build's are taken from an index. */
-declare const FINDINGS_CODE: string | undefined;
 
 interface Search {
   group: RunGroup;
@@ -24,7 +25,7 @@ interface Search {
   data: Omit<GroupData, 'curve'>;
   runOfRank: Map<number, string>;
   /** Everything that the group's findings depend on, to be compared item by item. */
-  inputs: (string | number | boolean | undefined)[];
+  inputs: Input[];
   findings?: Finding[];
 }
 
@@ -32,6 +33,9 @@ interface Search {
 export class FindingsSearch {
   /** In seconds since the Unix epoch: when a job that was live at the last search counts as ended. */
   staleAt = Infinity;
+  /** As of the last search. */
+  jobs: JobFacts[] = [];
+  private readonly jobsSearch = new JobsSearch();
   private byGroup = new Map<string, Pick<Search, 'inputs' | 'findings'>>();
 
   /** Findings among ranks come before those of single runs. `now` is in seconds since the Unix epoch. */
@@ -42,7 +46,7 @@ export class FindingsSearch {
       .filter(({ id }) => !grouped.has(id))
       .map(({ id, name }) => ({ id, name, runs: [id], areRanks: false }));
     const unseen = groups.some(({ areRanks }) => areRanks) ? yield* unseenIn(dataset) : NOTHING_UNSEEN;
-    const offSteps = new Set(dataset.catalog.tags.filter(({ ownAxis }) => ownAxis).map(({ name }) => name));
+    const offSteps = offStepsIn(dataset.catalog.tags);
     const memos = new Map(dataset.logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
     const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
     const tagFilter = dataset.logdirs[0]?.logdir.shelf?.variant;
@@ -68,7 +72,7 @@ export class FindingsSearch {
     for (const search of searches) {
       const memo = search.findings ? undefined : memoOf(search);
       if (!memo?.isInUse) continue;
-      keys.set(search, stampOf([typeof FINDINGS_CODE === 'string' && FINDINGS_CODE, search.inputs]));
+      keys.set(search, keyOf(search.inputs));
       search.findings = memo.get(keys.get(search) as number);
       yield;
     }
@@ -84,12 +88,13 @@ export class FindingsSearch {
     for (const [search, key] of keys)
       memoOf(search)?.set(`${search.inputs[0]} ${search.group.name}`, key, search.findings ?? []);
 
+    this.jobs = yield* this.jobsSearch.search(dataset, offSteps);
     this.byGroup = new Map(searches.map(({ group, inputs, findings }) => [group.id, { inputs, findings }]));
     this.staleAt = searches.reduce(
       (first, { data }) => (isLive(data) ? Math.min(first, data.lastWallTime + LIVE_SECONDS) : first),
       Infinity,
     );
-    return [
+    const ofGroups = [
       ...searches.filter(({ runs }) => runs.length > 1),
       ...searches.filter(({ runs }) => runs.length <= 1),
     ].flatMap(({ group, runOfRank, findings = [] }) =>
@@ -99,6 +104,7 @@ export class FindingsSearch {
         runs: finding.ranks.flatMap((rank) => runOfRank.get(rank) ?? []),
       })),
     );
+    return [...ofGroups, ...this.jobs.flatMap(findingsOfJob)];
   }
 }
 
@@ -109,17 +115,6 @@ export function findOnce(
   now = Date.now() / 1000,
 ): Promise<RunFinding[]> {
   return inSlices(new FindingsSearch().search(dataset, grouping, now));
-}
-
-/** None depends on the process, or on the logdir's place among those open. */
-function inputsOf({ name, rank, parts }: Run): Search['inputs'] {
-  const ofParts = parts.flatMap(({ file: { contents }, rawTags }) => [
-    contents.token,
-    contents.records,
-    contents.scalarPoints,
-    rawTags && [...rawTags.keys()].join('\n'),
-  ]);
-  return [name, rank, ...ofParts];
 }
 
 /** Pins one tag at a time. */

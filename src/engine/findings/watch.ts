@@ -1,3 +1,4 @@
+import { type JobFacts, type JobStatus, statusesOf } from '../../analysis/jobs/status';
 import type { Grouping } from '../../model/grouping';
 import type { RunFinding } from '../../protocol/changes';
 import { SourceError } from '../../sources/source';
@@ -18,6 +19,8 @@ export class FindingsWatch {
   stamp = 0;
   private readonly search = new FindingsSearch();
   private searchedRevision = -1;
+  /** By logdir, in seconds since the Unix epoch: the findings and jobs take in all that was written before. */
+  private readUpTo = new Map<string, number>();
   private restsUntilMs = 0;
   private underWay: Promise<void> | undefined;
   private failure: { error: unknown } | undefined;
@@ -42,6 +45,13 @@ export class FindingsWatch {
     return this.underWay !== undefined;
   }
 
+  /** Null where the findings are. A job is silent only for as long as its logs were seen not to grow. */
+  jobs(silenceSeconds?: number): JobStatus[] | null {
+    if (!this.isBehind && !this.isSearching) this.readUpTo = readUpToIn(this.collection);
+    const nowOf = ({ logdir, lastWallTime }: JobFacts): number => this.readUpTo.get(logdir) ?? lastWallTime;
+    return this.findings && statusesOf(this.search.jobs, nowOf, silenceSeconds);
+  }
+
   /** Starts a search if one is due. Gives the one under way, which never rejects: its error is thrown by the next call. */
   update(): Promise<void> | undefined {
     const { failure } = this;
@@ -63,6 +73,7 @@ export class FindingsWatch {
   private async searchAfresh(): Promise<void> {
     const { revision, dataset, members } = this.collection;
     const startMs = performance.now();
+    const readUpTo = readUpToIn(this.collection);
     const isFirst = this.findings === null;
     this.searchedRevision = revision;
     if (members.some(({ load }) => load.logdir.wasCancelled)) {
@@ -76,8 +87,13 @@ export class FindingsWatch {
       this.signal,
       spareTurn,
     );
+    this.readUpTo = readUpTo;
     this.stamp = stampOf(this.findings);
     // The first search takes in every group, and so says nothing of what the next will cost.
     this.restsUntilMs = isFirst ? 0 : startMs + (performance.now() - startMs) / SEARCH_SHARE;
   }
+}
+
+function readUpToIn({ dataset }: Collection): Map<string, number> {
+  return new Map(dataset.logdirs.map(({ name, logdir }) => [name, (logdir.syncedAtMs ?? Date.now()) / 1000]));
 }

@@ -82,6 +82,9 @@ export async function changesSince(
   }
   if (!next.isLoading && findings.stamp !== next.stamps.findings)
     [changes.findings, next.stamps.findings] = [findings.findings, findings.stamp];
+  const jobs = next.isLoading ? undefined : findings.jobs();
+  const jobsStamp = jobs === undefined ? next.stamps.jobs : stampOf(jobs);
+  if (jobsStamp !== next.stamps.jobs) [changes.jobs, next.stamps.jobs] = [jobs, jobsStamp];
   if (!next.isLoading && query.witnesses)
     changes.hasWitnesses = await hasWitnesses(collection.members, query.witnesses);
 

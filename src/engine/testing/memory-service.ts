@@ -1,3 +1,4 @@
+import type { JobStatus } from '../../analysis/jobs/status';
 import type { Catalog } from '../../model/catalog';
 import type { Changes, ChangesQuery, RunFinding } from '../../protocol/changes';
 import type { ChartData } from '../../protocol/charts';
@@ -27,6 +28,7 @@ export class TestClient {
   readonly scope: Scope;
   catalog: Partial<Catalog> = {};
   findings: RunFinding[] | null = null;
+  jobs: JobStatus[] | null = null;
   last: Changes | undefined;
 
   constructor(
@@ -49,6 +51,7 @@ export class TestClient {
     const changes = await this.ask('changes', { ...usual, ...query }, signal);
     Object.assign(this.catalog, changes.catalog);
     if (changes.findings !== undefined) this.findings = changes.findings;
+    if (changes.jobs !== undefined) this.jobs = changes.jobs;
     return (this.last = changes);
   }
 

@@ -1,3 +1,4 @@
+import { isNote } from '../../analysis/findings/finding';
 import { type Catalog, ownNameOf, type RunEntry } from '../../model/catalog';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { compilePattern } from '../../model/pattern';
@@ -96,8 +97,10 @@ export function selectMode(state: State): RankMode {
 
 const activeOf = memoLast(
   (findings: RunFinding[] | undefined, dismissed: string[], isExcerpt: boolean) =>
-    findings?.filter((each) => !dismissed.includes(findingId(each)) && !(isExcerpt && each.kind === 'missing-rank')) ??
-    [],
+    findings?.filter(
+      (each) =>
+        !isNote(each.kind) && !dismissed.includes(findingId(each)) && !(isExcerpt && each.kind === 'missing-rank'),
+    ) ?? [],
 );
 
 export const selectActiveFindings = ({ findings, view }: State): RunFinding[] =>

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Finding, isNote } from '../analysis/findings/finding';
+import { FindingNews, silencesIn, watchedAfter } from '../analysis/jobs/watching';
+import type { Engine, Load } from '../engine/engine';
+import { publicFinding } from '../engine/findings/report';
+import { FindingsWatch } from '../engine/findings/watch';
+import { storageIn } from '../runtime/node/cache-storage';
+import { printable, UserError, warn } from '../runtime/node/terminal';
+import { nodeSource } from '../sources/node-source';
+import { cacheOf } from './cache';
+import type { CheckOptions } from './check-options';
+import { filterOf } from './filters';
+import { commandEngine, describeFailure } from './load';
+
+export const lineOf = ({ kind, message }: Finding): string => `${isNote(kind) ? 'Note: ' : ''}[${kind}] ${message}`;
+
+/** Follows the logdir until a signal comes, and prints each finding once. The first sets the exit status. */
+export async function watchLogdir(logdir: string, options: CheckOptions): Promise<void> {
+  const [filter, source] = [filterOf(options), nodeSource(logdir)];
+  const engine = commandEngine(options.maxMemory, true);
+  const controller = new AbortController();
+  const stop = (): void => {
+    controller.abort();
+    engine.cancel();
+  };
+  process.once('SIGINT', stop).once('SIGTERM', stop);
+  try {
+    const { load, loaded } = engine.open(source, { filter, storage: storageIn(cacheOf(options), logdir) });
+    await loaded;
+    for await (const finding of newFindings(engine, load, options, controller.signal)) {
+      // Whatever comes on standard output is for a script to act on.
+      if (isNote(finding.kind)) warn(lineOf(finding));
+      else if (options.kinds?.includes(finding.kind) ?? true) {
+        process.exitCode = 1;
+        console.log(options.json ? JSON.stringify(publicFinding(finding)) : printable(lineOf(finding)));
+      }
+    }
+  } catch (error) {
+    if (!controller.signal.aborted) throw error;
+  } finally {
+    await engine.saveCache('last');
+    engine.close();
+  }
+}
+
+async function* newFindings(
+  engine: Engine,
+  { follower, logdir }: Load,
+  { groupBy = { by: 'ranks' }, silence }: CheckOptions,
+  signal: AbortSignal,
+): AsyncGenerator<Finding> {
+  const news = new FindingNews();
+  const watch = new FindingsWatch(engine.all, groupBy, signal);
+  let watched: string[] | undefined;
+  let lastTrouble: string | undefined;
+  for (;;) {
+    signal.throwIfAborted();
+    const [{ failure, name }] = engine.status();
+    const trouble = failure && describeFailure(failure);
+    if (!follower.canFollow)
+      throw new UserError(trouble ?? `“${name}” cannot grow, so there is nothing to follow. Leave out --watch.`);
+    // A job may not have begun, and a host may come back.
+    if (trouble && trouble !== lastTrouble) warn(`${trouble} Still watching.`);
+    lastTrouble = trouble;
+
+    await watch.update();
+    const jobs = watch.jobs(silence);
+    if (jobs && jobs.length > 0) {
+      // Whoever starts to watch means the latest job, also if it has just fallen silent.
+      const latest = jobs.reduce((a, b) => (b.lastWallTime > a.lastWallTime ? b : a));
+      watched = watchedAfter(watched ?? (latest.state === 'silent' ? [latest.id] : []), jobs, () => true);
+    }
+    yield* news.take([...(watch.findings ?? []), ...silencesIn(jobs ?? [], watched ?? [])]);
+
+    await sleep(Math.max(0, Math.min(follower.waitMs(false), watch.waitMs)), undefined, { signal });
+    if (follower.waitMs(false) <= 0) await follower.look(false);
+    await logdir.whenSynced();
+  }
+}
