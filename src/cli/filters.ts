@@ -36,7 +36,7 @@ export async function listFiles(
   const filter = filterOf(flags);
   const source = nodeSource(logdir, options);
   const listing = await source.list(new AbortController().signal);
-  const { files, companions, failures, index } = listing;
+  const { files, companions, failures, settings, index } = listing;
   for (const { path, failure } of failures) warn(`${path}: ${failure.cause} ${failure.cure}`);
   if (files.length === 0) {
     throw new UserError(
@@ -52,6 +52,7 @@ export async function listFiles(
     files: chosen,
     companions: companions.filter(({ path }) => isChosen(path)),
     failures,
+    settings,
     index,
     ...gapsOfCopy(listing, { kept: chosen.map(({ path }) => path), omitted: files.map(({ path }) => path) }),
   };

@@ -87,7 +87,7 @@ async function unreadPathsOf(snapshot: string): Promise<string[]> {
 async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
   const gaps = (kept: string[], unread: string[]): Gaps => gapsOfCopy(logdir, { kept, unread });
-  const logdirs = [{ name: logdir.name, files: logdir.files, gaps }];
+  const logdirs = [{ name: logdir.name, files: logdir.files, settings: logdir.settings, gaps }];
   const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
   leftOut.forEach(warnOf);
   const bytes = await replaceWhole(out, chunks);

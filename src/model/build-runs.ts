@@ -1,4 +1,5 @@
 import { spellsRank } from '../sources/rank-names';
+import type { SettingsFile } from '../sources/source';
 import { directoryOf, joinPath, rankOfFile } from './file-names';
 import { addScalarsOrigin, loneScalarTag } from './folding';
 import { sortLooseFiles } from './loose-files';
@@ -18,6 +19,7 @@ export interface LogdirFiles {
   files: readonly EventFile[];
   /** Of all its event files, also those that are empty or that a filter left out. */
   listedPaths?: readonly string[];
+  settings?: readonly SettingsFile[];
   /** The files were handed over without their folders. */
   areLoose?: boolean;
 }
@@ -40,6 +42,7 @@ export function buildRuns(
   const runs = logdirs.flatMap((files) => {
     const { name: logdir, place = 0 } = files;
     const byPath = splitFolders(foldDirectories(files), files.areLoose ?? false, ranksFromTags);
+    const settingsIn = new Map(files.settings?.map((each) => [directoryOf(each.path), each]));
     const rootName = logdirs.length === 1 && byPath.has(logdir) ? '.' : logdir;
     // `gpu_0.zip` keeps its folder `gpu_0`, which is not named twice.
     const isOwnFolder = spellsRank(logdir) && [...byPath.keys()].every((path) => path.split('/')[0] === logdir);
@@ -49,7 +52,9 @@ export function buildRuns(
       // A lone rank in a folder has the id that it would have among its siblings, who may yet come or be left out.
       const asRank = rank === undefined || isWriter || spellsRank(path) ? path : joinPath(path, `rank_${rank}`);
       const id = idAt(place, byPath.has(asRank) ? path : asRank);
-      const run = { id, name, logdir, rank, parts: keepMetricsApart(parts), ...(needsFolder && { needsFolder }) };
+      const run: Run = { id, name, logdir, rank, parts: keepMetricsApart(parts), ...(needsFolder && { needsFolder }) };
+      const settingsFile = parts.map(({ file }) => settingsIn.get(directoryOf(file.path))).find(Boolean);
+      if (settingsFile) run.settingsFile = settingsFile;
       if (isWriter) jobOf.set(run, job && joinPath(prefix, job));
       return run;
     });

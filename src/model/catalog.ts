@@ -23,6 +23,8 @@ export interface RunEntry {
   host: string;
   hparams: Hparam[];
   droppedHparams?: DroppedHparam[];
+  /** Names its file of settings, and says why that gave none. */
+  settingsProblem?: string;
   /** The scalar tags that were declared along with the hyperparameters. */
   metrics: string[];
 }
@@ -129,6 +131,7 @@ function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
   if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
   if (run.needsFolder) entry.needsFolder = true;
+  if (run.settingsFile?.problem) entry.settingsProblem = `${run.settingsFile.path}: ${run.settingsFile.problem}`;
   const droppedHparams = droppedHparamsOf(run);
   return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;
 }

@@ -13,6 +13,7 @@ import { unpackHistograms } from '../format/columns/packed-histograms';
 import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decode-value';
 import { FirstPlugins } from '../format/decode/first-plugins';
 import { heldBytesOf, ITEM_BYTES, toItem } from '../format/decode/items';
+import type { SettingText } from '../format/decode/settings';
 import type { HparamsRecord, LayoutCategory, SeriesKind } from '../format/decode/summary';
 import type { ContentsSummary } from '../segments/file-summary';
 import {
@@ -41,6 +42,8 @@ export class FileContents {
   readonly scalars = new Map<string, (Chunk | StoredPiece)[]>();
   readonly items = new Map<ItemKind, Map<string, (Item | StoredPiece)[]>>();
   readonly hparams: ItemOf<'hparams'>[] = [];
+  /** By tag. One without values is kept too, so that no later text passes for the first. */
+  readonly settingTexts = new Map<string, SettingText>();
   /** In the order written. */
   readonly markers: RestartMarker[] = [];
   /** Data that is there but is not drawn, by plugin name. */
@@ -113,6 +116,7 @@ export class FileContents {
       for (const item of batch.items) this.addItem(item);
       for (const value of batch.unclassified) this.addBareValue(value);
       for (const marker of batch.markers) this.addMarker(marker);
+      for (const text of batch.settingTexts) this.addSettingText(text);
     });
   }
 
@@ -219,13 +223,14 @@ export class FileContents {
       descriptions: [...this.descriptions],
       present: [...this.present],
       markers: [...this.markers],
+      settingTexts: [...this.settingTexts.values()].sort((a, b) => a.byteOffset - b.byteOffset),
       items: [...this.hparams, ...(this.lastLayout ? [this.lastLayout] : [])],
     };
   }
 
   /** For contents that are still empty. */
   restore(
-    { plugins, descriptions, present, markers, items, ...counts }: ContentsSummary,
+    { plugins, descriptions, present, markers, settingTexts, items, ...counts }: ContentsSummary,
     pieces: readonly StoredPiece[],
   ): void {
     Object.assign(this, counts);
@@ -233,6 +238,7 @@ export class FileContents {
     for (const [tag, description] of descriptions) this.addMetadata({ tag, plugin: '', description });
     for (const what of present) this.present.add(what);
     for (const marker of markers) this.addMarker(marker);
+    for (const text of settingTexts) this.addSettingText(text);
     for (const item of items) this.addItem(item);
     for (const piece of pieces) {
       if (piece.kind === 'scalar') this.scalarPoints += piece.count;
@@ -301,6 +307,14 @@ export class FileContents {
   private addMarker(marker: RestartMarker): void {
     insertInOrder(this.markers, marker);
     this.heldBytes += ITEM_BYTES;
+  }
+
+  private addSettingText(text: SettingText): void {
+    const known = this.settingTexts.get(text.tag);
+    if (known && known.byteOffset <= text.byteOffset) return;
+    this.settingTexts.set(text.tag, text);
+    this.heldBytes += JSON.stringify(text).length - (known ? JSON.stringify(known).length : 0);
+    this.hasNewEntry = true;
   }
 
   private addBareValue(value: UnclassifiedValue): void {

@@ -1,5 +1,8 @@
+import type { SettingValues } from '../format/decode/settings';
 import type { HparamValue } from '../format/decode/summary';
+import type { FileContents } from './file-contents';
 import { directoryOf } from './file-names';
+import { groupBy } from './multimap';
 import type { Run } from './run';
 
 export interface Hparam {
@@ -10,19 +13,49 @@ export interface Hparam {
 }
 
 /**
- * Each run's hyperparameters. A run that logged none takes the `key=value` parts of its name, and what the nearest
+ * Each run's hyperparameters: those of its records, over those of its file of settings, over those of its texts. A run
+ * without records also takes the `key=value` parts of its name, and what the nearest
  * folder above it logged: Keras writes a trial's values beside its `train` and `validation` runs.
  */
 export function hparamsOfRuns(runs: readonly Run[]): Hparam[][] {
-  const logged = runs.map(loggedHparams);
+  const recorded = runs.map(loggedHparams);
+  const logged = runs.map((run, at) => {
+    const others = [...settingsInTexts(run), ...(run.settingsFile?.values ?? [])];
+    if (others.length === 0) return recorded[at];
+    return lastOfEach([...others.map(([name, value]) => ({ name, value })), ...(recorded[at] ?? [])]);
+  });
   const dirs = runs.map(({ parts }) => directoryOf(parts[0].file.path));
   const trials = new Map(logged.flatMap((own, at) => (own ? [[`${runs[at].logdir}\n${dirs[at]}`, own]] : [])));
   const above = (logdir: string, dir: string): Hparam[] =>
     dir === '' ? [] : (trials.get(`${logdir}\n${directoryOf(dir)}`) ?? above(logdir, directoryOf(dir)));
-  return runs.map(({ name, logdir }, at) => {
-    const named = logged[at] ? [] : [...hparamsInPath(name), ...above(logdir, dirs[at])];
-    return logged[at] ?? [...new Map(named.map((hparam) => [hparam.name, hparam])).values()];
-  });
+  return runs.map(
+    ({ name, logdir }, at) =>
+      (recorded[at] && logged[at]) ??
+      lastOfEach([...hparamsInPath(name), ...above(logdir, dirs[at]), ...(logged[at] ?? [])]),
+  );
+}
+
+const lastOfEach = (hparams: Hparam[]): Hparam[] => [...new Map(hparams.map((each) => [each.name, each])).values()];
+
+/** Megatron writes a text for each argument. Fewer lines than this at one step are more likely samples or notes. */
+const MIN_ARGUMENTS = 10;
+
+/** Those of a later file come later. */
+function settingsInTexts({ parts }: Run): SettingValues {
+  const inFile = ({ settingTexts }: FileContents): SettingValues => {
+    const texts = [...settingTexts.values()].sort((a, b) => a.byteOffset - b.byteOffset);
+    return [...groupBy(texts, ({ isLine, step }) => (isLine ? step : undefined))].flatMap(([step, own]) => {
+      const values = own.flatMap((text) => text.values);
+      const literals = values.filter(([, value]) => typeof value !== 'string' || value === 'None');
+      return step === undefined || (values.length >= MIN_ARGUMENTS && 3 * literals.length >= values.length)
+        ? values
+        : [];
+    });
+  };
+  return parts
+    .flatMap(({ file: { contents } }) => (contents.settingTexts.size > 0 ? [contents] : []))
+    .sort((a, b) => a.firstWallTime - b.firstWallTime)
+    .flatMap(inFile);
 }
 
 function startsOf(run: Run): Map<string, HparamValue>[] {

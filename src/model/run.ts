@@ -1,6 +1,7 @@
 import type { Item, ScalarColumns } from '../format/columns/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import type { Extent } from '../segments/pieces';
+import type { SettingsFile } from '../sources/source';
 import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind } from './file-contents';
 
@@ -32,6 +33,7 @@ export interface Run {
   group?: { id: string; name: string };
   /** Its files came loose, and do not tell for certain which run or job they are. */
   needsFolder?: boolean;
+  settingsFile?: SettingsFile;
   /** In order of path. */
   parts: RunPart[];
 }

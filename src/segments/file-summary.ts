@@ -24,11 +24,13 @@ const layoutChart = v.variant('kind', [
   }),
 ]);
 
+const settingValues = v.array(v.tuple([text, v.union([text, v.boolean(), anyNumber])]));
+
 const hparamsRecord = v.variant('type', [
   v.object({ type: v.literal('experiment'), metrics: v.array(v.object({ group: text, tag: text })) }),
   v.object({
     type: v.literal('start'),
-    values: v.array(v.tuple([text, v.union([text, v.boolean(), anyNumber])])),
+    values: settingValues,
     groupName: text,
   }),
   v.object({ type: v.literal('end'), status: v.picklist(['unknown', 'success', 'failure', 'running']) }),
@@ -45,6 +47,12 @@ const contents = v.object({
   descriptions: v.array(v.tuple([text, text])),
   present: v.array(text),
   markers: v.array(v.object({ step: anyNumber, wallTime: anyNumber, byteOffset: wholeNumber })),
+  settingTexts: v.optional(
+    v.array(
+      v.object({ tag: text, step: anyNumber, byteOffset: wholeNumber, isLine: v.boolean(), values: settingValues }),
+    ),
+    [],
+  ),
   /** The layout and the hyperparameters, which belong to no series. */
   items: v.array(
     v.variant('kind', [

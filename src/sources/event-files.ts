@@ -57,8 +57,13 @@ export function isIndexFile(path: string): boolean {
 
 export const MANIFEST_NAME = 'rankboard.json';
 
+/** Lightning writes one beside each event file. */
+export function isSettingsFile(path: string): boolean {
+  return baseName(path) === 'hparams.yaml' && !isFinderLitter(path);
+}
+
 export function isWorthListing(path: string): boolean {
-  if (baseName(path) === MANIFEST_NAME) return true;
+  if (baseName(path) === MANIFEST_NAME || isSettingsFile(path)) return true;
   return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined || isIndexFile(path);
 }
 

@@ -8,6 +8,7 @@ import {
   isFinderLitter,
   isGzippedEventFile,
   isIndexFile,
+  isSettingsFile,
   INDEX_FOLDER,
   looksPacked,
   SNIFF_BYTES,
@@ -15,6 +16,7 @@ import {
 } from './event-files';
 import { joinGaps, NotedGaps } from './noted-gaps';
 import { readRange } from './open-bytes';
+import { settingsBeside, SettingsReader } from './settings-files';
 import {
   checkFileCount,
   failureOf,
@@ -37,6 +39,8 @@ export interface FoundFile extends FileEntry {
 export interface Found extends Gaps {
   files: FoundFile[];
   failures: Listing['failures'];
+  /** Settings that come without their files, as from a manifest. */
+  settings?: Listing['settings'];
   /** The user named these files one by one, so they count by their content as well as by their names. */
   arePicked?: boolean;
 }
@@ -54,6 +58,7 @@ export class Lister {
   name: string | undefined;
   private readonly archives: OpenedArchives;
   private readonly noted: NotedGaps;
+  private readonly settings: SettingsReader;
 
   constructor(
     private readonly open: OpenBytes,
@@ -61,6 +66,7 @@ export class Lister {
   ) {
     this.archives = new OpenedArchives(open);
     this.noted = new NotedGaps(open);
+    this.settings = new SettingsReader(open);
   }
 
   /** For a walk that is still going on: passes on the files whose names show them to be event files. */
@@ -77,6 +83,7 @@ export class Lister {
     const isAlone = found.arePicked === true && found.files.length === 1;
     const listing: Listing = { files: [], companions: [], failures: [...found.failures] };
     const archives: FileEntry[] = [];
+    let settingsFiles = found.files.filter(({ path }) => isSettingsFile(path)).map(normalized);
     for (const given of found.files) {
       const file = normalized(given);
       const what = companionKind(file.path);
@@ -101,13 +108,14 @@ export class Lister {
       isAlone,
       areBesideLogs: plainSizes.size > 0,
       onUnpacked: (bytes) => watcher?.onUnpacked(bytes),
-      onOpened: ({ name, files, companions, failures }) => {
+      onOpened: ({ name, files, companions, failures, settingsFiles: packed = [] }) => {
         if (isAlone) this.name = name;
         // An archive that was unpacked where it lies adds only the files of which it has more.
         const added = files.filter((file) => (file.size ?? Infinity) > (plainSizes.get(file.path) ?? -1));
         listing.files = listing.files.concat(added);
         listing.companions = listing.companions.concat(companions);
         listing.failures = listing.failures.concat(failures);
+        settingsFiles = packed.concat(settingsFiles);
         tell(watcher, added);
       },
     });
@@ -116,8 +124,14 @@ export class Lister {
     }
     // A lone archive's failure names no folder of the logdir, since it is all of them.
     const isCut = this.name !== undefined && listing.failures.some(({ path }) => path === archives[0]?.path);
-    const gaps = joinGaps(found, { cutShort: isCut ? [''] : [] }, ...(await this.noted.among(found.files, signal)));
-    return { ...tidy(listing), ...gaps, ...(index.length > 0 && { index }) };
+    const noted = await this.noted.among(found.files, signal);
+    const gaps = joinGaps(found, { cutShort: isCut ? [''] : [] }, ...noted);
+    const paths = listing.files.map(({ path }) => path);
+    const read = await this.settings.readAll(settingsBeside(settingsFiles, paths) ?? [], signal);
+    // A file counts over what a manifest remembers of it.
+    const all = [...[found, ...noted].flatMap(({ settings = [] }) => settings), ...read];
+    const settings = settingsBeside(inOrder([...new Map(all.map((each) => [each.path, each])).values()]), paths);
+    return { ...tidy(listing), ...gaps, ...(settings && { settings }), ...(index.length > 0 && { index }) };
   }
 
   private roleByName({ path, isEventFile: isVouchedFor }: FoundFile): Role | undefined {
@@ -161,7 +175,9 @@ function tidy({ files, companions, failures }: Listing): Listing {
     else if (!twin || (file.size ?? 0) > (twin.size ?? 0)) byPath.set(file.path, file);
   }
   checkFileCount(byPath.size);
-  const inOrder = <T extends { path: string }>(items: T[]): T[] =>
-    items.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   return { files: inOrder([...byPath.values()]), companions: inOrder(companions), failures: inOrder(failures) };
+}
+
+function inOrder<Item extends { path: string }>(items: Item[]): Item[] {
+  return items.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
 }

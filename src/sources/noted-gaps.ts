@@ -1,19 +1,21 @@
 import { textOf } from '../format/bytes';
 import { baseName, MANIFEST_NAME } from './event-files';
 import { readAll } from './open-bytes';
-import { type FileEntry, type Gaps, type OpenBytes, stampOf } from './source';
+import { type FileEntry, type Gaps, type Listing, type OpenBytes, stampOf } from './source';
 
 const MAX_MANIFEST_BYTES = 2 ** 25;
 
-/** A published folder that is opened from disk is listed without its manifest, which alone says what it lacks. */
+type Noted = Gaps & Pick<Listing, 'settings'>;
+
+/** A published folder that is opened from disk is listed without its manifest, which alone says what it lacks, and has its settings. */
 export class NotedGaps {
-  private known = new Map<string, Gaps>();
+  private known = new Map<string, Noted>();
 
   constructor(private readonly open: OpenBytes) {}
 
   /** Of every manifest among the files. Each is read again only once it has changed. */
-  async among(files: readonly FileEntry[], signal: AbortSignal): Promise<Gaps[]> {
-    const known = new Map<string, Gaps>();
+  async among(files: readonly FileEntry[], signal: AbortSignal): Promise<Noted[]> {
+    const known = new Map<string, Noted>();
     for (const file of files.filter(({ path }) => baseName(path) === MANIFEST_NAME)) {
       const key = `${file.path}\n${stampOf(file)}`;
       // The logs are sound without it.
@@ -24,13 +26,17 @@ export class NotedGaps {
     return [...known.values()];
   }
 
-  private async read({ path, location, size = MAX_MANIFEST_BYTES }: FileEntry, signal: AbortSignal): Promise<Gaps> {
+  private async read({ path, location, size = MAX_MANIFEST_BYTES }: FileEntry, signal: AbortSignal): Promise<Noted> {
     const range = { start: 0, end: Math.min(size, MAX_MANIFEST_BYTES) };
     const text = textOf(await readAll(await this.open(location, range, signal)));
-    if (!/"(leftOut|cutShort)"/.test(text)) return {};
-    const { leftOut, cutShort } = (await import('./hosts/manifest')).parseManifest(text) ?? {};
+    if (!/"(leftOut|cutShort|settings)"/.test(text)) return {};
+    const { leftOut, cutShort, settings } = (await import('./hosts/manifest')).parseManifest(text) ?? {};
     const place = (own: string): string => (path.slice(0, -MANIFEST_NAME.length) + own).replace(/\/$/, '');
-    return { leftOut: leftOut?.map(place), cutShort: cutShort?.map(place) };
+    return {
+      leftOut: leftOut?.map(place),
+      cutShort: cutShort?.map(place),
+      settings: settings?.map((each) => ({ ...each, path: place(each.path) })),
+    };
   }
 }
 

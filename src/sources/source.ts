@@ -1,3 +1,4 @@
+import type { SettingValues } from '../format/decode/settings';
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
 
@@ -66,6 +67,14 @@ export interface Gaps {
   cutShort?: string[];
 }
 
+/** What a file of settings holds. A copy of the logdir carries this, and never the file. */
+export interface SettingsFile {
+  path: string;
+  values: SettingValues;
+  /** Why there are no values, as a sentence that names no place outside the logdir. */
+  problem?: string;
+}
+
 export interface Listing extends Gaps {
   /** Event files only, with archives opened. */
   files: FileEntry[];
@@ -73,6 +82,8 @@ export interface Listing extends Gaps {
   companions: { path: string; what: 'profile' | 'embeddings' }[];
   /** Parts that could not be listed, such as one bad archive among sound files. */
   failures: { path: string; failure: Failure }[];
+  /** Those that lie beside event files, in order of path. */
+  settings?: SettingsFile[];
   /** The files of the logdir's own index. */
   index?: FileEntry[];
 }

@@ -1,5 +1,6 @@
 import type { Hparam } from '../../model/hparams';
 import { compareNatural } from '../../model/natural-order';
+import { namingSettingsOf } from '../../model/setting-roles';
 import { formatClock, formatCount, formatDuration, formatExact, formatNumber, type Unit } from '../format-number';
 import type { Cell, RunRow, Value } from './run-rows';
 
@@ -41,6 +42,8 @@ export interface RunsColumn {
   title: string;
   source: 'hparam' | 'scalar' | 'run';
   unit: Unit;
+  /** Set on a setting that only names a run, and so is no difference between runs. */
+  onlyNames?: boolean;
   /** By the row's index. */
   cells: Cell[];
   /** Where a cell is not the only value that was logged, the others in a sentence. */
@@ -70,6 +73,7 @@ function listOf(values: readonly Value[]): string {
 /** The union of all runs' keys. A job takes each value from the lowest rank that has it. */
 export function hparamColumns(rows: readonly RunRow[]): RunsColumn[] {
   const columns = new Map<string, Required<RunsColumn>>();
+  const naming = namingSettingsOf(rows.flatMap(({ runs }) => runs));
   const put = (
     index: number,
     { name, value, earlier }: Omit<Hparam, 'value'> & { value?: Value },
@@ -78,7 +82,16 @@ export function hparamColumns(rows: readonly RunRow[]): RunsColumn[] {
     let column = columns.get(name);
     if (!column) {
       const cells = new Array<Cell>(rows.length).fill(undefined);
-      column = { id: `hparam:${name}`, name, title: name, source: 'hparam', unit: 'number', cells, notes: new Map() };
+      column = {
+        id: `hparam:${name}`,
+        name,
+        title: name,
+        source: 'hparam',
+        unit: 'number',
+        onlyNames: naming.has(name),
+        cells,
+        notes: new Map(),
+      };
       columns.set(name, column);
     }
     if (column.cells[index] === undefined) {
@@ -149,5 +162,5 @@ export function figureColumns(
   ];
 }
 
-export const differsAmong = ({ cells }: RunsColumn, rows: readonly RunRow[]): boolean =>
-  rows.some(({ index }) => !Object.is(cells[index], cells[rows[0].index]));
+export const differsAmong = ({ cells, onlyNames }: RunsColumn, rows: readonly RunRow[]): boolean =>
+  !onlyNames && rows.some(({ index }) => !Object.is(cells[index], cells[rows[0].index]));

@@ -27,6 +27,7 @@ export async function* exportSnapshot(
           entry.location.kind === 'gzip' ? entry : { ...entry, sizeHint: bytesRead },
         ),
         failures: own.filter(({ state }) => state === 'gone').map(({ path }) => ({ path, failure: GONE })),
+        settings: listing.settings,
         areLoose: source.isLoose,
         gaps: (kept, unread) => gapsOfCopy(listing, { kept, unread, omitted: listedPaths }),
         renew: async (path) => source.renew?.(path),

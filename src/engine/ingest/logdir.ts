@@ -133,7 +133,13 @@ export class Logdir {
   /** What its runs are built from. */
   get runFiles(): LogdirFiles {
     const files = this.table.all.filter((file) => file.standsForRun);
-    return { name: this.name, files, listedPaths: this.listedPaths, areLoose: this.source.isLoose };
+    return {
+      name: this.name,
+      files,
+      listedPaths: this.listedPaths,
+      settings: this.listing.settings,
+      areLoose: this.source.isLoose,
+    };
   }
 
   /** Runs times tags. */
@@ -300,7 +306,9 @@ export class Logdir {
   private takeListing({ files, ...listing }: Listing, pass: Pass): void {
     pass.context.signal.throwIfAborted();
     this.settleName();
+    const hasNewSettings = JSON.stringify(listing.settings) !== JSON.stringify(this.listing.settings);
     [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
+    if (hasNewSettings) this.changed('shape');
     const listed = new Set(this.listedPaths);
     // A server names its logdir as the part that failed, when it can list nothing of it.
     const hasFailedWhole = files.length === 0 && listing.failures.length > 0;

@@ -14,6 +14,7 @@ import { decodeScalarTensor } from '../decode/kinds/plain-tensors';
 import { findNumberSlots } from '../decode/number-slots';
 import type { Event } from '../decode/proto';
 import { ScalarFastPath } from '../decode/scalar-fast-path';
+import { settingsInText, type SettingText } from '../decode/settings';
 import type { Histogram } from '../decode/summary';
 import { addProblem, type ReadProblem } from '../records/problems';
 import type { RecordSink } from '../records/records';
@@ -55,6 +56,8 @@ export class BatchBuilder implements RecordSink {
   private items: Item[] = [];
   private unclassified: UnclassifiedValue[] = [];
   private markers: RestartMarker[] = [];
+  private settingTexts: SettingText[] = [];
+  private readonly textTags = new Set<string>();
   private metadata: TagMetadata[] = [];
   private byteOffset = 0;
   private records = 0;
@@ -94,7 +97,7 @@ export class BatchBuilder implements RecordSink {
   }
 
   take(): Batch {
-    const { byteOffset, records, items, unclassified, markers, metadata } = this;
+    const { byteOffset, records, items, unclassified, markers, settingTexts, metadata } = this;
     const fastPoints = this.rows.count - this.slowPoints;
     if (this.options.wantsTag) this.dropUnwantedRows();
     const { scalars, ...times } = packRows(this.rows, this.columns);
@@ -115,6 +118,7 @@ export class BatchBuilder implements RecordSink {
     this.items = [];
     this.unclassified = [];
     this.markers = [];
+    this.settingTexts = [];
     this.metadata = [];
     this.records = this.slowPoints = this.copiedBytes = 0;
     const { keepsMedia = false } = this.options;
@@ -127,6 +131,7 @@ export class BatchBuilder implements RecordSink {
       items,
       unclassified,
       markers,
+      settingTexts,
       metadata,
       ...times,
       keepsMedia,
@@ -150,6 +155,7 @@ export class BatchBuilder implements RecordSink {
       const plugin = ownPlugin || this.plugins.of(stamp.tag);
       const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
+      if (data?.kind === 'text') this.noteText(stamp, data);
       const isOfSeries = data?.kind !== 'layout' && data?.kind !== 'hparams' && data?.kind !== 'other';
       if (isOfSeries && this.options.wantsTag?.(stamp.tag) === false)
         return void ((data || value.tensor) && this.noteUnwanted(wallTime));
@@ -175,6 +181,12 @@ export class BatchBuilder implements RecordSink {
       this.metadata.push({ tag, plugin, description: textOf(value.metadata?.summaryDescription) });
     }
     return plugin;
+  }
+
+  private noteText({ tag, step, byteOffset }: Stamp, text: { shape: number[]; cells: string[] }): void {
+    if (this.textTags.has(tag)) return;
+    this.textTags.add(tag);
+    this.settingTexts.push({ tag, step, byteOffset, isLine: false, values: [], ...settingsInText(tag, text) });
   }
 
   private addScalar({ tag, step, wallTime }: Stamp, value: number, isDeclared: boolean): number {

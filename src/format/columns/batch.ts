@@ -1,3 +1,4 @@
+import type { SettingText } from '../decode/settings';
 import type { SummaryData } from '../decode/summary';
 import type { PackedHistograms } from './packed-histograms';
 
@@ -83,6 +84,8 @@ export interface Batch {
   items: Item[];
   unclassified: UnclassifiedValue[];
   markers: RestartMarker[];
+  /** Also of the tags that a filter left out, since they describe the run. */
+  settingTexts: SettingText[];
   /** For tags that this read met for the first time. */
   metadata: TagMetadata[];
   /** Over the summaries; Infinity and -Infinity if there are none. */

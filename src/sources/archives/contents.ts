@@ -1,4 +1,4 @@
-import { companionKind, isArchive, isEventFile, isFinderLitter } from '../event-files';
+import { companionKind, isArchive, isEventFile, isFinderLitter, isSettingsFile } from '../event-files';
 import { checkFileCount, type Failure, SourceError } from '../source';
 import { BlobBuilder } from './blob-builder';
 import type { Budget } from './budget';
@@ -11,7 +11,7 @@ export interface MemberWriter {
 
 /** What an archive holds, gathered while it is read. */
 export class Contents {
-  /** Event files and archives. A later member replaces an earlier one of the same path, as unpacking would. */
+  /** Event files, files of settings and archives. A later member replaces an earlier one of the same path, as unpacking would. */
   readonly members = new Map<string, Blob>();
   readonly companions = new Set<string>();
   /** The first thing that went wrong. */
@@ -36,7 +36,7 @@ export class Contents {
     const top = path.includes('/') ? path.slice(0, path.indexOf('/')) : null;
     this.top = this.top === undefined || this.top === top ? top : null;
     if (companionKind(path)) checkFileCount(this.companions.add(path).size);
-    return isEventFile(path) || isArchive(path) ? path : undefined;
+    return isEventFile(path) || isArchive(path) || isSettingsFile(path) ? path : undefined;
   }
 
   add(path: string, blob: Blob): void {

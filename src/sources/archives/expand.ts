@@ -1,4 +1,4 @@
-import { baseName, companionKind, isArchive, withoutArchiveEnding } from '../event-files';
+import { baseName, companionKind, isArchive, isSettingsFile, withoutArchiveEnding } from '../event-files';
 import { lastRankIn } from '../rank-names';
 import type { FileEntry, Listing } from '../source';
 import type { Budget } from './budget';
@@ -9,6 +9,7 @@ const MOST_NESTING = 3;
 export interface Expansion extends Listing {
   /** The name that a lone archive gives to the logdir. */
   name?: string;
+  settingsFiles?: FileEntry[];
 }
 
 export interface ExpandOptions extends UnpackOptions {
@@ -37,7 +38,12 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
   const stem = withoutArchiveEnding(file.path);
   const dropsTop =
     topFolder !== undefined &&
-    (options.isAlone ? !namesRank(topFolder, [...members.keys()]) : topFolder === baseName(stem));
+    (options.isAlone
+      ? !namesRank(
+          topFolder,
+          [...members.keys()].filter((path) => !isSettingsFile(path)),
+        )
+      : topFolder === baseName(stem));
   const place = (path: string): string =>
     (options.isAlone ? '' : `${stem}/`) + (dropsTop ? path.slice(topFolder.length + 1) : path);
 
@@ -48,7 +54,9 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
   }
   for (const [path, blob] of members) {
     const member = entryOf(place(path), blob);
-    if (!isArchive(path)) {
+    if (isSettingsFile(path)) {
+      (expansion.settingsFiles ??= []).push(member);
+    } else if (!isArchive(path)) {
       expansion.files.push(member);
     } else if (nesting >= MOST_NESTING) {
       const cause = `It is past the limit of ${MOST_NESTING} archives, one inside the other.`;
@@ -56,6 +64,7 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
     } else {
       const inner = await expand(member, { ...options, isAlone: false }, budget, nesting + 1);
       for (const innerFile of inner.files) expansion.files.push(innerFile);
+      for (const settings of inner.settingsFiles ?? []) (expansion.settingsFiles ??= []).push(settings);
       for (const companion of inner.companions) expansion.companions.push(companion);
       for (const failed of inner.failures) failures.push(failed);
     }

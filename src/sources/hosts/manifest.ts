@@ -4,6 +4,8 @@ import { isInside } from '../address';
 import { isArchive, isEventFile, MANIFEST_NAME } from '../event-files';
 import type { Found } from '../listing';
 import { joinGaps } from '../noted-gaps';
+import { settingsBeside } from '../settings-files';
+import { settingsFilesSchema } from '../settings-schema';
 import { type Listing, type Location, SourceError } from '../source';
 
 const VERSION = 1;
@@ -37,6 +39,7 @@ const ManifestSchema = v.object({
   /** As in a listing. */
   leftOut: lenient(v.array(v.string())),
   cutShort: lenient(v.array(v.string())),
+  settings: settingsFilesSchema,
   /** What the writer could not list. */
   failures: lenient(v.array(v.object({ path: v.string(), cause: v.string(), cure: v.string() }))),
 });
@@ -66,12 +69,13 @@ export function badManifestError(reason: string): SourceError {
 }
 
 export function foundInManifest(
-  { files, live, companions = [], index = [], failures = [], leftOut, cutShort }: Manifest,
+  { files, live, companions = [], index = [], failures = [], leftOut, cutShort, settings }: Manifest,
   locate: (path: string) => Location,
 ): Found {
   const found: Found = {
     files: [],
     ...joinGaps({ leftOut, cutShort }),
+    ...(settings && { settings }),
     failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
   };
   const named: Manifest['files'] = [...companions.map((path) => ({ path })), ...index];
@@ -101,6 +105,10 @@ export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'nam
   }));
   const companions = listing.companions.map(({ path }) => path).filter((path) => !isEventFile(path));
   const failures = listing.failures.map(({ path, failure: { cause, cure } }) => ({ path, cause, cure }));
+  const settings = settingsBeside(
+    listing.settings,
+    files.map(({ path }) => path),
+  );
   return {
     version: VERSION,
     name,
@@ -111,6 +119,7 @@ export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'nam
       index: listing.index.map(({ path, size, sizeHint }) => ({ path, size: size ?? sizeHint })),
     }),
     ...joinGaps(listing),
+    ...(settings && { settings }),
     ...(live && failures.length > 0 && { failures }),
   };
 }

@@ -3,7 +3,7 @@ import { realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
-import { INDEX_FOLDER, isIndexFile, isWorthListing } from '../event-files';
+import { INDEX_FOLDER, isIndexFile, isSettingsFile, isWorthListing } from '../event-files';
 import { type Found, Lister, type ListerOptions } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
 import { DiskCalls } from './disk-calls';
@@ -115,6 +115,8 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWante
 
   async function follow(link: string): Promise<void> {
     signal.throwIfAborted();
+    // Its values are passed on, and nothing in a YAML file shows that it is not somebody's private one.
+    if (isSettingsFile(link)) return;
     if (!(await look(link))?.isDirectory()) return;
     const real = await realpath(path.join(root, link)).catch((error: unknown) => note(link, error));
     // A link to a folder that holds the logdir is a loop too, and would bring in all of its neighbours.

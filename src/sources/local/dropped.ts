@@ -8,7 +8,7 @@ export interface DroppedFile {
   file: File;
 }
 
-export type Lacks = Gaps & Partial<Pick<Listing, 'failures'>>;
+export type Lacks = Gaps & Partial<Pick<Listing, 'failures' | 'settings'>>;
 
 /** Local files that stand as one logdir. */
 export interface Drop {
@@ -17,7 +17,7 @@ export interface Drop {
   areLoose: boolean;
   /** Gives every file. It may also hand some to `onFound` earlier, as it finds them. */
   list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]>;
-  /** What the last `list` lacked. */
+  /** What the last `list` lacked, and the settings that it has no files for. */
   lacks?(): Lacks;
   /** Present where the browser can give a fresh `File`, which is what following a job takes. */
   renew?(path: string): Promise<File | undefined>;

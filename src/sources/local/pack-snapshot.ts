@@ -3,6 +3,7 @@ import { bytesOf, copyOf, formatBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import { baseName, isEventFile } from '../event-files';
 import { whyNotALog, worthReporting } from '../log-content';
+import { settingsBeside } from '../settings-files';
 import {
   failureOf,
   type FailureKind,
@@ -24,6 +25,7 @@ export interface SnapshotLogdir {
   /** Files that are known to be missing. */
   failures?: Listing['failures'];
   areLoose?: boolean;
+  settings?: Listing['settings'];
   /** What the snapshot lacks of the logdir, given the files that turned out to be unreadable. */
   gaps?(kept: string[], unread: string[]): Gaps;
   renew?(path: string): Promise<FileEntry | undefined>;
@@ -89,11 +91,16 @@ export async function packSnapshot(
   }
   const files = named.reduce((count, { paths }) => count + paths.length, 0);
   if (files === 0) throw nothingLeft(leftOut);
-  const described = logdirs.map(({ files: own, failures = [], areLoose, gaps }, logdir) => {
+  const described = logdirs.map(({ files: own, failures = [], areLoose, settings, gaps }, logdir) => {
     const { paths } = named[logdir];
     const isPacked = new Set(paths);
     const unread = [...own, ...failures].map(({ path }) => path).filter((path) => !isPacked.has(asEventFile(path)));
-    return { ...named[logdir], ...(areLoose && { areLoose }), ...gaps?.(paths, unread) };
+    return {
+      ...named[logdir],
+      ...(areLoose && { areLoose }),
+      ...gaps?.(paths, unread),
+      settings: settingsBeside(settings, paths),
+    };
   });
   const chunks = [
     bytesOf(template.slice(0, at) + block({ version: VERSION, view, logdirs: described })),

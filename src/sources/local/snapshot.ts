@@ -7,7 +7,8 @@ import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { Budget } from '../archives/budget';
 import { baseName } from '../event-files';
-import { type Gaps, SourceError } from '../source';
+import { settingsFilesSchema } from '../settings-schema';
+import { type Gaps, type SettingsFile, SourceError } from '../source';
 import type { DroppedFile } from './dropped';
 
 /** Finds the blocks whose text contents `readSnapshot` takes. */
@@ -31,6 +32,7 @@ const Header = v.object({
       areLoose: v.optional(v.boolean()),
       leftOut: v.optional(names),
       cutShort: v.optional(names),
+      settings: settingsFilesSchema,
     }),
   ),
 });
@@ -45,7 +47,7 @@ const End = v.object({ pieces: v.number(), leftOut: v.optional(LeftOutSchema) })
 export type LeftOut = v.InferOutput<typeof LeftOutSchema>;
 
 export interface Snapshot {
-  logdirs: (Gaps & { name: string; files: DroppedFile[]; areLoose?: boolean })[];
+  logdirs: (Gaps & { name: string; files: DroppedFile[]; areLoose?: boolean; settings?: SettingsFile[] })[];
   /** The end of a link: `?` and any run and tag filters, then `#` and the view state. Either may be absent. */
   view: string;
   /** False if the file was cut short or damaged, so that some data is missing. */
