@@ -31,14 +31,14 @@ function expectColumn(page: Page, title: string) {
   );
 }
 
-test('the best learning rate is found in the Runs tab, and its three curves are charted', async ({ page }) => {
+test('the best learning rate is found in the Runs tab, and its three seeds are charted', async ({ page }) => {
   await openRuns(page, SWEEP);
   await button(tableIn(page), 'final_loss (last)').click();
   await expectColumn(page, 'lr').toEqual(['0.01', '0.01', '0.01', '0.1', '0.001', '0.001', '0.001', '0.1', '0.1']);
   await page.getByLabel('Filter rows').fill('lr=0.01');
   await button(page, 'Chart these').click();
   const chart = figure(page, 'loss');
-  await expect(chart.getByRole('list', { name: 'Legend' }).getByRole('listitem')).toHaveText(BEST);
+  await expect(chart.getByRole('list', { name: 'Legend' }).getByRole('listitem')).toHaveText([/^lr=0\.01,bs=32/]);
   await expect.poll(() => inkIn(chart)).toBeGreaterThan(300);
 });
 
@@ -85,6 +85,7 @@ test('ticking a row selects the run everywhere, and a hyperparameter colours and
 
 test('an axis is brushed by pointer or by keyboard, and the scatter plot takes any two columns', async ({ page }) => {
   await openRuns(page, SWEEP);
+  await page.getByRole('group', { name: 'Axis lr' }).scrollIntoViewIfNeeded();
   const { x, y, width, height } = await page
     .getByRole('group', { name: 'Axis lr' })
     .locator('.axis-track')

@@ -6,6 +6,7 @@ import { UserError, warn } from '../runtime/node/terminal';
 import { SourceError } from '../sources/source';
 import { addCacheCommand } from './cache';
 import { addCheckCommand } from './check';
+import { addCompareCommand } from './compare';
 import { addExportCommand } from './export';
 import { addIndexCommand } from './index-command';
 import { addInspectCommand } from './inspect';
@@ -16,6 +17,7 @@ import { addServeCommand } from './serve';
 const COMMANDS = [
   addServeCommand,
   addCheckCommand,
+  addCompareCommand,
   addInspectCommand,
   addExportCommand,
   addPublishCommand,
@@ -25,12 +27,13 @@ const COMMANDS = [
 ];
 
 /** Commands that came after the first release, in which their names could only mean a folder to serve. */
-const LATER_COMMANDS = ['index', 'cache'];
+const LATER_COMMANDS = ['index', 'cache', 'compare'];
 
 const EXAMPLES = `
 Examples:
   rankboard runs/heat                      open the logdir in a browser
   rankboard check runs/heat                say what went wrong, and on which rank
+  rankboard compare runs --metric val/loss say which variant won
   rankboard export runs/heat --out all.csv write every scalar point
   rankboard inspect s3://bucket/runs/heat  list what a hosted logdir holds
 

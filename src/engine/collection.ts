@@ -17,6 +17,7 @@ export class Collection {
   constructor(
     members: readonly Member[],
     private readonly ranksFromTags: boolean,
+    private readonly joinsResumed = false,
   ) {
     this.members = members.toSorted((a, b) => a.place - b.place);
   }
@@ -32,7 +33,7 @@ export class Collection {
       const logdirs = this.named().map(({ load, name, place }) => ({ logdir: load.logdir, name, place }));
       this.built = { shapeRevision, dataset: new Dataset(logdirs, this.ranksFromTags) };
     }
-    return this.built.dataset;
+    return this.joinsResumed ? this.built.dataset.joined : this.built.dataset;
   }
 
   /** `isLive` is the client's choice of whether to follow. */

@@ -1,5 +1,6 @@
-import { buildRuns, type Job } from '../model/build-runs';
+import { buildRuns, type Job, type LogdirFiles } from '../model/build-runs';
 import { buildCatalog, type Catalog, type TagEntry } from '../model/catalog';
+import { joinResumed } from '../model/joined-runs';
 import type { Run } from '../model/run';
 import type { Logdir } from './ingest/logdir';
 
@@ -14,18 +15,22 @@ export interface NamedLogdir {
 export class Dataset {
   readonly runs: Run[];
   readonly groups: Job[];
+  /** The same logs with a run for each folder. */
+  readonly apart: Dataset;
   private readonly byId: Map<string, Run>;
+  private builtJoined: Dataset | undefined;
   private builtCatalog: Catalog | undefined;
   private builtScalarTags: Map<string, TagEntry> | undefined;
 
   constructor(
     readonly logdirs: readonly NamedLogdir[],
-    ranksFromTags: boolean,
+    private readonly ranksFromTags: boolean,
+    apart?: Dataset,
   ) {
-    const withData = logdirs
-      .filter(({ logdir }) => logdir.files.size > 0)
-      .map(({ name, place, logdir }) => ({ ...logdir.runFiles, name, place }));
-    ({ runs: this.runs, groups: this.groups } = buildRuns(withData, { ranksFromTags }));
+    this.apart = apart ?? this;
+    ({ runs: this.runs, groups: this.groups } = apart
+      ? joinResumed(apart.runs, apart.groups, apart.catalog.resumes)
+      : buildRuns(filesOf(logdirs), { ranksFromTags }));
     this.byId = new Map(this.runs.map((run) => [run.id, run]));
   }
 
@@ -33,6 +38,12 @@ export class Dataset {
     const descriptions = (): Map<string, string> =>
       new Map(this.logdirs.flatMap(({ logdir }) => [...logdir.descriptions]));
     return (this.builtCatalog ??= buildCatalog(this.runs, this.groups, descriptions()));
+  }
+
+  /** The same logs, where a run that was resumed into new folders is one. */
+  get joined(): Dataset {
+    if (this.apart !== this || this.catalog.resumes.length === 0) return this;
+    return (this.builtJoined ??= new Dataset(this.logdirs, this.ranksFromTags, this));
   }
 
   get scalarTags(): ReadonlyMap<string, TagEntry> {
@@ -45,4 +56,10 @@ export class Dataset {
   runsWith(ids: readonly string[]): Run[] {
     return ids.map((id) => this.byId.get(id)).filter((run) => run !== undefined);
   }
+}
+
+function filesOf(logdirs: readonly NamedLogdir[]): LogdirFiles[] {
+  return logdirs
+    .filter(({ logdir }) => logdir.files.size > 0)
+    .map(({ name, place, logdir }) => ({ ...logdir.runFiles, name, place }));
 }

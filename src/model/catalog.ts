@@ -20,6 +20,7 @@ export interface RunEntry {
   /** Set when none of its files is there any more. What was read of them is kept. */
   isGone?: boolean;
   needsFolder?: Run['needsFolder'];
+  stages?: Run['stages'];
   host: string;
   hparams: Hparam[];
   droppedHparams?: DroppedHparam[];
@@ -64,6 +65,9 @@ export function ownNameOf({ id, name, logdir }: RunEntry): string {
   const hasPrefix = name.startsWith(`${logdir}/`) && !partsOfId(id)?.path.startsWith(name);
   return hasPrefix ? name.slice(logdir.length + 1) : name;
 }
+
+/** The runs that it stands for, as exports and commands name them. */
+export const stagesOf = (run: Pick<Run, 'id' | 'name' | 'stages'>): NonNullable<Run['stages']> => run.stages ?? [run];
 
 export const EMPTY_CATALOG: Catalog = {
   runs: [],
@@ -131,6 +135,7 @@ function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
   if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
   if (run.needsFolder) entry.needsFolder = true;
+  if (run.stages) entry.stages = run.stages;
   if (run.settingsFile?.problem) entry.settingsProblem = `${run.settingsFile.path}: ${run.settingsFile.problem}`;
   const droppedHparams = droppedHparamsOf(run);
   return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;

@@ -5,13 +5,17 @@ import { groupBy } from './multimap';
 import { compareNatural } from './natural-order';
 import { compilePattern } from './pattern';
 import { idAt, partsOfId } from './run-id';
+import { findVariants, trialsOf, type Variant } from './variants';
 
 export type Grouping =
+  /** By job where there are ranks, and otherwise by variant where there are seeds. */
+  | { by: 'auto' }
+  | { by: 'variants' }
   | { by: 'ranks' }
   | { by: 'none' }
   | { by: 'folder' }
   | { by: 'pattern'; pattern: string }
-  | { by: 'hparam'; name: string };
+  | { by: 'hparam'; name: string; others?: string[] };
 
 export interface RunGroup {
   id: string;
@@ -20,11 +24,23 @@ export interface RunGroup {
   runs: string[];
   /** False where the user grouped plain runs, such as random seeds. */
   areRanks: boolean;
+  isVariant?: boolean;
 }
 
 /** Runs that the grouping does not reach are in no group. */
 export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: Grouping): RunGroup[] {
-  if (grouping.by === 'ranks') {
+  if (grouping.by === 'variants' || (grouping.by === 'auto' && catalog.groups.length === 0)) {
+    const variants = variantsOf(catalog.runs);
+    if (grouping.by === 'auto' && variants.every(({ trials }) => trials.length === 1)) return [];
+    return variants.map(({ id, name, trials }) => ({
+      id,
+      name,
+      runs: trials.flatMap(({ runs }) => runs.map((run) => run.id)),
+      areRanks: trials.length === 1 && trials[0].runs.length > 1,
+      isVariant: true,
+    }));
+  }
+  if (grouping.by === 'ranks' || grouping.by === 'auto') {
     return catalog.groups.map(({ id, name, members }) => ({
       id,
       name,
@@ -43,6 +59,29 @@ export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: G
     })
     .sort((a, b) => compareNatural(a.name, b.name));
 }
+
+const variantsByRuns = new WeakMap<readonly RunEntry[], Variant[]>();
+
+function variantsOf(runs: readonly RunEntry[]): Variant[] {
+  const variants = variantsByRuns.get(runs) ?? findVariants(trialsOf(runs));
+  variantsByRuns.set(runs, variants);
+  return variants;
+}
+
+/** What a comparison has a row for: the groups that the user made, or else the variants. A trial in no group stands alone. */
+export function variantsUnder(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: Grouping): Variant[] {
+  const found = variantsOf(catalog.runs);
+  if (!['folder', 'pattern', 'hparam'].includes(grouping.by)) return found;
+  const groupOf = new Map(groupRuns(catalog, grouping).flatMap((group) => group.runs.map((run) => [run, group])));
+  const trials = found.flatMap((variant) => variant.trials);
+  return [...groupBy(trials, (trial) => groupOf.get(trial.runs[0].id) ?? trial)]
+    .map(([{ id, name }, own]) => ({ id, name, trials: own }))
+    .sort((a, b) => compareNatural(a.name, b.name));
+}
+
+/** Seeds are meant to differ, so variants that nobody asked for do not change what is found. */
+export const groupingForFindings = (grouping: Grouping): Grouping =>
+  grouping.by === 'auto' || grouping.by === 'variants' ? { by: 'ranks' } : grouping;
 
 /** One hyperparameter's values, by run id. Often rank 0 alone logs it, so the others take the value that their job agrees on. */
 export function hparamByRun(runs: readonly RunEntry[], name: string): Map<string, HparamValue> {
@@ -63,7 +102,7 @@ function folderIdOf(run: RunEntry): string {
 }
 
 function namerOf(
-  grouping: Exclude<Grouping, { by: 'ranks' }>,
+  grouping: Exclude<Grouping, { by: 'ranks' | 'auto' | 'variants' }>,
   runs: readonly RunEntry[],
 ): (run: RunEntry) => string | undefined {
   switch (grouping.by) {
@@ -72,8 +111,12 @@ function namerOf(
     case 'folder':
       return (run) => directoryOf(run.name) || run.logdir;
     case 'hparam': {
-      const values = hparamByRun(runs, grouping.name);
-      return ({ id }) => (values.has(id) ? `${grouping.name}=${values.get(id)}` : undefined);
+      const all = [grouping.name, ...(grouping.others ?? [])].map((name) => ({
+        name,
+        values: hparamByRun(runs, name),
+      }));
+      return ({ id }) =>
+        all.flatMap(({ name, values }) => (values.has(id) ? `${name}=${values.get(id)}` : [])).join(', ') || undefined;
     }
     case 'pattern': {
       const { pattern } = compilePattern(grouping.pattern);

@@ -33,6 +33,8 @@ export interface Run {
   group?: { id: string; name: string };
   /** Its files came loose, and do not tell for certain which run or job they are. */
   needsFolder?: boolean;
+  /** Set where it joins runs that resume one another in new folders: those runs, the earliest first. */
+  stages?: { id: string; name: string }[];
   settingsFile?: SettingsFile;
   /** In order of path. */
   parts: RunPart[];

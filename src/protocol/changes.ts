@@ -75,11 +75,17 @@ export interface Cursor {
 }
 
 export const groupingSchema = v.variant('by', [
+  v.object({ by: v.literal('auto') }),
+  v.object({ by: v.literal('variants') }),
   v.object({ by: v.literal('ranks') }),
   v.object({ by: v.literal('none') }),
   v.object({ by: v.literal('folder') }),
   v.object({ by: v.literal('pattern'), pattern: v.string() }),
-  v.object({ by: v.literal('hparam'), name: v.string() }),
+  v.object({
+    by: v.literal('hparam'),
+    name: v.string(),
+    others: v.optional(v.pipe(v.array(v.string()), v.maxLength(100))),
+  }),
 ]);
 
 export interface ChangesQuery {

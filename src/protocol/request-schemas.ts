@@ -35,6 +35,7 @@ const scope = v.object({
   ),
   filter: v.object({ runs: pattern, excludeRuns: pattern, tags: pattern, excludeTags: pattern }),
   ranksFromTags: v.boolean(),
+  joinsResumed: v.optional(v.boolean()),
 });
 
 const chartData = v.object({
@@ -128,7 +129,7 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
     columns: upTo(
       v.object({
         tag: v.string(),
-        statistic: v.picklist(['last', 'min', 'max', 'mean', 'median']),
+        statistic: v.picklist(['last', 'min', 'max', 'mean', 'median', 'lastStep']),
         countsNonFinite: v.optional(v.boolean()),
       }),
       MAX_COLUMNS,

@@ -26,6 +26,8 @@ export interface Scope {
   logdirs: { key: string; place: number }[];
   filter: LoadFilter;
   ranksFromTags: boolean;
+  /** Whether a run that was resumed into new folders is one. */
+  joinsResumed?: boolean;
 }
 
 /** A chart's data, or the key that an earlier reply gave it. */

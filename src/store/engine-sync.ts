@@ -18,7 +18,8 @@ export function syncWithEngine(runtimes: Runtimes): () => void {
   let isRetargeting = false;
   const unsubscribe = useStore.subscribe((state, before) => {
     const [view, was] = [state.view, before.view];
-    if (state.opened !== before.opened || state.filter !== before.filter || view.ranksFromTags !== was.ranksFromTags) {
+    const hasOtherRuns = view.ranksFromTags !== was.ranksFromTags || view.joinsResumed !== was.joinsResumed;
+    if (state.opened !== before.opened || state.filter !== before.filter || hasOtherRuns) {
       // A link opens its logdirs, its filter and its view one after another, and the engine hears of them together.
       own.stop();
       if (!isRetargeting) queueMicrotask(() => ((isRetargeting = false), own.retarget()));

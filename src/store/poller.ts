@@ -1,5 +1,6 @@
 import { messageOf } from '../format/error-message';
 import { EMPTY_CATALOG } from '../model/catalog';
+import { groupingForFindings } from '../model/grouping';
 import type { Changes, ChangesQuery, Cursor, Witness } from '../protocol/changes';
 import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
@@ -45,6 +46,7 @@ export class Poller {
       logdirs: opened.map(({ key, place }) => ({ key, place })),
       filter,
       ranksFromTags: view.ranksFromTags,
+      joinsResumed: view.joinsResumed,
     };
     if (transport !== this.target?.transport) {
       [this.epoch, this.witnesses, this.isRecovering] = [undefined, [], false];
@@ -153,7 +155,7 @@ export class Poller {
     const { view, logdirs } = useStore.getState();
     const args: ChangesQuery = {
       cursor: this.cursor,
-      grouping: view.grouping,
+      grouping: groupingForFindings(view.grouping),
       isLive: view.isLive,
       isPageHidden: document.hidden,
       looksAt: this.looksAt,
@@ -201,7 +203,12 @@ export class Poller {
 function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }: Changes, isRedraw: boolean): void {
   if (hasWitnesses === false) {
     const { freshStarts, view } = useStore.getState();
-    const fresh = { ...DEFAULT_VIEW, isLive: view.isLive, ranksFromTags: view.ranksFromTags };
+    const fresh = {
+      ...DEFAULT_VIEW,
+      isLive: view.isLive,
+      ranksFromTags: view.ranksFromTags,
+      joinsResumed: view.joinsResumed,
+    };
     useStore.setState({
       view: fresh,
       zoomHistory: [],

@@ -12,6 +12,8 @@ const HELD_OUT = /val|test/i;
 /** A guess from the name, for the user to correct. */
 export const isHigherBetter = (tag: string): boolean => HIGHER_IS_BETTER.test(tag) && !LOWER_IS_BETTER.test(tag);
 
+export const isLowerBetter = (tag: string): boolean => LOWER_IS_BETTER.test(tag);
+
 /** Results before other tags; among them, those on held-out data and means first, and the more deeply nested last. */
 function meritOf(tag: string): number {
   const isResult = HIGHER_IS_BETTER.test(tag) || LOWER_IS_BETTER.test(tag);
@@ -32,4 +34,10 @@ export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly s
   // Its column is dropped if it proves to hold nothing but the placeholder.
   if (real.length < scalarTags.length) tags.push(PLACEHOLDER.tag);
   return tags.map((tag) => ({ tag, statistic: 'last' }));
+}
+
+/** What variants are compared by unasked. A held-out loss moves in finer steps than a score does. */
+export function likeliestMetric(runs: readonly RunEntry[], scalarTags: readonly string[]): string | undefined {
+  const tags = defaultScalars(runs, scalarTags).map(({ tag }) => tag);
+  return tags.find((tag) => HELD_OUT.test(tag) && isLowerBetter(tag)) ?? tags.at(0);
 }

@@ -6,7 +6,8 @@ import type { Cell, RunRow, Value } from './run-rows';
 
 export interface TagStatistic {
   tag: string;
-  statistic: 'last' | 'min' | 'max' | 'mean' | 'median';
+  /** `lastStep` is the step of the last value. */
+  statistic: 'last' | 'min' | 'max' | 'mean' | 'median' | 'lastStep';
   /** Also tell of its NaNs and infinities, which takes every point. */
   countsNonFinite?: boolean;
 }

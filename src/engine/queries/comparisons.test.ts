@@ -46,6 +46,12 @@ describe('a band', async () => {
   });
 });
 
+it('takes a difference from the median of a group', async () => {
+  const { chart } = await ranksWith([1, 1], [3, 3], [10, 10]);
+  const groups = [{ id: 'pair', runs: ['0:gpu_0', '0:gpu_1'] }];
+  expect(chart({ ...difference('minus', 'pair'), groups }).yRanges[0]).toEqual([-1, 8]);
+});
+
 describe('runs that log at different steps', async () => {
   const loss = (step) => (step === 43 ? 99 : step);
   const logs = [span(0, 101, 20), span(0, 101, 20), [1, 18, 38, 43, 60, 79, 95]];

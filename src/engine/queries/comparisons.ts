@@ -70,7 +70,7 @@ function* addComparisons(
         if (aligned.inexact && !['clock', 'elapsed', 'running'].includes(data.x))
           traces.notes.add('The runs log at different steps, so each counts with its nearest.');
         if (comparison.mode === 'band') yield* addBand(compared, comparison, traces);
-        else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, traces);
+        else if (comparison.mode === 'difference') yield* addDifferences(compared, comparison, groupOf, traces);
         else yield* addHeatRows(compared, traces);
       }
       if (comparison.mode === 'heatmap') continue;
@@ -142,12 +142,20 @@ function* addBand(compared: Compared, options: Of<'band'>, traces: Traces): Slic
 function* addDifferences(
   { series, label, members, aligned }: Compared,
   options: Of<'difference'>,
+  groupOf: ReadonlyMap<string, string>,
   traces: Traces,
 ): Sliced<void> {
   const { reference, operation } = options;
-  const referenceRow = reference === undefined ? undefined : members.findIndex(({ run }) => run.id === reference);
+  // A group stands as the median of its runs.
+  const ofGroup = aligned.rows.filter(
+    (_, row) => reference !== undefined && groupOf.get(members[row].run.id) === reference,
+  );
+  const isMedian = reference === undefined || ofGroup.length > 0;
+  const referenceRow = isMedian ? undefined : members.findIndex(({ run }) => run.id === reference);
   const baseline: Values | undefined =
-    referenceRow === undefined ? yield* slicedMedianOf(aligned) : aligned.rows[referenceRow];
+    referenceRow === undefined
+      ? yield* slicedMedianOf(ofGroup.length > 0 ? { x: aligned.x, rows: ofGroup } : aligned)
+      : aligned.rows[referenceRow];
   if (!baseline) return void traces.notes.add('The reference run is hidden, or lacks this tag.');
   if (members.length === 1) traces.notes.add('There is no other run to compare with.');
   yield* mapSliced(members, ({ run, curve }, index) => {

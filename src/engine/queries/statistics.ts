@@ -104,6 +104,7 @@ function nonFiniteIn(
 function figureOf(curves: readonly Curve[], { statistic }: TagStatistic, steps?: Range): number | null {
   const statistics = statisticsOf(curves, steps);
   if (statistics.count === 0) return null;
+  if (statistic === 'lastStep') return curves.findLast(({ x }) => x.length > 0)?.x.at(-1) ?? null;
   return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
 }
 
@@ -112,6 +113,7 @@ function storedFigureOf(run: Run, { tag, statistic }: TagStatistic): number | un
   const entries = plainSeriesOf(run, tag)?.entries;
   if (!entries?.every(isStored) || statistic === 'median') return undefined;
   if (statistic === 'last') return entries[entries.length - 1].last.value;
+  if (statistic === 'lastStep') return entries[entries.length - 1].last.step;
   if (statistic === 'mean') return entries.length === 1 ? entries[0].mean : undefined;
   const isBeyond = (next: number, best: number): boolean =>
     Number.isNaN(best) || (statistic === 'min' ? next < best : next > best);

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { stagesOf } from '../../model/catalog';
 import type { Grouping } from '../../model/grouping';
 import {
   type ArgsOf,
@@ -122,7 +123,10 @@ export class EngineService {
     const { dataset } = this.derivedFor(request, 'query').collection;
     if (name === 'table') {
       const { exportTable } = await import('../export/table');
-      return exportTable(dataset, request.args as ArgsOf<'table'>, onProgress, signal);
+      // An export names each folder's run, as the command does.
+      const args = request.args as ArgsOf<'table'>;
+      const runs = args.runs && dataset.runsWith(args.runs).flatMap((run) => stagesOf(run).map(({ id }) => id));
+      return exportTable(dataset.apart, { ...args, runs }, onProgress, signal);
     }
     const { exportSnapshot } = await import('../export/snapshot');
     const template = await this.options.snapshotTemplate();
@@ -170,10 +174,14 @@ export class EngineService {
   ): Derived {
     if (epoch !== this.epoch) refuse('outdated', 'The engine has been started again.');
     const members = this.mounts.membersOf(scope, use);
-    const key = JSON.stringify([scope.ranksFromTags, members.map(({ load, place }) => [load.logdir.id, place])]);
+    const key = JSON.stringify([
+      scope.ranksFromTags,
+      !!scope.joinsResumed,
+      members.map(({ load, place }) => [load.logdir.id, place]),
+    ]);
     let derived = this.scopes.get(key);
     if (!derived) {
-      const collection = new Collection(members, scope.ranksFromTags);
+      const collection = new Collection(members, scope.ranksFromTags, scope.joinsResumed);
       derived = {
         collection,
         charts: new ChartQueries(collection, () => `${this.epoch}.${this.chartKeys++}`),

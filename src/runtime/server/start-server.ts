@@ -91,6 +91,7 @@ export async function startServer(plan: ServerPlan): Promise<{ url: string; clos
       logdirs: [...logdirs.keys()].map((key, place) => ({ key, place })),
       filter: plan.filter,
       ranksFromTags: false,
+      joinsResumed: true,
     };
     service.mounts.membersOf(scope, 'pin');
   }

@@ -48,10 +48,18 @@ const labellerOf = memoLast((styles: View['runStyles'], nameOf: (id: string) => 
 export const selectLabelOf = (state: State): ((id: string) => string) =>
   labellerOf(state.view.runStyles, selectNameOf(state));
 
-const listedOf = memoLast((runs: RunEntry[], filter: string, labelOf: (id: string) => string) => {
+export function runsPassing(runs: RunEntry[], filter: string, labelOf: (id: string) => string): RunEntry[] {
   const test = filterTest(filter);
-  return filter ? runs.filter((run) => test(run.name) || test(ownNameOf(run)) || test(labelOf(run.id))) : runs;
-});
+  const namesOf = (run: RunEntry): string[] => [
+    run.name,
+    ownNameOf(run),
+    labelOf(run.id),
+    ...(run.stages ?? []).map(({ name }) => name),
+  ];
+  return filter ? runs.filter((run) => namesOf(run).some(test)) : runs;
+}
+
+const listedOf = memoLast(runsPassing);
 
 /** The runs that pass "Filter runs", ticked or not. */
 export const selectListedRuns = (state: State): RunEntry[] =>
@@ -92,7 +100,8 @@ export function selectMode(state: State): RankMode {
   if (state.view.settings.mode) return state.view.settings.mode;
   const isGrouped = selectGroups(state).length > 0;
   const isCrowded = isGrouped && selectComparedGroups(state).some(({ runs }) => runs.length > MAX_OVERLAID_RANKS);
-  return isCrowded || selectVisibleRuns(state).size > MAX_OVERLAID_RUNS ? 'band' : 'overlay';
+  const hasSeeds = selectComparedGroups(state).some(({ isVariant, runs }) => isVariant && runs.length > 1);
+  return isCrowded || hasSeeds || selectVisibleRuns(state).size > MAX_OVERLAID_RUNS ? 'band' : 'overlay';
 }
 
 const activeOf = memoLast(

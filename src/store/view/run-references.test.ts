@@ -85,8 +85,8 @@ describe('closing a logdir', () => {
 
 describe('the names of version 1', () => {
   const named = viewOf(...['before/gpu_0', 'after/lr 0.1:x', 'before/gpu_*'].map(byName));
-  const first = { id: '1:gpu_0', name: 'before/gpu_0', logdir: 'before' };
-  const second = { id: '0:lr 0.1:x', name: 'after/lr 0.1:x', logdir: 'after' };
+  const first = { id: '1:gpu_0', name: 'before/gpu_0', logdir: 'before', hparams: [] };
+  const second = { id: '0:lr 0.1:x', name: 'after/lr 0.1:x', logdir: 'after', hparams: [] };
   const groups = [{ id: '1:gpu_*', name: 'before/gpu_*', members: [{ run: first.id, rank: 0 }] }];
 
   it('become the ids of the runs and groups that have them', () => {

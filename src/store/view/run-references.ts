@@ -2,7 +2,7 @@ import type { Catalog } from '../../model/catalog';
 import { groupRuns } from '../../model/grouping';
 import { idAt, partsOfId } from '../../model/run-id';
 import type { RunFinding } from '../../protocol/changes';
-import { DEFAULT_VIEW, type PanelSettings, type View } from './view';
+import { type ComparisonChoice, DEFAULT_VIEW, type PanelSettings, type View } from './view';
 
 // A view refers to runs and groups by id. In the page a logdir keeps its place while it is open, so places can have
 // gaps. In a link, a saved view or a snapshot they count from 0: hosted logdirs first, in the order of their addresses.
@@ -30,8 +30,11 @@ export function mapReferences(view: View, change: Change, changeGroup = change):
     if (own.against?.run !== undefined) own.against = { ...own.against, run: change(own.against.run) };
     return own;
   };
+  const withBaseline = <Own extends ComparisonChoice>(own: Own): Own =>
+    own.baseline === undefined ? own : { ...own, baseline: change(own.baseline) };
   return {
     ...view,
+    comparison: withBaseline(view.comparison),
     selection: { mode: view.selection.mode, runs: list(view.selection.runs) },
     spotlight: list(view.spotlight),
     runStyles: view.runStyles.flatMap((style) => list([style.run]).map((run) => ({ ...style, run }))),

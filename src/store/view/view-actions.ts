@@ -104,6 +104,16 @@ export function isolateRuns(runs: string[]): void {
   else showOnlyRuns(runs);
 }
 
+/** What was said of a joined run's tick then holds for each of its folders. */
+export function setJoinsResumed(joinsResumed: boolean): void {
+  const { runs } = useStore.getState().catalog;
+  const stages = new Map(runs.map(({ id, stages }) => [id, stages?.map((stage) => stage.id)]));
+  updateView(({ selection }) => ({
+    joinsResumed,
+    selection: { ...selection, runs: [...new Set(selection.runs.flatMap((id) => stages.get(id) ?? id))] },
+  }));
+}
+
 export function setRunStyle(run: string, change: { label?: string; color?: string }): void {
   updateView(({ runStyles }) => {
     const style = merged(

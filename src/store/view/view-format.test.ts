@@ -5,7 +5,7 @@ import { maskedCrc } from '../../format/records/crc32c';
 import { decodeFragment, encodeFragment } from '../location/link';
 import { openSavedView, parseViewFile, savedViews, toSavedView } from './saved-views';
 import { DEFAULT_VIEW } from './view';
-import { VIEW_VERSION } from './view-format';
+import { restoreView, VIEW_VERSION } from './view-format';
 
 // People have links and files like these two. Never edit them: a change of format needs an upgrade that opens them.
 const LINK_1 =
@@ -25,6 +25,7 @@ const VIEW = {
     spotlight: ['name:gpu_2'],
     grouping: { by: 'pattern', pattern: 'lr=[^/]+' },
     ranksFromTags: true,
+    joinsResumed: false,
     colorBy: 'lr',
     runStyles: [{ run: 'name:gpu_2', label: 'slow', color: '#cc3311' }],
     settings: {
@@ -65,6 +66,10 @@ function linkTo(json) {
 }
 
 describe('a link', () => {
+  it('of version 1 has neither variants nor joined runs', () => {
+    expect(restoreView(1, {}).view).toMatchObject({ grouping: { by: 'ranks' }, joinsResumed: false });
+  });
+
   it.each(['', '.', ')'])('of version 1 opens, with “%s” after it', (punctuation) => {
     expect(decodeFragment(`#${LINK_1}${punctuation}`)).toEqual({ view: VIEW });
   });

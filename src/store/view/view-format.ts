@@ -5,7 +5,12 @@ import { DEFAULT_VIEW, type View, viewSchema } from './view';
 type StoredView = Record<string, unknown>;
 
 /** UPGRADES[n] turns version n + 1 into n + 2. Links and saved views depend on the order, so entries only append. */
-const UPGRADES: ((old: StoredView) => StoredView)[] = [referToRunsById];
+const UPGRADES: ((old: StoredView) => StoredView)[] = [(old) => referToRunsById(keepRunsAsTheyWere(old))];
+
+/** Version 1 grouped nothing but ranks unasked, and had a run for each folder. */
+function keepRunsAsTheyWere(old: StoredView): StoredView {
+  return { grouping: { by: 'ranks' }, ...old, joinsResumed: false };
+}
 
 /** Version 1 referred to runs by the name shown. Which run that is can be told only once the logs are open. */
 function referToRunsById(old: StoredView): StoredView {

@@ -32,7 +32,7 @@ const chartSettings = v.partial(
     bandCenter: v.picklist(['median', 'mean']),
     bandSpread: v.picklist(['min-max', 'p5-p95', 'p25-p75', 'std']),
     difference: v.picklist(['minus', 'over']),
-    /** The run that differences are taken from; empty for the median. */
+    /** The run or the group that differences are taken from; empty for the median. */
     reference: v.string(),
     heatShows: v.picklist(['deviation', 'values']),
     heatSort: v.picklist(['rank', 'host', 'deviation']),
@@ -89,8 +89,20 @@ const runsTab = v.partial(
     brushes: v.record(v.string(), v.tuple([cell, cell])),
     isLog: v.record(v.string(), v.boolean()),
     hidesPlots: v.boolean(),
+    /** Absent, it shows where there are variants with several seeds. */
+    showsComparison: v.boolean(),
     x: v.string(),
     y: v.string(),
+  }),
+);
+
+const comparison = v.partial(
+  v.object({
+    metric: v.string(),
+    at: v.picklist(['last', 'min', 'max', 'common']),
+    /** A run of the baseline, since a variant's name can change as others appear. */
+    baseline: v.string(),
+    countsUnfinished: v.boolean(),
   }),
 );
 
@@ -104,8 +116,10 @@ export const viewSchema = v.object({
   selection: v.optional(v.object({ mode: v.picklist(['except', 'only']), runs: names }), { mode: 'except', runs: [] }),
   /** Drawn over a band, and brought forward in other modes. */
   spotlight: nameList,
-  grouping: v.optional(groupingSchema, { by: 'ranks' }),
+  grouping: v.optional(groupingSchema, { by: 'auto' }),
   ranksFromTags: flag,
+  /** Whether a run that was resumed into new folders is one. */
+  joinsResumed: v.optional(v.boolean(), true),
   /** The hyperparameter that colours the runs; empty for none. */
   colorBy: text,
   runStyles: v.optional(
@@ -139,6 +153,7 @@ export const viewSchema = v.object({
     {},
   ),
   runsTab: v.optional(runsTab, {}),
+  comparison: v.optional(comparison, {}),
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
   /** By place, the names of the logdirs that the view was made on, where there were several. */
@@ -151,6 +166,7 @@ export type View = v.InferOutput<typeof viewSchema>;
 export type ChartSettings = v.InferOutput<typeof chartSettings>;
 export type PanelSettings = v.InferOutput<typeof panelSettings>;
 export type CustomChart = v.InferOutput<typeof customChart>;
+export type ComparisonChoice = v.InferOutput<typeof comparison>;
 export type Zoom = v.InferOutput<typeof zoom>;
 export type Sort = v.InferOutput<typeof sort>;
 

@@ -1,5 +1,5 @@
 import type { ReactElement, ReactNode } from 'react';
-import { selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
+import { selectComparedGroups, selectLabelOf, selectVisibleRuns } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import type { RankMode, Settings } from '../../../store/view/view';
 import { type Options, Select } from '../../controls/fields';
@@ -83,7 +83,14 @@ export function ModeFields({ settings, set, hidesLabel }: FieldProps & { hidesLa
 function ReferenceField({ settings, set, hidesLabel }: FieldProps & { hidesLabel?: boolean }): ReactElement {
   const runs = useStore(selectVisibleRuns);
   const labelOf = useStore(selectLabelOf);
-  const options: Options<string> = [['', 'The median'], ...[...runs].map((run) => [run, labelOf(run)] as const)];
+  const groups = useStore(selectComparedGroups);
+  const options: Options<string> = [
+    ['', 'The median'],
+    ...(groups.length > 1 ? groups : [])
+      .filter((group) => group.runs.length > 1)
+      .map(({ id }) => [id, `Median of ${labelOf(id)}`] as const),
+    ...[...runs].map((run) => [run, labelOf(run)] as const),
+  ];
   return (
     <Select
       label="Reference"

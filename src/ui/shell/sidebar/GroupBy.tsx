@@ -1,9 +1,11 @@
 import { type ReactElement, useMemo } from 'react';
 import type { RunEntry } from '../../../model/catalog';
-import type { Grouping } from '../../../model/grouping';
+import { type Grouping, groupRuns } from '../../../model/grouping';
+import { namingSettingsOf } from '../../../model/setting-roles';
 import { selectGroups } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
-import { Check, type Options, Select } from '../../controls/fields';
+import { setJoinsResumed } from '../../../store/view/view-actions';
+import { Check, Chip, type Options, Select } from '../../controls/fields';
 import { PatternInput } from '../../controls/PatternInput';
 
 const HPARAM = 'hparam:';
@@ -13,31 +15,41 @@ function varyingHparams(runs: readonly RunEntry[]): string[] {
   const values = new Map<string, Set<unknown>>();
   for (const { hparams } of runs)
     for (const { name, value } of hparams) values.set(name, (values.get(name) ?? new Set()).add(value));
-  return [...values].flatMap(([name, own]) => (own.size > 1 ? [name] : []));
+  const naming = namingSettingsOf(runs);
+  return [...values].flatMap(([name, own]) => (own.size > 1 && !naming.has(name) ? [name] : []));
 }
 
 function groupingOf(choice: string): Grouping {
   if (choice.startsWith(HPARAM)) return { by: 'hparam', name: choice.slice(HPARAM.length) };
-  return choice === 'pattern' ? { by: choice, pattern: '' } : { by: choice as 'ranks' | 'none' | 'folder' };
+  return choice === 'pattern'
+    ? { by: choice, pattern: '' }
+    : { by: choice as 'variants' | 'ranks' | 'none' | 'folder' };
 }
 
 export function GroupBy(): ReactElement {
-  const { runs, groups: rankGroups, tagsHoldRanks } = useStore((state) => state.catalog);
+  const { runs, groups: rankGroups, tagsHoldRanks, resumes } = useStore((state) => state.catalog);
   const grouping = useStore(({ view }) => view.grouping);
   const ranksFromTags = useStore(({ view }) => view.ranksFromTags);
   const colorBy = useStore(({ view }) => view.colorBy);
   const groupCount = useStore((state) => selectGroups(state).length);
   const hparams = useMemo(() => varyingHparams(runs), [runs]);
+  const joinsResumed = useStore(({ view }) => view.joinsResumed);
   const hasRanks = rankGroups.length > 0;
+  const hasSeeds = useMemo(() => groupRuns({ runs, groups: [] }, { by: 'auto' }).length > 0, [runs]);
   const options: Options<string> = [
     ...(hasRanks ? [['ranks', 'Job'] as const] : []),
+    ...(hasSeeds || grouping.by === 'variants' ? [['variants', 'Variant'] as const] : []),
     ['none', 'Nothing'],
     ['folder', 'Folder'],
     ['pattern', 'A pattern…'],
     ...hparams.map((name) => [HPARAM + name, name] as const),
   ];
-  const value =
-    grouping.by === 'hparam' ? HPARAM + grouping.name : grouping.by === 'ranks' && !hasRanks ? 'none' : grouping.by;
+  const byJob = hasRanks ? 'ranks' : 'none';
+  const values: Partial<Record<Grouping['by'], string>> = {
+    auto: hasSeeds && !hasRanks ? 'variants' : byJob,
+    ranks: byJob,
+  };
+  const value = grouping.by === 'hparam' ? HPARAM + grouping.name : (values[grouping.by] ?? grouping.by);
   return (
     <>
       {runs.length > 1 && (
@@ -48,6 +60,7 @@ export function GroupBy(): ReactElement {
           onChange={(choice) => updateView({ grouping: groupingOf(choice) })}
         />
       )}
+      {grouping.by === 'hparam' && <MoreSettings grouping={grouping} hparams={hparams} />}
       {grouping.by === 'pattern' && (
         <>
           <PatternInput
@@ -71,12 +84,56 @@ export function GroupBy(): ReactElement {
           onChange={(colorBy) => updateView({ colorBy })}
         />
       )}
+      {(resumes.length > 0 || runs.some(({ stages }) => stages)) && (
+        <Check label="Join resumed runs" isOn={joinsResumed} onChange={setJoinsResumed} />
+      )}
       {(tagsHoldRanks || ranksFromTags) && (
         <Check
           label="Split by the rank in the tags"
           isOn={ranksFromTags}
           onChange={(isOn) => updateView({ ranksFromTags: isOn })}
         />
+      )}
+    </>
+  );
+}
+
+function MoreSettings({
+  grouping,
+  hparams,
+}: {
+  grouping: Extract<Grouping, { by: 'hparam' }>;
+  hparams: string[];
+}): ReactElement {
+  const { name: first, others = [] } = grouping;
+  const set = (names: string[]): void =>
+    updateView({ grouping: { ...grouping, others: names.length > 0 ? names : undefined } });
+  const rest = hparams.filter((name) => name !== first && !others.includes(name));
+  return (
+    <>
+      {rest.length > 0 && (
+        <Select
+          label="And by"
+          value=""
+          options={[
+            ['', others.length > 0 ? 'One more…' : 'Nothing else'],
+            ...rest.map((name) => [name, name] as const),
+          ]}
+          onChange={(name) => set([...others, name])}
+        />
+      )}
+      {others.length > 0 && (
+        <div className="row wrap">
+          {others.map((name) => (
+            <Chip
+              key={name}
+              removeLabel={`Do not group by ${name}`}
+              onRemove={() => set(others.filter((each) => each !== name))}
+            >
+              {name}
+            </Chip>
+          ))}
+        </div>
       )}
     </>
   );

@@ -23,6 +23,8 @@ export function RunList(): ReactElement {
   const rows = useMemo((): Row[] => {
     const ungrouped = new Set(listed.map(({ id }) => id));
     const grouped = groups.flatMap((whole): Row[] => {
+      // A run without other seeds needs no heading.
+      if (whole.isVariant && whole.runs.length === 1) return [];
       const group = { ...whole, runs: whole.runs.filter((run) => ungrouped.delete(run)) };
       const isOpen = !closed.includes(group.id);
       const ordered =
@@ -52,7 +54,7 @@ export function RunList(): ReactElement {
 }
 
 function GroupRow({
-  group: { id, name, runs, areRanks },
+  group: { id, name, runs, areRanks, isVariant },
   isOpen,
   onToggle,
 }: {
@@ -61,6 +63,7 @@ function GroupRow({
   onToggle(): void;
 }): ReactElement {
   const flagged = useStore(selectFlaggedRuns);
+  const hasRanks = useStore(({ catalog }) => catalog.groups.length > 0);
   const finding = isOpen ? undefined : flagged.get(runs.find((run) => flagged.has(run)) ?? '');
   return (
     <div className="side-row group" {...highlighting({ group: id })}>
@@ -75,7 +78,9 @@ function GroupRow({
         <PathText text={name} />
       </label>
       {finding && <TriangleAlert className="warning" role="img" aria-label={finding} />}
-      <span className="small muted side-count">{plural(runs.length, areRanks ? 'rank' : 'run')}</span>
+      <span className="small muted side-count">
+        {plural(runs.length, areRanks ? 'rank' : isVariant && !hasRanks ? 'seed' : 'run')}
+      </span>
       <div className="side-actions">
         <button
           type="button"

@@ -14,7 +14,7 @@ import { RankTable, setRanksTab } from './RankTable';
 
 const DEFAULT_RUNS = 4;
 const DEFAULT_TAGS = 3;
-const STATISTICS: Options<TagStatistic['statistic']> = [
+const STATISTICS: Options<Exclude<TagStatistic['statistic'], 'lastStep'>> = [
   ['median', 'Median'],
   ['mean', 'Mean'],
   ['last', 'Last'],

@@ -1,9 +1,12 @@
 import { type ReactElement, useMemo } from 'react';
+import type { Variant } from '../../../model/variants';
 import { selectIsLoading, useStore } from '../../../store/store';
+import { useVariants } from '../../comparison/use-comparison';
 import { Button } from '../../controls/Button';
 import { NoRunMatches } from '../../shell/sidebar/NoRunMatches';
 import { RowCount } from './RowCount';
 import { selectHidesPlots, setRunsTab } from './runs-view';
+import { RunsComparison } from './RunsComparison';
 import { RunsGrid } from './RunsGrid';
 import { RunsPlots } from './RunsPlots';
 import { RunsToolbar } from './RunsToolbar';
@@ -13,22 +16,30 @@ import './runs.css';
 
 export function RunsTab(): ReactElement {
   const table = useRunsTable();
+  const variants = useVariants(
+    useStore(({ view }) => view.runFilter),
+    useStore(({ view }) => view.grouping),
+  );
+  const hasSeeds = variants.length > 1 && variants.some(({ trials }) => trials.length > 1);
+  const showsComparison = useStore(({ view }) => view.runsTab.showsComparison) ?? hasSeeds;
   if (table.allRows.length === 0) return <NoRuns />;
   return (
     <div className="runs-tab">
-      <RunsToolbar table={table} />
-      {table.isReady && <Body table={table} />}
+      <RunsToolbar table={table} showsComparison={showsComparison} />
+      {table.isReady && (
+        <Body table={table} variants={showsComparison && table.allRows.length > 1 ? variants : undefined} />
+      )}
     </div>
   );
 }
 
-function Body({ table }: { table: RunsTable }): ReactElement {
+function Body({ table, variants }: { table: RunsTable; variants: Variant[] | undefined }): ReactElement {
   const { allRows, rows, columns } = table;
   const hidesPlots = useStore(selectHidesPlots);
   const grid = useLater(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
   return (
     <div className="tab-page">
-      {!hidesPlots && allRows.length > 1 && <RunsPlots table={table} />}
+      {variants && <RunsComparison variants={variants} />}
       <RowCount table={table} />
       {grid && grid.rows.length > 0 && <RunsGrid {...grid} />}
       {rows.length === 0 && (
@@ -39,6 +50,7 @@ function Body({ table }: { table: RunsTable }): ReactElement {
           </Button>
         </div>
       )}
+      {!hidesPlots && allRows.length > 1 && <RunsPlots table={table} />}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ChartScatter, Columns3, Download, Palette, Trophy } from 'lucide-react';
+import { ChartScatter, Columns3, Download, Palette, Scale, Trophy } from 'lucide-react';
 import { type ReactElement, useId } from 'react';
 import { csvLines } from '../../../analysis/experiments/runs-csv';
 import { LIMITS } from '../../../format/limits';
@@ -34,7 +34,7 @@ async function exportCsv({ rows, keptColumns }: RunsTable): Promise<void> {
   download(new Blob([...parts, lines.join('')], { type: 'text/csv' }), 'runs.csv');
 }
 
-export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
+export function RunsToolbar({ table, showsComparison }: { table: RunsTable; showsComparison: boolean }): ReactElement {
   const { filter = '', onlyDiffering = false } = useStore(({ view }) => view.runsTab);
   const hidesPlots = useStore(selectHidesPlots);
   const problemId = useId();
@@ -85,6 +85,14 @@ export function RunsToolbar({ table }: { table: RunsTable }): ReactElement {
               >
                 {() => <GroupBy />}
               </Popover>
+              <Button
+                look="quiet"
+                icon={Scale}
+                aria-pressed={showsComparison}
+                onClick={() => setRunsTab({ showsComparison: !showsComparison })}
+              >
+                Compare
+              </Button>
               <Button
                 look="quiet"
                 icon={ChartScatter}

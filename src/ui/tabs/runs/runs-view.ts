@@ -4,7 +4,7 @@ import type { View } from '../../../store/view/view';
 
 const NARROW_SCREEN = 760;
 
-/** On a narrow screen the plots would push the table out of sight, so there they wait to be asked for. */
+/** A narrow screen has little room for the plots, so there they wait to be asked for. */
 export const selectHidesPlots = ({ view }: State): boolean => view.runsTab.hidesPlots ?? innerWidth <= NARROW_SCREEN;
 
 export function setRunsTab(change: View['runsTab'], gesture?: string): void {

@@ -1,0 +1,73 @@
+import type { Comparison } from './comparison';
+import { comparisonCells, HEADINGS, isNumericColumn, remarksOn, subjectOf } from './comparison-words';
+
+const rowsOf = (comparison: Comparison): string[][] =>
+  [[...HEADINGS], ...comparisonCells(comparison)].map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')));
+
+function captionOf(comparison: Comparison): string {
+  const against = `Variants by ${subjectOf(comparison)}, against ${comparison.variants[0]?.name} by Welch’s test.`;
+  return [against, ...remarksOn(comparison)].join(' ');
+}
+
+function aligned(rows: string[][]): string[][] {
+  const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column].length), 0));
+  return rows.map((row) =>
+    row.map((cell, column) => (isNumericColumn(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))),
+  );
+}
+
+export function plainTable(comparison: Comparison): string {
+  return aligned(rowsOf(comparison))
+    .map((row) => row.join('  ').trimEnd())
+    .join('\n');
+}
+
+export function markdownTable(comparison: Comparison): string {
+  const escape = (text: string): string => text.replace(/[\\|*`[\]~$]|<(?! )|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
+  const [head, ...body] = aligned(rowsOf(comparison).map((row) => row.map(escape)));
+  const rule = head.map(({ length }, column) => (isNumericColumn(column) ? '-:' : '-').padStart(length, '-'));
+  const lines = [head, rule, ...body].map((row) => `| ${row.join(' | ')} |`);
+  return `${lines.join('\n')}\n\n${escape(captionOf(comparison))}\n`;
+}
+
+const IN_LATEX: Record<string, string> = {
+  '\\': '\\textbackslash{}',
+  '~': '\\textasciitilde{}',
+  '^': '\\textasciicircum{}',
+  '|': '\\textbar{}',
+  '<': '$<$',
+  '>': '$>$',
+  // After `\\`, a bracket or a star would be read as its argument.
+  '[': '{[}',
+  '*': '{*}',
+  '±': '$\\pm$',
+  '→': '$\\to$',
+  '…': '\\ldots{}',
+  '’': "'",
+};
+
+/** It needs the package `booktabs`. */
+export function latexTable(comparison: Comparison): string {
+  const escape = (text: string): string =>
+    text.replace(/[\\~^|<>[*±→…’&%$#_{}]/g, (char) => IN_LATEX[char] ?? `\\${char}`);
+  const cellOf = (cell: string, column: number): string =>
+    isNumericColumn(column) ? escape(cell).replace(/(?<!e)-/g, '$$-$$') : escape(cell);
+  const [head, ...body] = rowsOf(comparison).map((row) => `${row.map(cellOf).join(' & ')} \\\\`);
+  const columns = HEADINGS.map((_, column) => (isNumericColumn(column) ? 'r' : 'l')).join('');
+  const tabular = [
+    `\\begin{tabular}{${columns}}`,
+    '\\toprule',
+    head,
+    '\\midrule',
+    ...body,
+    '\\bottomrule',
+    '\\end{tabular}',
+  ];
+  return [
+    '\\begin{table}',
+    '\\centering',
+    `\\caption{${escape(captionOf(comparison))}}`,
+    ...tabular,
+    '\\end{table}\n',
+  ].join('\n');
+}

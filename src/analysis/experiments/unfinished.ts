@@ -1,0 +1,36 @@
+import { groupBy } from '../../model/multimap';
+import type { Settings } from '../../model/variants';
+
+/** A run that did less than this share of what the others did stopped well short. */
+const LEAST_SHARE = 0.8;
+const PLAN = /(^|\/)(max_steps|train_iters|total_timesteps|(num_|total_)?train(ing)?_steps|total_steps|max_iters?)$/i;
+/** A run with a larger batch or fewer epochs takes fewer steps, and is done all the same. */
+const SETS_LENGTH =
+  /(max|num|total|train|n)\w*(steps|iter)|^(steps|iters|iterations)$|epochs|batch|^bs$|accum|world_size|devices|num_nodes|env(_id|_name)?$/i;
+
+export interface Reached {
+  /** NaN where the log does not tell. */
+  lastStep: number;
+  settings: Settings;
+}
+
+/** Crashes are commoner than runs that were let go on, so it lies above the middle. */
+function usualOf(all: readonly Reached[]): number {
+  const steps = all.map(({ lastStep }) => lastStep).filter(Number.isFinite);
+  return steps.sort((a, b) => a - b)[Math.round(0.75 * (steps.length - 1))] ?? 0;
+}
+
+/** Each is measured against those that were set to run as long, and never against more than its own plan. */
+export function unfinishedAmong<Run extends Reached>(all: readonly Run[]): Set<Run> {
+  const ofAll = usualOf(all);
+  const lengthOf = ({ settings }: Run): string =>
+    JSON.stringify([...settings].filter(([name]) => SETS_LENGTH.test(name)).sort());
+  return new Set(
+    [...groupBy(all, lengthOf).values()].flatMap((alike) => {
+      const [, plan] = [...alike[0].settings].find(([name, value]) => PLAN.test(name) && Number(value) > 0) ?? [];
+      const ofAlike = alike.length > 1 ? usualOf(alike) : ofAll;
+      const due = plan === undefined ? ofAlike : Math.min(Number(plan), Math.max(ofAlike, ofAll));
+      return alike.filter(({ lastStep }) => lastStep < LEAST_SHARE * due);
+    }),
+  );
+}

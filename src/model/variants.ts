@@ -1,0 +1,126 @@
+import type { HparamValue } from '../format/decode/summary';
+import { type RunEntry, stagesOf } from './catalog';
+import { groupBy } from './multimap';
+import { compareNatural, compareText } from './natural-order';
+import { idAt, partsOfId } from './run-id';
+import { isSeed, namingSettingsOf } from './setting-roles';
+import { nameParts, withoutSeeds } from './trial-names';
+
+// A variant is the trials that differ only in their seed. Equal settings are not enough: a change to the code shows in no
+// setting, and only in the folder's name. Nor is a name enough: every Lightning run is a `version_N`.
+
+export type Settings = ReadonlyMap<string, HparamValue>;
+
+/** One training: a run, or the ranks of a job. */
+export interface Trial {
+  id: string;
+  name: string;
+  /** The lowest rank first. */
+  runs: RunEntry[];
+  /** Without seeds, and without what only names it. */
+  settings: Settings;
+  seed: string | undefined;
+  /** Its name without its seed, its time and its version. */
+  stem: string;
+}
+
+export interface Variant {
+  id: string;
+  name: string;
+  trials: Trial[];
+}
+
+const MAX_SETTINGS_IN_NAME = 3;
+
+export function trialsOf(runs: readonly RunEntry[]): Trial[] {
+  const naming = namingSettingsOf(runs);
+  const members = [...groupBy(runs, (run) => run.group?.id ?? run).values()].map((own) =>
+    own.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)),
+  );
+  const names = nameParts(members.map(([first]) => folderOf(first)));
+  return members.map((own, at) => {
+    const { id, name } = own[0].group ?? own[0];
+    const all = new Map(own.toReversed().flatMap(({ hparams }) => hparams.map(({ name, value }) => [name, value])));
+    const seeds = [...all].filter(([key, value]) => isSeed(key) && !/^(null|None)$/.test(String(value)));
+    const settings = new Map([...all].filter(([key]) => !isSeed(key) && !naming.has(key)));
+    const seed = [...seeds.map(([, value]) => value), ...names[at].seeds].join() || undefined;
+    return { id, name, runs: own, settings, seed, stem: names[at].stem };
+  });
+}
+
+/** As first written. A job goes without its ranks' own folders. */
+function folderOf(run: RunEntry): string {
+  const [{ name }] = stagesOf(run);
+  if (!run.group) return name;
+  const [parts, pattern] = [name.split('/'), run.group.name.split('/')];
+  return parts.filter((_, at) => (at === 0 && parts.length === 1) || !pattern[at]?.includes('*')).join('/');
+}
+
+/** A setting that is built from the seed, such as a label, differs by the seed alone. */
+export const comparable = (value: HparamValue | undefined): HparamValue | undefined =>
+  typeof value === 'string' ? withoutSeeds(value) : value;
+
+function signatureOf({ settings }: Trial): string {
+  return [...settings]
+    .map(([name, value]) => `${name}\0${comparable(value)}`)
+    .sort(compareText)
+    .join('\0');
+}
+
+const seedCount = (trials: readonly Trial[]): number => new Set(trials.flatMap(({ seed }) => seed ?? [])).size;
+
+/** Every trial is in exactly one. */
+export function findVariants(trials: readonly Trial[]): Variant[] {
+  const bySettings = groupBy(trials, signatureOf);
+  const found = [...bySettings].flatMap(([signature, same]) => (signature ? splitByName(same, true) : []));
+  // `add_hparams` writes at the end, so a seed that crashed or still runs has only its name.
+  const byStem = groupBy(found, ([first]) => first.stem);
+  const rest = (bySettings.get('') ?? []).filter((trial) => {
+    const [only, other] = byStem.get(trial.stem) ?? [];
+    return !(only?.[0].seed !== undefined && !other && trial.seed !== undefined && only.push(trial));
+  });
+  return named([...found, ...splitByName(rest, false)]).sort((a, b) => compareNatural(a.name, b.name));
+}
+
+/** Runs without seeds to tell them apart may be anything, so each stands alone. */
+function splitByName(same: Trial[], haveSettings: boolean): Trial[][] {
+  const byStem = [...groupBy(same, ({ stem }) => stem).values()];
+  const haveArbitraryNames = haveSettings && byStem.length === same.length && seedCount(same) === same.length;
+  return (haveArbitraryNames ? [same] : byStem).flatMap((own) =>
+    seedCount(own) > 1 ? [own] : own.map((one) => [one]),
+  );
+}
+
+/** The settings on which all agree that have any. */
+export function sharedSettingsOf(trials: readonly Trial[]): Settings {
+  const [first, ...others] = trials.map(({ settings }) => settings).filter(({ size }) => size > 0);
+  const isShared = ([name, value]: [string, HparamValue]): boolean =>
+    others.every((other) => Object.is(comparable(other.get(name)), comparable(value)));
+  return new Map([...(first ?? [])].filter(isShared));
+}
+
+/** By the stem, then by the settings that tell it from others with that stem, and failing both by its first run. */
+function named(all: Trial[][]): Variant[] {
+  const stemOf = ([first, ...others]: Trial[]): string =>
+    others.every(({ stem }) => stem === first.stem) ? first.stem : '';
+  const wanted = [...groupBy(all, stemOf)].flatMap(([stem, alike]) => {
+    const settings = alike.map(sharedSettingsOf);
+    const telling = [...new Set(settings.flatMap((own) => [...own.keys()]))]
+      .filter((name) => settings.some((own) => !Object.is(own.get(name), settings[0].get(name))))
+      .sort(compareNatural);
+    return alike.map((trials, at) => {
+      const words = telling.flatMap((name) => (settings[at].has(name) ? `${name}=${settings[at].get(name)}` : []));
+      const name = [stem, words.slice(0, MAX_SETTINGS_IN_NAME).join(', ')].filter(Boolean).join(' ');
+      const isLone = trials.length === 1 && (trials[0].seed === undefined || !name);
+      return { trials, name: isLone ? trials[0].name : name || (all.length === 1 ? 'All seeds' : '') };
+    });
+  });
+  const byName = groupBy(wanted, ({ name }) => name);
+  return wanted.map(({ trials, name: own }) => {
+    const [first] = trials;
+    const name = own && byName.get(own)?.length === 1 ? own : first.name + (trials.length > 1 ? ' and its seeds' : '');
+    const prefix = `${first.runs[0].logdir}/`;
+    const path = name.startsWith(prefix) ? name.slice(prefix.length) : name;
+    return { id: idAt(partsOfId(first.id)?.place ?? 0, `${path}/~`), name, trials };
+  });
+}
