@@ -11,6 +11,8 @@ import { diskError, openNodeBytes } from './open-node-bytes';
 
 /** Few enough that the first files are found, and can be read, long before the last folder is entered. */
 const PARALLEL_FOLDERS = 32;
+/** Of one folder. Every call that waits is woken at each turn, so all at once would cost their square. */
+const PARALLEL_FILES = 64;
 
 type OnFound = (files: FileEntry[]) => void;
 
@@ -98,7 +100,10 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWante
       else if (child.isDirectory()) folders.push(child.name);
       else if (isWanted(prefix + child.name)) files.push(prefix + child.name);
     }
-    await Promise.all(files.map(look));
+    for (let at = 0; at < files.length; at += PARALLEL_FILES) {
+      signal.throwIfAborted();
+      await Promise.all(files.slice(at, at + PARALLEL_FILES).map(look));
+    }
     // Runs then appear in nearly the order in which they are shown, `gpu_2` before `gpu_10`.
     return folders.sort((a, b) => a.length - b.length);
   }
