@@ -48,7 +48,8 @@ async function walk(): Promise<Seen[]> {
         message: box.querySelector('.message')?.textContent,
       }));
       if (Date.now() > giveUp) return { ...seen, messages: ['Nothing was drawn.'] };
-      if (shown.some(({ kind, message }) => !kind && !message) || names.has(tiles[0]?.ariaLabel)) continue;
+      const isPending = shown.some(({ kind, message }) => (!kind && !message) || message === 'Reading…');
+      if (isPending || names.has(tiles[0]?.ariaLabel)) continue;
       seen.kind = shown.find(({ kind }) => kind)?.kind ?? seen.kind;
       seen.messages.push(...shown.flatMap(({ message }) => message ?? []));
       for (const tile of tiles) names.add(tile.ariaLabel);
