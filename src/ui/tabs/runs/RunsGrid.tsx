@@ -18,7 +18,6 @@ const MEASURED_ROWS = 40;
 /** In a longer table, cells far to the side are left blank until they are scrolled to. */
 const MAX_ROWS_IN_FULL = 100;
 const SCROLL_STEP = 200;
-const MAX_UNSCROLLED_ROWS = 7;
 const MAX_CELL_CHARACTERS = 1000;
 
 function widthFor(texts: string[], chrome: number, most: number): number {
@@ -107,7 +106,7 @@ export const RunsGrid = memo(function RunsGrid({ allRows, rows, columns }: RunsG
   const drawn = useMemo(() => (isLarge ? windowed(all, scrollLeft) : all), [all, isLarge, scrollLeft]);
   return (
     <div
-      className={rows.length > MAX_UNSCROLLED_ROWS ? 'runs-grid long' : 'runs-grid'}
+      className="runs-grid"
       onScrollCapture={({ target }) =>
         setScrollLeft(SCROLL_STEP * Math.floor((target as Element).scrollLeft / SCROLL_STEP))
       }

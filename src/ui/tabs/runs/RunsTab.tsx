@@ -14,6 +14,11 @@ import { useLater } from './use-later';
 import { type RunsTable, useRunsTable } from './use-runs-table';
 import './runs.css';
 
+const ROW_HEIGHT = 30;
+/** The headings, and a scroll bar. */
+const TABLE_CHROME = 48;
+const LEAST_ROOM = 240;
+
 export function RunsTab(): ReactElement {
   const table = useRunsTable();
   const variants = useVariants(
@@ -37,19 +42,23 @@ function Body({ table, variants }: { table: RunsTable; variants: Variant[] | und
   const { allRows, rows, columns } = table;
   const hidesPlots = useStore(selectHidesPlots);
   const grid = useLater(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
+  // The table keeps its room as rows drop out, or a brush would move the plot under the pointer.
+  const height = TABLE_CHROME + ROW_HEIGHT * Math.max(2, allRows.length);
   return (
     <div className="tab-page">
       {variants && <RunsComparison variants={variants} />}
       <RowCount table={table} />
-      {grid && grid.rows.length > 0 && <RunsGrid {...grid} />}
-      {rows.length === 0 && (
-        <div className="message">
-          <h2>No run is left</h2>
-          <Button onClick={() => setRunsTab({ filter: undefined, brushes: undefined, best: undefined })}>
-            Show all rows
-          </Button>
-        </div>
-      )}
+      <div className="runs-room" style={{ height, minHeight: Math.min(height, LEAST_ROOM) }}>
+        {grid && grid.rows.length > 0 && <RunsGrid {...grid} />}
+        {rows.length === 0 && (
+          <div className="message">
+            <h2>No run is left</h2>
+            <Button onClick={() => setRunsTab({ filter: undefined, brushes: undefined, best: undefined })}>
+              Show all rows
+            </Button>
+          </div>
+        )}
+      </div>
       {!hidesPlots && allRows.length > 1 && <RunsPlots table={table} />}
     </div>
   );
