@@ -20,6 +20,8 @@ export interface Panel {
   problems: string[];
   /** What its twins' steps count. Their panels are folded under it. */
   twinUnits?: string[];
+  /** Set on a chart that keeps its runs, whatever is ticked. */
+  ownRuns?: string[];
 }
 
 /** A pattern that matches thousands of tags would make a chart that nobody can read. */
@@ -72,7 +74,7 @@ export function layoutPanel(id: string, chart: LayoutChart, scalars: ScalarTags)
   );
 }
 
-export function customPanel({ id, tags, pattern: source, formulas }: CustomChart, scalars: ScalarTags): Panel {
+export function customPanel({ id, tags, pattern: source, formulas, runs }: CustomChart, scalars: ScalarTags): Panel {
   const { pattern, problem } = compilePattern(source);
   const matched = source && pattern ? [...scalars.keys()].filter((tag) => pattern.test(tag)) : [];
   const problems = problem ? [`The pattern is left out. ${describePatternProblem(problem)}`] : [];
@@ -82,7 +84,7 @@ export function customPanel({ id, tags, pattern: source, formulas }: CustomChart
     ...formulas.map((formula) => ({ formula })),
   ];
   const title = [...tags, ...(source ? [source] : []), ...formulas].join(', ') || 'New chart';
-  return chartPanel(id, title, series, problems, scalars);
+  return { ...chartPanel(id, title, series, problems, scalars), ownRuns: runs };
 }
 
 function chartPanel(id: string, title: string, all: SeriesSpec[], problems: string[], scalars: ScalarTags): Panel {

@@ -85,12 +85,14 @@ const groupsOf = memoLast((runs: RunEntry[], groups: Catalog['groups'], grouping
 export const selectGroups = ({ catalog, view }: State): RunGroup[] =>
   groupsOf(catalog.runs, catalog.groups, view.grouping);
 
-const comparedOf = memoLast((groups: RunGroup[], visible: ReadonlySet<string>): RunGroup[] => {
+export function groupsAmong(groups: RunGroup[], visible: ReadonlySet<string>): RunGroup[] {
   if (!groups.some(({ runs }) => runs.length > 1)) return [{ ...ALL_RUNS, runs: [...visible], areRanks: false }];
   return groups
     .map((group) => ({ ...group, runs: group.runs.filter((run) => visible.has(run)) }))
     .filter(({ runs }) => runs.length > 0);
-});
+}
+
+const comparedOf = memoLast(groupsAmong);
 
 /** The visible runs in the groups that the rank modes compare. With no groups, all runs are one. */
 export const selectComparedGroups = (state: State): RunGroup[] =>

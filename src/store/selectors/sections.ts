@@ -14,6 +14,7 @@ import {
   twinsKeyOf,
 } from './panels';
 import { filterTest, selectVisibleRuns } from './runs';
+import { isWriteUp, selectIsReading, writeUpPanel } from './write-up';
 
 export interface Section {
   id: string;
@@ -83,6 +84,7 @@ const ownPanelsOf = memoLast(
 
 const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
   const panels = [...new Set(pins)].map((id) => {
+    if (isWriteUp(id)) return writeUpPanel(id);
     const custom = customCharts.find((chart) => chart.id === id);
     return custom
       ? customPanel(custom, scalarsOf(catalog.tags))
@@ -114,7 +116,9 @@ const shownOf = memoLast(
     const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].id)));
     const isShown = (panel: Panel): boolean =>
       (kind === 'all' || panel.kind === kind) &&
-      (panel.tags.length === 0 || panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
+      (panel.tags.length === 0 ||
+        panel.ownRuns !== undefined ||
+        panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
       (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
     return [dashboard, ...ownSectionsOf(catalog)]
       .map((section) => ({
@@ -147,8 +151,11 @@ const toggledOf = memoLast((sections: Section[], openSections: View['openSection
 export const foldedUnder = ({ id, tags }: Panel): string | undefined =>
   id.startsWith('scalar:') && tags.length > 0 ? twinPanelIdOf(tags[0]) : undefined;
 
+const aloneOf = memoLast((section: Section) => [section]);
+
 /** The sections and panels that pass the filters, and that a visible run has. */
 export function selectSections(state: State): Section[] {
+  if (selectIsReading(state)) return aloneOf(selectDashboard(state));
   const { catalog, view } = state;
   return toggledOf(
     shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind),
@@ -158,16 +165,17 @@ export function selectSections(state: State): Section[] {
 
 const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {
   const lists = new Map<string, string[]>();
-  return ({ tags }: Panel): string[] => {
+  return ({ tags, ownRuns }: Panel): string[] => {
     const sets = [...new Set(tags.map(({ runSet }) => runSet))];
-    const key = sets.join();
+    const key = JSON.stringify([sets, ownRuns]);
+    const shown = ownRuns ? new Set(ownRuns) : visible;
     const indices = (): number[] =>
       [...new Set(sets.flatMap((set) => catalog.runSets[set] ?? []))].sort((a, b) => a - b);
     const list =
       lists.get(key) ??
       indices()
         .map((index) => catalog.runs[index].id)
-        .filter((run) => visible.has(run));
+        .filter((run) => shown.has(run));
     lists.set(key, list);
     return list;
   };

@@ -35,6 +35,8 @@ export function mapReferences(view: View, change: Change, changeGroup = change):
   return {
     ...view,
     comparison: withBaseline(view.comparison),
+    tables: view.tables.map(withBaseline),
+    customCharts: view.customCharts.map((chart) => (chart.runs ? { ...chart, runs: list(chart.runs) } : chart)),
     selection: { mode: view.selection.mode, runs: list(view.selection.runs) },
     spotlight: list(view.spotlight),
     runStyles: view.runStyles.flatMap((style) => list([style.run]).map((run) => ({ ...style, run }))),

@@ -108,9 +108,11 @@ export function isolateRuns(runs: string[]): void {
 export function setJoinsResumed(joinsResumed: boolean): void {
   const { runs } = useStore.getState().catalog;
   const stages = new Map(runs.map(({ id, stages }) => [id, stages?.map((stage) => stage.id)]));
-  updateView(({ selection }) => ({
+  const spread = (ids: string[]): string[] => [...new Set(ids.flatMap((id) => stages.get(id) ?? id))];
+  updateView(({ selection, customCharts }) => ({
     joinsResumed,
-    selection: { ...selection, runs: [...new Set(selection.runs.flatMap((id) => stages.get(id) ?? id))] },
+    selection: { ...selection, runs: spread(selection.runs) },
+    customCharts: customCharts.map((chart) => (chart.runs ? { ...chart, runs: spread(chart.runs) } : chart)),
   }));
 }
 

@@ -49,6 +49,8 @@ const panelSettings = v.partial(
   v.object({
     ...chartSettings.entries,
     title: v.string(),
+    /** What the user typed for its figure. */
+    figure: v.partial(v.object({ title: v.string(), xTitle: v.string(), yTitle: v.string(), rightTitle: v.string() })),
     yMin: finite,
     yMax: finite,
     /** The tags and formulas on the second y axis. */
@@ -68,7 +70,17 @@ const panelSettings = v.partial(
   }),
 );
 
-const customChart = v.object({ id: v.string(), tags: nameList, pattern: text, formulas: nameList });
+const customChart = v.object({
+  id: v.string(),
+  tags: nameList,
+  pattern: text,
+  formulas: nameList,
+  /** Drawn whatever is ticked. */
+  runs: v.optional(names),
+});
+
+/** Markdown. With a step, it is marked on every chart. */
+const note = v.object({ id: v.string(), text, step: v.optional(finite) });
 
 const sort = v.object({ column: v.string(), isDescending: v.boolean() });
 
@@ -106,6 +118,9 @@ const comparison = v.partial(
   }),
 );
 
+/** A comparison on the dashboard keeps the runs and the groups that it was made with. */
+const table = v.object({ ...comparison.entries, id: v.string(), runFilter: text, grouping: groupingSchema });
+
 /** Everything that a link carries. Runs go by id. Every field has a default, and a link holds only those that differ from it. */
 export const viewSchema = v.object({
   tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'files']), 'charts'),
@@ -136,6 +151,10 @@ export const viewSchema = v.object({
   /** The dashboard: panel ids, in order. */
   pins: nameList,
   customCharts: v.optional(v.array(customChart), []),
+  notes: v.optional(v.array(note), []),
+  tables: v.optional(v.array(table), []),
+  /** Shows the dashboard alone, without controls. */
+  isReading: flag,
   /** Sections that the user opened or closed, by id. */
   openSections: v.optional(v.record(v.string(), v.boolean()), {}),
   /** 0 fits the width. */
@@ -167,6 +186,8 @@ export type ChartSettings = v.InferOutput<typeof chartSettings>;
 export type PanelSettings = v.InferOutput<typeof panelSettings>;
 export type CustomChart = v.InferOutput<typeof customChart>;
 export type ComparisonChoice = v.InferOutput<typeof comparison>;
+export type Note = v.InferOutput<typeof note>;
+export type PinnedTable = v.InferOutput<typeof table>;
 export type Zoom = v.InferOutput<typeof zoom>;
 export type Sort = v.InferOutput<typeof sort>;
 

@@ -1,11 +1,12 @@
 import { Maximize2, Pin } from 'lucide-react';
-import { type ComponentProps, memo, type ReactElement, type ReactNode, useRef } from 'react';
+import { memo, type ReactElement, type ReactNode, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
+import { plural } from '../../analysis/format-number';
 import { type Panel, twinsKeyOf } from '../../store/selectors/panels';
 import { selectSettings } from '../../store/selectors/runs';
 import { selectPanel, selectRunsOf } from '../../store/selectors/sections';
 import { updateView, useStore } from '../../store/store';
-import { movePin, togglePin } from '../../store/view/view-actions';
+import { togglePin } from '../../store/view/view-actions';
 import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { PathText } from '../controls/labels';
@@ -15,6 +16,7 @@ import { useTurn } from '../hooks/turns';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
+import { dragProps, dropProps } from './reordering';
 import { TagDescription } from './text/TagDescription';
 
 interface PanelCardProps {
@@ -22,18 +24,6 @@ interface PanelCardProps {
   runs: string[];
   place: Place;
   isOnDashboard?: boolean;
-}
-
-const DRAGGED_PANEL = 'application/x-rankboard-panel';
-
-function dropProps(id: string): ComponentProps<'figure'> {
-  return {
-    onDragOver: (event) => event.dataTransfer.types.includes(DRAGGED_PANEL) && event.preventDefault(),
-    onDrop(event) {
-      const dragged = event.dataTransfer.getData(DRAGGED_PANEL);
-      if (dragged) movePin(dragged, useStore.getState().view.pins.indexOf(id));
-    },
-  };
 }
 
 export const PanelCard = memo(function PanelCard({
@@ -52,15 +42,12 @@ export const PanelCard = memo(function PanelCard({
   const problems = panel.problems.join(' ');
   return (
     <figure ref={figure} className={`panel ${place}`} aria-label={title} {...(isOnDashboard && dropProps(panel.id))}>
-      <div
-        className="panel-head row"
-        draggable={isOnDashboard}
-        onDragStart={(event) => event.dataTransfer.setData(DRAGGED_PANEL, panel.id)}
-      >
+      <div className="panel-head row" {...(isOnDashboard && dragProps(panel.id))}>
         <h3 className="row grow">
           <PathText text={title} />
         </h3>
         {panel.twinUnits && place === 'card' && !isOnDashboard && <TwinsSwitch panel={panel} />}
+        {panel.ownRuns && <span className="small muted own-runs">Keeps {plural(runs.length, 'run')}</span>}
         {hasTurn && (
           <div className="panel-actions">
             {!panel.id.startsWith('custom:') && (

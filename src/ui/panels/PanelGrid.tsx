@@ -6,6 +6,7 @@ import {
   selectVisibleRuns,
 } from '../../store/selectors/runs';
 import { DASHBOARD, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
+import { isWriteUp } from '../../store/selectors/write-up';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { useUnfinished } from '../hooks/turns';
@@ -15,6 +16,7 @@ import { useRowsIn } from '../hooks/use-virtual-rows';
 import { showTooltip } from '../plot/Tooltip';
 import { NoRunMatches } from '../shell/sidebar/NoRunMatches';
 import { WhyEmpty } from '../tabs/files/WhyEmpty';
+import { WriteUpCard, writeUpTiles } from '../write-up/WriteUpCard';
 import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
 import type { TileSize } from './panel-kind';
@@ -49,6 +51,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     // When a filter leaves few charts, they grow to fill the row.
     const areFew = !chosenColumns && (sections.length === 1 || (isFiltered && sections.length <= MAX_SPARSE_SECTIONS));
     return gridRows(sections, width, { columns: columnsFor(width, chosenColumns), fillsRows: areFew }, (panel) => {
+      if (isWriteUp(panel.id)) return writeUpTiles(panel.id);
       const own = ownSettings[panel.id];
       const tile = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
       return tile && { size: tile, count: runsOf(panel).length };
@@ -102,12 +105,16 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
                 style={{ top, left, width, height: height - GAP }}
               >
                 <IsOffScreen value={index < startIndex || index > endIndex}>
-                  <PanelCard
-                    panel={panel}
-                    runs={matrixRuns ?? runsOf(panel)}
-                    place={matrixRuns ? 'matrix' : 'card'}
-                    isOnDashboard={section.id === DASHBOARD}
-                  />
+                  {isWriteUp(panel.id) ? (
+                    <WriteUpCard id={panel.id} />
+                  ) : (
+                    <PanelCard
+                      panel={panel}
+                      runs={matrixRuns ?? runsOf(panel)}
+                      place={matrixRuns ? 'matrix' : 'card'}
+                      isOnDashboard={section.id === DASHBOARD}
+                    />
+                  )}
                 </IsOffScreen>
               </div>
             ));

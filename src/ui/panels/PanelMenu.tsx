@@ -1,7 +1,20 @@
-import { ArrowLeft, ArrowRight, Ellipsis, ImageDown, Pencil, Plus, RotateCcw, Table2, Trash2 } from 'lucide-react';
+import {
+  ArrowLeft,
+  ArrowRight,
+  Ellipsis,
+  ImageDown,
+  Lock,
+  LockOpen,
+  Pencil,
+  Plus,
+  RotateCcw,
+  Table2,
+  Trash2,
+} from 'lucide-react';
 import type { ReactElement, ReactNode, RefObject } from 'react';
 import { useStore } from '../../store/store';
-import { movePin, setPanelSettings, togglePin } from '../../store/view/view-actions';
+import { editCustomChart, movePin, setPanelSettings, togglePin } from '../../store/view/view-actions';
+import { copyWithRuns } from '../../store/view/write-up';
 import { Button, IconButton } from '../controls/Button';
 import { Popover, showDialog } from '../controls/overlays';
 import { figureSourcesIn } from '../plot/figure-source';
@@ -9,6 +22,7 @@ import { FigureDialog } from '../shell/export/FigureDialog';
 import { TableDialog } from '../shell/export/TableDialog';
 import { PANEL_KINDS } from './kinds';
 import type { PanelProps } from './panel-kind';
+import { revealPanel } from './reveal';
 import { editChart, newChart } from './scalars/ChartEditor';
 import { TitleField } from './TitleField';
 
@@ -48,10 +62,10 @@ function MenuContent({
   const saveFigure = (): void => {
     const sources = figure.current ? figureSourcesIn(figure.current) : [];
     showDialog((onClose) => (
-      <FigureDialog title={title} sources={sources} runCount={props.runs.length} onClose={onClose} />
+      <FigureDialog panelId={id} title={title} sources={sources} runCount={props.runs.length} onClose={onClose} />
     ));
   };
-  const ownSettings = Object.keys(panels[id] ?? {}).filter((name) => name !== 'title');
+  const ownSettings = Object.keys(panels[id] ?? {}).filter((name) => name !== 'title' && name !== 'figure');
   const reset = (): void => setPanelSettings(id, Object.fromEntries(ownSettings.map((name) => [name, undefined])));
   return (
     <>
@@ -64,6 +78,13 @@ function MenuContent({
           )}
         {isCustom && item(Pencil, 'Edit tags and formulas…', () => editChart(id))}
         {kind === 'scalar' && !isCustom && item(Plus, 'Add tags or a formula…', () => newChart(tags))}
+        {kind === 'scalar' &&
+          !isCustom &&
+          item(Lock, 'Copy to the dashboard with these runs', () =>
+            revealPanel(copyWithRuns(panel, props.runs, settings)),
+          )}
+        {isCustom && !panel.ownRuns && item(Lock, 'Keep these runs', () => editCustomChart(id, { runs: props.runs }))}
+        {panel.ownRuns && item(LockOpen, 'Show the ticked runs', () => editCustomChart(id, { runs: undefined }))}
         {isOnDashboard && position > 0 && item(ArrowLeft, 'Move earlier', () => movePin(id, position - 1))}
         {isOnDashboard && position < pins.length - 1 && item(ArrowRight, 'Move later', () => movePin(id, position + 1))}
         {isCustom && item(Trash2, 'Delete this chart', () => togglePin(id))}

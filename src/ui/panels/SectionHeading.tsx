@@ -1,21 +1,14 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import type { ReactElement } from 'react';
+import type { ReactNode } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { escapePattern } from '../../model/pattern';
-import type { Section } from '../../store/selectors/sections';
-import { updateView } from '../../store/store';
+import { DASHBOARD, type Section } from '../../store/selectors/sections';
+import { selectIsReading } from '../../store/selectors/write-up';
+import { updateView, useStore } from '../../store/store';
 import { addCustomChart } from '../../store/view/view-actions';
 import { revealPanel } from './reveal';
 
-export function SectionHeading({
-  section,
-  top,
-  height,
-}: {
-  section: Section;
-  top: number;
-  height: number;
-}): ReactElement {
+export function SectionHeading({ section, top, height }: { section: Section; top: number; height: number }): ReactNode {
   const { id, title, prefix, isOpen, panels } = section;
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   const canMerge = prefix !== undefined && panels.filter(({ kind }) => kind === 'scalar').length > 1;
@@ -24,6 +17,7 @@ export function SectionHeading({
     revealPanel(
       addCustomChart({ tags: [], formulas: [], pattern: `^${escapePattern(prefix ?? '')}(/|$)` }, `${title}/*`),
     );
+  if (useStore(selectIsReading)) return null;
   return (
     <div className="section-heading row" style={{ top, height }}>
       <h2>
@@ -33,6 +27,11 @@ export function SectionHeading({
         </button>
       </h2>
       <span className="muted small">{formatCount(panels.length)}</span>
+      {id === DASHBOARD && (
+        <button type="button" className="link small" onClick={() => updateView({ isReading: true })}>
+          Reading view
+        </button>
+      )}
       {canMerge && (
         <button type="button" className="link small" aria-label={`Merge into one chart: ${title}`} onClick={merge}>
           Merge into one chart

@@ -2,6 +2,7 @@ import { type ReactElement, useEffect, useRef } from 'react';
 import type { XAxis } from '../../protocol/charts';
 import { useHover } from '../../store/hover';
 import { useStore } from '../../store/store';
+import { NoteMarks } from '../write-up/NoteMarks';
 import { type Geometry, xPixelOn } from './scene';
 
 function pixelIn(geometry: Geometry, x: number | undefined): number | undefined {
@@ -9,7 +10,7 @@ function pixelIn(geometry: Geometry, x: number | undefined): number | undefined 
   return x !== undefined && x >= min && x <= max ? Math.round(xPixelOn(geometry)(x)) : undefined;
 }
 
-/** The cursor that all plots on one axis share, and the pinned step. */
+/** The cursor that all plots on one axis share, the pinned step and the notes. */
 export function Rules({ geometry, axis }: { geometry: Geometry; axis: XAxis }): ReactElement {
   const cursorRule = useRef<HTMLDivElement>(null);
   const pinned = pixelIn(
@@ -32,6 +33,7 @@ export function Rules({ geometry, axis }: { geometry: Geometry; axis: XAxis }): 
   return (
     <>
       {pinned !== undefined && <div className="plot-rule pinned" style={{ top, height, left: pinned }} />}
+      {axis === 'step' && <NoteMarks geometry={geometry} pixelOf={(step) => pixelIn(geometry, step)} />}
       <div ref={cursorRule} className="plot-rule" style={{ top, height }} />
     </>
   );

@@ -5,6 +5,10 @@ export interface LegendEntry {
   label: string;
   color: string;
   dash?: readonly number[];
+  /** It explains a kind of line, and names no run or tag. Such entries have rows of their own. */
+  isKey?: boolean;
+  /** Its sample is an upright rule, a faint line or a patch, and not a plain line. */
+  sample?: 'rule' | 'faint' | 'patch';
 }
 
 /** Draws a plot again, at another size and in the light theme. */

@@ -1,6 +1,7 @@
 import { Tabs } from 'radix-ui';
 import { type ComponentType, lazy, type ReactElement, Suspense, useState } from 'react';
 import { pagePart } from '../../store/page-parts';
+import { selectIsReading } from '../../store/selectors/write-up';
 import { updateView, useStore } from '../../store/store';
 import type { View } from '../../store/view/view';
 import { ErrorBoundary, PartPending } from '../controls/ErrorBoundary';
@@ -13,6 +14,7 @@ import { Tooltip } from '../plot/Tooltip';
 import { FilesTab } from '../tabs/files/FilesTab';
 import { FindingsBar } from '../tabs/ranks/FindingsBar';
 import { RanksTab } from '../tabs/ranks/RanksTab';
+import { ReadingView } from '../write-up/ReadingView';
 import { Header, TAB_PANEL_ID } from './Header';
 import { LoadProgress } from './open/LoadProgress';
 import { LogdirAlerts } from './open/LogdirAlerts';
@@ -43,6 +45,10 @@ const TABS: Record<View['tab'], ComponentType> = {
 };
 
 export function Workspace(): ReactElement {
+  return useStore(selectIsReading) ? <ReadingView /> : <TabsAndSidebar />;
+}
+
+function TabsAndSidebar(): ReactElement {
   const tab = useStore(({ view }) => view.tab);
   const [isSidebarOpen, setIsSidebarOpen] = useState(false);
   const closeSidebar = (): void => setIsSidebarOpen(false);

@@ -15,6 +15,7 @@ import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
 import { ChartOffers, type Rewrite } from './ChartOffers';
 import { EmptyZoom } from './EmptyZoom';
+import { keysOf, withNotes } from './figure-keys';
 import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
 import { useGestures } from './use-gestures';
@@ -73,7 +74,10 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
     async draw(size) {
       const window = windowAt(size);
       const onPaper = chartLookOf(panel, settings, selectLookSource(useStore.getState(), 'light'));
-      return scalarScene(await askOfChart('chart', { data, window }), window, onPaper, size, yRanges);
+      const reply = await askOfChart('chart', { data, window });
+      const { scene, legend } = scalarScene(reply, window, onPaper, size, yRanges);
+      const notes = link.axis === 'step' ? useStore.getState().view.notes : [];
+      return withNotes({ scene, legend: [...legend, ...keysOf(reply, settings)] }, notes);
     },
   };
   const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];

@@ -3,7 +3,7 @@ import type { Range } from '../../../analysis/series/scale';
 import type { ChartData, ChartReply, ChartWindow, Comparison, XAxis } from '../../../protocol/charts';
 import { askOfChart } from '../../../store/connection';
 import { type Panel, seriesName } from '../../../store/selectors/panels';
-import { selectComparedGroups, selectDrawnOver } from '../../../store/selectors/runs';
+import { groupsAmong, selectComparedGroups, selectDrawnOver, selectGroups } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import type { Settings } from '../../../store/view/view';
 import { type Answer, useQuery } from '../../hooks/use-query';
@@ -26,7 +26,9 @@ function comparisonOf(settings: Settings, drawnOver: string[]): Comparison {
 }
 
 function useChartData(panel: Panel, runs: string[], settings: Settings): ChartData {
-  const groups = useStore(selectComparedGroups);
+  const { ownRuns } = panel;
+  const all = useStore(ownRuns ? selectGroups : selectComparedGroups);
+  const groups = useMemo(() => (ownRuns ? groupsAmong(all, new Set(ownRuns)) : all), [all, ownRuns]);
   const drawnOver = useStore((state) => (settings.mode === 'band' ? selectDrawnOver(state) : NO_RUNS));
   return useMemo(() => {
     const comparison = comparisonOf(settings, drawnOver);

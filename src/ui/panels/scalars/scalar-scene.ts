@@ -64,7 +64,7 @@ export function differenceLegendOf({ settings: { difference, reference }, labelO
   return { prefix, label: reference ? labelOf(reference) : 'the median', color: 'none', stands: {} };
 }
 
-const SPREAD_WORDS = {
+export const SPREAD_WORDS = {
   'min-max': 'min to max',
   'p5-p95': '5th to 95th percentile',
   'p25-p75': 'quartiles',

@@ -1,7 +1,10 @@
 import { Copy, Download } from 'lucide-react';
 import { type ReactElement, useRef, useState } from 'react';
+import * as v from 'valibot';
 import { safeFileName } from '../../../format/encode/safe-name';
-import { notify } from '../../../store/store';
+import { stored } from '../../../store/browser-storage';
+import { notify, useStore } from '../../../store/store';
+import { setPanelSettings } from '../../../store/view/view-actions';
 import { Button } from '../../controls/Button';
 import { download } from '../../controls/download';
 import { Check, Field } from '../../controls/fields';
@@ -21,6 +24,18 @@ const PIXELS: NumberRule = {
   words: 'a whole number from 200 to 4000',
   isRequired: true,
 };
+const PAGE = { width: 640, height: 400 };
+/** 3.5 inches wide. */
+const COLUMN = { width: 336, height: 280 };
+
+const side = v.pipe(v.number(), v.check(PIXELS.isAllowed));
+/** A paper's figures share a size, whatever logs they are of. A chart's own labels are kept in the view. */
+const lastFormat = stored(
+  'figure',
+  v.optional(v.object({ size: v.object({ width: side, height: side }), hasLegend: v.boolean() })),
+  undefined,
+);
+
 const urlOf = (svg: string): string => `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
 
 async function pngOf(svg: string, { width, height }: Size): Promise<Blob> {
@@ -37,29 +52,38 @@ async function pngOf(svg: string, { width, height }: Size): Promise<Blob> {
 }
 
 export function FigureDialog({
+  panelId,
   title: firstTitle,
   sources,
   runCount,
   onClose,
 }: {
+  panelId: string;
   title: string;
   sources: FigureSource[];
   runCount: number;
   onClose(): void;
 }): ReactElement {
-  const [options, setOptions] = useState<FigureOptions>({
-    title: firstTitle,
-    size: sources.length > 1 ? { width: 840, height: 520 } : { width: 640, height: 400 },
-    hasLegend: true,
-  });
-  const set = (change: Partial<FigureOptions>): void => setOptions({ ...options, ...change });
+  const [format, setFormat] = useState(
+    () => lastFormat.read() ?? { size: sources.length > 1 ? { width: 840, height: 520 } : PAGE, hasLegend: true },
+  );
+  const labels = useStore(({ view }) => view.panels[panelId]?.figure);
+  const options: FigureOptions = { ...format, ...labels, title: labels?.title ?? firstTitle };
+  const set = (change: Partial<typeof format>): void => {
+    setFormat({ ...format, ...change });
+    lastFormat.write({ ...format, ...change });
+  };
   const { title, size } = options;
   const { args, reply: figure, error } = useQuery(options, (args) => drawFigure(sources, args));
   const svg = figure?.svg;
   const isReady = svg !== undefined && JSON.stringify(args) === JSON.stringify(options);
-  const textField = (label: string, name: 'title' | 'xTitle' | 'yTitle', value = ''): ReactElement => (
+  const textField = (label: string, name: 'title' | 'xTitle' | 'yTitle' | 'rightTitle', value = ''): ReactElement => (
     <Field label={label}>
-      <input type="text" value={value} onChange={({ target }) => set({ [name]: target.value })} />
+      <input
+        type="text"
+        value={value}
+        onChange={({ target }) => setPanelSettings(panelId, { figure: { ...labels, [name]: target.value } }, 'figure')}
+      />
     </Field>
   );
   const sizeFields = useRef<HTMLDivElement>(null);
@@ -99,10 +123,19 @@ export function FigureDialog({
             onChange={(height) => height && set({ size: { ...size, height } })}
           />
         </div>
+        <div className="segmented" role="group" aria-label="Sizes for a paper">
+          {Object.entries({ Column: COLUMN, Page: PAGE }).map(([name, own]) => (
+            <button key={name} type="button" aria-pressed={own.width === size.width} onClick={() => set({ size: own })}>
+              {name}
+            </button>
+          ))}
+        </div>
       </div>
       <div className="row wrap figure-fields">
         {textField('x axis', 'xTitle', options.xTitle ?? figure?.xTitle)}
         {textField('y axis', 'yTitle', options.yTitle ?? figure?.yTitle)}
+        {figure?.rightTitle !== undefined &&
+          textField('Second y', 'rightTitle', options.rightTitle ?? figure.rightTitle)}
         <Check label="Legend" isOn={options.hasLegend} onChange={(hasLegend) => set({ hasLegend })} />
       </div>
       <div className="figure-preview">

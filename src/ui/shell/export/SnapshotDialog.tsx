@@ -9,6 +9,7 @@ import { type LeftOut, leftOutOf } from '../../../sources/local/snapshot';
 import { fetchDownload } from '../../../store/connection';
 import { linkOf } from '../../../store/location/location-sync';
 import { selectGoneRuns, selectVisibleRuns } from '../../../store/selectors/runs';
+import { selectRunsOfWriteUp } from '../../../store/selectors/write-up';
 import { selectLogdirNames, selectPlacedLogdirs, type State, useStore } from '../../../store/store';
 import { withoutPlaces } from '../../../store/view/run-references';
 import { DEFAULT_VIEW } from '../../../store/view/view';
@@ -17,13 +18,21 @@ import { download } from '../../controls/download';
 import { Dialog } from '../../controls/overlays';
 import { describeLeftOut } from './left-out';
 
+/** The unticked runs that the dashboard shows all the same. */
+function runsBesideTicked(state: State): string[] {
+  const [needed, ticked] = [selectRunsOfWriteUp(state), selectVisibleRuns(state)];
+  return state.catalog.runs.flatMap(({ id, isGone }) => (needed.has(id) && !ticked.has(id) && !isGone ? id : []));
+}
+
 async function pack(state: State, signal: AbortSignal): Promise<Blob> {
-  const runs = [...selectVisibleRuns(state)].filter((id) => !selectGoneRuns(state).has(id));
+  const beside = runsBesideTicked(state);
+  const runs = [...selectVisibleRuns(state), ...beside].filter((id) => !selectGoneRuns(state).has(id));
   const places = new Set(runs.map((id) => partsOfId(id)?.place));
   const logdirs = selectPlacedLogdirs(state).filter(({ place }) => places.has(place));
   const isExcerpt = runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns);
-  // The file holds only what is ticked, unless ranks share their files. Its runs may go by other names there.
-  const ticks = state.view.ranksFromTags ? {} : { selection: DEFAULT_VIEW.selection, runFilter: '' };
+  // The file holds only what is ticked, unless ranks share their files or the dashboard needs more. Its runs may go by other names there.
+  const ticks =
+    state.view.ranksFromTags || beside.length > 0 ? {} : { selection: DEFAULT_VIEW.selection, runFilter: '' };
   const view = withoutPlaces({ ...state.view, ...ticks, chosenDirs: [], isExcerpt }, (place) => !places.has(place));
   // As local files, the logdirs put no address in the link, and so no credential.
   const opened = logdirs.map(({ place }) => ({ key: '', place, dropName: '' }));
@@ -51,6 +60,7 @@ export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
     return () => controller.abort();
   }, [state]);
   const gone = [...selectVisibleRuns(state)].filter((id) => selectGoneRuns(state).has(id)).length;
+  const beside = runsBesideTicked(state).length;
   const save = (): void => {
     if (blob) download(new Blob([blob], { type: 'text/html' }), `${safeFileName(selectLogdirNames(state, '+'))}.html`);
     onClose();
@@ -62,6 +72,7 @@ export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
         {plural(selectVisibleRuns(state).size - gone, 'run')} that you have ticked, with all their tags. It opens from
         disk, with no network.
       </p>
+      {beside > 0 && <p>It also holds {plural(beside, 'unticked run')} that the dashboard shows.</p>}
       {gone > 0 && <p className="warning">It leaves out {plural(gone, 'run')} whose files are gone.</p>}
       {leftOut && (
         <p className="warning left-out">

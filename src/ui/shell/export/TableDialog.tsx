@@ -57,7 +57,7 @@ export function TableDialog({ chart, onClose }: { chart?: Panel; onClose(): void
   const scopes: Record<Scope, { name: string; runs: string[]; tags: string[]; formulas: string[] }> = {
     chart: {
       name: 'This chart',
-      runs: [...visible],
+      runs: chart?.ownRuns ?? [...visible],
       tags: chart?.tags.map(({ name }) => name) ?? [],
       formulas: formulasIn(chart ? [chart] : []),
     },

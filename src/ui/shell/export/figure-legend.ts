@@ -51,3 +51,15 @@ function inRows(entries: readonly LegendEntry[], room: number): PlacedEntry[] {
   });
   return placed.map((entry) => ({ ...entry, x: entry.x + (room - used[entry.row]) / 2 }));
 }
+
+/** The keys go below, so that many runs cannot crowd them out. */
+export function layOutWithKeys(all: readonly LegendEntry[], width: number, figureHeight: number): PlacedEntry[] {
+  const [names, keys] = [false, true].map((areKeys) =>
+    layOutLegend(
+      all.filter(({ isKey = false }) => isKey === areKeys),
+      width,
+      figureHeight,
+    ),
+  );
+  return [...names, ...keys.map((key) => ({ ...key, row: key.row + rowsOf(names) }))];
+}

@@ -3,12 +3,14 @@ import { INKS } from '../../plot/colors';
 import type { FigureSource, LegendEntry } from '../../plot/figure-source';
 import { rasterCanvas } from '../../plot/paint';
 import { CLIP_MARGIN, FONT_FAMILY, FONT_SIZE, type Geometry, type Shape, TICK_GAP } from '../../plot/scene';
-import { layOutLegend, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, SWATCH_ROOM } from './figure-legend';
+import { layOutWithKeys, LEGEND_ROW, lettersIn, type PlacedEntry, rowsOf, SWATCH_ROOM } from './figure-legend';
+import { layOutTitle } from './figure-title';
 import { shorten } from './shorten';
 
 const INK = INKS.light;
 const MARGIN = 12;
-const TITLE_HEIGHT = 26;
+const TITLE_LEADING = 3;
+const TITLE_GAP = 8;
 const LABEL_ROOM = 18;
 
 export interface FigureOptions {
@@ -18,12 +20,15 @@ export interface FigureOptions {
   /** In place of the chart's own. */
   xTitle?: string;
   yTitle?: string;
+  rightTitle?: string;
 }
 
 export interface Figure {
   svg: string;
   xTitle: string;
   yTitle: string;
+  /** Undefined without a second y axis. */
+  rightTitle: string | undefined;
 }
 
 /** XML allows no control characters, not even escaped. */
@@ -44,14 +49,16 @@ const text = (words: string, x: number, y: number, attributes: Record<string, st
 /** A figure for a paper: real text, vector lines and a white ground. Several plots make a grid. */
 export async function drawFigure(sources: readonly FigureSource[], options: FigureOptions): Promise<Figure> {
   const { title, size, hasLegend } = options;
-  const top = MARGIN + (title ? TITLE_HEIGHT : 0);
   const width = size.width - 2 * MARGIN;
+  const { lines, fontSize } = layOutTitle(title, width);
+  const titleLine = fontSize + TITLE_LEADING;
+  const top = MARGIN + (lines.length > 0 ? lines.length * titleLine + TITLE_GAP : 0);
   const trial = await Promise.all(sources.map((source) => source.draw({ width: 200, height: 150 })));
   const isGrid = sources.length > 1;
   // In a grid each plot has its run as a caption.
   const entries = [...new Map(trial.flatMap(({ legend }) => legend).map((entry) => [entry.label, entry])).values()];
   const placed = (entries: LegendEntry[]): PlacedEntry[] =>
-    hasLegend ? layOutLegend(entries, width, size.height) : [];
+    hasLegend ? layOutWithKeys(entries, width, size.height) : [];
   const legend = placed(entries.filter(({ label }) => !isGrid || !sources.some(({ caption }) => caption === label)));
   const legendHeight = rowsOf(legend) * LEGEND_ROW;
   const hasRight = trial.some(({ scene }) => scene.geometry.right);
@@ -103,14 +110,21 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
   const upright = (words: string, x: number): string =>
     text(words, 0, 0, { ...centered, transform: `translate(${x} ${round(top + area.height / 2)}) rotate(-90)` });
   const { xTitle = geometry?.x.title ?? '', yTitle = geometry?.y.title ?? '' } = options;
+  const rightTitle = geometry?.right && (options.rightTitle ?? geometry.right.title);
   const content = [
     element('title', {}, escapeXml(title)),
     element('rect', { width: size.width, height: size.height, fill: INK.surface }),
-    text(title, size.width / 2, MARGIN + 14, { 'text-anchor': 'middle', 'font-size': 15, 'font-weight': 600 }),
+    ...lines.map((line, at) =>
+      text(line, size.width / 2, MARGIN + fontSize - 1 + at * titleLine, {
+        ...centered,
+        'font-size': fontSize,
+        'font-weight': 600,
+      }),
+    ),
     ...plots,
     text(xTitle, area.left + area.width / 2 + (geometry?.plot.left ?? 0) / 2, top + area.height + FONT_SIZE, centered),
     upright(yTitle, MARGIN + FONT_SIZE),
-    upright(geometry?.right?.title ?? '', size.width - MARGIN),
+    upright(rightTitle ?? '', size.width - MARGIN),
     // The legend of a heatmap depends on its size.
     legendSvg(isGrid ? legend : placed(drawn[0]?.legend ?? []), size.height - MARGIN - legendHeight),
   ];
@@ -120,16 +134,24 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
     { xmlns: 'http://www.w3.org/2000/svg', ...size, viewBox: `0 0 ${size.width} ${size.height}`, ...look },
     `\n${content.join('')}`,
   );
-  return { svg, xTitle, yTitle };
+  return { svg, xTitle, yTitle, rightTitle };
 }
+
+const SAMPLES = {
+  line: { 'stroke-width': 2.5 },
+  rule: { 'stroke-width': 1 },
+  faint: { 'stroke-width': 1.2, opacity: 0.35 },
+  patch: { 'stroke-width': 9, opacity: 0.25 },
+};
 
 function legendSvg(entries: readonly PlacedEntry[], top: number): string {
   return entries
-    .map(({ label, color, dash, x, row }) => {
+    .map(({ label, color, dash, sample, x, row }) => {
       const [left, y] = [MARGIN + x, top + row * LEGEND_ROW + FONT_SIZE + 2];
       if (color === 'none') return text(label, left, y);
-      const look = { stroke: color, 'stroke-width': 2.5, 'stroke-dasharray': dash?.join(' ') };
-      return element('path', { d: `M${round(left)} ${y - 4}h18`, ...look }) + text(label, left + SWATCH_ROOM - 2, y);
+      const d = sample === 'rule' ? `M${round(left + 12)} ${y - 11}v14` : `M${round(left)} ${y - 4}h18`;
+      const look = { stroke: color, 'stroke-dasharray': dash?.join(' '), ...SAMPLES[sample ?? 'line'] };
+      return element('path', { d, ...look }) + text(label, left + SWATCH_ROOM - 2, y);
     })
     .join('');
 }

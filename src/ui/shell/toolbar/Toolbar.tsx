@@ -1,4 +1,4 @@
-import { Plus, SlidersHorizontal } from 'lucide-react';
+import { Plus, SlidersHorizontal, StickyNote } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import type { SeriesKind } from '../../../format/decode/summary';
@@ -21,6 +21,7 @@ import {
   SmoothingKindField,
   XAxisField,
 } from '../../panels/scalars/SettingFields';
+import { editNote } from '../../write-up/NoteDialog';
 import { ViewChips } from './ViewChips';
 import { ViewsMenu } from './ViewsMenu';
 import './toolbar.css';
@@ -74,6 +75,7 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
         </div>
         <div className="row toolbar-end">
           {hasScalars && <BarButton icon={Plus} label="New chart" onClick={() => newChart()} />}
+          <BarButton icon={StickyNote} label="New note" onClick={() => editNote()} />
           <ViewsMenu />
           {!hasSecondRow && more}
         </div>
