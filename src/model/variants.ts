@@ -62,9 +62,9 @@ export const comparable = (value: HparamValue | undefined): HparamValue | undefi
 
 function signatureOf({ settings }: Trial): string {
   return [...settings]
-    .map(([name, value]) => `${name}\0${comparable(value)}`)
+    .map(([name, value]) => JSON.stringify([name, String(comparable(value))]))
     .sort(compareText)
-    .join('\0');
+    .join();
 }
 
 const seedCount = (trials: readonly Trial[]): number => new Set(trials.flatMap(({ seed }) => seed ?? [])).size;
