@@ -5,7 +5,7 @@ import { PLACEHOLDER, type ScalarChoice } from './run-columns';
 const MAX_DECLARED = 8;
 const MAX_GUESSED = 3;
 const HIGHER_IS_BETTER =
-  /(?<![a-z])(acc|accuracy|reward|return|score|f1|auc|m?ap|m?iou|bleu|psnr|precision|recall)(?![a-z])/i;
+  /(?<![a-z])(acc|accuracy|rewards?|returns?|scores?|f1|auc|m?ap|m?iou|bleu|psnr|precision|recall)(?![a-z])/i;
 const LOWER_IS_BETTER = /loss|(?<![a-z])(error|r?mse|mae|wer|ppl|perplexity)(?![a-z])/i;
 const HELD_OUT = /val|test/i;
 

@@ -2,7 +2,7 @@ import { groupBy } from '../../model/multimap';
 import type { Settings } from '../../model/variants';
 
 /** A run that did less than this share of what the others did stopped well short. */
-const LEAST_SHARE = 0.8;
+const LEAST_SHARE = 0.75;
 const PLAN = /(^|\/)(max_steps|train_iters|total_timesteps|(num_|total_)?train(ing)?_steps|total_steps|max_iters?)$/i;
 /** A run with a larger batch or fewer epochs takes fewer steps, and is done all the same. */
 const SETS_LENGTH =

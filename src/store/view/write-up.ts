@@ -10,11 +10,11 @@ function freeId(prefix: 'note' | 'table'): string {
   return `${prefix}:${number}`;
 }
 
-/** Returns its id. A new one goes last, as the next paragraph would. */
+/** Returns its id. A new one goes first, as a new chart does. */
 export function saveNote({ id = freeId('note'), ...note }: Omit<Note, 'id'> & { id?: string }): string {
   updateView(({ notes, pins }) => ({
     notes: [...notes.filter((each) => each.id !== id), { id, ...note }],
-    pins: pins.includes(id) ? pins : [...pins, id],
+    pins: pins.includes(id) ? pins : [id, ...pins],
   }));
   return id;
 }
@@ -23,7 +23,7 @@ export function saveNote({ id = freeId('note'), ...note }: Omit<Note, 'id'> & { 
 export function saveTable({ id = freeId('table'), ...table }: Omit<PinnedTable, 'id'> & { id?: string }): string {
   updateView(({ tables, pins }) => ({
     tables: [...tables.filter((each) => each.id !== id), { id, ...table }],
-    pins: pins.includes(id) ? pins : [...pins, id],
+    pins: pins.includes(id) ? pins : [id, ...pins],
   }));
   return id;
 }

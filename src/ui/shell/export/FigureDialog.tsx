@@ -26,7 +26,7 @@ const PIXELS: NumberRule = {
 };
 const PAGE = { width: 640, height: 400 };
 /** 3.5 inches wide. */
-const COLUMN = { width: 336, height: 280 };
+const COLUMN = { width: 336, height: 320 };
 
 const side = v.pipe(v.number(), v.check(PIXELS.isAllowed));
 /** A paper's figures share a size, whatever logs they are of. A chart's own labels are kept in the view. */
