@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { FINDING_KINDS, type FindingKind, isNote } from '../analysis/findings/finding';
-import type { Grouping } from '../model/grouping';
+import type { Catalog } from '../model/catalog';
+import { type Grouping, groupRuns } from '../model/grouping';
 import { compilePattern, describePatternProblem } from '../model/pattern';
 import type { LoadOptions } from './load';
 
@@ -42,4 +43,17 @@ export function parseSeconds(text: string): number {
   const seconds = Number(number) * (unit === 's' ? 1 : unit === 'h' ? 3600 : 60);
   if (!(seconds > 0)) throw new InvalidArgumentError('Give a time with its unit, such as 90s, 20m or 2h.');
   return seconds;
+}
+
+/** A mistyped filter or grouping must not pass for a healthy job. */
+export function mistakeIn({ tags, excludeTags, groupBy }: CheckOptions, catalog: Catalog): string | undefined {
+  if ((tags || excludeTags) && !catalog.tags.some(({ kind }) => kind === 'scalar'))
+    return 'The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.';
+  if (!groupBy || groupRuns(catalog, groupBy).length > 0) return undefined;
+  if (groupBy.by === 'pattern')
+    return 'The pattern of --group-by puts no run in a group. Runs that agree in its brackets form one.';
+  if (groupBy.by !== 'hparam') return undefined;
+  const names = [...new Set(catalog.runs.flatMap(({ hparams }) => hparams.map(({ name }) => name)))];
+  const choices = ['job', 'folder', 'none', 'a pattern with brackets', ...names.slice(0, 20)].join(', ');
+  return `No run has the hyperparameter “${groupBy.name}”. --group-by takes: ${choices}.`;
 }

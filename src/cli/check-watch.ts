@@ -8,7 +8,7 @@ import { storageIn } from '../runtime/node/cache-storage';
 import { printable, UserError, warn } from '../runtime/node/terminal';
 import { nodeSource } from '../sources/node-source';
 import { cacheOf } from './cache';
-import type { CheckOptions } from './check-options';
+import { type CheckOptions, mistakeIn } from './check-options';
 import { filterOf } from './filters';
 import { commandEngine, describeFailure } from './load';
 
@@ -46,13 +46,14 @@ export async function watchLogdir(logdir: string, options: CheckOptions): Promis
 async function* newFindings(
   engine: Engine,
   { follower, logdir }: Load,
-  { groupBy = { by: 'ranks' }, silence }: CheckOptions,
+  options: CheckOptions,
   signal: AbortSignal,
 ): AsyncGenerator<Finding> {
+  const { groupBy = { by: 'ranks' }, silence } = options;
   const news = new FindingNews();
   const watch = new FindingsWatch(engine.all, groupBy, signal);
   let watched: string[] | undefined;
-  let lastTrouble: string | undefined;
+  let lastWarning: string | undefined;
   for (;;) {
     signal.throwIfAborted();
     const [{ failure, name }] = engine.status();
@@ -60,8 +61,9 @@ async function* newFindings(
     if (!follower.canFollow)
       throw new UserError(trouble ?? `“${name}” cannot grow, so there is nothing to follow. Leave out --watch.`);
     // A job may not have begun, and a host may come back.
-    if (trouble && trouble !== lastTrouble) warn(`${trouble} Still watching.`);
-    lastTrouble = trouble;
+    const warning = trouble ?? mistakeIn(options, engine.dataset.catalog);
+    if (warning && warning !== lastWarning) warn(`${warning} Still watching.`);
+    lastWarning = warning;
 
     await watch.update();
     const jobs = watch.jobs(silence);

@@ -4,12 +4,11 @@ import { caveatOn, coverageOf } from '../analysis/jobs/coverage';
 import type { Engine } from '../engine/engine';
 import { publicFinding, publicJobs, reportOn } from '../engine/findings/report';
 import type { Catalog } from '../model/catalog';
-import { type Grouping, groupRuns, type RunGroup } from '../model/grouping';
+import { groupRuns, type RunGroup } from '../model/grouping';
 import { jobsIn } from '../model/jobs';
-import { tagsOf } from '../model/run';
 import { printable, UserError } from '../runtime/node/terminal';
 import { addCacheOptions } from './cache';
-import { type CheckOptions, FAULT_KINDS, parseGrouping, parseKinds, parseSeconds } from './check-options';
+import { type CheckOptions, FAULT_KINDS, mistakeIn, parseGrouping, parseKinds, parseSeconds } from './check-options';
 import { lineOf, watchLogdir } from './check-watch';
 import { addLoadOptions, warnOfFileTroubles, withLogdir } from './load';
 
@@ -43,13 +42,11 @@ export function addCheckCommand(program: Command): void {
 async function checkOnce(engine: Engine, options: CheckOptions): Promise<void> {
   warnOfFileTroubles(engine);
   const { groupBy = { by: 'ranks' }, kinds } = options;
-  const { catalog, runs } = engine.dataset;
+  const { catalog } = engine.dataset;
   if (catalog.runs.length === 0) throw new UserError('No record could be read, so there is nothing to check.');
-  // A mistyped filter must not pass for a healthy job.
-  if ((options.tags || options.excludeTags) && !runs.some((run) => tagsOf(run, 'scalar').length > 0))
-    throw new UserError('The tag filter leaves no scalar to check. "rankboard inspect" lists the tags.');
+  const mistake = mistakeIn(options, catalog);
+  if (mistake) throw new UserError(mistake);
   const groups = groupRuns(catalog, groupBy);
-  if (groups.length === 0) refuseIdle(groupBy, catalog);
 
   const { findings, notes, jobs } = await reportOn(engine.dataset, groupBy);
   if (options.json) {
@@ -71,16 +68,6 @@ async function checkOnce(engine: Engine, options: CheckOptions): Promise<void> {
     console.log(printable([...lines, ...notes.map(lineOf)].join('\n')));
   }
   process.exitCode = findings.some(({ kind }) => kinds?.includes(kind) ?? true) ? 1 : 0;
-}
-
-/** Nor must a mistyped grouping. */
-function refuseIdle(grouping: Grouping, { runs }: Catalog): void {
-  if (grouping.by === 'pattern')
-    throw new UserError('The pattern of --group-by puts no run in a group. Runs that agree in its brackets form one.');
-  if (grouping.by !== 'hparam') return;
-  const names = [...new Set(runs.flatMap(({ hparams }) => hparams.map(({ name }) => name)))];
-  const choices = ['job', 'folder', 'none', 'a pattern with brackets', ...names.slice(0, 20)].join(', ');
-  throw new UserError(`No run has the hyperparameter “${grouping.name}”. --group-by takes: ${choices}.`);
 }
 
 /** In a group of plain runs, a finding's "ranks" are places in `runs`. */

@@ -100,6 +100,7 @@ export function signOut(origin: string): void {
     logdirs: logdirs.filter(({ key }) => next.some((each) => each.key === key)),
     findings: undefined,
     jobs: undefined,
+    watchedJobs: [],
     gesture: NOT_BY_USER,
   });
 }
@@ -130,7 +131,16 @@ export function close({ key, place }: Opened): void {
       : opened.length === 0
         ? DEFAULT_VIEW
         : withoutPlaces(state.view, (each) => each === place);
-    return { opened, logdirs, view, findings: undefined, jobs: undefined, zoomHistory: [], gesture: undefined };
+    return {
+      opened,
+      logdirs,
+      view,
+      findings: undefined,
+      jobs: undefined,
+      watchedJobs: [],
+      zoomHistory: [],
+      gesture: undefined,
+    };
   });
 }
 

@@ -1,13 +1,15 @@
+import type { JobStatus } from '../analysis/jobs/status';
+import { silencesIn, watchedAfter } from '../analysis/jobs/watching';
 import { messageOf } from '../format/error-message';
 import { EMPTY_CATALOG } from '../model/catalog';
 import { groupingForFindings } from '../model/grouping';
-import type { Changes, ChangesQuery, Cursor, Witness } from '../protocol/changes';
+import type { Changes, ChangesQuery, Cursor, LogdirStatus, Witness } from '../protocol/changes';
 import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
 import { abandonRequests, type Connection, isPassing, setConnection } from './connection';
 import { engineForOpened, serverEngine } from './engines';
 import { RedrawPace } from './redraw-pace';
-import { NOT_BY_USER, notify, type Outage, selectIsServed, useStore } from './store';
+import { NOT_BY_USER, notify, type Outage, selectIsServed, type State, useStore } from './store';
 import { withIdsForNames } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
@@ -214,6 +216,7 @@ function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }:
       zoomHistory: [],
       findings: undefined,
       jobs: undefined,
+      watchedJobs: [],
       gesture: undefined,
       freshStarts: freshStarts + 1,
     });
@@ -234,7 +237,17 @@ function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }:
       revision: state.revision + Number(isRedraw),
       ...(findings !== undefined && { findings: findings ?? undefined }),
       ...(jobs !== undefined && { jobs: jobs ?? undefined }),
+      ...watchingOf(state, jobs ?? state.jobs, logdirs),
       ...(view !== state.view && { view, gesture: NOT_BY_USER }),
     };
   });
+}
+
+/** Silences stay the same array while they are the same, since every chart depends on the findings. */
+function watchingOf(state: State, jobs: JobStatus[] | undefined, logdirs: LogdirStatus[]): Partial<State> {
+  if (!jobs) return {};
+  const followed = new Set(logdirs.filter(({ isFollowing }) => isFollowing).map(({ name }) => name));
+  const watchedJobs = watchedAfter(state.watchedJobs, jobs, ({ logdir }) => followed.has(logdir));
+  const silences = silencesIn(jobs, watchedJobs);
+  return { watchedJobs, ...(JSON.stringify(silences) !== JSON.stringify(state.silences) && { silences }) };
 }

@@ -46,6 +46,9 @@ export interface State {
   findings: RunFinding[] | undefined;
   /** Likewise. */
   jobs: JobStatus[] | undefined;
+  /** The ids of the jobs that were seen alive, and a finding for each that has since fallen silent. */
+  watchedJobs: string[];
+  silences: RunFinding[];
   view: View;
   /** Names a continuing action, such as a drag, whose changes make one step of history. See also `NOT_BY_USER`. */
   gesture: string | undefined;
@@ -64,6 +67,8 @@ export const useStore = create<State>(() => ({
   freshStarts: 0,
   findings: undefined,
   jobs: undefined,
+  watchedJobs: [],
+  silences: [],
   view: DEFAULT_VIEW,
   gesture: undefined,
   zoomHistory: [],

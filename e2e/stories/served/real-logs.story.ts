@@ -38,7 +38,7 @@ for (const [way, startProxy] of [['directly'], ['nginx', proxyByNginx], ['caddy'
       // People type the address without its query.
       const points = await visit(page, (await reach(await site.start(JOB))).split('?')[0]);
       await expect(runList(page)).toContainText(`${readdirSync(JOB).length} ranks`);
-      await expect(page.getByRole('region', { name: 'Findings' })).not.toContainText('Comparing');
+      await expect(page.getByRole('region', { name: 'Findings' })).not.toContainText('Checking');
       const chart = page
         .getByRole('figure')
         .filter({ has: page.getByRole('img', { name: /^Line chart.* step 0 to \d\d/ }) })

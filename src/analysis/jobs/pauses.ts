@@ -115,9 +115,11 @@ function arePeriodic(pauses: readonly Pause[], [firstStep, lastStep]: Reach): bo
   return gaps.every((gap) => gap >= 0.8 * period) && ends.every((gap) => gap <= 1.1 * period);
 }
 
-/** At a step such as 1,000 or 2,500, whose double the job has not passed. */
+/** At a step such as 1,200 or 25,000, whose double the job has not passed. */
 function mayBeFirstRound({ fromStep, toStep }: Pause, lastStep: number): boolean {
-  const unit = 10 ** Math.floor(Math.log10(Math.max(1, toStep + 1))) / 2;
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, toStep + 1)));
+  // Where points are few, nearly every gap has a step with two digits in it.
+  const unit = power / 10 >= LEAST_INTERVALS * (toStep - fromStep) ? power / 10 : power / 2;
   const round = Math.floor((toStep + 1) / unit) * unit;
   return round >= fromStep && 2 * round >= lastStep;
 }

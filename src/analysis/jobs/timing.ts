@@ -49,7 +49,7 @@ export const NO_TIMING: Timing = {
 };
 
 /** Enough to place a step on a timeline to a few percent, where the pace changes. */
-const KNOTS = 8;
+const KNOTS = 12;
 /** The pace is that of the last quarter of the last attempt, or of so many points if that is more. */
 const PACE_POINTS = 30;
 
@@ -137,18 +137,16 @@ export function secondsIn(spans: readonly Span[], ...kinds: Span['kind'][]): num
   return spans.reduce((sum, { kind, seconds }) => sum + (kinds.length === 0 || kinds.includes(kind) ? seconds : 0), 0);
 }
 
-/** The seconds into the job at which it made a step that stands; or else the last time that it did. */
-export function secondsAtStep(spans: readonly Span[], step: number, stage?: number): number | undefined {
-  let [start, kept, redone]: [number, number?, number?] = [0];
-  for (const { kind, seconds, steps, stage: own } of spans) {
-    const part = steps.findIndex((to, at) => at > 0 && steps[at - 1] <= step && step <= to);
-    if (part > 0 && (stage ?? own) === own) {
-      const within = (step - steps[part - 1]) / (steps[part] - steps[part - 1]) || 0;
-      const at = start + (seconds * (part - 1 + within)) / (steps.length - 1);
-      if (kind === 'kept') kept ??= at;
-      if (kind === 'redone') redone = at;
-    }
-    start += seconds;
-  }
-  return kept ?? redone;
+/** Of spans that are not empty: in which, and how far into it, a stage made a step that stands; or else last made it. */
+export function placeOfStep(spans: readonly Span[], step: number, stage: number): { span: number; share: number } {
+  const places = spans.flatMap(({ kind, steps, stage: own }, span) => {
+    const part = steps.findIndex((to, at) => at > 0 && step <= to);
+    if (own !== stage || (kind !== 'kept' && kind !== 'redone') || part < 0 || step < steps[0]) return [];
+    const within = (step - steps[part - 1]) / (steps[part] - steps[part - 1]) || 0;
+    return [{ span, share: (part - 1 + within) / (steps.length - 1) }];
+  });
+  const found = places.find(({ span }) => spans[span].kind === 'kept') ?? places.at(-1);
+  if (found) return found;
+  // Other tags may begin before the timed one, or go on after it.
+  return step < spans[0].steps[0] ? { span: 0, share: 0 } : { span: spans.length - 1, share: 1 };
 }

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { stepLimitOf } from '../../analysis/jobs/step-limit';
-import { secondsAtStep } from '../../analysis/jobs/timing';
+import { placeOfStep } from '../../analysis/jobs/timing';
 import { FindingNews, silencesIn, watchedAfter } from '../../analysis/jobs/watching';
 import { joinBytes } from '../../format/bytes';
 import { START_TIME } from '../../format/testing/write-log';
@@ -41,7 +41,7 @@ describe('a restart', () => {
       'wait 800',
       'kept 500',
     ]);
-    expect(secondsAtStep(jobs[0].spans, 1000)).toBe(2000);
+    expect(placeOfStep(jobs[0].spans, 250, 0)).toEqual({ span: 0, share: 0.5 });
   });
 
   it('loses an attempt whole that reached no checkpoint', async () => {
@@ -78,7 +78,7 @@ describe('a pause', () => {
     ['a few minutes', { pauses: { 1230: 200 } }],
     ['two long checkpoints', { pauses: every(1170, 1500) }],
     ['long evaluations at odd steps', { pauses: { 130: 600, 470: 500, 1210: 900, 1330: 700, 2890: 600 } }],
-    ['a first checkpoint', { pauses: { 2000: 600 } }],
+    ['a first checkpoint', { pauses: { 1800: 600 } }],
     ['the only evaluation', { pauses: { 1870: 2000 }, validations: [1870] }],
     ['compiling', { pauses: { 10: 2000 } }],
   ])('is healthy for %s', async (_, plan) => {

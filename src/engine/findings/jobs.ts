@@ -87,9 +87,11 @@ export class JobsSearch {
     });
     this.byId = new Map(searches.map(({ job, inputs, timed }) => [job.id, { inputs, timed }]));
     const hparams = new Map(catalog.runs.map((run) => [run.id, run.hparams]));
-    return yield* mapSliced(searches, (search) =>
-      factsOf(search, search.runs.flatMap(({ id }) => hparams.get(id) ?? []).reverse()),
-    );
+    return yield* mapSliced(searches, (search) => {
+      // The latest run's setting counts.
+      const byName = new Map(search.runs.flatMap(({ id }) => hparams.get(id) ?? []).map((each) => [each.name, each]));
+      return factsOf(search, [...byName.values()]);
+    });
   }
 }
 

@@ -106,16 +106,23 @@ export function selectMode(state: State): RankMode {
   return isCrowded || hasSeeds || selectVisibleRuns(state).size > MAX_OVERLAID_RUNS ? 'band' : 'overlay';
 }
 
-const activeOf = memoLast(
-  (findings: RunFinding[] | undefined, dismissed: string[], isExcerpt: boolean) =>
-    findings?.filter(
-      (each) =>
-        !isNote(each.kind) && !dismissed.includes(findingId(each)) && !(isExcerpt && each.kind === 'missing-rank'),
-    ) ?? [],
+const undismissedOf = memoLast(
+  (findings: RunFinding[] | undefined, silences: RunFinding[], dismissedIds: string[], isExcerpt: boolean) => {
+    const dismissed = new Set(dismissedIds);
+    return (findings ? [...silences, ...findings] : [])
+      .filter((each) => !dismissed.has(findingId(each)) && !(isExcerpt && each.kind === 'missing-rank'))
+      .sort((a, b) => b.severity - a.severity);
+  },
 );
 
-export const selectActiveFindings = ({ findings, view }: State): RunFinding[] =>
-  activeOf(findings, view.dismissedFindings, view.isExcerpt);
+/** Findings and notes, the worst first. */
+export const selectUndismissed = ({ findings, silences, view }: State): RunFinding[] =>
+  undismissedOf(findings, silences, view.dismissedFindings, view.isExcerpt);
+
+const activeOf = memoLast((findings: RunFinding[]) => findings.filter(({ kind }) => !isNote(kind)));
+
+/** Without the notes. */
+export const selectActiveFindings = (state: State): RunFinding[] => activeOf(selectUndismissed(state));
 
 const flaggedOf = memoLast(
   (findings: RunFinding[]) =>
@@ -132,7 +139,7 @@ const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
 export const selectDrawnOver = (state: State): string[] =>
   drawnOverOf(state.view.spotlight, selectActiveFindings(state));
 
-const evidenceOf = ({ evidence, tagFilter }: View): View['evidence'] =>
+export const evidenceOf = ({ evidence, tagFilter }: View): View['evidence'] =>
   evidence?.tagFilter === tagFilter ? evidence : undefined;
 
 function withEvidence<Own extends PanelSettings>(own: Own, evidence: View['evidence']): Own {

@@ -13,8 +13,8 @@ import {
   twinPanelIdOf,
   twinsKeyOf,
 } from './panels';
-import { filterTest, selectVisibleRuns } from './runs';
 import { isWriteUp, selectIsReading, writeUpPanel } from './write-up';
+import { evidenceOf, filterTest, selectVisibleRuns } from './runs';
 
 export interface Section {
   id: string;
@@ -153,14 +153,26 @@ export const foldedUnder = ({ id, tags }: Panel): string | undefined =>
 
 const aloneOf = memoLast((section: Section) => [section]);
 
+export const EVIDENCE = 'evidence';
+
+/** A finding's charts stand side by side, in its order, whatever sections they are from. */
+const gatheredOf = memoLast((sections: Section[], tags: string[] | undefined): Section[] => {
+  if (!tags) return sections;
+  const all = sections.flatMap(({ panels }) => panels);
+  const panels = new Set(
+    tags.flatMap(
+      (tag) => all.find(({ id, tags: own }) => /^scalars?:/.test(id) && own.some(({ name }) => name === tag)) ?? [],
+    ),
+  );
+  return panels.size > 0 ? [{ id: EVIDENCE, title: 'Evidence', isOpen: true, panels: [...panels] }] : sections;
+});
+
 /** The sections and panels that pass the filters, and that a visible run has. */
 export function selectSections(state: State): Section[] {
   if (selectIsReading(state)) return aloneOf(selectDashboard(state));
   const { catalog, view } = state;
-  return toggledOf(
-    shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind),
-    view.openSections,
-  );
+  const shown = shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind);
+  return toggledOf(gatheredOf(shown, evidenceOf(view)?.tags), view.openSections);
 }
 
 const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {

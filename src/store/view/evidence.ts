@@ -1,12 +1,13 @@
 import { LIMITS } from '../../format/limits';
 import { escapePattern } from '../../model/pattern';
 import type { RunFinding } from '../../protocol/changes';
-import { selectFlaggedRuns, selectGroups, selectListedRuns, selectMode, selectVisibleRuns } from '../selectors/runs';
-import { selectSections } from '../selectors/sections';
+import { selectMembersOf } from '../selectors/findings';
+import { selectListedRuns, selectMode, selectVisibleRuns } from '../selectors/runs';
+import { EVIDENCE, selectSections } from '../selectors/sections';
 import { type State, updateView, useStore } from '../store';
 import type { PanelSettings, View } from './view';
 
-const MAX_EVIDENCE_CHARTS = 3;
+const MAX_EVIDENCE_CHARTS = 6;
 
 /** Narrows the page to a finding's evidence, in one step of history. It changes only what would hide that. */
 export function showFinding(finding: RunFinding): void {
@@ -14,12 +15,13 @@ export function showFinding(finding: RunFinding): void {
   const { view: old } = state;
   const { tags, runs, step, view: where } = finding;
   // The last finding's ranks make way, and the user's own stay.
-  const flagged = selectFlaggedRuns(state);
+  const flagged = new Set([...state.silences, ...(state.findings ?? [])].flatMap((each) => each.runs));
   const kept = old.evidence ? old.spotlight.filter((run) => !flagged.has(run)) : old.spotlight;
   const shown = { ...withRunsOf(finding, state), spotlight: [...new Set([...kept, ...runs])], fullScreen: undefined };
   if (tags.length === 0) return updateView({ ...shown, tab: 'ranks' });
 
-  const pattern = `^(${tags.slice(0, MAX_EVIDENCE_CHARTS).map(escapePattern).join('|')})$`;
+  const charted = tags.slice(0, MAX_EVIDENCE_CHARTS);
+  const pattern = `^(${charted.map(escapePattern).join('|')})$`;
   const tagFilter = pattern.length <= LIMITS.patternLength ? pattern : tags[0];
   const [from, to] = old.zoom?.axis === 'step' ? old.zoom.range : [NaN, NaN];
   const ownZoom = step !== null && from < step && step < to ? old.zoom : undefined;
@@ -32,13 +34,14 @@ export function showFinding(finding: RunFinding): void {
     tagFilter,
     zoom,
     evidence: undefined,
+    showsTimeline: where.isInWallTimes || (old.showsTimeline && !old.evidence),
   };
-  const holding = new Set(selectSections({ ...state, view }).map(({ id }) => id));
+  const holding = new Set([EVIDENCE, ...selectSections({ ...state, view }).map(({ id }) => id)]);
   const openSections = Object.fromEntries(
     Object.entries(old.openSections).filter(([id, isOpen]) => isOpen || !holding.has(id)),
   );
   const mode = where.mode === 'difference' ? where.mode : undefined;
-  const evidence = { tagFilter, mode, suspended: hindrancesTo(finding, { ...state, view }) };
+  const evidence = { tagFilter, tags: charted, mode, suspended: hindrancesTo(finding, { ...state, view }) };
   if (zoom !== old.zoom)
     useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: old.zoom, panels: old.panels }] });
   updateView({ ...view, openSections, evidence });
@@ -65,10 +68,11 @@ function hindrancesTo({ kind, view: where }: RunFinding, state: State): string[]
 }
 
 /** Brings back the blamed runs, and their group only if too little of it is left to compare them with. */
-function withRunsOf({ runs, groupId }: RunFinding, state: State): Pick<View, 'runFilter' | 'selection'> {
+function withRunsOf(finding: RunFinding, state: State): Pick<View, 'runFilter' | 'selection'> {
+  const { runs } = finding;
   const { runFilter, selection } = state.view;
   const visible = selectVisibleRuns(state);
-  const members = selectGroups(state).find(({ id }) => id === groupId)?.runs ?? [groupId];
+  const members = selectMembersOf(state)(finding);
   const hasPeer = members.some((run) => visible.has(run) && !runs.includes(run));
   const needed = (hasPeer ? runs : members).filter((run) => !visible.has(run));
   const listed = new Set(selectListedRuns(state).map(({ id }) => id));

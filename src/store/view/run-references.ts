@@ -16,8 +16,15 @@ const MAX_PLACES = 1000;
 export const byName = (name: string): string => BY_NAME + name;
 
 /** Stays the same while a live job changes a finding's figures. */
-export function findingId({ kind, ranks, groupId }: Pick<RunFinding, 'kind' | 'ranks' | 'groupId'>): string {
-  return `${kind} ${ranks.join(',')} ${groupId}`;
+export function findingId({
+  kind,
+  ranks,
+  groupId,
+  step,
+}: Pick<RunFinding, 'kind' | 'ranks' | 'groupId'> & Partial<RunFinding>): string {
+  // Whoever dismisses one of these still wants to hear of the next.
+  const which = kind === 'stall' || kind === 'loss-spike' ? `@${step}` : '';
+  return `${kind}${which} ${ranks.join(',')} ${groupId}`;
 }
 
 type Change = (id: string) => string | undefined;

@@ -161,7 +161,10 @@ export const viewSchema = v.object({
   columns: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8)), 0),
   fullScreen: v.optional(v.string()),
   /** What "Show me" lays over the user's settings, for as long as the tag filter is its own. */
-  evidence: v.optional(v.object({ tagFilter: v.string(), mode: v.optional(v.picklist(RANK_MODES)), suspended: names })),
+  evidence: v.optional(
+    v.object({ tagFilter: v.string(), tags: nameList, mode: v.optional(v.picklist(RANK_MODES)), suspended: names }),
+  ),
+  showsTimeline: flag,
   dismissedFindings: nameList,
   /** Set in a snapshot of some runs, where a rank that was left out is no fault of the job. */
   isExcerpt: flag,

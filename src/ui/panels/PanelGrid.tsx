@@ -5,8 +5,8 @@ import {
   selectPanelSettings,
   selectVisibleRuns,
 } from '../../store/selectors/runs';
-import { DASHBOARD, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { isWriteUp } from '../../store/selectors/write-up';
+import { DASHBOARD, EVIDENCE, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { useUnfinished } from '../hooks/turns';
@@ -17,7 +17,7 @@ import { showTooltip } from '../plot/Tooltip';
 import { NoRunMatches } from '../shell/sidebar/NoRunMatches';
 import { WhyEmpty } from '../tabs/files/WhyEmpty';
 import { WriteUpCard, writeUpTiles } from '../write-up/WriteUpCard';
-import { CARD_CHROME, columnsFor, GAP, gridRows } from './grid-rows';
+import { CARD_CHROME, columnsFor, fittedTo, GAP, gridRows } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
 import type { TileSize } from './panel-kind';
 import { PanelCard } from './PanelCard';
@@ -44,19 +44,27 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   const chosenColumns = useStore((state) => state.view.columns);
   const isFiltered = useStore((state) => state.view.tagFilter !== '');
   const width = matrixRuns ? Math.max(room, matrixRuns.length * MATRIX_TILE.width + CARD_CHROME.width) : room;
+  const evidenceHeight = sections[0]?.id === EVIDENCE ? size?.height : undefined;
 
   const rows = useMemo(() => {
     if (room <= 0) return [];
     if (matrixRuns) return gridRows(sections, width, { columns: 1 }, () => ({ size: MATRIX_TILE, count: 1 }));
     // When a filter leaves few charts, they grow to fill the row.
     const areFew = !chosenColumns && (sections.length === 1 || (isFiltered && sections.length <= MAX_SPARSE_SECTIONS));
-    return gridRows(sections, width, { columns: columnsFor(width, chosenColumns), fillsRows: areFew }, (panel) => {
-      if (isWriteUp(panel.id)) return writeUpTiles(panel.id);
-      const own = ownSettings[panel.id];
-      const tile = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
-      return tile && { size: tile, count: runsOf(panel).length };
-    });
-  }, [sections, room, width, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
+    const fitted =
+      evidenceHeight && !chosenColumns && fittedTo({ width, height: evidenceHeight }, sections[0].panels.length);
+    return gridRows(
+      sections,
+      width,
+      fitted || { columns: columnsFor(width, chosenColumns), fillsRows: areFew },
+      (panel) => {
+        if (isWriteUp(panel.id)) return writeUpTiles(panel.id);
+        const own = ownSettings[panel.id];
+        const tile = PANEL_KINDS[panel.kind].tileSize(own ? { ...pageSettings, ...own } : pageSettings, panel);
+        return tile && { size: tile, count: runsOf(panel).length };
+      },
+    );
+  }, [sections, room, width, evidenceHeight, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
 
   const hasSettled = useStore((state) => state.findings !== undefined);
   const { virtualizer, items } = useRowsIn(scroller, size, {

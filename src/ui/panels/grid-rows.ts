@@ -1,5 +1,6 @@
 import type { Panel } from '../../store/selectors/panels';
 import type { Section } from '../../store/selectors/sections';
+import type { Size } from '../hooks/use-size';
 import type { TileSize } from './panel-kind';
 
 interface GridCell {
@@ -24,12 +25,22 @@ const MIN_TILE_HEIGHT = 110;
 const MIN_CARD_WIDTH = 380;
 const WIDE_CARD_WIDTH = 560;
 const MIN_CHOSEN_WIDTH = 200;
+const MIN_FITTED: Size = { width: 280, height: 190 };
 
 /** `chosen` is the user's count, or 0. Past three columns cards grow, so that a large screen shows more detail too. */
 export function columnsFor(width: number, chosen: number): number {
   const fitting = (cardWidth: number): number => Math.max(1, Math.floor((width + GAP) / (cardWidth + GAP)));
   if (chosen > 0) return Math.min(chosen, fitting(MIN_CHOSEN_WIDTH));
   return Math.max(Math.min(3, fitting(MIN_CARD_WIDTH)), fitting(WIDE_CARD_WIDTH));
+}
+
+/** The columns, and the greatest height of a chart, with which one section fits the screen if it can. */
+export function fittedTo({ width, height }: Size, charts: number): { columns: number; tallest: number } {
+  const usual = columnsFor(width, 0);
+  const most = Math.max(usual, Math.min(Math.ceil(charts / 2), Math.floor(width / MIN_FITTED.width)));
+  const rows = Math.ceil(charts / most);
+  const tallest = Math.max(MIN_FITTED.height, Math.floor((height - HEADING_HEIGHT) / rows) - GAP);
+  return { columns: Math.ceil(charts / rows), tallest };
 }
 
 export const tileColumns = (width: number, count: number, size: TileSize): number =>
@@ -42,12 +53,14 @@ export const tileHeight = (width: number, { height, aspect }: TileSize): number 
 export function gridRows(
   sections: readonly Section[],
   width: number,
-  { columns: most, fillsRows = false }: { columns: number; fillsRows?: boolean },
+  { columns: most, fillsRows = false, tallest = Infinity }: { columns: number; fillsRows?: boolean; tallest?: number },
   tilesOf: (panel: Panel) => { size: TileSize; count: number } | undefined,
 ): GridRow[] {
   const columnsOf = ({ panels }: Section): number => (fillsRows ? Math.max(1, Math.min(most, panels.length)) : most);
   const narrowest = (width + GAP) / sections.reduce((columns, section) => Math.max(columns, columnsOf(section)), 1);
-  const chartHeight = Math.round(Math.max(270, Math.min(460, 0.56 * narrowest, 220 + 0.17 * narrowest)));
+  const chartHeight = Math.round(
+    Math.min(tallest, Math.max(270, Math.min(460, 0.56 * narrowest, 220 + 0.17 * narrowest))),
+  );
   const rows: GridRow[] = [];
   for (const section of sections) {
     rows.push({ section, height: HEADING_HEIGHT, cells: [] });

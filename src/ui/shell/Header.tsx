@@ -1,6 +1,6 @@
 import { Download, FolderOpen, Keyboard, PanelLeft, TriangleAlert, X } from 'lucide-react';
 import { Tabs } from 'radix-ui';
-import { type ReactElement, type ReactNode, useEffect } from 'react';
+import type { ReactElement, ReactNode } from 'react';
 import { formatCount, plural } from '../../analysis/format-number';
 import { close } from '../../store/opening';
 import { selectLogdirNames, updateView, useStore } from '../../store/store';
@@ -30,10 +30,6 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
   const troubled = useStore(({ logdirs }) => logdirs.reduce((sum, { troubledFiles }) => sum + troubledFiles, 0));
   const names = useStore(selectLogdirNames);
   const count = useStore(({ logdirs }) => logdirs.length);
-  useEffect(() => {
-    document.title = `${names} · Rankboard`;
-    return () => void (document.title = 'Rankboard');
-  }, [names]);
   return (
     <header className="header">
       <IconButton

@@ -7,12 +7,13 @@ import type { View } from '../../store/view/view';
 import { ErrorBoundary, PartPending } from '../controls/ErrorBoundary';
 import { DialogOutlet } from '../controls/overlays';
 import { Stallable } from '../controls/Stallable';
+import { FindingsBar } from '../diagnosis/FindingsBar';
+import { useTabTitle } from '../diagnosis/use-tab-title';
 import { InTurn } from '../hooks/turns';
 import { FullScreen } from '../panels/PanelCard';
 import { PanelGrid } from '../panels/PanelGrid';
 import { Tooltip } from '../plot/Tooltip';
 import { FilesTab } from '../tabs/files/FilesTab';
-import { FindingsBar } from '../tabs/ranks/FindingsBar';
 import { RanksTab } from '../tabs/ranks/RanksTab';
 import { ReadingView } from '../write-up/ReadingView';
 import { Header, TAB_PANEL_ID } from './Header';
@@ -53,6 +54,7 @@ function TabsAndSidebar(): ReactElement {
   const [isSidebarOpen, setIsSidebarOpen] = useState(false);
   const closeSidebar = (): void => setIsSidebarOpen(false);
   useShortcuts();
+  useTabTitle();
   const Tab = TABS[tab];
   return (
     <Tabs.Root

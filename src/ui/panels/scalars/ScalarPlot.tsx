@@ -4,6 +4,7 @@ import type { ChartReply } from '../../../protocol/charts';
 import { askOfChart } from '../../../store/connection';
 import { useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
+import { FindingMarks } from '../../diagnosis/FindingMarks';
 import { useInTurn } from '../../hooks/turns';
 import { useSize } from '../../hooks/use-size';
 import type { FigureSource } from '../../plot/figure-source';
@@ -93,6 +94,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
         {...gestures}
       >
         {geometry && <Rules geometry={geometry} axis={link.axis} />}
+        {geometry && link.axis === 'step' && <FindingMarks geometry={geometry} panel={panel} runs={runs} />}
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>

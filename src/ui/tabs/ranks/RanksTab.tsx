@@ -7,10 +7,11 @@ import { toggled } from '../../../store/view/view-actions';
 import { Chip, type Options, Select } from '../../controls/fields';
 import { Stallable } from '../../controls/Stallable';
 import { TagPicker } from '../../controls/TagPicker';
+import { FindingsBar } from '../../diagnosis/FindingsBar';
 import { PanelGrid } from '../../panels/PanelGrid';
 import { Toolbar } from '../../shell/toolbar/Toolbar';
-import { FindingsBar } from './FindingsBar';
 import { RankTable, setRanksTab } from './RankTable';
+import './ranks.css';
 
 const DEFAULT_RUNS = 4;
 const DEFAULT_TAGS = 3;

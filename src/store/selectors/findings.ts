@@ -1,0 +1,57 @@
+import { allClearOf, coverageOf } from '../../analysis/jobs/coverage';
+import type { JobStatus } from '../../analysis/jobs/status';
+import type { Catalog } from '../../model/catalog';
+import type { RunGroup } from '../../model/grouping';
+import { type JobEntry, jobsIn } from '../../model/jobs';
+import { groupBy } from '../../model/multimap';
+import type { RunFinding } from '../../protocol/changes';
+import type { State } from '../store';
+import { memoLast } from './memo';
+import { selectGroups, selectUndismissed } from './runs';
+
+/** So many findings of one sort become one row. */
+const LEAST_MERGED = 3;
+/** Past so many rows, findings of one kind are alike whatever their tags. */
+const MOST_ROWS = 8;
+
+/** The list's rows, the worst first, as within each. `findings` are in that order. */
+export function mergeAlike(findings: readonly RunFinding[]): RunFinding[][] {
+  const rowsBy = (keyOf: (finding: RunFinding) => string): RunFinding[][] =>
+    [...groupBy(findings, keyOf).values()]
+      .flatMap((alike) => (alike.length >= LEAST_MERGED ? [alike] : alike.map((finding) => [finding])))
+      .sort(([a], [b]) => b.severity - a.severity);
+  // A silence is a stall of another severity.
+  const sortOf = ({ kind, severity }: RunFinding): string => `${kind} ${Math.floor(severity)}`;
+  const rows = rowsBy((finding) => `${sortOf(finding)} ${finding.tags[0]}`);
+  return rows.length > MOST_ROWS ? rowsBy(sortOf) : rows;
+}
+
+const rowsOf = memoLast(mergeAlike);
+
+export const selectFindingRows = (state: State): RunFinding[][] => rowsOf(selectUndismissed(state));
+
+const concernedOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']) => {
+  const members = new Map([
+    ...ofRanks.map(({ id, members: own }): [string, string[]] => [id, own.map(({ run }) => run)]),
+    ...groups.map(({ id, runs }): [string, string[]] => [id, runs]),
+  ]);
+  return ({ groupId }: RunFinding): string[] => members.get(groupId) ?? [groupId];
+});
+
+/** Gives the runs of a finding's group, blamed or not. */
+export const selectMembersOf = (state: State): ((finding: RunFinding) => string[]) =>
+  concernedOf(selectGroups(state), state.catalog.groups);
+
+const entriesOf = memoLast((runs: Catalog['runs'], resumes: Catalog['resumes']) => jobsIn({ runs, resumes }));
+
+export const selectJobEntries = ({ catalog }: State): JobEntry[] => entriesOf(catalog.runs, catalog.resumes);
+
+const allClearFor = memoLast(
+  (groups: RunGroup[], entries: JobEntry[], jobs: JobStatus[] | undefined) => jobs && coverageOf(groups, entries, jobs),
+);
+
+/** What was checked, and whether that was anything but NaNs. Undefined until the search has ended. */
+export function selectAllClear(state: State): { text: string; isThorough: boolean } | undefined {
+  const coverage = allClearFor(selectGroups(state), selectJobEntries(state), state.jobs);
+  return coverage && { text: allClearOf(coverage), isThorough: coverage.judged + coverage.compared.length > 0 };
+}
