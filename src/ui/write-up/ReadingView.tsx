@@ -31,6 +31,7 @@ export function ReadingView(): ReactElement {
             <LogdirAlerts />
           </div>
           <div className="tab-content">
+            <h2 className="unseen">Dashboard</h2>
             <ErrorBoundary what="The dashboard">
               <Stallable>
                 <PanelGrid />
