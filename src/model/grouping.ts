@@ -5,7 +5,7 @@ import { groupBy } from './multimap';
 import { compareNatural } from './natural-order';
 import { compilePattern } from './pattern';
 import { idAt, partsOfId } from './run-id';
-import { findVariants, trialsOf, type Variant } from './variants';
+import { findVariants, mayHaveSeeds, trialsOf, type Variant } from './variants';
 
 export type Grouping =
   /** By job where there are ranks, and otherwise by variant where there are seeds. */
@@ -30,6 +30,7 @@ export interface RunGroup {
 /** Runs that the grouping does not reach are in no group. */
 export function groupRuns(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: Grouping): RunGroup[] {
   if (grouping.by === 'variants' || (grouping.by === 'auto' && catalog.groups.length === 0)) {
+    if (grouping.by === 'auto' && !mayHaveSeeds(catalog.runs)) return [];
     const variants = variantsOf(catalog.runs);
     if (grouping.by === 'auto' && variants.every(({ trials }) => trials.length === 1)) return [];
     return variants.map(({ id, name, trials }) => ({

@@ -18,22 +18,27 @@ const NAMES_A_RUN = new RegExp(`(^|[/._])(${NAMING.join('|')})$|^(${NAMING_ALONE
 export const MOMENT =
   /(?<!\d)(20\d\d[-_./]?[01]\d[-_./]?[0-3]\d([-_T /]{0,2}[0-2]\d[-_:.]?[0-5]\d([-_:.]?[0-5]\d)?)?|1[3-9]\d{8}(\.\d+)?)(?!\d)|[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d(_[^/_]+)?/g;
 
+/** Two dated values may well be two versions of a data set. */
+const MIN_MOMENTS = 3;
+
 export const isSeed = (name: string): boolean => SEED.test(name);
 
 /** The settings that only name a run: its folder, its time or its job. */
 export function namingSettingsOf(runs: readonly Pick<RunEntry, 'hparams' | 'group'>[]): Set<string> {
-  // By name, a value per run or job.
-  const values = new Map<string, Map<unknown, unknown>>();
-  for (const run of runs)
-    for (const { name, value } of run.hparams)
-      values.set(name, (values.get(name) ?? new Map()).set(run.group?.id ?? run, value));
-  const areMoments = (own: unknown[]): boolean =>
-    own.length > 2 &&
-    own.every((value) => typeof value === 'string' && value.search(MOMENT) >= 0) &&
-    new Set(own).size === own.length;
+  // By name, the runs or jobs that have each moment. Null once a value is no moment, or is another's too.
+  const moments = new Map<string, Map<string, unknown> | null>();
+  for (const run of runs) {
+    const owner = run.group?.id ?? run;
+    for (const { name, value } of run.hparams) {
+      const known = moments.get(name);
+      if (known === null) continue;
+      const isOwn = typeof value === 'string' && value.search(MOMENT) >= 0 && (known?.get(value) ?? owner) === owner;
+      moments.set(name, isOwn ? (known ?? new Map()).set(value, owner) : null);
+    }
+  }
   return new Set(
-    [...values].flatMap(([name, own]) =>
-      NAMES_A_RUN.test(name.replaceAll('-', '_')) || areMoments([...own.values()]) ? [name] : [],
+    [...moments].flatMap(([name, own]) =>
+      NAMES_A_RUN.test(name.replaceAll('-', '_')) || new Set(own?.values()).size >= MIN_MOMENTS ? [name] : [],
     ),
   );
 }

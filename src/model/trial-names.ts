@@ -15,6 +15,9 @@ export interface NameParts {
 
 export const withoutSeeds = (text: string): string => text.replace(SEED, '');
 
+export const mayHoldSeed = (name: string): boolean =>
+  [SEED, CLEANRL_SEED, COUNTER].some((pattern) => name.search(pattern) >= 0);
+
 /** Takes each run's name apart into its seeds, and what is left without them, its time, its version and its job. */
 export function nameParts(names: readonly string[]): NameParts[] {
   const plain = names.map((name) => take(take({ stem: name, seeds: [] }, CLEANRL_SEED), SEED));

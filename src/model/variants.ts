@@ -1,10 +1,10 @@
 import type { HparamValue } from '../format/decode/summary';
 import { type RunEntry, stagesOf } from './catalog';
 import { groupBy } from './multimap';
-import { compareNatural, compareText } from './natural-order';
+import { compareNatural } from './natural-order';
 import { idAt, partsOfId } from './run-id';
 import { isSeed, namingSettingsOf } from './setting-roles';
-import { nameParts, withoutSeeds } from './trial-names';
+import { mayHoldSeed, nameParts, withoutSeeds } from './trial-names';
 
 // A variant is the trials that differ only in their seed. Equal settings are not enough: a change to the code shows in no
 // setting, and only in the folder's name. Nor is a name enough: every Lightning run is a `version_N`.
@@ -32,8 +32,19 @@ export interface Variant {
 
 const MAX_SETTINGS_IN_NAME = 3;
 
+function seedSettingsOf(runs: readonly RunEntry[]): Set<string> {
+  const names = new Set<string>();
+  for (const { hparams } of runs) for (const { name } of hparams) names.add(name);
+  return new Set([...names].filter(isSeed));
+}
+
+/** A quick test, which spares most large logdirs the search with every change of the catalog. */
+export function mayHaveSeeds(runs: readonly RunEntry[]): boolean {
+  return runs.some(({ name }) => mayHoldSeed(name)) || seedSettingsOf(runs).size > 0;
+}
+
 export function trialsOf(runs: readonly RunEntry[]): Trial[] {
-  const naming = namingSettingsOf(runs);
+  const [naming, seeding] = [namingSettingsOf(runs), seedSettingsOf(runs)];
   const members = [...groupBy(runs, (run) => run.group?.id ?? run).values()].map((own) =>
     own.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0)),
   );
@@ -41,8 +52,8 @@ export function trialsOf(runs: readonly RunEntry[]): Trial[] {
   return members.map((own, at) => {
     const { id, name } = own[0].group ?? own[0];
     const all = new Map(own.toReversed().flatMap(({ hparams }) => hparams.map(({ name, value }) => [name, value])));
-    const seeds = [...all].filter(([key, value]) => isSeed(key) && !/^(null|None)$/.test(String(value)));
-    const settings = new Map([...all].filter(([key]) => !isSeed(key) && !naming.has(key)));
+    const seeds = [...all].filter(([key, value]) => seeding.has(key) && !/^(null|None)$/.test(String(value)));
+    const settings = new Map([...all].filter(([key]) => !seeding.has(key) && !naming.has(key)));
     const seed = [...seeds.map(([, value]) => value), ...names[at].seeds].join() || undefined;
     return { id, name, runs: own, settings, seed, stem: names[at].stem };
   });
@@ -61,10 +72,8 @@ export const comparable = (value: HparamValue | undefined): HparamValue | undefi
   typeof value === 'string' ? withoutSeeds(value) : value;
 
 function signatureOf({ settings }: Trial): string {
-  return [...settings]
-    .map(([name, value]) => JSON.stringify([name, String(comparable(value))]))
-    .sort(compareText)
-    .join();
+  const names = [...settings.keys()].sort();
+  return names.length > 0 ? JSON.stringify([names, names.map((name) => comparable(settings.get(name)))]) : '';
 }
 
 const seedCount = (trials: readonly Trial[]): number => new Set(trials.flatMap(({ seed }) => seed ?? [])).size;
