@@ -9,6 +9,7 @@ import { RecordScanner } from '../../src/format/records/records';
 export interface Points {
   x: Float64Array;
   y: Float32Array;
+  wallTimes?: Float64Array;
 }
 
 /** The tags of each rank. A rank's number is its index, and one that wrote nothing is undefined. */
@@ -25,6 +26,11 @@ export function groupOf(job: Job, overrides: Partial<GroupData> = {}): GroupData
     otherRanks: [],
     tags: [...new Set(job.flatMap((tags) => Object.keys(tags ?? {})))],
     curve: (tag, member) => job[members[member].rank][tag],
+    *wallTimes(tag, member) {
+      yield;
+      const { x, wallTimes } = job[members[member].rank][tag];
+      return wallTimes && { x, y: wallTimes };
+    },
     lastWallTime: Math.max(...lastWallTimes),
     now: 1e9,
     lastWallTimeOf: (member) => lastWallTimes[member],

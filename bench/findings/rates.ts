@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { JOB_FAULTS, TRAPS, wrongSeeds } from './scenarios';
 import { type Outcome, runTrials, type SOURCES } from './trials';
 
 /** The thresholds were chosen on seeds below 1,000, so the rates come from others. */
@@ -21,3 +22,20 @@ for (const [source, count] of Object.entries(counts) as [keyof typeof SOURCES, n
   }
 }
 console.table(table);
+
+console.error(`Trying ${jobs} jobs in many styles for each trap and each fault.`);
+const shareOf = (count: number): string => `${((100 * count) / jobs).toFixed(1)}%`;
+console.table({
+  ...Object.fromEntries(
+    Object.entries(TRAPS).map(([name, trap]) => [
+      name,
+      { 'false alarm': shareOf(wrongSeeds(trap, seed, jobs).length) },
+    ]),
+  ),
+  ...Object.fromEntries(
+    Object.entries(JOB_FAULTS).map(([name, fault]) => [
+      name,
+      { found: shareOf(jobs - wrongSeeds(fault, seed, jobs).length) },
+    ]),
+  ),
+});

@@ -1,4 +1,5 @@
 import { DEMO, fixture } from '../../e2e/support/corpus';
+import { isNote } from '../../src/analysis/findings/finding';
 import { type FaultName, FAULTS, injectFault, isFound } from './faults';
 import { generateJob, withRaggedEnds } from './generate';
 import { findingsOf, type Job, keepPoints, readJob } from './job';
@@ -43,7 +44,8 @@ export function runTrials(source: keyof typeof SOURCES, firstSeed: number, count
   for (let seed = firstSeed; seed < firstSeed + count; seed++) {
     const random = new Random(seed);
     const healthy = SOURCES[source](random);
-    if (findingsOf(seed % 3 === 0 ? withRaggedEnds(healthy, random) : healthy).length > 0) wrong.healthy.push(seed);
+    if (findingsOf(seed % 3 === 0 ? withRaggedEnds(healthy, random) : healthy).some(({ kind }) => !isNote(kind)))
+      wrong.healthy.push(seed);
     for (const name of faults) {
       const { job, truth } = injectFault(healthy, name, random);
       if (!isFound(findingsOf(job), truth)) wrong[name].push(seed);

@@ -7,8 +7,10 @@ const HEALTHY = corpusCases().filter(
   ({ name }) => /^(public\/|written\/|ranks\/healthy)/.test(name) && name !== 'written/melissa-torch',
 );
 
+/** Model-labelled, from their charts: all workers stand still for 51 minutes; every timer doubles for good. */
+const REAL_FAULTS = { 'public/a3c-tf1-resumed-workers': ['stall'], 'public/ray-rllib': ['slowdown'] };
+
 it.each(HEALTHY)('raises no false alarm in $name', async ({ name, dir }) => {
   const { findings } = await withLogdir(dir, {}, (engine) => reportOn(engine.dataset));
-  // There, every worker stands still for the same 51 minutes.
-  expect(findings).toMatchObject(name === 'public/a3c-tf1-resumed-workers' ? [{ kind: 'stall' }] : []);
+  expect(findings.map(({ kind }) => kind)).toEqual(REAL_FAULTS[name] ?? []);
 });

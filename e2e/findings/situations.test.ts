@@ -102,8 +102,13 @@ describe('memory', () => {
   it.each([
     ['is higher on rank 0', (rank) => (rank === 0 ? 900.5 : 280.5)],
     ['steps up once on rank 0', (rank, step) => (rank === 0 && step >= 200 ? 400.5 : 280.5)],
-    ['grows alike from unlike sizes', (rank, step) => (rank === 0 ? 900.5 : 280.5) + step / 4],
   ])('that %s is no finding', (_, memory) => expect(verdicts(jobOf(4, { memory }))).toEqual([]));
+
+  it('that grows alike from unlike sizes is a leak of the whole job', () => {
+    expect(verdicts(jobOf(4, { memory: (rank, step) => (rank === 0 ? 900.5 : 280.5) + step / 4 }))).toEqual([
+      ['leak', [], 0],
+    ]);
+  });
 
   it('that leaks is found on the middle one of unlike ranks, before the end that it leads to', () => {
     const job = jobOf(3, { memory: (rank, step) => 200 * (rank + 1) + (rank === 1 ? Math.max(0, step - 100) / 3 : 0) });
@@ -155,8 +160,13 @@ describe('a spike', () => {
     expect(verdicts(jobOf(3, { time: spiking([61], 30) }, 100))).toEqual([]);
   });
 
-  it('is no finding if all ranks share it, if it is a habit, or if the others waited for it', () => {
-    expect(verdicts(jobOf(4, { loss: (rank, step, noise) => (step === 222 ? 50 : 1) * noise }))).toEqual([]);
+  it('is the job’s if all ranks share it', () => {
+    expect(verdicts(jobOf(4, { loss: (rank, step, noise) => (step === 222 ? 50 : 1) * noise }))).toEqual([
+      ['loss-spike', [], 222],
+    ]);
+  });
+
+  it('is no finding if it is a habit, or if the others waited for it', () => {
     expect(verdicts(jobOf(4, { time: spiking([50, 100, 150, 200, 250, 300], 50) }))).toEqual([]);
     const wait = (rank, step, noise) => noise + (rank !== 1 && step === 222 ? 49 : 0);
     expect(verdicts(jobOf(4, { time: spiking([222], 50), wait }))).toEqual([]);

@@ -128,10 +128,13 @@ function aspectOf(run: Run, tag: string): number | undefined {
   return earliest?.first.value || undefined;
 }
 
+export function hostOf({ parts }: Run): string {
+  return hostOfFile((parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0]).file.path);
+}
+
 function entryOf(run: Run, hparams: Hparam[]): RunEntry {
   const { id, name, logdir, rank, group, parts } = run;
-  const latest = parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0];
-  const host = hostOfFile(latest.file.path);
+  const host = hostOf(run);
   const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
   if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
   if (run.needsFolder) entry.needsFolder = true;

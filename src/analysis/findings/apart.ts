@@ -1,14 +1,21 @@
 import { formatCount } from '../format-number';
 import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
+import { hostsFilledBy } from './hosts';
 import { fromLevel } from './levels';
-import { median, scatterOf } from './statistics';
+import { isChore } from './roles';
+import { lowerMedian, median, scatterOf } from './statistics';
+import { isTiming } from './timings';
 import { isFalling, trackOf } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
 const MIN_POINTS = 48;
 const MIN_GAP = Math.log(2);
+/** In a timing. A pipeline's last stage, with its output layer, takes up to about 1.4 times as long as the rest. */
+const MIN_TIMING_GAP = Math.log(1.5);
+/** Rank 0 logs more than the rest, which takes time, but not this much. */
+const MIN_GAP_ON_RANK_0 = Math.log(1.7);
 /** The others agree closely if each is within this share of the suspect's gap from their middle, and within 20%. */
 const MAX_OTHERS_SHARE = 0.15;
 const MAX_OTHERS_GAP = Math.log(1.2);
@@ -22,21 +29,53 @@ const MAX_CORRELATION = 0.5;
 
 /** A rank whose noisy measurement is apart from the very first step, while the others agree closely. */
 export function detectApartFromStart(group: GroupData): Detector {
-  const suspects: { member: number; evidence: Evidence }[] = [];
+  const suspects: { member: number; evidence: Evidence; isDespiteRole: boolean }[] = [];
   const tagCounts = group.members.map(() => 0);
   return {
-    inspect({ tag, lines, windows }) {
+    inspect(data) {
+      const { tag, role, lines, windows } = data;
       for (const { member } of lines) tagCounts[member]++;
       if (!group.areRanks || !windows || lines.length < 3 || windows.count * windows.pointsEach < MIN_POINTS) return;
-      for (const line of linesApart(windows)) {
-        const evidence = judge(group, tag, lines, line, windows);
-        if (evidence) suspects.push({ member: lines[line].member, evidence });
+      if (role === 'memory') return;
+      const isWork = isTiming(data) && !isChore(tag);
+      const slow = isWork ? linesSlow(group, lines, windows) : [];
+      for (const line of new Set([...slow, ...linesApart(windows)])) {
+        const evidence = judge(group, tag, lines, line, windows, slow.includes(line));
+        if (!evidence) continue;
+        const { member } = lines[line];
+        const isDespiteRole = isWork && group.members[member].rank === 0 && evidence.strength >= MIN_GAP_ON_RANK_0;
+        suspects.push({ member, evidence, isDespiteRole });
       }
     },
     // A rank that logs other tags than the rest has another role, so it may well have other values.
     conclude: () =>
-      suspects.filter(({ member }) => tagCounts[member] === median(tagCounts)).map(({ evidence }) => evidence),
+      suspects
+        .filter(
+          ({ member, isDespiteRole }) =>
+            tagCounts[member] === median(tagCounts) || (isDespiteRole && tagCounts[member] > median(tagCounts)),
+        )
+        .map(({ evidence }) => evidence),
   };
+}
+
+/** In a timing: a few ranks, or all of one machine among three or more. */
+function linesSlow(group: GroupData, lines: MemberCurve[], { scatters }: Windows): number[] {
+  const middle = lowerMedian(scatters.map(({ mean }) => mean));
+  const gaps = scatters.map(({ mean }) => mean - middle);
+  const most = gaps.reduce((a, b) => (b > a ? b : a), 0);
+  if (most < MIN_TIMING_GAP) return [];
+  const slow = gaps.flatMap((gap, line) => (gap > most / 2 ? [line] : []));
+  const rest = gaps
+    .filter((gap) => gap <= most / 2)
+    .map(Math.abs)
+    .sort((a, b) => a - b);
+  if (rest[Math.ceil(0.9 * (rest.length - 1))] > Math.min(MAX_OTHERS_GAP, MAX_OTHERS_SHARE * most)) return [];
+  if (slow.length <= Math.max(1, MAX_SHARE_APART * lines.length)) return slow;
+  const hosts = hostsFilledBy(
+    group,
+    slow.map((line) => group.members[lines[line].member].rank),
+  );
+  return hosts.length === 1 && 3 * slow.length <= lines.length ? slow : [];
 }
 
 function linesApart({ scatters }: Windows): number[] {
@@ -56,17 +95,20 @@ function judge(
   lines: MemberCurve[],
   line: number,
   windows: Windows,
+  isSlow: boolean,
 ): Evidence | undefined {
   const { gaps, others, noise, roughness, windowAt } = trackOf(windows, lines, line);
   const gap = median(gaps);
   const leastRoughness = group.members[lines[line].member].rank === 0 ? MIN_ROUGHNESS_ON_RANK_0 : MIN_ROUGHNESS;
   // A loss differs with each rank's share of the data.
-  if (roughness < leastRoughness || isFalling(windows) || !(Math.abs(gap) >= MIN_GAP)) return undefined;
+  if (isSlow ? !(gap > 0) : roughness < leastRoughness || isFalling(windows) || !(Math.abs(gap) >= MIN_GAP))
+    return undefined;
   const isApart = (value: number): boolean => value / gap >= 0.5;
   if (!isApart(median(gaps, 0, 3)) || gaps.filter(isApart).length < 0.85 * gaps.length) return undefined;
 
   const own = scatterOf(gaps);
-  if (Math.max(noise.correlation, own.correlation) > MAX_CORRELATION) return undefined;
+  const isSteady = isSlow && own.deviation < gap / 8;
+  if (!isSteady && Math.max(noise.correlation, own.correlation) > MAX_CORRELATION) return undefined;
   if (Math.abs(gap) < (10 * Math.max(noise.deviation, own.deviation)) / Math.sqrt(gaps.length)) return undefined;
   const { ranks, subject, others: whose } = blame(group, tag, lines, line);
   const reference = median(others);

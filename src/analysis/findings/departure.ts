@@ -1,9 +1,12 @@
+import { lowerBound } from '../../model/columns';
 import { formatCount } from '../format-number';
-import type { Detector, Evidence, MemberCurve } from './detector';
+import type { Detector, Evidence, MemberCurve, TagData } from './detector';
 import type { GroupData } from './finding';
+import { ranksByHost } from './hosts';
 import { fromLevel } from './levels';
 import { fitShift, fitSlope, isRecovery, type Shift, type Slope } from './shapes';
 import { median } from './statistics';
+import { isTiming } from './timings';
 import {
   crossingStep,
   mayHaveChanged,
@@ -15,7 +18,7 @@ import {
   typicalNoise,
 } from './track';
 import type { Windows } from './windows';
-import { blame, comparison } from './wording';
+import { blame, comparison, stepsFrom } from './wording';
 
 const MIN_STANDARD_ERRORS = 7.5;
 /** For a lasting rise to double or more. */
@@ -30,6 +33,11 @@ const MIN_SLOPE_WINDOWS = 4;
 const MIN_SHIFT = Math.log(1.35);
 /** For a shift that passes, a downward one, and one in a gauge or a converging tag: all happen in healthy jobs. */
 const MIN_DOUBTFUL_SHIFT = Math.log(1.9);
+/** For a timing so steady that the shift is ten times its noise. */
+const MIN_CLEAR_SHIFT = Math.log(1.2);
+const MIN_CLEAR_PASSING_SHIFT = Math.log(1.5);
+/** No burst of noise is this large, so it needs no more proof for passing. */
+const VAST_SHIFT = Math.log(5);
 const MIN_SHIFT_BETWEEN_RUNS = Math.log(2.5);
 const MIN_GROWTH = Math.log(1.03);
 const MIN_CONVERGING_GROWTH = Math.log(3);
@@ -46,27 +54,60 @@ interface Suspect extends Track {
   lines: MemberCurve[];
   line: number;
   windows: Windows;
+  role: TagData['role'];
+  isTiming: boolean;
 }
 
 /** A rank that kept pace with the others and then leaves them: at once (`outlier`) or by degrees (`drift`). */
 export function detectDepartures(group: GroupData): Detector {
   const evidence: Evidence[] = [];
   return {
-    inspect({ tag, lines, windows }) {
+    inspect(data) {
+      const { tag, role, lines, windows } = data;
       if (!windows) return;
+      const own: Evidence[] = [];
       const noise = typicalNoise(windows);
       for (let line = 0; line < lines.length; line++) {
         if (!mayHaveChanged(windows, line, noise)) continue;
-        const suspect = { ...trackOf(windows, lines, line), group, tag, lines, line, windows };
+        const suspect = {
+          ...trackOf(windows, lines, line),
+          group,
+          tag,
+          lines,
+          line,
+          windows,
+          role,
+          isTiming: isTiming(data),
+        };
         const shift = fitShift(suspect.gaps, MIN_SHIFT_WINDOWS);
         const slope = fitSlope(suspect.gaps, MIN_SLOPE_WINDOWS);
         const isSlope = slope && slope.explained > (shift?.explained ?? 0);
         const found = (isSlope && judgeSlope(suspect, slope)) || (shift && judgeShift(suspect, shift));
-        if (found) evidence.push(found);
+        if (found) own.push(found);
       }
+      if (own.length > 0) evidence.push(...own, ...restOfHosts(group, data, own));
     },
     conclude: () => evidence,
   };
+}
+
+/** Where half of a machine's ranks turn slow, the rest need only have moved with them. */
+function restOfHosts(group: GroupData, { lines, windows }: TagData, found: Evidence[]): Evidence[] {
+  const rises = new Map(
+    found.filter(({ kind, isIndirect }) => kind === 'outlier' && !isIndirect).map((one) => [one.ranks[0], one]),
+  );
+  if (!windows || rises.size < 2) return [];
+  return [...ranksByHost(group).values()].flatMap((ranks) => {
+    const [model, ...more] = ranks.flatMap((rank) => rises.get(rank) ?? []);
+    if (!model || 2 * (more.length + 1) < ranks.length) return [];
+    const [from, to] = [model.step ?? 0, model.endStep ?? Infinity].map((step) => lowerBound(windows.starts, step));
+    return lines.flatMap(({ member }, line) => {
+      const { rank } = group.members[member];
+      if (rises.has(rank) || !ranks.includes(rank)) return [];
+      const gaps = windows.gaps.subarray(line * windows.count, (line + 1) * windows.count);
+      return median(gaps, from, to) - median(gaps, 0, from) >= model.strength / 2 ? { ...model, ranks: [rank] } : [];
+    });
+  });
 }
 
 function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined {
@@ -76,11 +117,19 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   const direction = Math.sign(after - before);
   const size = Math.abs(after - before);
   const passes = to < gaps.length - 1;
-  const isGauge = suspect.roughness < NOISY;
+  const isGauge = suspect.roughness < NOISY && !suspect.isTiming;
   const isBrief = (to - from) * windows.pointsEach < MIN_LASTING_POINTS;
   const isDoubtful =
     passes || isBrief || isGauge || suspect.isConverging || (direction < 0 && size < 8 * suspect.noise.deviation);
-  const least = !group.areRanks ? MIN_SHIFT_BETWEEN_RUNS : isDoubtful ? MIN_DOUBTFUL_SHIFT : MIN_SHIFT;
+  const isClear = suspect.isTiming && direction > 0 && !isBrief && size >= 10 * suspect.noise.deviation;
+  const leastInRanks = isClear
+    ? passes
+      ? MIN_CLEAR_PASSING_SHIFT
+      : MIN_CLEAR_SHIFT
+    : isDoubtful
+      ? MIN_DOUBTFUL_SHIFT
+      : MIN_SHIFT;
+  const least = group.areRanks ? leastInRanks : MIN_SHIFT_BETWEEN_RUNS;
   if (
     !(size >= Math.max(least, strayingOf(suspect))) ||
     size < 2 * suspect.noise.deviation ||
@@ -93,7 +142,8 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
   if (isGauge && from < gaps.length / 8) return undefined;
   const residuals = gaps.map((gap, index) => gap - (index >= from && index < to ? after : before));
   const errors = size / standardError(suspect.noise, residuals, to - from, lines.length);
-  const needed = passes || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : errorsForRise(suspect, size);
+  const needed =
+    (passes && size < VAST_SHIFT) || direction < 0 ? MIN_DOUBTFUL_STANDARD_ERRORS : errorsForRise(suspect, size);
   if (!(errors >= needed + cautionFor(group))) return undefined;
 
   const ownBefore = median(own, from - NEAR, from);
@@ -106,26 +156,27 @@ function judgeShift(suspect: Suspect, { from, to }: Shift): Evidence | undefined
 
   const rise = hasMoved ? ownRise : direction * size;
   // Where the rank stayed put, its own points do not show the onset, but those of any other line do.
-  const step = hasMoved
-    ? crossingStep(lines[line], windows, windowAt[from], ownBefore + rise / 2, rise)
-    : crossingStep(lines[(line + 1) % lines.length], windows, windowAt[from], ownBefore - rise / 2, -rise);
+  const [shown, change] = hasMoved ? [lines[line], rise] : [lines[(line + 1) % lines.length], -rise];
+  const step = crossingStep(shown, windows, windowAt[from], ownBefore + change / 2, change);
+  const back = passes ? crossingStep(shown, windows, windowAt[to], ownBefore + change / 2, -change) : undefined;
+  const endStep = back === undefined ? undefined : Math.max(step, shown.x[lowerBound(shown.x, back) - 1] ?? step);
   const { ranks, subject, others: whose } = blame(group, suspect.tag, lines, line);
   const reference = median(others, from, to);
   const describe = (gap: number, against: string): string =>
     comparison(fromLevel(reference + gap, windows.scale), fromLevel(reference, windows.scale), against);
   const earlier = Math.abs(before) > size / 3 ? `, and was ${describe(before, 'their level')} before` : '';
-  const end = passes ? ` to about ${formatCount(windows.starts[windowAt[to]])}` : '';
   return {
     kind: 'outlier',
     ranks,
     tags: [suspect.tag],
     step,
-    statement: `${subject} is ${describe(after, whose)} from step ${formatCount(step)}${end}${earlier}`,
+    endStep,
+    statement: `${subject} is ${describe(after, whose)} ${stepsFrom(step, endStep)}${earlier}`,
     view: { mode: 'overlay' },
     // A cause is usually too high: what is too low, such as a wait or a throughput, follows from it.
     strength: direction > 0 ? size : size / (1 + size) / 4,
     slack: 2 * (windows.starts[1] - windows.starts[0]),
-    isIndirect: direction < 0,
+    isIndirect: direction < 0 || suspect.role === 'wait',
   };
 }
 

@@ -1,15 +1,16 @@
-import type { Curve } from '../series/curve';
-import type { Companion, Finding, GroupData, Waiting } from './finding';
+import type { Companion, Finding, GroupData, PassCurve, Waiting } from './finding';
+import type { Role } from './roles';
 import type { Windows } from './windows';
 
 /** One member's points of one tag. */
-export interface MemberCurve extends Curve {
+export interface MemberCurve extends PassCurve {
   /** Its index in the group's members. */
   readonly member: number;
 }
 
 export interface TagData {
   tag: string;
+  role: Role;
   /** Of the members that have the tag; none is empty. */
   lines: MemberCurve[];
   /** False only if every value is finite. */
@@ -20,10 +21,11 @@ export interface TagData {
 
 /** A finding before it has been merged with others about the same ranks. */
 export interface Evidence extends Pick<Finding, 'kind' | 'ranks' | 'tags' | 'step' | 'endStep' | 'view'> {
-  hosts?: string[];
   moved?: Companion[];
   /** The message, without the names of the blamed ranks before it or a full stop after it. */
   statement: string;
+  /** The statement is a whole message, which names the ranks itself. */
+  namesRanks?: boolean;
   /** Of evidence that begins together, the strongest speaks. A departure's is the logarithm of its factor. */
   strength: number;
   /** How many steps the true onset may be away from `step`. */

@@ -4,10 +4,16 @@ import type { DetectorFactory, Evidence, MemberCurve, TagData } from './detector
 import { detectDisagreement } from './disagreement';
 import { detectEarlyEnds } from './ends-early';
 import type { Finding, GroupData, Waiting } from './finding';
-import { mergeEvidence } from './merge';
+import { detectHang } from './hang';
+import { mergeEvidence, toFindings, withOwnPast } from './merge';
 import { detectMissingRanks } from './missing-rank';
+import { explain } from './moved';
 import { detectNonFinite } from './non-finite';
+import { examine } from './past/examine';
+import { jobLogsOf, noteTag } from './past/job-log';
+import { roleOf } from './roles';
 import { detectSpikes } from './spike';
+import { detectStragglers } from './stragglers';
 import { cutIntoWindows, isAllFinite } from './windows';
 
 const DETECTORS: DetectorFactory[] = [
@@ -16,7 +22,9 @@ const DETECTORS: DetectorFactory[] = [
   detectDepartures,
   detectDisagreement,
   detectApartFromStart,
+  detectStragglers,
   detectEarlyEnds,
+  detectHang,
   detectMissingRanks,
 ];
 
@@ -49,17 +57,29 @@ export function* findFindings(groups: Iterable<GroupData>): Waiting<Finding[]> {
 
 function* searchGroup(group: GroupData): Generator<number | void | Promise<void>, Finding[]> {
   const detectors = DETECTORS.map((create) => create(group));
+  const jobs = jobLogsOf(group);
   for (const tag of group.tags) {
     yield* group.open?.(tag) ?? [];
     const data = yield* readTag(group, tag);
     for (const detector of detectors) detector.inspect?.(data);
+    noteTag(jobs, data);
   }
   const evidence: Evidence[][] = [];
   for (const detector of detectors) {
     const verdict = detector.conclude();
     evidence.push(Array.isArray(verdict) ? verdict : yield* verdict);
   }
-  return mergeEvidence(group, evidence.flat());
+  let faults = mergeEvidence(evidence.flat());
+  for (const job of jobs) {
+    faults = withOwnPast(faults, yield* examine(job));
+    const rank = group.members[job.member ?? -1]?.rank;
+    yield* explain(
+      job,
+      rank === undefined ? faults : faults.filter(({ ranks }) => ranks.length === 1 && ranks[0] === rank),
+    );
+    yield;
+  }
+  return toFindings(group, faults);
 }
 
 function* readTag(group: GroupData, tag: string): Generator<number, TagData> {
@@ -68,11 +88,12 @@ function* readTag(group: GroupData, tag: string): Generator<number, TagData> {
   for (let member = 0; member < group.members.length; member++) {
     const curve = group.curve(tag, member);
     if (!curve || curve.x.length === 0) continue;
-    lines.push({ x: curve.x, y: curve.y, member });
+    lines.push({ x: curve.x, y: curve.y, passes: curve.passes, member });
     points += curve.x.length;
   }
   const cut = lines.length > 1 ? yield* cutIntoWindows(lines) : undefined;
-  if (cut) return { tag, lines, ...cut };
+  const [role, hasPasses] = [roleOf(tag), lines.some(({ passes }) => passes)];
+  if (cut) return { tag, role, lines, windows: cut.windows, mayHoldNonFinite: cut.mayHoldNonFinite || hasPasses };
   yield points;
-  return { tag, lines, mayHoldNonFinite: !lines.every(({ y }) => isAllFinite(y)) };
+  return { tag, role, lines, mayHoldNonFinite: hasPasses || !lines.every(({ y }) => isAllFinite(y)) };
 }

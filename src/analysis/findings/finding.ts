@@ -56,7 +56,7 @@ export interface Finding {
   endStep?: number;
   /** Higher is worse. From `severityOf`. */
   severity: number;
-  /** One plain sentence with its figures. */
+  /** A plain sentence with its figures, and for a very slow rank another with what it costs. */
   message: string;
   /** The earliest and strongest first. */
   moved: Companion[];
@@ -74,12 +74,20 @@ export interface GroupMember {
   rank: number;
   /** As the sidebar shows it, such as `gpu_2`. */
   label: string;
+  /** The machine, by the name of its newest file. */
+  host?: string;
   /** Some of its log could not be had, so where it ends says nothing. */
   isCut?: boolean;
 }
 
 /** Work that yields wherever it could pause, and yields a promise where it must wait for points. */
 export type Waiting<Result> = Generator<void | Promise<void>, Result>;
+
+/** Of a counter that begins again with each epoch, the longest pass. */
+export interface PassCurve extends Curve {
+  /** All of them, in order, where there are several. */
+  readonly passes?: readonly Curve[];
+}
 
 /** What the detectors may know of a group. */
 export interface GroupData {
@@ -96,7 +104,11 @@ export interface GroupData {
   /** Where the points are not all at hand: makes one tag ready for `curve`, of some members or of all. */
   open?(tag: string, members?: number[]): Waiting<void>;
   /** Values by step, without replaced stretches; undefined if the member lacks the tag. It may copy, so ask once. */
-  curve(tag: string, member: number): Curve | undefined;
+  curve(tag: string, member: number): PassCurve | undefined;
+  /** The same tag's wall times by step. They cost as much again to read, so ask for one tag's only. */
+  wallTimes?(tag: string, member: number): Waiting<Curve | undefined>;
+  /** Where a member is the validation of another run, written into a folder of its own: that run. */
+  trainingOf?(member: number): GroupData | undefined;
   /** The newest event of any member, and the present, in seconds since the Unix epoch. */
   lastWallTime: number;
   now: number;

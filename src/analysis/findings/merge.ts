@@ -1,28 +1,65 @@
 import { groupBy } from '../../model/multimap';
 import type { Evidence } from './detector';
-import { type Finding, type FindingKind, type GroupData, severityOf } from './finding';
+import { type Finding, type FindingKind, type GroupData, isNote, severityOf } from './finding';
+import { hostsFilledBy } from './hosts';
 import { listOf } from './wording';
 
 const LASTING: FindingKind[] = ['outlier', 'drift'];
+/** Each has its own rule for what belongs to it, so no other tag's evidence joins it by its rank alone. */
+const SEPARATE: FindingKind[] = ['ends-early', 'hang', 'intermittent', 'moving-straggler'];
+const SLOW_RANKS: FindingKind[] = ['outlier', 'intermittent', 'moving-straggler'];
+const OF_JOBS: FindingKind[] = ['loss-spike', 'diverges', 'slowdown', 'leak', 'overfits'];
+const OF_HOSTS: FindingKind[] = ['outlier', 'drift', 'intermittent', 'ends-early', 'hang'];
 
-/** One finding per fault, the likeliest root cause first. */
-export function mergeEvidence(group: GroupData, evidence: Evidence[]): Finding[] {
+/** One piece of evidence per fault. */
+export function mergeEvidence(evidence: Evidence[]): Evidence[] {
   if (evidence.length === 0) return [];
-  const byRanks = groupBy(evidence, ({ ranks }) => ranks.join());
+  const byRanks = groupBy(withoutParts(evidence), ({ ranks }) => ranks.join());
   const faults = joinRanks([...byRanks.values()].flatMap(joinTags).sort(byCause));
+  return faults.filter((fault) => !faults.some((other) => other !== fault && explains(other, fault)));
+}
+
+/** Adds what a job's own past shows, unless a rank is to blame for it. Among mere runs, the own past says more. */
+export function withOwnPast(faults: Evidence[], own: Evidence[]): Evidence[] {
+  if (own.length === 0) return faults;
+  const isSame = (fault: Evidence, one: Evidence): boolean =>
+    fault.kind !== 'non-finite' && one.ranks.length > 0 && `${fault.ranks}` === `${one.ranks}` && overlap(fault, one);
+  const kept = faults.filter((fault) => !own.some((one) => isSame(fault, one)));
+  return [...kept, ...own.filter((one) => one.ranks.length > 0 || !kept.some((fault) => accountsFor(fault, one)))];
+}
+
+/** The likeliest root cause first. */
+export function toFindings(group: GroupData, faults: Evidence[]): Finding[] {
+  if (faults.length === 0) return [];
   const labels = new Map(group.members.map(({ rank, label }) => [rank, label]));
   return faults
-    .filter((fault) => !faults.some((other) => other !== fault && explains(other, fault)))
-    .map(({ kind, ranks, tags, step, statement, view, strength, hosts = [], moved = [] }) => {
-      const names = listOf(ranks.flatMap((rank) => labels.get(rank) ?? []));
-      const [message, severity] = [`${names && `${names}: `}${statement}.`, severityOf(kind, strength)];
-      return { kind, group: group.name, ranks, hosts, tags, step, severity, message, moved, view };
+    .sort(byCause)
+    .map(({ kind, ranks, tags, step, endStep, statement, namesRanks, view, strength, moved = [] }) => {
+      const hosts = OF_HOSTS.includes(kind) ? hostsFilledBy(group, ranks) : [];
+      const blamed = listOf(ranks.flatMap((rank) => labels.get(rank) ?? []));
+      const names = hosts.length > 0 ? `Host${hosts.length > 1 ? 's' : ''} ${listOf(hosts)} (${blamed})` : blamed;
+      const isOfJob = ranks.length === 0 && OF_JOBS.includes(kind);
+      const subject = namesRanks ? '' : isOfJob ? group.name : names;
+      return {
+        kind,
+        group: group.name,
+        ranks,
+        hosts,
+        tags: [...new Set([...tags, ...moved.map(({ tag }) => tag)])],
+        step,
+        ...(endStep !== undefined && { endStep }),
+        severity: severityOf(kind, strength),
+        message: `${subject && `${subject}: `}${statement}.`,
+        moved,
+        view,
+      };
     });
 }
 
 /** Causes come before their effects, and what has an onset before what has none. */
 function byCause(a: Evidence, b: Evidence): number {
-  const tier = ({ step, hasNoOnset }: Evidence): number => (hasNoOnset ? 2 : step === null ? 1 : 0);
+  const tier = ({ kind, step, hasNoOnset }: Evidence): number =>
+    isNote(kind) ? 3 : hasNoOnset ? 2 : step === null ? 1 : 0;
   return tier(a) - tier(b) || (a.step ?? 0) - (b.step ?? 0) || Number(b.ranks.length > 0) - Number(a.ranks.length > 0);
 }
 
@@ -31,12 +68,44 @@ function beginTogether(a: Evidence, b: Evidence): boolean {
   return Math.abs(a.step - b.step) <= Math.max(a.slack, b.slack);
 }
 
+function overlap(a: Evidence, b: Evidence): boolean {
+  const endOf = ({ kind, step, endStep }: Evidence): number => endStep ?? (kind === 'spike' ? (step ?? NaN) : Infinity);
+  const slack = Math.max(a.slack, b.slack);
+  return (a.step ?? NaN) <= endOf(b) + slack && (b.step ?? NaN) <= endOf(a) + slack;
+}
+
+/** Whether what the whole job shows is the work of the ranks that `fault` blames. */
+function accountsFor(fault: Evidence, own: Evidence): boolean {
+  if (own.kind === 'slowdown')
+    return (
+      SLOW_RANKS.includes(fault.kind) && (fault.kind === 'outlier' ? beginTogether(fault, own) : overlap(fault, own))
+    );
+  if (own.kind === 'leak') return fault.kind === 'drift' && fault.tags.includes(own.tags[0]);
+  return own.kind === 'loss-spike' && fault.kind === 'spike' && beginTogether(fault, own);
+}
+
+/** Each turn of a moving straggler looks like an outlier, and each slow step like a spike. Their tags are kept. */
+function withoutParts(evidence: Evidence[]): Evidence[] {
+  const wholes = evidence.filter(({ kind }) => kind === 'moving-straggler' || kind === 'intermittent');
+  return evidence.filter((part) => {
+    const whole = wholes.find(({ ranks, tags }) => {
+      const isOfIt = part.ranks.every((rank) => ranks.includes(rank));
+      return part.kind === 'outlier'
+        ? isOfIt || part.isIndirect
+        : isOfIt && part.tags[0] === tags[0] && (part.kind === 'spike' || part.kind === 'drift');
+    });
+    if (whole) whole.tags = [...new Set([...whole.tags, ...part.tags])];
+    return !whole;
+  });
+}
+
 /** Joins what several tags say about the same ranks. An early end, and a later NaN, are facts in their own right. */
 function joinTags(evidence: Evidence[]): Evidence[] {
   const clusters: Evidence[][] = [];
   for (const one of evidence.sort(byCause)) {
     const cluster = clusters.find(([first]) => {
-      if (first.kind === 'ends-early' || one.kind === 'ends-early') return false;
+      if (SEPARATE.includes(first.kind) || SEPARATE.includes(one.kind))
+        return first.kind === one.kind && one.kind !== 'ends-early';
       if (one.kind === 'non-finite') return first.kind !== 'non-finite' && beginTogether(first, one);
       return LASTING.includes(one.kind) || first.kind !== 'spike' || beginTogether(first, one);
     });
@@ -76,6 +145,7 @@ function joinRanks(faults: Evidence[]): Evidence[] {
 
 /** Whether `effect` is only what `cause` does to the other ranks. */
 function explains(cause: Evidence, effect: Evidence): boolean {
+  if (effect.kind === 'hang') return cause.kind === 'ends-early';
   if (!LASTING.includes(effect.kind) || cause.isIndirect || cause.ranks.length === 0) return false;
   return (effect.isIndirect === true || effect.ranks.length === 0) && beginTogether(cause, effect);
 }

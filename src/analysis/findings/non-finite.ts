@@ -1,13 +1,16 @@
-import { lowerBound } from '../../model/columns';
+import { joinArrays, lowerBound } from '../../model/columns';
 import { groupBy } from '../../model/multimap';
-import { formatCount } from '../format-number';
+import { formatCount, formatNumber } from '../format-number';
 import type { Detector, Evidence, MemberCurve } from './detector';
 import type { GroupData } from './finding';
+import { isWholeLoss } from './roles';
 import { spacingOf } from './statistics';
 
 /** A failure has spread from another if it begins within this many points of it. */
 const SPREAD_POINTS = 3;
 const MAX_FINDINGS = 8;
+/** A loss that has one value for this many points after a NaN is not being trained any more. */
+const MIN_FROZEN_POINTS = 8;
 
 /** The stretches of a line that are not finite. */
 interface History {
@@ -24,7 +27,12 @@ interface History {
 interface Failure {
   tag: string;
   member: number;
+  /** With the passes of a counter laid end to end. */
   step: number;
+  /** As logged, and the pass that it is in, if there are several. */
+  logged: { step: number; pass?: number };
+  /** The one value that it has ever after. */
+  frozenAt?: number;
   lasts: boolean;
   isNaN: boolean;
   spacing: number;
@@ -39,17 +47,25 @@ interface Failure {
 export function detectNonFinite(group: GroupData): Detector {
   let failures: Failure[] = [];
   return {
-    inspect({ tag, lines, mayHoldNonFinite }) {
+    inspect({ tag, role, lines: longest, mayHoldNonFinite }) {
       if (!mayHoldNonFinite) return;
+      const lines = longest.map(withAllPasses);
+      const histories = lines.map(historyOf);
+      const found = failuresIn(histories);
+      const isLoss = (role === 'loss' && isWholeLoss(tag)) || (role === 'unknown' && group.tags[0] === tag);
+      if (found.length === 0 && isLoss) found.push(...stillbornIn(histories, role === 'loss'));
       const finiteCounts = new Map<number, number>();
-      for (const [{ x, y, member }, index, lasts] of failuresIn(lines.map(historyOf))) {
+      for (const [failed, index, lasts] of found) {
+        const { x, y, member } = failed;
         const step = x[index];
         const stillFinite =
           finiteCounts.get(step) ?? lines.filter((line) => Number.isFinite(line.y[lowerBound(line.x, step)])).length;
         finiteCounts.set(step, stillFinite);
-        const around: Failure['around'] = [x[Math.max(0, index - 30)], x[Math.min(x.length - 1, index + 10)]];
+        const { pass, steps, at } = placeOf(failed, index);
+        const around: Failure['around'] = [steps[Math.max(0, at - 30)], steps[Math.min(steps.length - 1, at + 10)]];
+        const [logged, frozenAt] = [{ step: steps[at], pass }, lasts || !isLoss ? undefined : frozenValueOf(y, index)];
         const [isNaN, spacing, lineCount] = [Number.isNaN(y[index]), spacingOf(x), lines.length];
-        failures.push({ tag, member, step, lasts, isNaN, spacing, around, lineCount, stillFinite });
+        failures.push({ tag, member, step, logged, frozenAt, lasts, isNaN, spacing, around, lineCount, stillFinite });
       }
     },
     conclude() {
@@ -66,6 +82,37 @@ export function detectNonFinite(group: GroupData): Detector {
       return evidence;
     },
   };
+}
+
+function withAllPasses(line: MemberCurve): MemberCurve {
+  const { x, passes } = line;
+  if (!passes) return line;
+  const length = x[x.length - 1] - x[0] + spacingOf(x);
+  const steps = passes.map((pass, at) => pass.x.map((step) => step - pass.x[0] + x[0] + at * length));
+  return { ...line, x: joinArrays(steps), y: joinArrays(passes.map(({ y }) => y)) };
+}
+
+function placeOf({ x, passes }: MemberCurve, index: number): { pass?: number; steps: Float64Array; at: number } {
+  if (!passes) return { steps: x, at: index };
+  let [pass, at] = [0, index];
+  while (at >= passes[pass].x.length) at -= passes[pass++].x.length;
+  return { pass: pass + 1, steps: passes[pass].x, at };
+}
+
+function frozenValueOf(y: MemberCurve['y'], from: number): number | undefined {
+  const later = y.subarray(from).filter(Number.isFinite);
+  return later.length >= MIN_FROZEN_POINTS && later.every((value) => value === later[0]) ? later[0] : undefined;
+}
+
+/** A metric may be undefined at first, but a loss that is NaN from its first step and never moves was never trained. */
+function stillbornIn(histories: History[], isNamed: boolean): [line: MemberCurve, index: number, lasts: boolean][] {
+  return histories
+    .filter(({ line: { y }, finalAt }) =>
+      finalAt === 0
+        ? isNamed && y.length >= SPREAD_POINTS
+        : !Number.isFinite(y[0]) && frozenValueOf(y, 0) !== undefined,
+    )
+    .map(({ line, finalAt }) => [line, 0, finalAt === 0]);
 }
 
 function historyOf(line: MemberCurve): History {
@@ -116,7 +163,7 @@ function describe(group: GroupData, outbreak: Failure[]): Evidence {
   const firsts = [...firstByTag.values()];
   const telling = firsts.filter((own) => own[0].stillFinite >= own.length).sort((a, b) => a.length - b.length)[0];
   const failed = telling ?? firsts[0];
-  const { tag, member, lasts, isNaN, spacing, around, lineCount } = failed[0];
+  const { tag, member, logged, frozenAt, lasts, isNaN, spacing, around, lineCount } = failed[0];
   const isAlone = group.members.length === 1;
   const ranks = telling || isAlone ? failed.map((one) => group.members[one.member].rank) : [];
   const followers = outbreak.filter((one) => one.tag === tag && one.step > step && one.member !== member);
@@ -129,16 +176,18 @@ function describe(group: GroupData, outbreak: Failure[]): Evidence {
   const what = `${tag} ${lasts ? 'becomes' : 'is'} ${isNaN ? 'NaN' : 'infinite'}`;
   const after =
     followers.length > 0
-      ? `, and on ${counted(followers.length, 'other ')} from step ${formatCount(followers[0].step)}`
+      ? `, and on ${counted(followers.length, 'other ')} from step ${formatCount(followers[0].logged.step)}`
       : lasts
         ? ''
-        : ', then recovers';
+        : frozenAt === undefined
+          ? ', then recovers'
+          : `, and then frozen at ${formatNumber(frozenAt, 3)}`;
   return {
     kind: 'non-finite',
     ranks: ranks.sort((a, b) => a - b),
     tags: [...new Set([tag, ...outbreak.map((one) => one.tag)])],
-    step,
-    statement: `${what}${ranks.length > 0 ? '' : ` on ${onWhom}`} at step ${formatCount(step)}${after}`,
+    step: logged.step,
+    statement: `${what}${ranks.length > 0 ? '' : ` on ${onWhom}`} at step ${formatCount(logged.step)}${logged.pass ? ` of pass ${logged.pass}` : ''}${after}`,
     view: { mode: 'overlay', steps: around },
     strength: Infinity,
     slack: spacing,

@@ -1,10 +1,11 @@
 import { lowerBound } from '../../model/columns';
 import { formatCount, formatNumber } from '../format-number';
-import type { Detector, Evidence, MemberCurve } from './detector';
+import type { Detector, Evidence, MemberCurve, TagData } from './detector';
 import type { GroupData, Waiting } from './finding';
 import { fromLevel, roughnessOf } from './levels';
 import { type TallPeak, tallPeaksOf, topOf } from './peaks';
 import { median, spacingOf } from './statistics';
+import { isTiming } from './timings';
 import { isFalling } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
@@ -41,6 +42,8 @@ interface Sighting extends TallPeak {
   looksLike?: 'loss spike' | 'pause' | 'timing';
   /** Over the other ranks' level, in the tag's units. */
   excess: number;
+  /** The same in words. */
+  leap: string;
   /** Absent where the peak can only second another. */
   evidence?: Evidence;
 }
@@ -50,11 +53,12 @@ export function detectSpikes(group: GroupData): Detector {
   const sightings: Sighting[] = [];
   const maySecond = group.tags.length <= MAX_SECONDING_TAGS;
   return {
-    inspect({ tag, lines, windows }) {
+    inspect(data) {
+      const { lines, windows } = data;
       if (!windows || windows.count * windows.pointsEach < MIN_POINTS) return;
       for (const peak of tallPeaksOf(windows, lines, maySecond ? MIN_SECONDING_HEIGHT : MIN_LEAD)) {
         const counts = maySecond ? peak.height >= MIN_SECONDING_HEIGHT : peak.lead >= MIN_LEAD;
-        if (counts) sightings.push(sight(group, tag, lines, windows, peak));
+        if (counts) sightings.push(sight(group, data, windows, peak));
       }
     },
     *conclude() {
@@ -65,7 +69,8 @@ export function detectSpikes(group: GroupData): Detector {
       const left = new Set(sightings.sort((a, b) => b.lead - a.lead));
       let candidates = 0;
       for (const spike of left) {
-        if (!spike.evidence || candidates === MAX_CANDIDATES) break;
+        if (candidates === MAX_CANDIDATES) break;
+        if (!spike.evidence) continue;
         const together = sightings.filter((one) => one.member === spike.member && one.peakStep === spike.peakStep);
         for (const one of together) left.delete(one);
         // The same pause in two timings is no second opinion.
@@ -78,14 +83,22 @@ export function detectSpikes(group: GroupData): Detector {
         if (!second && (spike.looksLike === 'pause' || isChore(spike, sightings))) continue;
         candidates++;
         if (!(isLossSpike && second?.evidence) && (yield* isPause(group, spike))) continue;
-        found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))] });
+        const moved = together
+          .filter(({ tag }) => tag !== spike.tag)
+          .map(({ tag, peakStep, leap }) => ({
+            tag,
+            step: peakStep,
+            message: `${tag} ${leap} at step ${formatCount(peakStep)}.`,
+          }));
+        found.push({ ...spike.evidence, tags: [...new Set(together.map(({ tag }) => tag))], moved });
       }
       return found;
     },
   };
 }
 
-function sight(group: GroupData, tag: string, lines: MemberCurve[], windows: Windows, peak: TallPeak): Sighting {
+function sight(group: GroupData, data: TagData, windows: Windows, peak: TallPeak): Sighting {
+  const { tag, role, lines } = data;
   const { x, y, member } = lines[peak.line];
   const top = topOf(lines[peak.line], windows, peak.window);
   const usual = fromLevel(median(windows.centre, peak.window - 2, peak.window + 3), windows.scale);
@@ -96,12 +109,15 @@ function sight(group: GroupData, tag: string, lines: MemberCurve[], windows: Win
     peakStep: x[top],
     isEarly: top < Math.min(WARM_UP_POINTS, x.length / 8),
     excess: y[top] - usual,
+    leap: `leaps from ${formatNumber(usual, 3)} to ${formatNumber(y[top], 3)}`,
   };
   if (peak.lead < MIN_SECONDED_LEAD) return sighting;
   let first = top;
   while (first > 0 && Math.abs(y[first - 1]) > Math.abs(y[top]) / Math.sqrt(peak.lead)) first--;
   const { ranks, subject, others } = blame(group, tag, lines, peak.line);
   const factor = y[top] / usual;
+  // One slow step costs nothing, and every cluster has them.
+  if (factor > 0 && factor < PAUSE_FACTOR && (role === 'wait' || isTiming(data))) return sighting;
   const size = usual > 0 && factor >= 2 && factor < 1e6 ? `, ${comparison(y[top], usual, others)} usual value` : '';
   const evidence: Evidence = {
     kind: 'spike',

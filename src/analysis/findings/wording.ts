@@ -14,13 +14,24 @@ export function percentage(share: number): string {
   return `${Number((100 * share).toPrecision(2))}%`;
 }
 
+/** "1.3x", or "16x". */
+export function factorOf(ratio: number): string {
+  return `${ratio >= 5 ? formatCount(ratio) : Number(ratio.toFixed(ratio < 1.25 ? 2 : 1))}x`;
+}
+
+export function stepsFrom(step: number, endStep: number | undefined): string {
+  return endStep === undefined
+    ? `from step ${formatCount(step)}`
+    : `in steps ${formatCount(step)} to ${formatCount(endStep)}`;
+}
+
 /** Completes "<tag> is ...", given a name for those whom the value is set against, such as "the other ranks'". */
 export function comparison(value: number, reference: number, others: string): string {
   const ratio = value / reference;
   if (!(value > 0 && reference > 0 && ratio > 0.01 && ratio < 1e6)) {
     return `${formatNumber(value, 3)} against ${others} ${formatNumber(reference, 3)}`;
   }
-  if (ratio >= 1.95) return `${ratio >= 5 ? formatCount(ratio) : Number(ratio.toFixed(1))}x ${others}`;
+  if (ratio >= 1.95) return `${factorOf(ratio)} ${others}`;
   return `${percentage(Math.abs(ratio - 1))} ${ratio > 1 ? 'above' : 'below'} ${others}`;
 }
 

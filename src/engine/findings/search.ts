@@ -1,18 +1,19 @@
 import { isLive, LIVE_SECONDS } from '../../analysis/findings/ends-early';
 import { findFindings } from '../../analysis/findings/find';
-import type { Finding, GroupData } from '../../analysis/findings/finding';
+import type { Finding, GroupData, PassCurve } from '../../analysis/findings/finding';
 import { findingsOfJob } from '../../analysis/jobs/job-findings';
 import type { JobFacts } from '../../analysis/jobs/status';
 import type { Curve } from '../../analysis/series/curve';
-import { offStepsIn } from '../../model/catalog';
+import { hostOf, offStepsIn } from '../../model/catalog';
 import { joinArrays } from '../../model/columns';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
-import { buildLine, mainStretchOf } from '../../model/line';
+import { buildLine, mainStretchOf, type Stretch } from '../../model/line';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
 import type { RunFinding } from '../../protocol/changes';
 import type { Dataset } from '../dataset';
 import { inSlices, mapSliced, type Sliced } from '../slices';
 import { pinTag, ReadAhead } from '../storage/pin';
+import { trainingRunsOf } from './held-out';
 import { JobsSearch } from './jobs';
 import { type FindingsMemo, type Input, inputsOf, keyOf } from './memo';
 import { NOTHING_UNSEEN, type Unseen, unseenIn } from './unseen';
@@ -47,6 +48,7 @@ export class FindingsSearch {
       .map(({ id, name }) => ({ id, name, runs: [id], areRanks: false }));
     const unseen = groups.some(({ areRanks }) => areRanks) ? yield* unseenIn(dataset) : NOTHING_UNSEEN;
     const offSteps = offStepsIn(dataset.catalog.tags);
+    const trainingRuns = trainingRunsOf(dataset.runs);
     const memos = new Map(dataset.logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
     const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
     const tagFilter = dataset.logdirs[0]?.logdir.shelf?.variant;
@@ -62,6 +64,7 @@ export class FindingsSearch {
         data.mayHaveMoreRanks,
         data.members.flatMap(({ rank, isCut }) => (isCut ? [rank] : [])).join(),
         tagFilter,
+        ...runs.flatMap(({ id }) => trainingRuns.get(id) ?? []).flatMap(inputsOf),
         ...runs.flatMap(inputsOf),
       ];
       const last = this.byGroup.get(group.id);
@@ -80,7 +83,11 @@ export class FindingsSearch {
     const ahead = new ReadAhead(due, ({ runs, data }) => runs.map((run) => ({ run, tags: data.tags })), false);
     for (const [turn, search] of due.entries()) {
       yield ahead.before(turn);
-      search.findings = yield* findFindings([withPoints(search)]);
+      const trainingOf = (member: number): GroupData | undefined => {
+        const run = trainingRuns.get(search.members[member].id);
+        return run && withPoints(groupDataOf({ name: run.name, areRanks: false }, [run], unseen, offSteps, now));
+      };
+      search.findings = yield* findFindings([{ ...withPoints(search), trainingOf }]);
       // What grew meanwhile was searched in part, and has no right to the key.
       if (search.runs.flatMap(inputsOf).some((each, at, all) => each !== search.inputs.at(at - all.length)))
         keys.delete(search);
@@ -118,7 +125,7 @@ export function findOnce(
 }
 
 /** Pins one tag at a time. */
-function withPoints({ data, members }: Search): GroupData {
+function withPoints({ data, members }: Pick<Search, 'data' | 'members'>): GroupData {
   const pinned = new Map<number, Run>();
   return {
     ...data,
@@ -132,11 +139,16 @@ function withPoints({ data, members }: Search): GroupData {
       runs.forEach((run, at) => pinned.set(wanted[at], run));
     },
     curve: (tag, member) => curveOf(pinned.get(member) ?? members[member], tag),
+    *wallTimes(tag, member) {
+      const [run] = yield* pinTag([members[member]], 'scalar', tag, true);
+      const line = buildLine(run, tag);
+      return line?.solid.length === 1 && !line.isOrdinal ? columnOf(line.solid[0], 'wallTime') : undefined;
+    },
   };
 }
 
 function groupDataOf(
-  { name, areRanks }: RunGroup,
+  { name, areRanks }: Pick<RunGroup, 'name' | 'areRanks'>,
   runs: Run[],
   unseen: Unseen,
   offSteps: ReadonlySet<string>,
@@ -151,7 +163,7 @@ function groupDataOf(
     name,
     areRanks,
     now,
-    members: members.map(({ run, rank }) => ({ rank, label: run.name, isCut: unseen.isCut(run) })),
+    members: members.map(({ run, rank }) => ({ rank, label: run.name, host: hostOf(run), isCut: unseen.isCut(run) })),
     mayHaveMoreRanks: runs.some(unseen.hidesRanks),
     otherRanks: [...listedRanks].filter((rank) => !runOfRank.has(rank)),
     tags: [...new Set(runs.flatMap((run) => tagsOf(run, 'scalar')))].filter((tag) => !offSteps.has(tag)),
@@ -162,8 +174,15 @@ function groupDataOf(
   return { data, runOfRank, members: members.map(({ run }) => run) };
 }
 
-function curveOf(run: Run, tag: string): Curve | undefined {
+function curveOf(run: Run, tag: string): PassCurve | undefined {
   const line = buildLine(run, tag);
-  const pieces = line && !line.isOrdinal ? mainStretchOf(line)?.pieces : undefined;
-  return pieces && { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map(({ value }) => value)) };
+  const main = line && !line.isOrdinal ? mainStretchOf(line) : undefined;
+  if (!line || !main) return undefined;
+  const passes = line.solid.map((pass) => columnOf(pass, 'value'));
+  const curve = passes[line.solid.indexOf(main)];
+  return line.passes && passes.length > 1 ? { ...curve, passes } : curve;
+}
+
+function columnOf({ pieces }: Stretch, column: 'value' | 'wallTime'): Curve {
+  return { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map((piece) => piece[column])) };
 }
