@@ -44,6 +44,16 @@ try {
     await page.waitForTimeout(1500);
     await page.screenshot({ path: path.join(IMAGES, `${name}.png`) });
   }
+  // For the start page.
+  for (const colorScheme of ['light', 'dark'] as const) {
+    const page = await browser.newPage({ colorScheme, viewport: { width: 1280, height: 800 } });
+    await page.goto(server.url);
+    await press(page, 'Compare variants');
+    await page.getByText('All finished').waitFor();
+    await page.mouse.move(0, 0);
+    await page.waitForTimeout(1500);
+    await page.screenshot({ path: path.join(IMAGES, `../../public/demo-pictures/${colorScheme}.jpg`), quality: 80 });
+  }
 } finally {
   await browser.close();
   server.stop();

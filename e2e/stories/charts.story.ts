@@ -1,7 +1,7 @@
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { ramp, writeScalars } from './logs';
-import { button, dragAcross, expect, figure, inkIn, pointIn, showTag, test, yRangeOf } from './story';
+import { button, dragAcross, expect, figure, inkIn, legendOf, pointIn, showTag, test, yRangeOf } from './story';
 
 const plotOf = (chart) => chart.getByRole('img', { name: /chart/ });
 const shownRange = async (chart) =>
@@ -31,10 +31,11 @@ test('odd values are drawn truly', async ({ page, folder }) => {
   const [low, high] = await yRangeOf(constant);
   expect([low > 5e-5, high < 2e-4]).toEqual([true, true]);
   await page.getByLabel('Smoothing').fill('0');
-  for (const tag of ['single', 'lone', 'wide']) {
+  for (const tag of ['lone', 'wide']) {
     const chart = await showTag(page, tag);
     await expect.poll(() => inkIn(chart)).toBeGreaterThan(20);
   }
+  await expect((await showTag(page, 'single')).getByRole('img')).toHaveText('3');
   await expect(await showTag(page, 'lone')).toContainText('× marks NaN or infinity');
   await button(page, 'Log y').click();
   const signed = await showTag(page, 'signed');
@@ -95,7 +96,7 @@ test('the y range can be typed, or can ignore outliers, and a tag can take a sec
   await button(page, 'Merge into one chart: g').click();
   const merged = figure(page, 'g/*');
   await setOption(page, merged, (menu) => menu.getByRole('checkbox', { name: 'g/large' }).check());
-  await expect(merged.getByRole('listitem')).toHaveText(['g/large (right)', 'g/small']);
+  await expect(legendOf(merged)).toHaveText(['g/large (right)', 'g/small']);
   expect((await yRangeOf(merged))[1]).toBeLessThan(2e6);
 });
 

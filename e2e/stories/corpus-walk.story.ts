@@ -33,6 +33,7 @@ async function walk(): Promise<Seen[]> {
         : /^[\d,]+ histogram/.test(plot.ariaLabel)
           ? 'histogram'
           : 'scalar';
+    if (plot?.querySelector('.lone-value')) return 'scalar';
     if (images.length > 0 && images.every((image) => image.naturalWidth > 0)) return 'image';
     if (box.querySelector('audio')?.duration > 0 && box.querySelector('.waveform path[d^=M]')) return 'audio';
     if (box.querySelector('.text-document')?.textContent.trim()) return 'text';

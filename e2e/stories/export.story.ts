@@ -7,7 +7,7 @@ import { rankboard } from '../support/cli';
 import { DEMO } from '../support/corpus';
 import { downloadBy, exportedTable, openOffline, saveSnapshot } from './checks';
 import { writeScalars } from './logs';
-import { button, expect, figure, inkIn, ONCE, showTag, test } from './story';
+import { button, expect, figure, inkIn, legendOf, ONCE, showTag, test } from './story';
 
 async function chooseFromMenu(page: Page, chart: Locator, item: string): Promise<Locator> {
   await button(chart, 'Options').click();
@@ -106,7 +106,7 @@ test('a snapshot of the chosen runs opens from disk with the network off, at its
   await page.getByRole('checkbox', { name: 'gpu_1' }).uncheck();
   await page.getByLabel('Filter tags').fill('^(prediction|sync_time)$');
   expect(await openOffline(page, await saveSnapshot(page, folder))).toBe((32_160 * 3) / 4);
-  await expect(figure(page, 'sync_time').getByRole('listitem')).toHaveText(['gpu_0', 'gpu_2', 'gpu_3']);
+  await expect(legendOf(figure(page, 'sync_time'))).toHaveText(['gpu_0', 'gpu_2', 'gpu_3']);
   await expect
     .poll(() =>
       figure(page, 'prediction')

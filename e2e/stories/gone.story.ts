@@ -6,13 +6,13 @@ import { open } from '../support/browser';
 import { eventBytes } from '../../src/sources/testing/logdirs';
 import { expectNoViolations, exportedTable, openOffline, saveSnapshot } from './checks';
 import { ramp, writeScalars } from './logs';
-import { expect, figure, liveSwitch, plotIn, pollNow, runList, test } from './story';
+import { expect, figure, legendOf, liveSwitch, plotIn, pollNow, runList, test } from './story';
 
 const goneRows = (page: Page) =>
   runList(page)
     .getByRole('listitem')
     .filter({ has: page.getByText('gone', { exact: true }) });
-const legend = (page: Page) => figure(page, 'loss').getByRole('listitem');
+const legend = (page: Page) => legendOf(figure(page, 'loss'));
 const clear = (page: Page) => page.getByRole('button', { name: /^Clear .* gone$/ });
 
 test.beforeEach(async ({ page, folder }) => {

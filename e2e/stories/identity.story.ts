@@ -7,7 +7,7 @@ import { loaded, open } from '../support/browser';
 import { fixture } from '../support/corpus';
 import { openOffline, reopen, saveSnapshot, settledLink } from './checks';
 import { writeScalars } from './logs';
-import { button, expect, figure, ONCE, plotIn, runList, showTag, test } from './story';
+import { button, expect, figure, legendOf, ONCE, plotIn, runList, showTag, test } from './story';
 
 const [SPIKE, HEALTHY] = [fixture('ranks/spike'), fixture('ranks/healthy-4')];
 const tick = (page: Page, name: string) => runList(page).getByRole('checkbox', { name, exact: true });
@@ -59,7 +59,7 @@ test('an isolated run stays the only one beside a second logdir, and takes its c
   await open(page, SPIKE);
   await button(page, 'Only this: gpu_1').click();
   await open(page, HEALTHY);
-  const legend = (await showTag(page, 'get_time')).getByRole('listitem');
+  const legend = legendOf(await showTag(page, 'get_time'));
   await expect(legend).toHaveText(['spike/gpu_1']);
   await button(page, 'Close spike').click();
   await expect(legend).toHaveText(['gpu_0', 'gpu_1', 'gpu_2', 'gpu_3']);

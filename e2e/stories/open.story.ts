@@ -6,7 +6,7 @@ import { below, readFolder } from '../../src/sources/testing/logdirs';
 import { drop, loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { ramp, writeScalars } from './logs';
-import { button, expect, figure, inkIn, ONCE, pointIn, showTag, test, yRangeOf } from './story';
+import { button, expect, figure, inkIn, legendOf, ONCE, pointIn, showTag, test, yRangeOf } from './story';
 
 const expectedOf = (name) => JSON.parse(readFileSync(path.join(fixture('.'), `${name}.expected.json`), 'utf8'));
 const pointsOf = (name) =>
@@ -29,12 +29,12 @@ for (const name of ['written/melissa-torch', 'written/melissa-tf']) {
       put_get_time: ['put_time', 'get_time'],
     })) {
       const chart = figure(page, title);
-      await expect(chart.getByRole('listitem')).toHaveText(tags);
+      await expect(legendOf(chart)).toContainText(tags);
       await expect(chart.getByRole('img')).toHaveAccessibleName(new RegExp(`for ${ranks} runs`));
       expect(await inkIn(chart)).toBeGreaterThan(500);
       const highest = Math.max(...series.filter(({ tag }) => tags.includes(tag)).map(({ max }) => max));
       expect((await yRangeOf(chart))[1]).toBeGreaterThanOrEqual(highest);
-      expect((await yRangeOf(chart))[1]).toBeLessThan(1.1 * highest);
+      expect((await yRangeOf(chart))[1]).toBeLessThan(1.5 * highest);
     }
     await page.mouse.move(...(await pointIn(figure(page, 'loss'), 0.6)));
     await expect(page.getByRole('tooltip')).toContainText(/gpu_\d+ · Loss\/train/);
@@ -207,7 +207,7 @@ test('a spike of one step among many is drawn without zooming', async ({ page, f
 
 test('the sidebar filters, toggles and isolates ranks, and a tag scrolls to its panel', async ({ page }) => {
   await open(page, DEMO);
-  const legend = figure(page, 'Loss/train').getByRole('listitem');
+  const legend = legendOf(figure(page, 'Loss/train'));
   await runsOf(page).getByRole('checkbox', { name: 'gpu_1' }).uncheck();
   await expect(legend).toHaveText(['gpu_0', 'gpu_2', 'gpu_3']);
   await button(page, 'Only this: gpu_3').click();

@@ -151,7 +151,8 @@ test('one rank, two ranks and no ranks each give a working page in every mode', 
       await mode.click();
       await expect.poll(() => inkIn(page.getByRole('figure').first())).toBeGreaterThan(0);
     }
-    await page.getByRole('tab', { name: 'Ranks' }).click();
+    if (dir === 'job0') await expect(page.getByRole('tab', { name: 'Ranks' })).toHaveCount(0);
+    else await page.getByRole('tab', { name: 'Ranks' }).click();
     await expect.poll(() => inkIn(page.getByRole('figure').first())).toBeGreaterThan(0);
     await expect(button(page, 'Show me')).toHaveCount(0);
     await button(page, `Close ${dir}`).click();

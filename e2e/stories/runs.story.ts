@@ -4,7 +4,7 @@ import { hparamsValues } from '../../src/format/encode/kinds';
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { downloadBy, expectAccessible, expectNoViolations, reopen } from './checks';
-import { button, expect, figure, inkIn, test } from './story';
+import { button, expect, figure, inkIn, legendOf, test } from './story';
 import { writeRun } from './written-runs';
 
 const SWEEP = fixture('written/sweep');
@@ -38,7 +38,7 @@ test('the best learning rate is found in the Runs tab, and its three seeds are c
   await page.getByLabel('Filter rows').fill('lr=0.01');
   await button(page, 'Chart these').click();
   const chart = figure(page, 'loss');
-  await expect(chart.getByRole('list', { name: 'Legend' }).getByRole('listitem')).toHaveText([/^lr=0\.01,bs=32/]);
+  await expect(legendOf(chart)).toHaveText([/^lr=0\.01,bs=32/]);
   await expect.poll(() => inkIn(chart)).toBeGreaterThan(300);
 });
 
@@ -166,6 +166,6 @@ test('a log that holds only what is not drawn says so, and the Files tab lists i
   await expect(page.getByRole('main')).toContainText('Present, but not drawn');
   await button(page, 'See the files').click();
   const row = page.getByRole('row', { name: /tfevents/ });
-  await expect(row).toContainText('Sound');
+  await expect(row).toContainText('Intact');
   for (const word of ['mesh', 'graph', 'made_up']) await expect(row).toContainText(word);
 });

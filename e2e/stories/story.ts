@@ -127,3 +127,6 @@ export const shownImages = (panel: Locator): Promise<number> =>
   panel
     .locator('img')
     .evaluateAll((images: HTMLImageElement[]) => images.filter(({ naturalWidth }) => naturalWidth > 0).length);
+
+/** A legend's entries without their numbers. */
+export const legendOf = (chart: Locator): Locator => chart.locator('.legend-name');

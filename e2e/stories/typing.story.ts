@@ -3,7 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import { open } from '../support/browser';
 import { downloadBy, expectAccessible } from './checks';
 import { ramp, writeScalars } from './logs';
-import { button, dragAcross, expect, figure, ONCE, plotIn, test, yRangeOf } from './story';
+import { button, dragAcross, expect, figure, legendOf, ONCE, plotIn, test, yRangeOf } from './story';
 
 test.beforeEach(async ({ page, folder }) => {
   for (const run of ['lr=0.1', 'lr=0.2'])
@@ -40,7 +40,7 @@ test('the editor keeps what is typed, and each formula’s axis with its own log
   await button(page, 'Edit tags and formulas…').click();
   await retype(editor.getByLabel('Formula 1'), 'val_loss * 10');
   await button(editor, 'Done').click();
-  await expect(chart.getByRole('listitem')).toHaveText(['loss', 'val_loss * 10 (right)']);
+  await expect(legendOf(chart)).toContainText(['loss', 'val_loss * 10 (right)']);
   await expect(chart.locator('svg text').getByText('10', { exact: true })).toBeVisible();
   expect((await yRangeOf(chart))[0]).toBeLessThan(0);
   await fromMenu(page, chart, 'Export the data…');

@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import { loaded, open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
 import { downloadBy } from './checks';
-import { button, dragAcross, expect, figure, isServed, ONCE, pointIn, test, yRangeOf } from './story';
+import { button, dragAcross, expect, figure, isServed, legendOf, ONCE, pointIn, test, yRangeOf } from './story';
 
 /** By an address, so that a link carries it. */
 async function openDemo(page: Page): Promise<void> {
@@ -74,7 +74,7 @@ test('a dashboard with a formula, a zoom and a pinned step travels in its link',
   await expect(page.getByText(/^Pinned step/)).toBeVisible();
   const fresh = await expectSameInFreshContext(page);
   await expect(fresh.getByRole('figure').nth(1)).toHaveAccessibleName('Waiting');
-  await expect(figure(fresh, 'Waiting').getByRole('listitem').nth(1)).toHaveText('chief');
+  await expect(legendOf(figure(fresh, 'Waiting')).nth(1)).toHaveText('chief');
   expect((await yRangeOf(figure(fresh, 'Waiting')))[1]).toBeCloseTo(1, 0.5);
   await fresh.context().close();
 });

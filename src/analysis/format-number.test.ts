@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { formatDuration, formatExact, formatNumber } from './format-number';
+import { formatAmong, formatDuration, formatExact, formatNumber } from './format-number';
 
 it('writes numbers for reading', () => {
   expect([0, 0.12345, 3e-5, 1234567, 1.5e10, -Infinity, NaN].map((value) => formatNumber(value))).toEqual([
@@ -27,4 +27,11 @@ it('writes a stored value in digits that give it back', () => {
 
 it('writes a duration in its two largest units', () => {
   expect([0.5, 59.99, 61, 3600, 90_000].map(formatDuration)).toEqual(['0.5 s', '1 min', '1 min 1 s', '1 h', '1 d 1 h']);
+});
+
+it('gives values side by side the digits that tell them apart, and no more', () => {
+  const among = (...values) => values.map(formatAmong(values));
+  expect(among(0.912345678, 0.5, NaN)).toEqual(['0.9123', '0.5', 'NaN']);
+  expect(among(0.912341, 0.912349, 0.912349)).toEqual(['0.91234', '0.91235', '0.91235']);
+  expect(among(Math.fround(0.1), 1 + 1e-10, 1)).toEqual(['0.1', '1.0000000001', '1']);
 });

@@ -12,6 +12,27 @@ export function formatNumber(value: number, significantDigits = 4): string {
   return String(Number(value.toPrecision(Math.max(significantDigits, wholeDigits))));
 }
 
+/** The fewest significant digits, from `least`, at which values that differ also read differently. */
+function digitsToTellApart(values: readonly number[], least = 4, most = 17): number {
+  const distinct = [...new Set(values.filter(Number.isFinite))].sort((a, b) => a - b);
+  let digits = least;
+  for (let at = 1; at < distinct.length; at++) {
+    if (digits >= most || formatNumber(distinct[at], digits) !== formatNumber(distinct[at - 1], digits)) continue;
+    // Neighbours that were apart may round together at the next length.
+    [digits, at] = [digits + 1, 0];
+  }
+  return digits;
+}
+
+/** Formats values that are read side by side. None gets digits that it was not stored with. */
+export function formatAmong(values: readonly number[], least?: number, most?: number): (value: number) => string {
+  const digits = digitsToTellApart(values, least, most);
+  return (value) => {
+    const [rounded, exact] = [formatNumber(value, digits), formatExact(value)];
+    return exact.length < rounded.length ? exact : rounded;
+  };
+}
+
 /** The fewest digits that name the stored value, be it 32 bits or 64. */
 export function formatExact(value: number): string {
   if (!Number.isFinite(value)) return formatNumber(value);

@@ -2,6 +2,7 @@ import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/de
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
 import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
+import { isConstantIn, keyChartsOf } from './key-metrics';
 import { builtInLayout, mergeLayouts } from './layouts';
 import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
@@ -43,6 +44,10 @@ export interface TagEntry {
   aspect?: number;
   /** Set on a scalar whose steps count something else, such as samples. */
   ownAxis?: OwnAxis;
+  /** Set on a scalar of which each run has only one value, however often. */
+  isConstant?: boolean;
+  /** Set on a key metric: the place of its chart among theirs. Tags with the same place share it. */
+  keyPlace?: number;
 }
 
 /** What is open, without any points: all that the page's thread knows. */
@@ -97,10 +102,21 @@ export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: 
       if (descriptions.has(name)) entry.description = descriptions.get(name);
       if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
       if (axes.has(name)) entry.ownAxis = axes.get(name);
+      if (
+        kind === 'scalar' &&
+        isConstantIn(
+          indices.map((index) => runs[index]),
+          name,
+        )
+      )
+        entry.isConstant = true;
       if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });
   }).sort((a, b) => compareNatural(a.name, b.name));
+  keyChartsOf(tags, ({ runSet }) => runSets.all[runSet].map((index) => runs[index])).forEach((chart, place) => {
+    for (const tag of chart) tag.keyPlace = place;
+  });
   const written = runs.flatMap((run) => {
     const layout = run.parts.findLast(({ file }) => file.contents.layout)?.file.contents.layout;
     return layout ? [layout] : [];

@@ -25,7 +25,7 @@ import {
   type StoredPiece,
 } from '../segments/pieces';
 import { listAt } from './multimap';
-import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release } from './scalar-chunks';
+import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release, soleValueIn } from './scalar-chunks';
 
 export type ItemKind = Exclude<SeriesKind, 'scalar'>;
 export type ItemOf<Kind extends Item['kind']> = Item & { kind: Kind };
@@ -71,6 +71,8 @@ export class FileContents {
   private readonly bareValues = new Map<string, UnclassifiedValue[]>();
   /** All that an outline keeps of each tag's points. */
   private readonly outlines = new Map<string, Extent>();
+  /** The answers of `soleValueOf`, which hold until a chunk says otherwise. */
+  private readonly soleValues = new Map<string, number | undefined>();
   private hasNewEntry = false;
 
   /** An outline has every tag and count that runs are named from, and no point. */
@@ -188,6 +190,14 @@ export class FileContents {
     });
   }
 
+  /** A scalar's only finite value: NaN if it has none, and undefined if several. Reads no segment, and stops at a second. */
+  soleValueOf(tag: string): number | undefined {
+    const entries = this.scalars.get(tag);
+    if (!entries) return NaN;
+    if (!this.soleValues.has(tag)) this.soleValues.set(tag, soleValueIn(entries));
+    return this.soleValues.get(tag);
+  }
+
   /** Joins the crumbs that following a job leaves. Call it only while no read of the file is under way. */
   compact(): void {
     if (!this.isBeingStored) this.heldBytes += joinSmallChunks(this.scalars.values());
@@ -301,6 +311,11 @@ export class FileContents {
     if (!this.isOutline) insertInOrder(chunks, chunk);
     // Twin tags are known by their first two points.
     if (chunks[0] === chunk || (chunks[1] === chunk && chunks[0].count === 1)) this.hasNewEntry = true;
+    const sole = this.soleValues.get(tag);
+    if (sole !== undefined && !this.isOutline && !Object.is(sole, soleValueIn([chunk], sole))) {
+      this.soleValues.delete(tag);
+      this.hasNewEntry = true;
+    }
     this.scalarPoints += chunk.count;
   }
 

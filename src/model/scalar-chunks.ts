@@ -55,3 +55,15 @@ export function joinSmallChunks(series: Iterable<(Chunk | StoredPiece)[]>): numb
   }
   return memory.bytes + memory.users * CHUNK_BYTES - freed;
 }
+
+/** The only finite value of the entries and `sole`: NaN if there is none, and undefined if there are several. */
+export function soleValueIn(entries: readonly (Chunk | StoredPiece)[], sole = NaN): number | undefined {
+  for (const entry of entries) {
+    for (const value of isStored(entry) ? [entry.min, entry.max] : columnsIn(entry).value) {
+      if (value === sole || !Number.isFinite(value)) continue;
+      if (!Number.isNaN(sole)) return undefined;
+      sole = value;
+    }
+  }
+  return sole;
+}

@@ -44,6 +44,8 @@ export interface ChartWindow {
   isLogY: boolean;
   /** For the second y axis. Absent, it is as the first. */
   isLogRight?: boolean;
+  /** Lets the engine choose a log axis where a linear one would flatten the lines. */
+  mayChooseLogY?: boolean;
   ignoresOutliers: boolean;
   /** The series that use the second y axis. */
   rightSeries: number[];
@@ -73,6 +75,8 @@ export interface DrawnLine extends TraceId {
   end: number;
   /** The points that it stands for. */
   count: number;
+  /** Its last value in view, where that cannot be drawn. */
+  undrawnLast?: number;
 }
 
 export interface DrawnArea extends TraceId {
@@ -99,6 +103,8 @@ export interface ChartReply {
   xRange: Range;
   /** For the left axis and the right; empty where an axis has no values. */
   yRanges: [Range, Range];
+  /** The answer to `mayChooseLogY`. */
+  choseLogY?: boolean;
   /** x and y in turn, for all lines. A NaN y is a break. */
   vertices: Float64Array;
   lines: DrawnLine[];
@@ -127,6 +133,8 @@ export interface ProbeQuery {
   pointer?: { fraction: number; scales: Scale[] };
   /** Goes to the next point in this direction instead. */
   stride?: number;
+  /** Wall times may be left out, which saves reading them. */
+  skipsTimes?: boolean;
   /** Reads the runs' own lines, whatever the chart's mode: all of them, or one. */
   lines?: 'all' | { run: string; series: number };
 }

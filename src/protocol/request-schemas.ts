@@ -75,6 +75,7 @@ const window = v.object({
   isLogX: v.boolean(),
   isLogY: v.boolean(),
   isLogRight: v.optional(v.boolean()),
+  mayChooseLogY: v.optional(v.boolean()),
   ignoresOutliers: v.boolean(),
   rightSeries: upTo(count, MAX_SERIES),
   heatmap: v.optional(
@@ -93,6 +94,7 @@ const at = v.object({
     v.object({ fraction: v.number(), scales: upTo(v.object({ range, isLog: v.boolean() }), MAX_SERIES) }),
   ),
   stride: v.optional(between(-MAX_STRIDE, MAX_STRIDE)),
+  skipsTimes: v.optional(v.boolean()),
   lines: v.optional(v.union([v.literal('all'), v.object({ run: v.string(), series: count })])),
 });
 

@@ -10,6 +10,7 @@ import { lowestPlace, withoutPlaces } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
 export const DEMO_ADDRESS = 'demo/rankboard.json';
+export const VARIANTS_DEMO_ADDRESS = 'demo-variants/rankboard.json';
 
 let nextKey = 0;
 

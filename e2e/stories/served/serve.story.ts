@@ -8,7 +8,7 @@ import { eventBytes, EVENTS } from '../../../src/sources/testing/logdirs';
 import { drop, loaded } from '../../support/browser';
 import { DEMO, fixture } from '../../support/corpus';
 import { ramp, writeScalars } from '../logs';
-import { button, expect, figure, plotIn, pollNow, runList, shownImages, showTag } from '../story';
+import { button, expect, figure, legendOf, plotIn, pollNow, runList, shownImages, showTag } from '../story';
 import { outageAlert, test, visit } from './site';
 
 const lossPlot = (page: Page) => plotIn(figure(page, 'loss'));
@@ -81,7 +81,7 @@ test('a drop beside a served logdir joins it, the job is still followed, and clo
   await page.getByRole('checkbox', { name: 'a', exact: true }).uncheck();
   await drop(page, writeScalars(own, { loss: ramp(15) }));
   expect(await loaded(page)).toBe(35);
-  await expect(figure(page, 'loss').getByRole('listitem')).toHaveText(['job/b', 'own']);
+  await expect(legendOf(figure(page, 'loss'))).toHaveText(['job/b', 'own']);
   appendFileSync(path.join(job, 'b', EVENTS), scalarLog(span(10, 30)));
   await pollNow(page);
   await expect(lossPlot(page)).toHaveAccessibleName(/for 2 runs, over step 0 to 29/);

@@ -1,7 +1,7 @@
 import type { Hparam } from '../../model/hparams';
 import { compareNatural } from '../../model/natural-order';
 import { namingSettingsOf } from '../../model/setting-roles';
-import { formatClock, formatCount, formatDuration, formatExact, formatNumber, type Unit } from '../format-number';
+import { formatAmong, formatClock, formatCount, formatDuration, formatExact, type Unit } from '../format-number';
 import type { Cell, RunRow, Value } from './run-rows';
 
 export interface TagStatistic {
@@ -54,16 +54,21 @@ export interface RunsColumn {
 const STATISTIC_NAMES = { last: 'last', min: 'least', max: 'greatest' } as const;
 /** Lightning declares this metric, and logs -1 for it, unless told otherwise. */
 export const PLACEHOLDER = { tag: 'hp_metric', value: -1 };
-const HPARAM_DIGITS = 7;
 const MAX_NOTED = 10;
 
 export const scalarId = ({ tag, statistic }: ScalarChoice): string => `${statistic}:${tag}`;
 
-export function formatCell({ source, unit }: RunsColumn, cell: Cell): string {
+const formats = new WeakMap<RunsColumn['cells'], (value: number) => string>();
+
+export function formatCell({ source, unit, cells }: RunsColumn, cell: Cell): string {
   if (typeof cell !== 'number') return cell === '' ? '""' : String(cell ?? '');
-  if (source === 'hparam') return formatNumber(cell, HPARAM_DIGITS);
+  if (source === 'hparam' || unit === 'number') {
+    const format = formats.get(cells) ?? formatAmong(cells.filter((each) => typeof each === 'number'));
+    formats.set(cells, format);
+    return format(cell);
+  }
   if (unit === 'duration' && cell < 1) return `${Math.round(1000 * cell)} ms`;
-  return { number: formatNumber, count: formatCount, duration: formatDuration, clock: formatClock }[unit](cell);
+  return { count: formatCount, duration: formatDuration, clock: formatClock }[unit](cell);
 }
 
 function listOf(values: readonly Value[]): string {

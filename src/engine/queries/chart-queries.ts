@@ -44,7 +44,7 @@ export class ChartQueries {
     const { lines } = at;
     const whole = this.dataOf(ref);
     const data: ChartData = lines ? { ...whole, groups: [], comparison: { mode: 'overlay' } } : whole;
-    if (typeof lines !== 'object') return probe(yield* this.cache.tracesOf(data, true), at) ?? null;
+    if (typeof lines !== 'object') return probe(yield* this.cache.tracesOf(data, !at.skipsTimes), at) ?? null;
     const series = data.series.slice(lines.series, lines.series + 1);
     const probed = probe(yield* this.cache.tracesOf({ ...data, runs: [lines.run], series }, true), at);
     return probed

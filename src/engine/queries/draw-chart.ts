@@ -1,4 +1,5 @@
 import type { Curve } from '../../analysis/series/curve';
+import { isFlattened } from '../../analysis/series/flattened';
 import { allPositive, meanDeviationOf, poolHeatmap } from '../../analysis/series/heatmap';
 import { type PixelAxis, pixelOn, reduceToPixels } from '../../analysis/series/reduce';
 import { reduceArea } from '../../analysis/series/reduce-area';
@@ -42,7 +43,9 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     if (role !== 'raw') {
       omitted += reduced.omitted + (isLogX ? pieces.reduce((count, { x }) => count + upperBound(x, 0), 0) : 0);
     }
-    return { ...id, role, count: reduced.count, start: end, end: (end += reduced.vertices.length) };
+    const line = { ...id, role, count: reduced.count, start: end, end: (end += reduced.vertices.length) };
+    const last = reduced.omitted + reduced.nonFiniteXs.length > 0 ? lastValueIn(pieces, xRange) : 1;
+    return Number.isFinite(last) && (last > 0 || !isLogOn[sideOf(id)]) ? line : { ...line, undrawnLast: last };
   });
   const areas = yield* mapSliced(traces.areas, ({ series, run, group, ...area }) => {
     const { spans, yRange } = reduceArea(area, axis, isLogOn[sideOf({ series })]);
@@ -69,6 +72,8 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
       yRanges[side] = unionOf(ys.map((y) => [y, y]));
     }
   }
+  const main = traces.lines.filter(({ role }) => role === 'line' || role === 'center').map(({ pieces }) => pieces);
+  const choseLogY = window.mayChooseLogY && isFlattened(main, xRange, yRanges[0]);
   const { isOrdinal, stepUnit, earlierAttempts, rewrites } = traces;
   const heatmaps = yield* drawHeatmaps(dataset, traces, axis, window.heatmap);
 
@@ -76,6 +81,7 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
     xExtent,
     xRange,
     yRanges,
+    ...(choseLogY && { choseLogY }),
     vertices: joined,
     lines,
     areas,
@@ -93,6 +99,11 @@ export function* drawChart(dataset: Dataset, traces: Traces, window: ChartWindow
 function extentOf(x: Float64Array, isLog: boolean): Range {
   const first = isLog ? upperBound(x, 0) : 0;
   return first < x.length ? [x[first], x[x.length - 1]] : EMPTY_RANGE;
+}
+
+function lastValueIn(pieces: readonly Curve[], [, max]: Range): number {
+  const last = pieces.findLast(({ x }) => x[0] <= max);
+  return last ? last.y[upperBound(last.x, max) - 1] : NaN;
 }
 
 function thinned(marks: DrawnMarks, axis: PixelAxis): DrawnMarks {

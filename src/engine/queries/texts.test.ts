@@ -46,7 +46,7 @@ it('compares with the step before, with a chosen step, or with another run', asy
   ]);
   expect((await against({ frame: { step: 0, nth: 0 } }))[0]).toEqual(['Changes from step 0', 'one\n', 'three\n']);
   expect(await against({ run: '0:b' })).toEqual([
-    ['No line differs from b, step 0.'],
+    ['The same as b, step 0.'],
     ['This is the text compared with.', 'three'],
   ]);
   expect((await against({ run: '0:gone' }))[0][0]).toBe('There is no text to compare this with.');

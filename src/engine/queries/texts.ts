@@ -81,5 +81,5 @@ async function compared(run: Run, other: Run | undefined, upToShown: Text[], que
   const { differenceBlocks } = await import('../../analysis/text/difference');
   const blocks = differenceBlocks(asWritten(base.item), asWritten(shown.item));
   const name = other === run ? nameOf(base) : `${other?.name}, ${nameOf(base)}`;
-  return [caption(blocks.length > 0 ? `Changes from ${name}` : `No line differs from ${name}.`), ...blocks];
+  return [caption(blocks.length > 0 ? `Changes from ${name}` : `The same as ${name}.`), ...blocks];
 }

@@ -4,7 +4,8 @@ import type { LoadFilter } from '../../model/load-filter';
 import { cleanAddress, splitLogin } from '../../sources/address';
 import { close, isAt, markOpen, openAddress, setFilter } from '../opening';
 import { pagePart } from '../page-parts';
-import { NOT_BY_USER, notify, selectPlacedLogdirs, type State, useStore } from '../store';
+import { NOT_BY_USER, notify, selectIsServed, selectPlacedLogdirs, type State, useStore } from '../store';
+import { rememberView, restoreLastView } from '../view/last-views';
 import { withIdsForNames, withOwnPlaces, withSharedPlaces } from '../view/run-references';
 import { DEFAULT_VIEW } from '../view/view';
 import type { ViewProblem } from '../view/view-format';
@@ -50,10 +51,17 @@ let last: { gesture?: string; at: number } = { at: 0 };
 export function syncWithLocation(pageDefaults: PageDefaults): void {
   defaults = pageDefaults;
   readLocation();
-  addEventListener('popstate', readLocation);
+  // A link to hosted logs shows everyone the same, while the address that `serve` prints only opens the logs.
+  if (!location.hash && selectIsServed(useStore.getState())) restoreLastView();
+  addEventListener('popstate', () => {
+    readLocation();
+    rememberView(useStore.getState());
+  });
   useStore.subscribe((state, before) => {
     const isSame = state.view === before.view && state.opened === before.opened && state.filter === before.filter;
     if (!isReading && !isSame) noteChange(state.gesture);
+    if (!isReading && state.view !== before.view && state.opened === before.opened) rememberView(state);
+    if (!isReading && before.opened.length === 0 && state.opened.length > 0) restoreLastView();
     if (!isReading && state.opened !== before.opened) useAwaitedLocal.setState(undefined, true);
   });
 }

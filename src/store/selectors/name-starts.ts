@@ -1,4 +1,5 @@
 import type { Catalog } from '../../model/catalog';
+import { differingParts } from '../../model/differing-parts';
 import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
 import { memoLast } from './memo';
@@ -22,3 +23,18 @@ const amongRuns = memoLast(
 
 export const selectNamesThatNeedTheirStart = ({ catalog }: State): ReadonlySet<string> =>
   amongRuns(catalog.runs, catalog.groups);
+
+/** Short forms of the names that neither their end nor their start tells from others. */
+export function shortFormsOf(names: readonly string[]): Map<string, string> {
+  const long = names.filter(({ length }) => length > SHOWN_LENGTH);
+  const alike = [...groupBy(long, (name) => name.slice(-SHOWN_LENGTH)).values()].filter(({ length }) => length > 1);
+  return alike.flat().length > namesThatNeedTheirStart(long).length ? differingParts(long) : new Map();
+}
+
+const shortAmongRuns = memoLast(
+  (runs: Catalog['runs'], groups: Catalog['groups']) =>
+    new Map([runs, groups].flatMap((named) => [...shortFormsOf(named.map(({ name }) => name))])),
+);
+
+export const selectShortForms = ({ catalog }: State): ReadonlyMap<string, string> =>
+  shortAmongRuns(catalog.runs, catalog.groups);

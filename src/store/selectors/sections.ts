@@ -2,6 +2,7 @@ import type { Catalog } from '../../model/catalog';
 import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
 import type { CustomChart, View } from '../view/view';
+import { withKeySections } from './key-sections';
 import { memoLast } from './memo';
 import {
   absentPanel,
@@ -76,7 +77,15 @@ const sectionsOf = memoLast((tags: Catalog['tags'], layout: Catalog['layout']): 
   return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
 });
 
-const ownSectionsOf = ({ tags, layout }: Catalog): Section[] => sectionsOf(tags, layout);
+const arrangedOf = memoLast((sections: Section[], layouts: number) =>
+  withKeySections(sections.slice(0, layouts), sections.slice(layouts)),
+);
+
+/** Either way every tag has its panel. */
+function ownSectionsOf({ tags, layout }: Catalog, leadsWithKeyMetrics = true): Section[] {
+  const sections = sectionsOf(tags, layout);
+  return leadsWithKeyMetrics ? arrangedOf(sections, layout.length) : sections;
+}
 
 const ownPanelsOf = memoLast(
   (sections: Section[]) => new Map(sections.flatMap(({ panels }) => panels.map((panel) => [panel.id, panel]))),
@@ -111,6 +120,7 @@ const shownOf = memoLast(
     visible: ReadonlySet<string>,
     filter: string,
     kind: View['kind'],
+    leadsWithKeyMetrics: boolean,
   ): Section[] => {
     const matches = matcherOf(filter);
     const hasVisibleRun = catalog.runSets.map((runs) => runs.some((run) => visible.has(catalog.runs[run].id)));
@@ -120,7 +130,8 @@ const shownOf = memoLast(
         panel.ownRuns !== undefined ||
         panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
       (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
-    return [dashboard, ...ownSectionsOf(catalog)]
+    // Whoever filters is looking for tags, and finds each once, in its group.
+    return [dashboard, ...ownSectionsOf(catalog, leadsWithKeyMetrics && !filter)]
       .map((section) => ({
         ...section,
         isOpen: section.isOpen || filter !== '',
@@ -171,7 +182,14 @@ const gatheredOf = memoLast((sections: Section[], tags: string[] | undefined): S
 export function selectSections(state: State): Section[] {
   if (selectIsReading(state)) return aloneOf(selectDashboard(state));
   const { catalog, view } = state;
-  const shown = shownOf(catalog, selectDashboard(state), selectVisibleRuns(state), view.tagFilter, view.kind);
+  const shown = shownOf(
+    catalog,
+    selectDashboard(state),
+    selectVisibleRuns(state),
+    view.tagFilter,
+    view.kind,
+    view.leadsWithKeyMetrics,
+  );
   return toggledOf(gatheredOf(shown, evidenceOf(view)?.tags), view.openSections);
 }
 

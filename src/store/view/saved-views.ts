@@ -7,7 +7,12 @@ import { restoreView, storeView, VIEW_VERSION } from './view-format';
 const FORMAT = 'rankboard-view';
 
 /** The form of a view in a file, and in the browser's storage. `view` is checked only when it is applied. */
-const savedView = v.object({ format: v.literal(FORMAT), version: v.number(), name: v.string(), view: v.unknown() });
+export const savedView = v.object({
+  format: v.literal(FORMAT),
+  version: v.number(),
+  name: v.string(),
+  view: v.unknown(),
+});
 export type SavedView = v.InferOutput<typeof savedView>;
 
 /** One damaged entry must not cost the user the others. */

@@ -29,6 +29,8 @@ const VIEW = {
     colorBy: 'lr',
     runStyles: [{ run: 'name:gpu_2', label: 'slow', color: '#cc3311' }],
     settings: {
+      choosesLogY: false,
+      hue: 'tag',
       mode: 'band',
       x: 'tag:epoch',
       isLogY: true,
@@ -51,6 +53,7 @@ const VIEW = {
     pins: ['scalar:get_time'],
     customCharts: [{ id: '1', tags: ['put_time'], pattern: '^Norm', formulas: ['get_time / put_time'] }],
     openSections: { 'group:Loss': false },
+    leadsWithKeyMetrics: false,
     columns: 3,
     fullScreen: 'scalar:get_time',
     dismissedFindings: ['name:spike'],

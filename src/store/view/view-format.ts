@@ -5,11 +5,21 @@ import { DEFAULT_VIEW, type View, viewSchema } from './view';
 type StoredView = Record<string, unknown>;
 
 /** UPGRADES[n] turns version n + 1 into n + 2. Links and saved views depend on the order, so entries only append. */
-const UPGRADES: ((old: StoredView) => StoredView)[] = [(old) => referToRunsById(keepRunsAsTheyWere(old))];
+const UPGRADES: ((old: StoredView) => StoredView)[] = [
+  (old) => keepFirstScreen(referToRunsById(keepRunsAsTheyWere(old))),
+];
 
 /** Version 1 grouped nothing but ranks unasked, and had a run for each folder. */
 function keepRunsAsTheyWere(old: StoredView): StoredView {
   return { grouping: { by: 'ranks' }, ...old, joinsResumed: false };
+}
+
+/** Version 1 had sections by name alone, a linear y unless asked, and a colour per tag. */
+function keepFirstScreen(old: StoredView): StoredView {
+  const parsed = v.safeParse(viewSchema, old);
+  if (!parsed.success) return old;
+  const settings = { choosesLogY: false, hue: 'tag', ...parsed.output.settings };
+  return { ...old, settings, leadsWithKeyMetrics: false };
 }
 
 /** Version 1 referred to runs by the name shown. Which run that is can be told only once the logs are open. */

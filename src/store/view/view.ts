@@ -24,11 +24,13 @@ const chartSettings = v.partial(
     x: xAxisSchema,
     isLogX: v.boolean(),
     isLogY: v.boolean(),
+    /** Without `isLogY`, y is still logarithmic where a peak would flatten the rest. */
+    choosesLogY: v.boolean(),
     smoothing: v.pipe(v.number(), v.minValue(0), v.maxValue(0.999)),
     smoothingKind: v.picklist(['exponential', 'average', 'median']),
     ignoresOutliers: v.boolean(),
     onlyLastAttempt: v.boolean(),
-    hue: v.picklist(['tag', 'run']),
+    hue: v.picklist(['auto', 'tag', 'run']),
     bandCenter: v.picklist(['median', 'mean']),
     bandSpread: v.picklist(['min-max', 'p5-p95', 'p25-p75', 'std']),
     difference: v.picklist(['minus', 'over']),
@@ -157,6 +159,8 @@ export const viewSchema = v.object({
   isReading: flag,
   /** Sections that the user opened or closed, by id. */
   openSections: v.optional(v.record(v.string(), v.boolean()), {}),
+  /** Whether key metrics come first, and constants and counters last. */
+  leadsWithKeyMetrics: v.optional(v.boolean(), true),
   /** 0 fits the width. */
   columns: v.optional(v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(8)), 0),
   fullScreen: v.optional(v.string()),
@@ -201,11 +205,12 @@ export const DEFAULT_SETTINGS: Required<Omit<ChartSettings, 'mode'>> = {
   x: 'step',
   isLogX: false,
   isLogY: false,
+  choosesLogY: true,
   smoothing: 0,
   smoothingKind: 'exponential',
   ignoresOutliers: false,
   onlyLastAttempt: false,
-  hue: 'tag',
+  hue: 'auto',
   bandCenter: 'median',
   bandSpread: 'min-max',
   difference: 'minus',

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import { selectNamesThatNeedTheirStart } from '../../store/selectors/name-starts';
+import { selectNamesThatNeedTheirStart, selectShortForms } from '../../store/selectors/name-starts';
 import { useStore } from '../../store/store';
 
 /** A sample of a line. */
@@ -20,11 +20,21 @@ interface PathTextProps {
   text: string;
   title?: string;
   className?: string;
+  /** Shown in place of the text, which is still what is read out. */
+  short?: string;
 }
 
-/** A name that is too long loses its start, unless that is what tells it from others. */
-export function PathText({ text, title = text, className = '' }: PathTextProps): ReactElement {
+/** A name that is too long loses its start, unless that is what tells it from others. One that differs in its middle keeps that. */
+export function PathText({ text, title = text, className = '', short }: PathTextProps): ReactElement {
   const keepsStart = useStore((state) => selectNamesThatNeedTheirStart(state).has(text));
+  const shown = useStore((state) => short ?? selectShortForms(state).get(text) ?? text);
+  if (shown !== text) {
+    return (
+      <span className={`clip-start short-form ${className}`} data-short={`\u200e${shown}\u200e`} title={title}>
+        <span className="unseen">{text}</span>
+      </span>
+    );
+  }
   return (
     <span className={`clip-start ${className}`} style={keepsStart ? { direction: 'ltr' } : undefined} title={title}>
       <bdi dir="ltr">{text}</bdi>

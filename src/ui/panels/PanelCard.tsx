@@ -1,5 +1,5 @@
 import { Maximize2, Pin } from 'lucide-react';
-import { memo, type ReactElement, type ReactNode, useRef } from 'react';
+import { memo, type ReactElement, type ReactNode, useEffect, useRef } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { plural } from '../../analysis/format-number';
 import { type Panel, twinsKeyOf } from '../../store/selectors/panels';
@@ -9,6 +9,7 @@ import { updateView, useStore } from '../../store/store';
 import { togglePin } from '../../store/view/view-actions';
 import { IconButton } from '../controls/Button';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
+import { focusRegion } from '../controls/keep-focus';
 import { PathText } from '../controls/labels';
 import { Dialog } from '../controls/overlays';
 import { Stallable } from '../controls/Stallable';
@@ -17,6 +18,7 @@ import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
 import { dragProps, dropProps } from './reordering';
+import { useReveal } from './reveal';
 import { TagDescription } from './text/TagDescription';
 
 interface PanelCardProps {
@@ -36,6 +38,12 @@ export const PanelCard = memo(function PanelCard({
   const settings = useStore(useShallow((state) => selectSettings(state, panel.id)));
   const isPinned = useStore(({ view }) => view.pins.includes(panel.id));
   const hasTurn = useTurn();
+  const takesFocus = useReveal(({ focusId }) => focusId === panel.id);
+  useEffect(() => {
+    if (!takesFocus || !hasTurn || !figure.current) return;
+    focusRegion(figure.current.querySelector<HTMLElement>('.plot[tabindex]') ?? figure.current);
+    useReveal.setState({ focusId: undefined });
+  }, [takesFocus, hasTurn]);
   const { Body } = PANEL_KINDS[panel.kind];
   const title = settings.title || panel.title || '(no name)';
   const props = { panel, runs, settings, place };

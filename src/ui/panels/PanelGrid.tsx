@@ -1,4 +1,5 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import type { Panel } from '../../store/selectors/panels';
 import {
   selectListedRuns,
   selectPageSettings,
@@ -17,7 +18,7 @@ import { showTooltip } from '../plot/Tooltip';
 import { NoRunMatches } from '../shell/sidebar/NoRunMatches';
 import { WhyEmpty } from '../tabs/files/WhyEmpty';
 import { WriteUpCard, writeUpTiles } from '../write-up/WriteUpCard';
-import { CARD_CHROME, columnsFor, fittedTo, GAP, gridRows } from './grid-rows';
+import { CARD_CHROME, columnsFor, fittedTo, GAP, gridRows, HEADING_HEIGHT } from './grid-rows';
 import { PANEL_KINDS } from './kinds';
 import type { TileSize } from './panel-kind';
 import { PanelCard } from './PanelCard';
@@ -26,7 +27,6 @@ import { SectionHeading } from './SectionHeading';
 import './panels.css';
 
 const NO_SECTIONS: Section[] = [];
-const MAX_SPARSE_SECTIONS = 4;
 const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 
 /** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
@@ -42,21 +42,18 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
   const pageSettings = useStore(selectPageSettings);
   const ownSettings = useStore(selectPanelSettings);
   const chosenColumns = useStore((state) => state.view.columns);
-  const isFiltered = useStore((state) => state.view.tagFilter !== '');
   const width = matrixRuns ? Math.max(room, matrixRuns.length * MATRIX_TILE.width + CARD_CHROME.width) : room;
   const evidenceHeight = sections[0]?.id === EVIDENCE ? size?.height : undefined;
 
   const rows = useMemo(() => {
     if (room <= 0) return [];
     if (matrixRuns) return gridRows(sections, width, { columns: 1 }, () => ({ size: MATRIX_TILE, count: 1 }));
-    // When a filter leaves few charts, they grow to fill the row.
-    const areFew = !chosenColumns && (sections.length === 1 || (isFiltered && sections.length <= MAX_SPARSE_SECTIONS));
     const fitted =
       evidenceHeight && !chosenColumns && fittedTo({ width, height: evidenceHeight }, sections[0].panels.length);
     return gridRows(
       sections,
       width,
-      fitted || { columns: columnsFor(width, chosenColumns), fillsRows: areFew },
+      fitted || { columns: columnsFor(width, chosenColumns), fillsRows: !chosenColumns },
       (panel) => {
         if (isWriteUp(panel.id)) return writeUpTiles(panel.id);
         const own = ownSettings[panel.id];
@@ -64,7 +61,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
         return tile && { size: tile, count: runsOf(panel).length };
       },
     );
-  }, [sections, room, width, evidenceHeight, chosenColumns, isFiltered, matrixRuns, ownSettings, pageSettings, runsOf]);
+  }, [sections, room, width, evidenceHeight, chosenColumns, matrixRuns, ownSettings, pageSettings, runsOf]);
 
   const hasSettled = useStore((state) => state.findings !== undefined);
   const { virtualizer, items } = useRowsIn(scroller, size, {
@@ -81,15 +78,14 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     if (scrolledFor.current !== filter) scroller.current?.scrollTo(0, 0);
     scrolledFor.current = filter;
   }, [filter]);
-  const { panelId: wanted } = useReveal();
+  const wanted = useReveal(({ panelId }) => panelId);
   useEffect(() => {
     if (wanted === undefined || rows.length === 0) return;
     const index = rows.findIndex(({ cells }) => cells.some(({ panel }) => panel.id === wanted));
-    const withHeading = rows[index - 1]?.cells.length === 0 ? index - 1 : index;
     if (index >= 0)
       scroller.current?.scrollTo(
         0,
-        rows.slice(0, withHeading).reduce((top, row) => top + row.height, 0),
+        rows.slice(0, index).reduce((top, row) => top + row.height, 0),
       );
     useReveal.setState({ panelId: undefined });
   }, [wanted, rows]);
@@ -102,30 +98,39 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
       ) : (
         <div className="grid" style={{ width, height: virtualizer.getTotalSize() }}>
           {items.flatMap(({ index, start: top }): ReactNode[] => {
-            const { section, height, cells } = rows[index];
-            if (cells.length === 0)
-              return [<SectionHeading key={section.id} section={section} top={top} height={height} />];
+            const { height, headings, cells } = rows[index];
             const { startIndex = 0, endIndex = Infinity } = virtualizer.range ?? {};
-            return cells.map(({ panel, left, width }) => (
-              <div
-                key={`${section.id}\n${panel.id}`}
-                className="grid-cell"
-                style={{ top, left, width, height: height - GAP }}
-              >
-                <IsOffScreen value={index < startIndex || index > endIndex}>
-                  {isWriteUp(panel.id) ? (
-                    <WriteUpCard id={panel.id} />
-                  ) : (
-                    <PanelCard
-                      panel={panel}
-                      runs={matrixRuns ?? runsOf(panel)}
-                      place={matrixRuns ? 'matrix' : 'card'}
-                      isOnDashboard={section.id === DASHBOARD}
-                    />
-                  )}
-                </IsOffScreen>
-              </div>
-            ));
+            const above = headings.length > 0 ? HEADING_HEIGHT : 0;
+            // A heading comes before its cards in the order of reading too.
+            return [...headings, ...cells]
+              .sort((a, b) => a.left - b.left)
+              .map((placed: (typeof headings)[number] & { panel?: Panel }) => {
+                const { section, panel, left, width } = placed;
+                if (!panel)
+                  return (
+                    <SectionHeading key={section.id} section={section} box={{ top, left, width, height: above }} />
+                  );
+                return (
+                  <div
+                    key={`${section.id}\n${panel.id}`}
+                    className="grid-cell"
+                    style={{ top: top + above, left, width, height: height - above - GAP }}
+                  >
+                    <IsOffScreen value={index < startIndex || index > endIndex}>
+                      {isWriteUp(panel.id) ? (
+                        <WriteUpCard id={panel.id} />
+                      ) : (
+                        <PanelCard
+                          panel={panel}
+                          runs={matrixRuns ?? runsOf(panel)}
+                          place={matrixRuns ? 'matrix' : 'card'}
+                          isOnDashboard={section.id === DASHBOARD}
+                        />
+                      )}
+                    </IsOffScreen>
+                  </div>
+                );
+              });
           })}
         </div>
       )}

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 import { formatCount } from '../../analysis/format-number';
 import { escapePattern } from '../../model/pattern';
 import { DASHBOARD, type Section } from '../../store/selectors/sections';
@@ -8,7 +8,7 @@ import { updateView, useStore } from '../../store/store';
 import { addCustomChart } from '../../store/view/view-actions';
 import { revealPanel } from './reveal';
 
-export function SectionHeading({ section, top, height }: { section: Section; top: number; height: number }): ReactNode {
+export function SectionHeading({ section, box }: { section: Section; box: CSSProperties }): ReactNode {
   const { id, title, prefix, isOpen, panels } = section;
   const Chevron = isOpen ? ChevronDown : ChevronRight;
   const canMerge = prefix !== undefined && panels.filter(({ kind }) => kind === 'scalar').length > 1;
@@ -19,7 +19,7 @@ export function SectionHeading({ section, top, height }: { section: Section; top
     );
   if (useStore(selectIsReading)) return null;
   return (
-    <div className="section-heading row" style={{ top, height }}>
+    <div className="section-heading row" style={box}>
       <h2>
         <button type="button" className="row" aria-expanded={isOpen} onClick={toggle}>
           <Chevron aria-hidden />

@@ -1,13 +1,22 @@
 import { expect, it } from 'vitest';
 import { gridRows } from './grid-rows';
 
-const sections = [1, 2, 4].map((count) => ({ isOpen: true, panels: Array(count).fill({}) }));
-const cardRows = (fillsRows) =>
-  gridRows(sections, 1188, { columns: 3, fillsRows }, () => undefined).filter(({ cells }) => cells.length > 0);
+const rowsOf = (counts, fillsRows) =>
+  gridRows(
+    counts.map((count) => ({ isOpen: count > 0, panels: Array(count).fill({}) })),
+    1188,
+    { columns: 3, fillsRows },
+    () => undefined,
+  );
 const widthsIn = (rows) => rows.map(({ cells }) => cells.map(({ width }) => width));
 
-it('gives every card one width, unless few are to fill their row', () => {
-  expect(widthsIn(cardRows(false))).toEqual([[388], [388, 388], [388, 388, 388], [388]]);
-  expect(widthsIn(cardRows(true))).toEqual([[1188], [588, 588], [388, 388, 388], [388]]);
-  expect(new Set(cardRows(true).map(({ height }) => height)).size).toBe(1);
+it('lets small sections share a row, each under its own heading', () => {
+  const rows = rowsOf([1, 2, 4, 1, 0, 1], false);
+  expect(widthsIn(rows)).toEqual([[388, 388, 388], [388, 388, 388], [388, 388], [], [388]]);
+  expect(rows.map(({ headings }) => headings.map(({ left }) => left))).toEqual([[0, 400], [0], [400], [0], [0]]);
+});
+
+it('grows cards to fill their row, unless the user chose the columns', () => {
+  expect(widthsIn(rowsOf([2, 4], true))).toEqual([[588, 588], [388, 388, 388], [1188]]);
+  expect(widthsIn(rowsOf([2, 4], false))).toEqual([[388, 388], [388, 388, 388], [388]]);
 });

@@ -3,29 +3,39 @@ import type { Section } from '../../store/selectors/sections';
 import type { Size } from '../hooks/use-size';
 import type { TileSize } from './panel-kind';
 
-interface GridCell {
-  panel: Panel;
+interface Placed {
+  section: Section;
   left: number;
   width: number;
 }
 
-/** A section's heading, if it has no cells. */
+/** Headings stand above the cells of the sections that begin in the row. */
 interface GridRow {
-  section: Section;
   height: number;
-  cells: GridCell[];
+  headings: Placed[];
+  cells: (Placed & { panel: Panel })[];
+}
+
+type TilesOf = (panel: Panel) => { size: TileSize; count: number } | undefined;
+
+/** A row before it is measured. `span` counts columns. */
+interface Shelf {
+  starts: Section[];
+  cards: { section: Section; panel: Panel; span: number }[];
 }
 
 export const GAP = 12;
 /** What a card takes besides its tiles. */
 export const CARD_CHROME = { width: 18, height: 78 };
-const HEADING_HEIGHT = 36;
+export const HEADING_HEIGHT = 36;
 const TILE_HEAD = 22;
 const MIN_TILE_HEIGHT = 110;
 const MIN_CARD_WIDTH = 380;
 const WIDE_CARD_WIDTH = 560;
 const MIN_CHOSEN_WIDTH = 200;
 const MIN_FITTED: Size = { width: 280, height: 190 };
+/** Tiles gain nothing from a card much wider than they need. */
+const MAX_TILED_GROWTH = 2;
 
 /** `chosen` is the user's count, or 0. Past three columns cards grow, so that a large screen shows more detail too. */
 export function columnsFor(width: number, chosen: number): number {
@@ -49,40 +59,63 @@ export const tileColumns = (width: number, count: number, size: TileSize): numbe
 export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
   aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
 
-/** Every size is known without drawing anything, so scrolling never jumps. With `fillsRows`, few panels share a row. */
+const spanOf = (cards: Shelf['cards']): number => cards.reduce((sum, { span }) => sum + span, 0);
+
+/** A section goes on in the row before it if all of it fits there. */
+function shelvesOf(sections: readonly Section[], columns: number, columnsOf: (panel: Panel) => number): Shelf[] {
+  const shelves: Shelf[] = [];
+  for (const section of sections) {
+    const cards = (section.isOpen ? section.panels : []).map((panel) => ({ section, panel, span: columnsOf(panel) }));
+    const before = shelves.at(-1);
+    if (before?.cards.length && cards.length > 0 && spanOf(before.cards) + spanOf(cards) <= columns)
+      before.starts.push(section);
+    else shelves.push({ starts: [section], cards: [] });
+    for (const card of cards) {
+      if (spanOf(shelves[shelves.length - 1].cards) + card.span > columns) shelves.push({ starts: [], cards: [] });
+      shelves[shelves.length - 1].cards.push(card);
+    }
+  }
+  return shelves;
+}
+
+/** Every size is known without drawing anything, so scrolling never jumps. With `fillsRows`, cards grow to fill a row. */
 export function gridRows(
   sections: readonly Section[],
   width: number,
-  { columns: most, fillsRows = false, tallest = Infinity }: { columns: number; fillsRows?: boolean; tallest?: number },
-  tilesOf: (panel: Panel) => { size: TileSize; count: number } | undefined,
+  { columns, fillsRows = false, tallest = Infinity }: { columns: number; fillsRows?: boolean; tallest?: number },
+  tilesOf: TilesOf,
 ): GridRow[] {
-  const columnsOf = ({ panels }: Section): number => (fillsRows ? Math.max(1, Math.min(most, panels.length)) : most);
-  const narrowest = (width + GAP) / sections.reduce((columns, section) => Math.max(columns, columnsOf(section)), 1);
+  const pitch = (width + GAP) / columns;
+  const shelves = shelvesOf(sections, columns, (panel) => {
+    const tiles = tilesOf(panel);
+    const wanted = tiles ? Math.ceil((tiles.count * tiles.size.width + CARD_CHROME.width + GAP) / pitch) : 1;
+    return Math.max(1, Math.min(columns, wanted));
+  });
+  const fullest = fillsRows ? shelves.reduce((most, { cards }) => Math.max(most, spanOf(cards)), 1) : columns;
+  const narrowest = (width + GAP) / fullest;
   const chartHeight = Math.round(
     Math.min(tallest, Math.max(270, Math.min(460, 0.56 * narrowest, 220 + 0.17 * narrowest))),
   );
-  const rows: GridRow[] = [];
-  for (const section of sections) {
-    rows.push({ section, height: HEADING_HEIGHT, cells: [] });
-    const columns = columnsOf(section);
-    const pitch = (width + GAP) / columns;
-    let used = columns;
-    for (const panel of section.isOpen ? section.panels : []) {
+  return shelves.map(({ starts, cards }) => {
+    const mostGrowth = !fillsRows ? 1 : cards.every(({ panel }) => tilesOf(panel)) ? MAX_TILED_GROWTH : Infinity;
+    const unit = pitch * Math.min(mostGrowth, columns / spanOf(cards));
+    let used = 0;
+    const cells = cards.map(({ section, panel, span }) => {
+      const left = Math.round(used * unit);
+      return { section, panel, left, width: Math.round((used += span) * unit - GAP) - left };
+    });
+    const lefts = starts.map((section) => cells.find((cell) => cell.section === section)?.left ?? 0);
+    const headings = starts.map((section, at) => ({
+      section,
+      left: lefts[at],
+      width: (lefts[at + 1] ?? width + GAP) - GAP - lefts[at],
+    }));
+    const heights = cells.map(({ panel, width }) => {
       const tiles = tilesOf(panel);
-      const wanted = tiles ? Math.ceil((tiles.count * tiles.size.width + CARD_CHROME.width + GAP) / pitch) : 1;
-      const span = Math.max(1, Math.min(columns, wanted));
-      if (used + span > columns) {
-        rows.push({ section, height: 0, cells: [] });
-        used = 0;
-      }
-      const row = rows[rows.length - 1];
-      const left = Math.round(used * pitch);
-      const cell = { panel, left, width: Math.round((used += span) * pitch - GAP) - left };
-      row.cells.push(cell);
-      row.height = Math.max(row.height, GAP + (tiles ? tiledHeight(cell.width, tiles.count, tiles.size) : chartHeight));
-    }
-  }
-  return rows;
+      return GAP + (tiles ? tiledHeight(width, tiles.count, tiles.size) : chartHeight);
+    });
+    return { headings, cells, height: (starts.length > 0 ? HEADING_HEIGHT : 0) + Math.max(0, ...heights) };
+  });
 }
 
 function tiledHeight(cardWidth: number, count: number, size: TileSize): number {

@@ -3,11 +3,11 @@ import { twinsKeyOf } from '../../store/selectors/panels';
 import { foldedUnder, selectPanel, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { notify, updateView, useStore } from '../../store/store';
 
-/** The panel that the grid should scroll to. The grid clears it once it has. */
-export const useReveal = create<{ panelId?: string }>(() => ({}));
+/** The panel that the grid should scroll to. The grid clears it once it has, and the card that is to take the focus clears that. */
+export const useReveal = create<{ panelId?: string; focusId?: string }>(() => ({}));
 
 /** Brings a panel on screen, undoing whatever filter or closed section hides it. */
-export function revealPanel(panelId: string): void {
+export function revealPanel(panelId: string, { takesFocus = false } = {}): void {
   const sectionOf = (): { id: string; isOpen: boolean } | undefined =>
     selectSections(useStore.getState()).find(({ panels }) => panels.some(({ id }) => id === panelId));
   const { tab } = useStore.getState().view;
@@ -23,5 +23,5 @@ export function revealPanel(panelId: string): void {
   const section = sectionOf();
   if (section && !section.isOpen)
     updateView(({ openSections }) => ({ openSections: { ...openSections, [section.id]: true } }), 'reveal');
-  useReveal.setState({ panelId });
+  useReveal.setState({ panelId, focusId: takesFocus ? panelId : undefined });
 }

@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react';
 import { formatCount } from '../../analysis/format-number';
+import { differingParts } from '../../model/differing-parts';
 import { type Highlight, highlighting } from '../../store/hover';
 import { isolateRuns } from '../../store/view/view-actions';
 import { PathText, Swatch } from '../controls/labels';
@@ -12,42 +13,66 @@ export interface LegendItem extends LegendEntry {
   prefix?: string;
   /** And after it. */
   suffix?: string;
+  /** The line's number, in a box of so many characters, and a lesser one beside it. */
+  value?: { text: string; characters: number; aside?: string };
 }
 
 const ENTRY_CHROME = 32;
 const MAX_LABEL_WIDTH = 200;
 const ROWS = 2;
+/** Where several runs have names longer than this, they lose the words that they share. */
+const WHOLE_LENGTH = 16;
+const MAX_SHORTENED = 200;
 
 /** As many entries as fit in two rows. A click on a run shows only that run. */
 export function Legend({ items, width }: { items: readonly LegendItem[]; width: number }): ReactElement {
+  const runs = items.flatMap(({ label, stands }) => (stands.run === undefined ? [] : label));
+  const isCrowded =
+    runs.length > ROWS && runs.length <= MAX_SHORTENED && runs.some(({ length }) => length > WHOLE_LENGTH);
+  const shortOf = differingParts(isCrowded ? runs : []);
   let [row, used] = [0, 0];
-  const shown = items.filter(({ label, prefix = '', suffix = '' }) => {
-    const own = ENTRY_CHROME + Math.min(MAX_LABEL_WIDTH, (prefix + label + suffix).length * CHARACTER_WIDTH);
+  const shown = items.filter(({ label, prefix = '', suffix = '', value }) => {
+    const numbers = value ? value.characters + (value.aside?.length ?? 0) : 0;
+    const own =
+      ENTRY_CHROME +
+      Math.min(MAX_LABEL_WIDTH, (prefix + (shortOf.get(label) ?? label) + suffix).length * CHARACTER_WIDTH) +
+      numbers * CHARACTER_WIDTH;
     if (used > 0 && used + own > width - (row === ROWS - 1 ? 70 : 0)) [row, used] = [row + 1, 0];
     used += own;
     return row < ROWS;
   });
   return (
     <ul className="legend" aria-label="Legend">
-      {shown.map(({ label, color, dash, stands, prefix, suffix }, index) => {
+      {shown.map(({ label, color, dash, stands, prefix, suffix, value }, index) => {
         const { run } = stands;
         const content = (
           <>
             {color !== 'none' && <Swatch color={color} dash={dash} />}
             {prefix && <span className="legend-prefix">{prefix} </span>}
-            <PathText text={label} />
+            <PathText text={label} short={shortOf.get(label)} />
             {suffix && <span className="legend-suffix"> {suffix}</span>}
           </>
         );
         return (
-          <li key={index} {...highlighting(stands)}>
+          <li key={index} className={value && 'valued'} {...highlighting(stands)}>
             {run === undefined ? (
-              content
+              <span className="legend-name">{content}</span>
             ) : (
-              <button type="button" tabIndex={-1} onClick={() => isolateRuns([run])}>
+              <button type="button" className="legend-name" tabIndex={-1} onClick={() => isolateRuns([run])}>
                 {content}
               </button>
             )}
+            {value && (
+              <span
+                className="legend-value"
+                style={{ width: `${value.characters}ch` }}
+                title="The last value in view, or the one at the cursor"
+              >
+                {' '}
+                {value.text}
+              </span>
+            )}
+            {value?.aside && <span className="legend-prefix"> {value.aside}</span>}
           </li>
         );
       })}

@@ -26,6 +26,23 @@ export function paletteColor(index: number, theme: Theme): string {
   return PALETTES[theme][index % PALETTES[theme].length];
 }
 
+/** For tags, where the palette already stands for runs. */
+const TAG_PALETTES: Record<Theme, string[]> = {
+  light: ['#9a63f0', '#27313d', '#a0622d', '#e0245e', '#007d85', '#6aa800', '#8c96a3', '#1f3fd1'],
+  dark: ['#a578f0', '#eef2f6', '#c99a6b', '#ff5c8a', '#2fd0dc', '#a4e04a', '#7d8896', '#6f86ff'],
+};
+
+export function tagColor(index: number, theme: Theme): string {
+  return TAG_PALETTES[theme][index % TAG_PALETTES[theme].length];
+}
+
+/** Keeps the hue, and makes every second tag stronger and every third paler: dashes are lost on a noisy line. */
+export function shadeOf(color: string, index: number, theme: Theme): string {
+  if (index % 3 === 0) return color;
+  const towards = rgbOf(index % 3 === 1 ? INKS[theme].text : INKS[theme].surface);
+  return hexOf(rgbOf(color).map((part, at) => Math.round(part + 0.45 * (towards[at] - part))) as unknown as Rgb);
+}
+
 export type Rgb = readonly [number, number, number];
 
 const rgbOf = (hex: string): Rgb => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)) as unknown as Rgb;

@@ -8,7 +8,8 @@ const labelsOn = (min, max, isLog = false, unit?: Unit) =>
   ticksOn({ range: [min, max], isLog }, 5, unit).map(({ label }) => label);
 
 it('labels round values shortly', () => {
-  expect(labelsOn(0, 2400)).toEqual(['0', '0.5k', '1k', '1.5k', '2k']);
+  expect(labelsOn(0, 2400)).toEqual(['0', '500', '1000', '1500', '2000']);
+  expect(labelsOn(0, 2.4e6)).toEqual(['0', '500k', '1M', '1.5M', '2M']);
   expect(labelsOn(0, 4.5e-5)).toEqual(['0', '1e-5', '2e-5', '3e-5', '4e-5']);
   expect(labelsOn(0, 2, false, 'count')).toEqual(['0', '1', '2']);
   expect(labelsOn(0, 7200, false, 'duration')).toEqual(['0 min', '30 min', '60 min', '90 min', '120 min']);

@@ -61,13 +61,15 @@ function linearTicks(range: Range, count: number, unit: Unit): Labelled {
   return [values, values.map((value) => shortLabel(value, digits, magnitude))];
 }
 
-/** All labels of an axis take one form, chosen by the greatest. */
+/** The greatest label of an axis chooses the form: plain, with a suffix or with an exponent. */
 function shortLabel(value: number, digits: number, magnitude: number): string {
   const rounded = (amount: number): number => Number(amount.toPrecision(digits));
   if (value === 0) return '0';
   if (magnitude < -3 || (magnitude >= 15 && digits < 12)) return rounded(value).toExponential().replace('e+', 'e');
-  const thousands = Math.floor(magnitude / 3);
-  if (thousands < 1 || digits > Math.min(4, magnitude)) return String(rounded(value));
+  if (magnitude < 4 || digits > 4) return String(rounded(value));
+  // A label has the suffix of its own size, so that 500k does not read 0.5M.
+  const thousands = Math.floor(Math.log10(Math.abs(rounded(value))) / 3);
+  if (thousands < 1) return String(rounded(value));
   return `${rounded(value / 1000 ** thousands)}${SUFFIXES[thousands]}`;
 }
 

@@ -29,6 +29,8 @@ const tabProps = (value: string): Tabs.TabsTriggerProps => ({
 export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; onSidebar(): void }): ReactElement {
   const troubled = useStore(({ logdirs }) => logdirs.reduce((sum, { troubledFiles }) => sum + troubledFiles, 0));
   const names = useStore(selectLogdirNames);
+  // Runs take the place of ranks there, so one run alone has nothing to compare. A link may still lead to it.
+  const hasRanksTab = useStore(({ catalog, view }) => catalog.runs.length > 1 || view.tab === 'ranks');
   const count = useStore(({ logdirs }) => logdirs.length);
   return (
     <header className="header">
@@ -49,7 +51,7 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
       </div>
       <Tabs.List className="tabs" aria-label="Views of the logs">
         <Tabs.Trigger {...tabProps('charts')}>Charts</Tabs.Trigger>
-        <Tabs.Trigger {...tabProps('ranks')}>Ranks</Tabs.Trigger>
+        {hasRanksTab && <Tabs.Trigger {...tabProps('ranks')}>Ranks</Tabs.Trigger>}
         <Tabs.Trigger {...tabProps('runs')}>Runs</Tabs.Trigger>
         <Tabs.Trigger {...tabProps('files')}>
           Files

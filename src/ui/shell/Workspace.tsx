@@ -22,6 +22,7 @@ import { LogdirAlerts } from './open/LogdirAlerts';
 import { LooseFilesNote } from './open/LooseFilesNote';
 import { useShortcuts } from './Shortcuts';
 import { Sidebar } from './sidebar/Sidebar';
+import { StatusLine } from './StatusLine';
 import { Toolbar } from './toolbar/Toolbar';
 import './shell.css';
 
@@ -30,6 +31,7 @@ function ChartsTab(): ReactElement {
   return (
     <>
       {hasTags && <Toolbar hasModes />}
+      {hasTags && <StatusLine />}
       <FindingsBar />
       <InTurn>
         <PanelGrid />

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../../../analysis/format-number';
 import type { ChartReply } from '../../../protocol/charts';
 import { seriesName } from '../../../store/selectors/panels';
-import { replaceFormula, setPageSettings } from '../../../store/view/view-actions';
+import { replaceFormula, setPageSettings, setPanelSettings } from '../../../store/view/view-actions';
 
 import type { PanelProps } from '../panel-kind';
 
@@ -12,14 +12,22 @@ export type Rewrite = (from: string, to: string) => void;
 export function ChartOffers({
   panel: { id, series },
   settings: { onlyLastAttempt },
-  reply: { earlierAttempts, rewrites },
+  reply: { earlierAttempts, rewrites, choseLogY },
   onRewrite = (from, to) => replaceFormula(id, from, to),
 }: Pick<PanelProps, 'panel' | 'settings'> & { reply: ChartReply; onRewrite?: Rewrite }): ReactNode {
   const [rewrite] = rewrites.filter((each) => each.series < series.length);
   const hasAttempts = earlierAttempts > 0;
-  if (!rewrite && !hasAttempts) return null;
+  if (!rewrite && !hasAttempts && !choseLogY) return null;
   return (
     <div className="chart-offers row wrap small">
+      {choseLogY && (
+        <>
+          <span className="muted">Log y, to show the peak and the rest.</span>
+          <button type="button" className="link" onClick={() => setPanelSettings(id, { choosesLogY: false })}>
+            Use linear
+          </button>
+        </>
+      )}
       {hasAttempts && (
         <>
           <span className="muted">

@@ -1,13 +1,13 @@
 import { Fragment, type ReactElement } from 'react';
-import { formatClock, formatCount, formatExact, formatNumber, plural } from '../../../analysis/format-number';
+import { formatAmong, formatClock, formatCount, plural } from '../../../analysis/format-number';
 import type { ProbeReply, Reading, XAxis } from '../../../protocol/charts';
 import { PathText, Swatch } from '../../controls/labels';
 import { type ChartLook, nameOfTrace } from './chart-look';
 import { describeXAxis, formatX } from './x-axis';
 
-const DERIVED_DIGITS = 6;
+const LEAST_DIGITS = 5;
 
-/** A tooltip's content: the exact values at the cursor, highest first. */
+/** A tooltip's content: the values at the cursor, highest first. */
 export function Readings({
   probed,
   axis,
@@ -22,6 +22,15 @@ export function Readings({
   const { x, readings, total } = probed;
   const { step, wallTime } = readings.find(({ isNearest }) => isNearest) ?? readings[0] ?? {};
   const hasRaw = readings.some(({ raw }) => raw !== undefined);
+  const format = formatAmong(
+    readings.flatMap(({ value, raw = NaN, band }) => [
+      value,
+      raw,
+      band?.lowest.value ?? NaN,
+      band?.highest.value ?? NaN,
+    ]),
+    LEAST_DIGITS,
+  );
   const details = [
     axis !== 'step' && step !== undefined && `step ${formatCount(step)}`,
     axis !== 'clock' && wallTime !== undefined && formatClock(wallTime),
@@ -56,6 +65,7 @@ export function Readings({
                   reading={reading}
                   look={look}
                   hasRaw={hasRaw}
+                  format={format}
                   heading={{ axis, x, step }}
                   marksNearest={total > 1}
                 />
@@ -73,18 +83,16 @@ function ReadingRows(props: {
   reading: Reading;
   look: ChartLook;
   hasRaw: boolean;
+  format(value: number): string;
   /** What the tooltip claims. A row that is of another place says so. */
   heading: { axis: XAxis; x: number; step?: number };
   marksNearest: boolean;
 }): ReactElement {
-  const { reading, look, hasRaw, heading, marksNearest } = props;
+  const { reading, look, hasRaw, format, heading, marksNearest } = props;
   const { value, raw, step, band, difference, isNearest, isReplaced } = reading;
   const at = (x: number): string | false => x !== heading.x && `at ${formatX(heading.axis, x)}`;
   const claimedStep = heading.axis === 'step' ? reading.x : heading.step;
-  const { mode, smoothing, bandCenter } = look.settings;
-  const isDerived = raw !== undefined || band !== undefined || mode === 'difference';
-  const formatMember = (member: number): string =>
-    smoothing > 0 ? formatNumber(member, DERIVED_DIGITS) : formatExact(member);
+  const { bandCenter } = look.settings;
   const remarks = [
     band && `${bandCenter} of ${band.runs === band.of ? band.of : `${band.runs} of ${band.of}`}`,
     isReplaced && 'replaced',
@@ -104,8 +112,8 @@ function ReadingRows(props: {
             {remarks.some(Boolean) && <span className="muted">{remarks.filter(Boolean).join(', ')}</span>}
           </div>
         </td>
-        <td>{isDerived ? formatNumber(value, DERIVED_DIGITS) : formatExact(value)}</td>
-        {hasRaw && <td>{raw !== undefined && formatExact(raw)}</td>}
+        <td>{format(value)}</td>
+        {hasRaw && <td>{raw !== undefined && format(raw)}</td>}
       </tr>
       {band?.nearby && (
         <tr className="muted">
@@ -124,7 +132,7 @@ function ReadingRows(props: {
                 {at(band[end].x) && <span> {at(band[end].x)}</span>}
               </div>
             </td>
-            <td>{formatMember(band[end].value)}</td>
+            <td>{format(band[end].value)}</td>
           </tr>
         ))}
     </>

@@ -1,6 +1,7 @@
 import { type ReactElement, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { formatNumber, plural } from '../../../analysis/format-number';
 import type { ChartReply } from '../../../protocol/charts';
+import { markFirstChart } from '../../../store/activity';
 import { askOfChart } from '../../../store/connection';
 import { useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
@@ -8,10 +9,11 @@ import { FindingMarks } from '../../diagnosis/FindingMarks';
 import { useInTurn } from '../../hooks/turns';
 import { useSize } from '../../hooks/use-size';
 import type { FigureSource } from '../../plot/figure-source';
-import { Legend } from '../../plot/Legend';
 import { Plot } from '../../plot/Plot';
 import { Rules } from '../../plot/Rules';
 import type { PanelProps } from '../panel-kind';
+import { barPointing, describeBars, noteOnBars } from './bar-plot';
+import { barScene, barsOf } from './bar-scene';
 import { chartLookOf, selectLookSource, useChartLook } from './chart-look';
 import { useChartQuery } from './chart-request';
 import { ChartOffers, type Rewrite } from './ChartOffers';
@@ -21,11 +23,12 @@ import { differenceLegendOf, notesOn, scalarScene } from './scalar-scene';
 import { StatisticsTable } from './StatisticsTable';
 import { useGestures } from './use-gestures';
 import { type ShownChart, useProbe } from './use-probe';
-import { formatX } from './x-axis';
+import { ValueLegend } from './ValueLegend';
+import { describeXAxis, formatX } from './x-axis';
 
 interface ScalarPlotProps extends PanelProps {
   /** Set on one of several plots side by side, which take their axes from it and leave the legend to the panel. */
-  shared?: Pick<ChartReply, 'xRange' | 'yRanges'>;
+  shared?: Pick<ChartReply, 'xRange' | 'yRanges' | 'choseLogY'>;
   /** For an editor, which has the formulas in fields of its own. */
   onRewrite?: Rewrite;
 }
@@ -39,11 +42,10 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
     shared?.xRange,
   );
 
-  const look = useChartLook(panel, settings, useTheme());
-  const yRanges = shared?.yRanges;
+  const look = useChartLook(panel, runs.length, settings, useTheme());
   const current = useMemo(
-    () => args && reply && size && { ...args, reply, look, size, yRanges },
-    [args, reply, look, size, yRanges],
+    () => args && reply && size && { ...args, reply, look, size, shared },
+    [args, reply, look, size, shared],
   );
   // While a question is open, the last answer is not drawn again for the settings that are about to replace it.
   const [wanted, setWanted] = useState(current);
@@ -53,7 +55,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
   const taken = useInTurn(wanted);
   const shown = useInTurn(
     useMemo(
-      () => taken && { ...taken, ...scalarScene(taken.reply, taken.window, taken.look, taken.size, taken.yRanges) },
+      () => taken && { ...taken, ...scalarScene(taken.reply, taken.window, taken.look, taken.size, taken.shared) },
       [taken],
     ),
   );
@@ -61,45 +63,60 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
   const chart = useMemo(() => shown && geometry && { ...shown, geometry, link }, [shown, geometry, link]);
   const gestures = useGestures(plot, span, chart, useProbe(plot, dot, chart));
 
+  const bars = useMemo(() => (shown && !shown.shared ? barsOf(shown.reply, shown.look) : undefined), [shown]);
+  const scene = useMemo(
+    () => (!bars || !shown ? shown?.scene : bars.length > 1 ? barScene(bars, shown.look, shown.size) : undefined),
+    [bars, shown],
+  );
+
   useLayoutEffect(() => {
+    if (bars) markFirstChart();
     const [yMin, yMax] =
       (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.geometry.y.scale.range) ?? [];
     if (yMin === undefined) return;
     for (let figure = plot.current?.closest('figure'); figure; figure = figure.parentElement?.closest('figure')) {
       Object.assign(figure.dataset, { yMin, yMax });
     }
-  }, [plot, chart]);
+  }, [plot, chart, bars]);
 
   const figure: FigureSource = {
     caption: shared && look.labelOf(runs[0]),
     async draw(size) {
       const window = windowAt(size);
-      const onPaper = chartLookOf(panel, settings, selectLookSource(useStore.getState(), 'light'));
+      const onPaper = chartLookOf(panel, runs.length, settings, selectLookSource(useStore.getState(), 'light'));
       const reply = await askOfChart('chart', { data, window });
-      const { scene, legend } = scalarScene(reply, window, onPaper, size, yRanges);
+      const own = bars && barsOf(reply, onPaper);
+      if (own) return { scene: barScene(own, onPaper, size), legend: [] };
+      const { scene, legend } = scalarScene(reply, window, onPaper, size, shared);
       const notes = link.axis === 'step' ? useStore.getState().view.notes : [];
       return withNotes({ scene, legend: [...legend, ...keysOf(reply, settings)] }, notes);
     },
   };
   const lead = shown?.data.comparison.mode === 'difference' ? [differenceLegendOf(shown.look)] : [];
-  const notes = shown && !shared ? notesOn(shown.reply, shown.window, shown.look.settings).join(' ') : '';
+  // The engine's notes already say where x counts points or samples.
+  const xNote = bars ? noteOnBars(bars, link.axis) : settings.x !== 'step' && `x: ${describeXAxis(settings.x).title}.`;
+  const notes =
+    shown && !shared
+      ? [xNote, ...notesOn(shown.reply, shown.window, shown.look.settings)].filter(Boolean).join(' ')
+      : '';
   return (
     <>
       <Plot
         ref={plot}
-        scene={shown?.scene}
+        scene={scene}
         error={error}
         figure={figure}
-        description={chart ? describe(chart) : 'A chart, loading'}
-        {...gestures}
+        description={bars ? describeBars(bars, look.names, runs.length) : chart ? describe(chart) : 'A chart, loading'}
+        {...(bars ? scene && barPointing(bars, scene.geometry, link.axis) : gestures)}
       >
-        {geometry && <Rules geometry={geometry} axis={link.axis} />}
-        {geometry && link.axis === 'step' && <FindingMarks geometry={geometry} panel={panel} runs={runs} />}
+        {bars?.length === 1 && <p className="plot-layer lone-value">{bars[0].text}</p>}
+        {geometry && !bars && <Rules geometry={geometry} axis={link.axis} />}
+        {geometry && !bars && link.axis === 'step' && <FindingMarks geometry={geometry} panel={panel} runs={runs} />}
         <div ref={span} className="plot-span" />
         <div ref={dot} className="plot-point" />
       </Plot>
       {!shared && shown && <EmptyZoom reply={shown.reply} link={link} />}
-      {!shared && <Legend items={[...lead, ...(shown?.legend ?? [])]} width={size?.width ?? 0} />}
+      {!shared && !bars && <ValueLegend chart={chart} lead={lead} width={size?.width ?? 0} />}
       {notes && (
         <p className="panel-note" title={notes}>
           {notes}

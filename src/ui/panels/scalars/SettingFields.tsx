@@ -86,6 +86,7 @@ export function SmoothingKindField({ settings: { smoothing, smoothingKind }, set
 
 export function HueField({ settings, set }: FieldProps): ReactElement {
   const options = [
+    ['auto', 'Tell runs and tags apart'],
     ['tag', 'Colour by tag'],
     ['run', 'Colour by run, dash by tag'],
   ] as const;
@@ -97,6 +98,11 @@ export function AxisChecks({ settings, set }: FieldProps): ReactElement {
     <div className="row wrap checks">
       <Check label="Log x" isOn={settings.isLogX} onChange={(isLogX) => set({ isLogX })} />
       <Check label="Log y" isOn={settings.isLogY} onChange={(isLogY) => set({ isLogY })} />
+      <Check
+        label="Auto log for tall peaks"
+        isOn={settings.choosesLogY}
+        onChange={(choosesLogY) => set({ choosesLogY })}
+      />
       <Check
         label="Ignore outliers"
         isOn={settings.ignoresOutliers}

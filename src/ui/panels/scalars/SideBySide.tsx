@@ -20,7 +20,7 @@ export function SideBySide(props: PanelProps): ReactElement {
   const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);
   const page = useTilePage(props, SIDE_BY_SIDE_TILE);
   const { data, link, args, reply, error } = useChartQuery({ panel, runs, settings }, NO_PIXELS);
-  const look = useChartLook(panel, settings, useTheme());
+  const look = useChartLook(panel, 1, settings, useTheme());
   const alone = useMemo(() => new Map(page.runs.map((run) => [run, [run]])), [page.runs]);
   if (error) throw new Error(error);
   const legend = tagLegendOf(look);

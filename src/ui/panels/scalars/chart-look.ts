@@ -6,7 +6,7 @@ import { selectActiveFindings, selectComparedGroups, selectLabelOf } from '../..
 import { type State, useStore } from '../../../store/store';
 import type { Theme } from '../../../store/theme';
 import type { Settings } from '../../../store/view/view';
-import { paletteColor, selectColors } from '../../plot/colors';
+import { paletteColor, selectColors, shadeOf, tagColor } from '../../plot/colors';
 import type { LegendItem } from '../../plot/Legend';
 
 const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
@@ -23,6 +23,8 @@ export interface ChartLook {
   /** False where the title is the name of the chart's one tag. */
   needsNames: boolean;
   isHueTag: boolean;
+  /** Where colour is the tag, whether the dash is the run. */
+  dashesRuns: boolean;
   spotlight: readonly string[];
   colorOf(trace: TraceId): string;
   /** Set where so many ranks overlap that their own colours would only be noise: the job's colour for an ordinary one. */
@@ -38,6 +40,7 @@ interface LookSource extends Pick<ChartLook, 'theme' | 'spotlight' | 'labelOf'> 
   findings: ReturnType<typeof selectActiveFindings>;
   groups: ReturnType<typeof selectComparedGroups>;
   hasOwnColors: boolean;
+  hasSeveralRuns: boolean;
 }
 
 export function selectLookSource(state: State, theme: Theme): LookSource {
@@ -49,19 +52,32 @@ export function selectLookSource(state: State, theme: Theme): LookSource {
     colors: selectColors(state, theme),
     findings: selectActiveFindings(state),
     groups: selectComparedGroups(state),
+    hasSeveralRuns: state.catalog.runs.length > 1,
     hasOwnColors: colorBy !== '' || runStyles.some(({ color }) => color),
   };
 }
 
-export function useChartLook({ series, title }: Panel, settings: Settings, theme: Theme): ChartLook {
+/** `runs` counts those that share a plot. */
+export function useChartLook({ series, title }: Panel, runs: number, settings: Settings, theme: Theme): ChartLook {
   const source = useStore(useShallow((state) => selectLookSource(state, theme)));
-  return useMemo(() => chartLookOf({ series, title }, settings, source), [series, title, settings, source]);
+  return useMemo(() => chartLookOf({ series, title }, runs, settings, source), [series, title, runs, settings, source]);
 }
 
-export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Settings, source: LookSource): ChartLook {
+export function chartLookOf(
+  panel: Pick<Panel, 'series' | 'title'>,
+  runs: number,
+  settings: Settings,
+  source: LookSource,
+): ChartLook {
   const { theme, spotlight, labelOf, colors, findings, groups, hasOwnColors } = source;
   const names = panel.series.map(seriesName);
-  const isHueTag = names.length > 1 && settings.hue === 'tag';
+  const isAuto = settings.hue === 'auto';
+  const owners = settings.mode === 'band' ? Math.min(runs, groups.length) : runs;
+  // The ranks of one job mostly lie on one another, so there it is the tags that need the colours.
+  const isOneJob = groups.length === 1 && groups[0].areRanks;
+  const suitsRunHue = !isOneJob && owners > 1 && owners <= MAX_COLORED_RANKS && names.length <= DASHES.length;
+  const isHueTag = names.length > 1 && (isAuto ? !suitsRunHue : settings.hue === 'tag');
+  const colorOfTag = isAuto && source.hasSeveralRuns ? tagColor : paletteColor;
   const crowds =
     isHueTag || hasOwnColors || settings.mode === 'band'
       ? []
@@ -78,10 +94,14 @@ export function chartLookOf(panel: Pick<Panel, 'series' | 'title'>, settings: Se
     settings,
     names,
     isHueTag,
+    dashesRuns: isAuto && isHueTag && settings.mode !== 'band' && runs > 1 && runs <= DASHES.length,
     spotlight,
     labelOf,
-    colorOf: ({ series, run, group }) =>
-      isHueTag ? paletteColor(series, theme) : run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run),
+    colorOf({ series, run, group }) {
+      if (isHueTag) return colorOfTag(series, theme);
+      const color = run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run);
+      return isAuto ? shadeOf(color, series, theme) : color;
+    },
     isBlamed: ({ series, run }) =>
       findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
   };

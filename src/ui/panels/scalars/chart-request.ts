@@ -77,7 +77,10 @@ function chartWindowOf({ series }: ChartData, settings: Settings, xRange: Range 
   const rows = Math.max(1, Math.floor(plotHeightOf(size) / series.length / MIN_HEAT_ROW));
   // A difference is below zero half of the time.
   const mayBeLog = !(mode === 'difference' && settings.difference === 'minus');
+  const isFitted = ignoresOutliers || settings.yMin !== undefined || settings.yMax !== undefined;
+  const isOfValues = mode !== 'difference' && mode !== 'heatmap';
   return {
+    mayChooseLogY: settings.choosesLogY && !isLogY && !isFitted && isOfValues && right.length === 0,
     xRange,
     isLogX,
     ignoresOutliers,

@@ -5,6 +5,7 @@ import { DIVERGING, hexOf, INKS, type Rgb, SEQUENTIAL } from '../../plot/colors'
 import type { LegendItem } from '../../plot/Legend';
 import { type Axis, FONT_SIZE, type Geometry, geometryOf, plotHeightOf, type Rect, type Shape } from '../../plot/scene';
 import type { Tick } from '../../plot/ticks';
+import { shortNames } from '../../shell/export/shorten';
 import type { ChartLook } from './chart-look';
 import type { ScalarScene } from './scalar-scene';
 
@@ -158,15 +159,14 @@ function rowTicks(
   for (const index of [...first, ...indices.filter((index) => index % pitch === 0)]) {
     if (named.every((other) => Math.abs(yOf(other) - yOf(index)) >= LABEL_PITCH - 1)) named.push(index);
   }
-  return named
-    .sort((a, b) => b - a)
-    .map((index) => {
-      const label = look.labelOf(runs[index]) + (first.includes(index) ? ' ▸' : '');
-      return {
-        at: 1 - yOf(index) / plotHeight,
-        label: label.length > MAX_LABEL_LENGTH ? `…${label.slice(1 - MAX_LABEL_LENGTH)}` : label,
-      };
-    });
+  const labels = shortNames(
+    named.sort((a, b) => b - a).map((index) => look.labelOf(runs[index])),
+    MAX_LABEL_LENGTH,
+  );
+  return named.map((index, at) => ({
+    at: 1 - yOf(index) / plotHeight,
+    label: labels[at] + (first.includes(index) ? ' ▸' : ''),
+  }));
 }
 
 /** The cell under a point of the picture, if it has data. */

@@ -17,13 +17,15 @@ export interface ScalarScene {
   legend: LegendItem[];
 }
 
-/** `yRanges` stands in for the reply's own where several plots share their axes. */
+export type YAxes = Pick<ChartReply, 'yRanges' | 'choseLogY'>;
+
+/** The last argument stands in for the reply's own where several plots share their axes. */
 export function scalarScene(
   reply: ChartReply,
   window: ChartWindow,
   pageLook: ChartLook,
   size: Size,
-  yRanges = reply.yRanges,
+  { yRanges, choseLogY = false }: YAxes = reply,
 ): ScalarScene {
   const look = lookAmong(pageLook, reply.lines);
   const { title, unit } = describeXAxis(ownAxisOf(reply) ?? look.settings.x);
@@ -41,13 +43,14 @@ export function scalarScene(
     ),
   });
   const { yMin, yMax } = look.settings;
-  const y = axisOf(yScaleOf(yRanges[0], window.isLogY, yMin, yMax), false);
+  const y = axisOf(yScaleOf(yRanges[0], window.isLogY || choseLogY, yMin, yMax), false);
   const right =
     window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogRight ?? window.isLogY), true) : undefined;
   const geometry = geometryOf(size, { x, y, right });
   const groups = [...new Set(reply.lines.flatMap(({ group }) => group ?? []))];
-  const dashOfTrace = ({ series, group }: TraceId): readonly number[] | undefined =>
-    dashOf(look.isHueTag ? Math.max(0, groups.indexOf(group ?? '')) : series);
+  const dashed = look.dashesRuns ? runsIn(reply, look) : groups;
+  const dashOfTrace = ({ series, run, group }: TraceId): readonly number[] | undefined =>
+    dashOf(look.isHueTag ? Math.max(0, dashed.indexOf(group ?? run ?? '')) : series);
   const shapes = traceShapes(reply, geometry, look, (series) => (isRight(series) && right) || y, dashOfTrace);
   return { scene: { geometry, shapes }, legend: legendOf(reply, look, groups, window.rightSeries) };
 }
@@ -71,8 +74,18 @@ export const SPREAD_WORDS = {
   std: '± 1 standard deviation',
 };
 
-function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], rightSeries: number[]): LegendItem[] {
-  const { names, isHueTag, colorOf, labelOf, settings } = look;
+function standsOut({ spotlight, names, isBlamed }: ChartLook, run: string): boolean {
+  return spotlight.includes(run) || names.some((_, series) => isBlamed({ series, run }));
+}
+
+/** Where the dash is the run, one that stands out comes first, and so is the solid one. */
+function runsIn({ lines }: ChartReply, look: ChartLook): string[] {
+  const runs = [...new Set(lines.flatMap(({ run }) => run ?? []))];
+  return look.dashesRuns ? runs.sort((a, b) => Number(standsOut(look, b)) - Number(standsOut(look, a))) : runs;
+}
+
+function legendOf(reply: ChartReply, look: ChartLook, groups: string[], rightSeries: number[]): LegendItem[] {
+  const { isHueTag, colorOf, labelOf, settings } = look;
   const neutral = 'currentColor';
   const bandWords = groups.length === 1 ? `: ${settings.bandCenter}, ${SPREAD_WORDS[settings.bandSpread]}` : '';
   const bands = groups.map((group, index) => ({
@@ -82,22 +95,25 @@ function legendOf({ lines }: ChartReply, look: ChartLook, groups: string[], righ
       ? { color: groups.length > 1 ? neutral : 'none', dash: dashOf(index) }
       : { color: colorOf({ series: 0, group }) }),
   }));
-  const drawn = [...new Set(lines.flatMap(({ run }) => run ?? []))];
-  const standsOut = (run: string): boolean =>
-    look.spotlight.includes(run) || names.some((_, series) => look.isBlamed({ series, run }));
-  const runs = [...groupBy(drawn, (run) => (standsOut(run) ? undefined : look.crowdOf(run)?.id))].flatMap(
-    ([crowd, own]): LegendItem[] =>
-      crowd === undefined
-        ? own.map((run) => ({ label: labelOf(run), color: colorOf({ series: 0, run }), stands: { run } }))
-        : [
-            {
-              label: `${labelOf(crowd)}: ${plural(own.length, 'rank')}`,
-              color: look.crowdOf(own[0])?.color ?? neutral,
-              stands: { group: crowd },
-            },
-          ],
+  const runs = [
+    ...groupBy(runsIn(reply, look), (run) => (standsOut(look, run) ? undefined : look.crowdOf(run)?.id)),
+  ].flatMap(([crowd, own]): LegendItem[] =>
+    crowd === undefined
+      ? own.map((run) => ({ label: labelOf(run), color: colorOf({ series: 0, run }), stands: { run } }))
+      : [
+          {
+            label: `${labelOf(crowd)}: ${plural(own.length, 'rank')}`,
+            color: look.crowdOf(own[0])?.color ?? neutral,
+            stands: { group: crowd },
+          },
+        ],
   );
-  return [...tagLegendOf(look, rightSeries), ...bands, ...(isHueTag ? [] : runs)];
+  const dashedRuns = (look.dashesRuns ? runs : []).map((item, index) => ({
+    ...item,
+    color: neutral,
+    dash: dashOf(index),
+  }));
+  return [...tagLegendOf(look, rightSeries), ...bands, ...(isHueTag ? dashedRuns : runs)];
 }
 
 export function notesOn(reply: ChartReply, window: ChartWindow, settings: Settings): string[] {

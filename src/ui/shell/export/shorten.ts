@@ -1,3 +1,5 @@
+import { differingParts } from '../../../model/differing-parts';
+
 export const distinctIn = (names: readonly string[]): number => new Set(names).size;
 
 /** Cuts all long names in the same way: at the start, unless another cut keeps more of them apart. */
@@ -16,4 +18,13 @@ export function shorten(names: readonly string[], length: number): string[] {
   return cuts
     .map((cut) => spelled.map((letters) => (letters.length > kept + 1 ? cut(letters) : letters).join('')))
     .reduce((best, next) => (distinctIn(next) > distinctIn(best) ? next : best));
+}
+
+/** For an axis: where any name is too long, all lose the words that they share first. */
+export function shortNames(names: readonly string[], length: number): string[] {
+  const parts = differingParts(names.some((name) => name.length > length) ? names : []);
+  return shorten(
+    names.map((name) => parts.get(name) ?? name),
+    length,
+  );
 }

@@ -3,6 +3,7 @@ import { type ReactElement, useMemo, useState } from 'react';
 import { plural } from '../../../analysis/format-number';
 import type { RunGroup } from '../../../model/grouping';
 import { highlighting } from '../../../store/hover';
+import { type HostGroup, selectHosts } from '../../../store/selectors/hosts';
 import { selectFlaggedRuns, selectGroups, selectListedRuns } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { isolateRuns, toggled } from '../../../store/view/view-actions';
@@ -12,32 +13,45 @@ import { RunsCheckbox } from '../../controls/RunsCheckbox';
 import { VirtualList } from '../../controls/VirtualList';
 import { RunRow } from './RunRow';
 
-type Row = { group: RunGroup; isOpen: boolean } | { run: string; isInGroup: boolean };
+type Row = { group: RunGroup; isOpen: boolean; short?: string } | { run: string; isInGroup: boolean };
 
 /** In a longer group, flagged runs are listed first, where they are seen. */
 const MAX_IN_PLAIN_ORDER = 16;
 
+const memberRow = (run: string): Row => ({ run, isInGroup: true });
+
 export function RunList(): ReactElement {
   const [listed, groups, flagged] = [useStore(selectListedRuns), useStore(selectGroups), useStore(selectFlaggedRuns)];
-  const [closed, setClosed] = useState<string[]>([]);
+  const hosts = useStore(selectHosts);
+  const isFiltered = useStore(({ view }) => view.runFilter !== '');
+  const [flipped, setFlipped] = useState<string[]>([]);
   const rows = useMemo((): Row[] => {
     const ungrouped = new Set(listed.map(({ id }) => id));
+    const isFlagged = ({ runs }: RunGroup): boolean => runs.some((run) => flagged.has(run));
+    const hostRows = (own: HostGroup[] | undefined): Row[] | undefined =>
+      own
+        ?.toSorted((a, b) => Number(isFlagged(b)) - Number(isFlagged(a)))
+        .flatMap((host) => {
+          const isOpen = flipped.includes(host.id);
+          // A flagged rank stays in sight under its folded host.
+          const runs = host.runs.filter((run) => isOpen || flagged.has(run));
+          return [{ group: host, isOpen, short: host.short }, ...runs.map(memberRow)];
+        });
     const grouped = groups.flatMap((whole): Row[] => {
       // A run without other seeds needs no heading.
       if (whole.isVariant && whole.runs.length === 1) return [];
       const group = { ...whole, runs: whole.runs.filter((run) => ungrouped.delete(run)) };
-      const isOpen = !closed.includes(group.id);
+      const isOpen = !flipped.includes(group.id);
       const ordered =
         group.runs.length > MAX_IN_PLAIN_ORDER
           ? group.runs.toSorted((a, b) => Number(flagged.has(b)) - Number(flagged.has(a)))
           : group.runs;
-      return group.runs.length > 0
-        ? [{ group, isOpen }, ...(isOpen ? ordered : []).map((run) => ({ run, isInGroup: true }))]
-        : [];
+      // A filter has picked ranks, so it lists them.
+      const members = hostRows(isFiltered ? undefined : hosts.get(group.id)) ?? ordered.map(memberRow);
+      return group.runs.length > 0 ? [{ group, isOpen }, ...(isOpen ? members : [])] : [];
     });
     return [...grouped, ...[...ungrouped].map((run) => ({ run, isInGroup: false }))];
-  }, [listed, groups, closed, flagged]);
-  const isFiltered = useStore(({ view }) => view.runFilter !== '');
+  }, [listed, groups, flipped, flagged, hosts, isFiltered]);
   if (rows.length === 0)
     return <p className="sidebar-head muted">{isFiltered ? 'No run matches the filter.' : 'No runs.'}</p>;
   return (
@@ -46,7 +60,7 @@ export function RunList(): ReactElement {
         'run' in row ? (
           <RunRow {...row} />
         ) : (
-          <GroupRow {...row} onToggle={() => setClosed(toggled(closed, row.group.id))} />
+          <GroupRow {...row} onToggle={() => setFlipped(toggled(flipped, row.group.id))} />
         )
       }
     </VirtualList>
@@ -56,17 +70,20 @@ export function RunList(): ReactElement {
 function GroupRow({
   group: { id, name, runs, areRanks, isVariant },
   isOpen,
+  short,
   onToggle,
 }: {
   group: RunGroup;
   isOpen: boolean;
+  /** Set on a host's row. */
+  short?: string;
   onToggle(): void;
 }): ReactElement {
   const flagged = useStore(selectFlaggedRuns);
   const hasRanks = useStore(({ catalog }) => catalog.groups.length > 0);
   const finding = isOpen ? undefined : flagged.get(runs.find((run) => flagged.has(run)) ?? '');
   return (
-    <div className="side-row group" {...highlighting({ group: id })}>
+    <div className={short === undefined ? 'side-row group' : 'side-row group host'} {...highlighting({ group: id })}>
       <IconButton
         icon={isOpen ? ChevronDown : ChevronRight}
         label={`${isOpen ? 'Collapse' : 'Expand'} ${name}`}
@@ -75,7 +92,7 @@ function GroupRow({
       />
       <label className="check grow">
         <RunsCheckbox runs={runs} />
-        <PathText text={name} />
+        <PathText text={name} short={short} />
       </label>
       {finding && <TriangleAlert className="warning" role="img" aria-label={finding} />}
       <span className="small muted side-count">

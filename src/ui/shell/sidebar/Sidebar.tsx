@@ -9,6 +9,7 @@ import { focusRegion } from '../../controls/keep-focus';
 import { PatternInput } from '../../controls/PatternInput';
 import { InTurn } from '../../hooks/turns';
 import { GroupBy } from './GroupBy';
+import { HostMap } from './HostMap';
 import { RunList } from './RunList';
 import { TagTree } from './TagTree';
 import './sidebar.css';
@@ -72,6 +73,7 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
             />
           )}
           <GroupBy />
+          <HostMap />
           <GoneNote />
         </div>
         <InTurn>

@@ -1,38 +1,58 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import { type ReactElement, useDeferredValue, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactElement, useDeferredValue, useMemo, useState } from 'react';
 import { formatCount } from '../../../analysis/format-number';
 import { panelIdOf } from '../../../store/selectors/panels';
+import { filterTest } from '../../../store/selectors/runs';
 import { useStore } from '../../../store/store';
 import { toggled } from '../../../store/view/view-actions';
 import { PathText } from '../../controls/labels';
 import { VirtualList } from '../../controls/VirtualList';
 import { PANEL_KINDS } from '../../panels/kinds';
 import { revealPanel } from '../../panels/reveal';
-import { tagRows } from './tag-tree';
+import { moveInTree, tagRows } from './tag-tree';
 
 /** So few tags fit on a screen with every branch open. */
 const MAX_ALL_OPEN = 20;
 const INDENT = 14;
 
-/** A click on a tag scrolls to its panel. */
+/** The tags that pass the filters. A click on one scrolls to its panel, and gives that the focus. */
 export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
-  const tags = useDeferredValue(useStore(({ catalog }) => catalog.tags));
+  const all = useDeferredValue(useStore(({ catalog }) => catalog.tags));
+  const filter = useDeferredValue(useStore(({ view }) => view.tagFilter));
+  const kind = useStore(({ view }) => view.kind);
+  const tags = useMemo(() => {
+    const matches = filterTest(filter);
+    return all.filter(
+      (tag) =>
+        (kind === 'all' || tag.kind === kind) &&
+        (matches(tag.name) || (tag.mainTag !== undefined && matches(tag.mainTag))),
+    );
+  }, [all, filter, kind]);
+  const [wanted, setWanted] = useState<{ index: number }>();
   const [flipped, setFlipped] = useState<string[]>([]);
   const rows = useMemo(
     () => tagRows(tags, (path, isAlone) => flipped.includes(path) !== (isAlone || tags.length <= MAX_ALL_OPEN)),
     [tags, flipped],
   );
+  if (rows.length === 0 && all.length > 0) return <p className="sidebar-head muted">None passes the filter.</p>;
   return (
-    <VirtualList label="Tags" rows={rows} keyOf={({ key }) => key}>
-      {({ key, name, depth, tags: own, isOpen }) => {
+    <VirtualList label="Tags" rows={rows} keyOf={({ key }) => key} focus={wanted}>
+      {({ key, name, depth, tags: own, isOpen }, index) => {
         const isLeaf = isOpen === undefined;
         const Chevron = isOpen ? ChevronDown : ChevronRight;
         const { Icon, label } = PANEL_KINDS[own[0].kind];
         const title = isLeaf ? `${own[0].name} (${label})` : key;
         const click = (): void => {
           if (!isLeaf) return setFlipped(toggled(flipped, key));
-          revealPanel(panelIdOf(own[0]));
+          revealPanel(panelIdOf(own[0]), { takesFocus: true });
           onReveal();
+        };
+        const move = (event: KeyboardEvent): void => {
+          const to = moveInTree(rows, index, event.key);
+          if (to === undefined || event.altKey || event.metaKey) return;
+          event.preventDefault();
+          if (to === 'toggle') click();
+          else setWanted({ index: to });
         };
         return (
           <button
@@ -42,6 +62,7 @@ export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
             title={title}
             aria-expanded={isOpen}
             onClick={click}
+            onKeyDown={move}
           >
             {isLeaf ? <Icon aria-hidden /> : <Chevron aria-hidden />}
             <PathText className="grow" text={name || '(no name)'} title={title} />

@@ -6,7 +6,7 @@ import { selectPageSettings } from '../../../store/selectors/runs';
 import { updateView, useStore } from '../../../store/store';
 import { setPageSettings, setTagFilter } from '../../../store/view/view-actions';
 import { BarButton, Button, IconButton } from '../../controls/Button';
-import { type Options, Segmented, Select } from '../../controls/fields';
+import { Check, type Options, Segmented, Select } from '../../controls/fields';
 import { Popover } from '../../controls/overlays';
 import { PatternInput } from '../../controls/PatternInput';
 import { HISTOGRAM_VIEWS } from '../../panels/histograms/HistogramPanel';
@@ -119,6 +119,7 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
 
 function MoreSettings(fields: FieldProps): ReactElement {
   const columns = useStore(({ view }) => view.columns);
+  const leadsWithKeyMetrics = useStore(({ view }) => view.leadsWithKeyMetrics);
   return (
     <>
       <XAxisField label="x axis" {...fields} />
@@ -137,6 +138,11 @@ function MoreSettings(fields: FieldProps): ReactElement {
         onChange={(count) => updateView({ columns: Number(count) })}
       />
       <AxisChecks {...fields} />
+      <Check
+        label="Key metrics first"
+        isOn={leadsWithKeyMetrics}
+        onChange={(isOn) => updateView({ leadsWithKeyMetrics: isOn })}
+      />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
-import { type ReactElement, type ReactNode, useMemo, useState } from 'react';
+import { type ReactElement, useMemo, useRef, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
 import type { FileRow, LogdirStatus } from '../../../protocol/changes';
@@ -8,16 +8,19 @@ import type { Sort } from '../../../store/view/view';
 import { Button } from '../../controls/Button';
 import { type Column, DataTable } from '../../controls/DataTable';
 import { PathText } from '../../controls/labels';
-import { useIsNarrow } from '../../hooks/use-size';
+import { useIsNarrow, useSize } from '../../hooks/use-size';
 import { retry } from '../../shell/open/LogdirAlerts';
 import { isTroubled, sentencesOn, stateOf, useFileRows } from './file-rows';
 
+/** With less room, a file's state and notes go under its name, where they need no scrolling sideways. */
+const FULL_WIDTH = 1080;
+
 function State({ row }: { row: FileRow }): ReactElement {
   const state = stateOf(row);
-  const Icon = isTroubled(row) ? TriangleAlert : state === 'Sound' ? CircleCheck : Clock;
+  const Icon = isTroubled(row) ? TriangleAlert : state === 'Intact' ? CircleCheck : Clock;
   return (
     <span className={isTroubled(row) ? 'row warning' : 'row'}>
-      <Icon aria-hidden className={state === 'Sound' ? 'good' : undefined} />
+      <Icon aria-hidden className={state === 'Intact' ? 'good' : undefined} />
       {state}
     </span>
   );
@@ -62,20 +65,22 @@ function StorageNotes({ status, isNamed }: { status: LogdirStatus; isNamed: bool
   );
 }
 
-export function FilesTab(): ReactNode {
+export function FilesTab(): ReactElement {
   const found = useFileRows();
   const logdirs = useStore((state) => state.logdirs);
   const [sort, setSort] = useState<Sort>();
   const rows = useMemo(() => found?.toSorted((a, b) => Number(isTroubled(b)) - Number(isTroubled(a))) ?? [], [found]);
-  const isNarrow = useIsNarrow();
+  const page = useRef<HTMLDivElement>(null);
+  const room = useSize(page)?.width ?? Infinity;
+  const [isCompact, isNarrow] = [room < FULL_WIDTH, useIsNarrow()];
   const hasSeveral = logdirs.length > 1;
   const columns = useMemo((): Column<FileRow>[] => {
     const pathOf = ({ logdir, path }: FileRow): string => (hasSeveral ? `${logdir}/${path}` : path);
-    return [
+    const all: Column<FileRow>[] = [
       {
         id: 'path',
         title: 'File',
-        width: isNarrow ? 220 : 440,
+        width: 440,
         value: pathOf,
         render: (row) => (
           <div className="row">
@@ -111,13 +116,23 @@ export function FilesTab(): ReactNode {
         render: (row) => <Notes row={row} />,
       },
     ];
-  }, [hasSeveral, isNarrow]);
-  if (!found) return null;
+    if (!isCompact) return all;
+    const [path, bytes, records, state] = all;
+    const render = (row: FileRow): ReactElement => (
+      <>
+        {path.render?.(row)}
+        {isNarrow && <State row={row} />}
+        <Notes row={row} />
+      </>
+    );
+    return [{ ...path, width: 200, wraps: true, render }, ...(isNarrow ? [] : [state, bytes, records])];
+  }, [hasSeveral, isCompact, isNarrow]);
+  if (!found) return <div ref={page} className="tab-page" />;
   const sum = (field: 'bytes' | 'records'): number => rows.reduce((total, row) => total + row[field], 0);
   const points = logdirs.reduce((total, { scalarPoints }) => total + scalarPoints, 0);
   const troubled = rows.filter(isTroubled).length;
   return (
-    <div className="tab-page">
+    <div ref={page} className="tab-page">
       <p>
         <strong>{plural(rows.length, 'file')}</strong>
         <span className="muted">

@@ -11,7 +11,7 @@ export function useFileRows(): FileRow[] | undefined {
 
 export const isTroubled = ({ failure, problems }: FileRow): boolean => failure !== undefined || problems.some(isDamage);
 
-const STATES = { reading: 'Reading…', cancelled: 'Cancelled', failed: 'Failed', gone: 'Deleted', read: 'Sound' };
+const STATES = { reading: 'Reading…', cancelled: 'Cancelled', failed: 'Failed', gone: 'Deleted', read: 'Intact' };
 const MAX_SENTENCES = 5;
 
 export function stateOf({ state, problems, records }: FileRow): string {

@@ -2,7 +2,8 @@ import { ArrowDown, ArrowUp, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useMemo } from 'react';
 import { deviationAmong } from '../../../analysis/experiments/deviation';
 import type { NonFinite, RunSummary, TagStatistic } from '../../../analysis/experiments/run-columns';
-import { formatClock, formatCount, formatNumber, plural } from '../../../analysis/format-number';
+import { formatAmong, formatClock, formatCount, formatNumber, plural } from '../../../analysis/format-number';
+import { differingParts } from '../../../model/differing-parts';
 import { groupBy } from '../../../model/multimap';
 import { ask } from '../../../store/connection';
 import { highlighting } from '../../../store/hover';
@@ -23,6 +24,9 @@ const ROWS_IN_VIEW = { wide: 8, narrow: 4 };
 const NO_ROWS: RunSummary[] = [];
 const NO_COLUMNS: TagStatistic[] = [];
 /** From here on, an arrow says what the colour does. */
+/** Among hundreds of ranks, two always agree to many digits. */
+const MOST_DIGITS = 6;
+const WHOLE_HOST_LENGTH = 12;
 const MARKED_FROM = 0.6;
 const MARK_WIDTH = 36;
 
@@ -115,6 +119,15 @@ export function RankTable({
     };
     const orBlank = (format: (value: number) => string) => (value: number) =>
       Number.isNaN(value) ? '' : format(value);
+    const shortHosts = differingParts([...hostOf.values()]);
+    const renderHost = ({ run }: RunSummary): ReactElement => {
+      const host = hostOf.get(run) ?? '';
+      return (
+        <div className="row">
+          <PathText text={host} short={host.length > WHOLE_HOST_LENGTH ? shortHosts.get(host) : host} />
+        </div>
+      );
+    };
     const renderName = ({ run }: RunSummary): ReactElement => (
       <label className="check">
         <input
@@ -133,7 +146,7 @@ export function RankTable({
     );
     return [
       { id: 'run', title: noun, width: isNarrow ? 140 : 170, value: ({ run }) => labelOf(run), render: renderName },
-      { id: 'host', title: 'Host', width: 120, isMinor: true, value: ({ run }) => hostOf.get(run) },
+      { id: 'host', title: 'Host', width: 120, isMinor: true, value: ({ run }) => hostOf.get(run), render: renderHost },
       figure('step', 'Last step', ({ lastStep }) => lastStep, orBlank(formatCount)),
       {
         id: 'write',
@@ -153,7 +166,11 @@ export function RankTable({
           `tag:${tag}`,
           tag,
           ({ values }) => values[index],
-          formatNumber,
+          formatAmong(
+            rows.map(({ values }) => values[index] ?? NaN),
+            undefined,
+            MOST_DIGITS,
+          ),
           ({ nonFinite }) => nonFinite?.find(({ column }) => column === index),
         ),
       ),

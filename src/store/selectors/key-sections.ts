@@ -1,0 +1,48 @@
+import type { TagEntry } from '../../model/catalog';
+import { groupBy } from '../../model/multimap';
+import { isBookkeeping, meaningOf } from '../../model/tag-meaning';
+import { type Panel, panelIdOf } from './panels';
+import type { Section } from './sections';
+
+function pairPanel(tags: TagEntry[]): Panel {
+  const ordered = tags.toSorted((a, b) => Number(meaningOf(a.name)?.isHeldOut) - Number(meaningOf(b.name)?.isHeldOut));
+  const names = ordered.map(({ name }) => name);
+  const title = names.join(', ');
+  return { id: `pair:${title}`, kind: 'scalar', title, tags, series: names.map((tag) => ({ tag })), problems: [] };
+}
+
+/** A final score is logged once too, but is a result. */
+const isMinor = ({ kind, tags }: Panel): boolean =>
+  kind === 'scalar' && tags.every(({ name, isConstant }) => (isConstant && !meaningOf(name)) || isBookkeeping(name));
+
+const hasScalars = ({ panels }: Section): boolean => panels.some(({ kind }) => kind === 'scalar');
+
+/** Moves key metrics before the tag groups, and constants and counters behind. A pair's tags keep their own cards too. */
+export function withKeySections(layouts: readonly Section[], groups: readonly Section[]): Section[] {
+  const all = groups.flatMap(({ panels }) => panels);
+  const byId = new Map(all.map((panel) => [panel.id, panel]));
+  const laidOut = new Set(layouts.flatMap(({ isOpen, panels }) => (isOpen ? panels : []).flatMap(({ tags }) => tags)));
+  const keyTags = all
+    .flatMap(({ tags }) => tags.filter((tag) => tag.keyPlace !== undefined && !laidOut.has(tag)))
+    .sort((a, b) => Number(a.keyPlace) - Number(b.keyPlace));
+  // Under a layout that has the results, a throughput alone is no headline.
+  const hasResults = laidOut.size === 0 || keyTags.some(({ name }) => meaningOf(name)?.meaning !== 'throughput');
+  const key = new Set(
+    [...groupBy(hasResults ? keyTags : [], ({ keyPlace }) => keyPlace).values()].flatMap((tags) =>
+      tags.length > 1 ? pairPanel(tags) : (byId.get(panelIdOf(tags[0])) ?? []),
+    ),
+  );
+  const minor = new Set(all.filter((panel) => !key.has(panel) && isMinor(panel)));
+  if (all.every((panel) => panel.kind !== 'scalar' || minor.has(panel))) minor.clear();
+  const rest = groups.map((section) => ({
+    ...section,
+    panels: section.panels.filter((panel) => !key.has(panel) && !minor.has(panel)),
+  }));
+  return [
+    ...layouts,
+    { id: 'key', title: 'Key metrics', isOpen: true, panels: [...key] },
+    ...rest.filter(hasScalars),
+    { id: 'minor', title: 'Constants and counters', isOpen: true, panels: [...minor] },
+    ...rest.filter((section) => !hasScalars(section)),
+  ];
+}
