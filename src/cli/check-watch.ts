@@ -12,7 +12,13 @@ import { type CheckOptions, mistakeIn } from './check-options';
 import { filterOf } from './filters';
 import { commandEngine, describeFailure } from './load';
 
-export const lineOf = ({ kind, message }: Finding): string => `${isNote(kind) ? 'Note: ' : ''}[${kind}] ${message}`;
+const MAX_COMPANIONS = 2;
+
+/** Where no rank is to blame, what else moved is the only pointer to the cause. */
+export function lineOf({ kind, ranks, message, moved }: Finding): string {
+  const companions = ranks.length === 0 ? moved.slice(0, MAX_COMPANIONS).map((each) => each.message) : [];
+  return [...(isNote(kind) ? ['Note:'] : []), `[${kind}]`, message, ...companions].join(' ');
+}
 
 /** Follows the logdir until a signal comes, and prints each finding once. The first sets the exit status. */
 export async function watchLogdir(logdir: string, options: CheckOptions): Promise<void> {

@@ -108,7 +108,11 @@ export class FindingsSearch {
       findings.map((finding) => ({
         ...finding,
         groupId: group.id,
-        runs: finding.ranks.flatMap((rank) => runOfRank.get(rank) ?? []),
+        // What a whole job has, its only run has.
+        runs:
+          group.runs.length === 1 && finding.ranks.length === 0
+            ? group.runs
+            : finding.ranks.flatMap((rank) => runOfRank.get(rank) ?? []),
       })),
     );
     return [...ofGroups, ...this.jobs.flatMap(findingsOfJob)];
