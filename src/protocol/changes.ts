@@ -68,7 +68,7 @@ export interface Witness {
 export interface Cursor {
   revision: number;
   /** A checksum of each part of the catalog, and of the findings and the jobs. */
-  stamps: Partial<Record<keyof Catalog | 'findings' | 'jobs', number>>;
+  stamps: Partial<Record<keyof Catalog | 'findings' | 'jobs' | 'runningJobs', number>>;
   /** On the engine's clock: a logdir counts as loading until it has been read up to this time. */
   wantedMs: number;
   isLoading: boolean;
@@ -113,8 +113,17 @@ export interface Changes {
   findings?: RunFinding[] | null;
   /** Null where the findings are. Their runs are those of `jobsIn(catalog)`. */
   jobs?: JobStatus[] | null;
+  /** In place of `jobs`, where only these have changed, so that a large sweep does not travel with each poll. */
+  runningJobs?: JobStatus[];
   /** When to ask again; absent if nothing will change by itself. */
   nextPollMs?: number;
   witnesses: Witness[];
   hasWitnesses?: boolean;
+}
+
+/** The jobs that a client has after a poll. The same array if none has changed. */
+export function jobsAfter(known: JobStatus[] | undefined, { jobs, runningJobs }: Changes): JobStatus[] | undefined {
+  if (!runningJobs) return jobs === undefined ? known : (jobs ?? undefined);
+  const byId = new Map(runningJobs.map((job) => [job.id, job]));
+  return known?.map((job) => byId.get(job.id) ?? job);
 }

@@ -1,9 +1,8 @@
-import type { JobStatus } from '../analysis/jobs/status';
 import { silencesIn, watchedAfter } from '../analysis/jobs/watching';
 import { messageOf } from '../format/error-message';
 import { EMPTY_CATALOG } from '../model/catalog';
 import { groupingForFindings } from '../model/grouping';
-import type { Changes, ChangesQuery, Cursor, LogdirStatus, Witness } from '../protocol/changes';
+import { type Changes, type ChangesQuery, type Cursor, jobsAfter, type Witness } from '../protocol/changes';
 import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
 import { abandonRequests, type Connection, isPassing, setConnection } from './connection';
@@ -202,7 +201,8 @@ export class Poller {
   }
 }
 
-function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }: Changes, isRedraw: boolean): void {
+function applyChanges(changes: Changes, isRedraw: boolean): void {
+  const { logdirs, catalog: parts, findings, hasWitnesses } = changes;
   if (hasWitnesses === false) {
     const { freshStarts, view } = useStore.getState();
     const fresh = {
@@ -215,7 +215,6 @@ function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }:
       view: fresh,
       zoomHistory: [],
       findings: undefined,
-      jobs: undefined,
       watchedJobs: [],
       gesture: undefined,
       freshStarts: freshStarts + 1,
@@ -236,18 +235,18 @@ function applyChanges({ logdirs, catalog: parts, findings, jobs, hasWitnesses }:
       outage: undefined,
       revision: state.revision + Number(isRedraw),
       ...(findings !== undefined && { findings: findings ?? undefined }),
-      ...(jobs !== undefined && { jobs: jobs ?? undefined }),
-      ...watchingOf(state, jobs ?? state.jobs, logdirs),
+      ...jobsPartOf(state, changes),
       ...(view !== state.view && { view, gesture: NOT_BY_USER }),
     };
   });
 }
 
 /** Silences stay the same array while they are the same, since every chart depends on the findings. */
-function watchingOf(state: State, jobs: JobStatus[] | undefined, logdirs: LogdirStatus[]): Partial<State> {
-  if (!jobs) return {};
+function jobsPartOf(state: State, changes: Changes): Partial<State> {
+  const [jobs, { logdirs }] = [jobsAfter(state.jobs, changes), changes];
+  if (!jobs) return { jobs };
   const followed = new Set(logdirs.filter(({ isFollowing }) => isFollowing).map(({ name }) => name));
   const watchedJobs = watchedAfter(state.watchedJobs, jobs, ({ logdir }) => followed.has(logdir));
   const silences = silencesIn(jobs, watchedJobs);
-  return { watchedJobs, ...(JSON.stringify(silences) !== JSON.stringify(state.silences) && { silences }) };
+  return { jobs, watchedJobs, ...(JSON.stringify(silences) !== JSON.stringify(state.silences) && { silences }) };
 }

@@ -1,5 +1,5 @@
 import type { Extent } from '../../segments/pieces';
-import { quantileInPlace } from '../series/select';
+import { median } from '../findings/statistics';
 
 // Tells a stall from the pauses that healthy jobs make, by one tag's steps and wall times.
 
@@ -36,14 +36,13 @@ const LONGEST_CHECKPOINT_SECONDS = 900;
 const WARM_UP_POINTS = 2;
 export const LEAST_POINTS_FOR_STALLS = 15;
 const NEIGHBOURS = 15;
-const SAMPLES = 256;
+const SAMPLES = 128;
 
 function sampledMedian(from: number, to: number, valueAt: (index: number) => number): number {
   const stride = Math.max(1, Math.floor((to - from) / SAMPLES));
   const values: number[] = [];
   for (let index = from; index < to; index += stride) values.push(valueAt(index));
-  const finite = Float64Array.from(values.filter(Number.isFinite));
-  return finite.length > 0 ? quantileInPlace(finite, finite.length, 0.5) : NaN;
+  return median(values);
 }
 
 /** The usual seconds from one point to the next; 0 with a single point. */
@@ -69,9 +68,13 @@ export function excessAt({ step, wallTime }: Ticks, index: number): number {
 }
 
 /** `sparse` are the tags that are written now and then, such as validation's. `routine` leaves out short pauses. */
-export function pausesIn(attempts: readonly Ticks[], sparse: readonly Extent[]): Record<'stalls' | 'routine', Pause[]> {
-  const intervals = attempts.map(intervalOf);
+export function pausesIn(
+  attempts: readonly Ticks[],
+  intervals: readonly number[],
+  sparse: readonly Extent[],
+): Record<'stalls' | 'routine', Pause[]> {
   const pauses = attempts.flatMap((ticks, attempt) => longPausesIn(ticks, attempt, intervals[attempt]));
+  if (pauses.length === 0) return { stalls: [], routine: [] };
   const span = attempts.reduce((sum, { wallTime }) => sum + wallTime[wallTime.length - 1] - wallTime[0], 0);
   const points = attempts.reduce((sum, { step }) => sum + step.length, 0);
   const reach: Reach = [attempts[0].step[0], attempts[attempts.length - 1].step.at(-1) as number];

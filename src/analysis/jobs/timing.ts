@@ -56,8 +56,8 @@ const PACE_POINTS = 30;
 /** No attempt is empty. `sparse` are the extents of the tags that are written now and then. */
 export function timeAttempts(tag: string, attempts: readonly TimedAttempt[], sparse: readonly Extent[]): Timing {
   if (attempts.length === 0) return NO_TIMING;
-  const { stalls, routine } = pausesIn(attempts, sparse);
   const intervals = attempts.map(intervalOf);
+  const { stalls, routine } = pausesIn(attempts, intervals, sparse);
   const whole = attempts.reduce((sum, { wallTime }) => sum + (wallTime.at(-1) as number) - wallTime[0], 0);
   const spans: Span[] = [];
   let [lostSteps, points, lastKept] = [0, 0, NaN];

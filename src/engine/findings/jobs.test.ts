@@ -112,7 +112,7 @@ describe('a followed job', () => {
       watched = watchedAfter(watched, jobs, () => true);
       return { job: jobs[0], told: news.take([...findings, ...silencesIn(jobs, watched)]) };
     }
-    return { logdir, after };
+    return { logdir, client, after };
   }
 
   it('has its time left, is reported once when it falls silent, and finishes at its limit', async () => {
@@ -126,6 +126,15 @@ describe('a followed job', () => {
     expect(await after(4000)).toMatchObject({ job: { state: 'stopped' }, told: [] });
     logdir.append(path, timedLog({ steps: [410, 1000], at: 4800 }));
     expect(await after(600)).toMatchObject({ job: { state: 'finished', lostSeconds: 4400 }, told: [] });
+  });
+
+  it('travels alone, and not with the jobs that have ended', async () => {
+    const { logdir, client, after } = await followed('a/tfevents');
+    logdir.append('old/tfevents', timedLog({ steps: [10, 500], at: -9000 }));
+    await after(0);
+    logdir.append('a/tfevents', timedLog({ steps: [410, 420], at: 400 }));
+    const { jobs, runningJobs } = await client.poll({ looksAt: 'followed' });
+    expect([jobs, runningJobs.length, client.jobs.map(({ lastStep }) => lastStep)]).toEqual([undefined, 1, [420, 500]]);
   });
 
   it('is not silent while its logs cannot be read', async () => {

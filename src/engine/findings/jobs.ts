@@ -2,6 +2,7 @@ import type { Ticks } from '../../analysis/jobs/pauses';
 import type { JobFacts } from '../../analysis/jobs/status';
 import { stepLimitOf } from '../../analysis/jobs/step-limit';
 import { NO_TIMING, timeAttempts, type TimedAttempt, type Timing } from '../../analysis/jobs/timing';
+import type { Catalog } from '../../model/catalog';
 import { countPoints, joinArrays } from '../../model/columns';
 import { attemptsOf, progressOf } from '../../model/history';
 import type { Hparam } from '../../model/hparams';
@@ -34,6 +35,7 @@ interface Search {
   stages: Stage[];
   inputs: Input[];
   timed?: Timed;
+  facts?: Omit<JobFacts, 'lastWallTime'>;
 }
 
 /** A rank whose log lasts less than this share of the longest does not speak for the job. */
@@ -47,22 +49,22 @@ const END_MARK = /(^|\/)(train_runtime|total_flos)$/;
 
 /** Works out where each job's time went, again and again, from the wall times of one tag of one run of each stage. */
 export class JobsSearch {
-  private byId = new Map<string, Pick<Search, 'inputs' | 'timed'>>();
+  private byId = new Map<string, Search>();
+  private catalog: Catalog | undefined;
 
   *search(dataset: Dataset, offSteps: ReadonlySet<string>): Sliced<JobFacts[]> {
     const { catalog, logdirs } = dataset;
     const memos = new Map(logdirs.map(({ name, logdir }) => [name, logdir.shelf?.memo]));
     const memoOf = ({ runs }: Search): FindingsMemo | undefined => memos.get(runs[0].logdir);
-    const inputsFor = (stages: Stage[]): Input[] => [
-      'job',
-      logdirs[0]?.logdir.shelf?.variant,
-      ...stages.flatMap(({ run }) => inputsOf(run)),
-    ];
+    const inputsFor = (leads: Run[]): Input[] => ['job', logdirs[0]?.logdir.shelf?.variant, ...leads.flatMap(inputsOf)];
     const searches = yield* mapSliced(jobsIn(catalog), (job): Search => {
       const runs = job.stages.map((ids) => dataset.runsWith(ids));
-      const stages = runs.map((own) => stageOf(own, offSteps));
-      const [inputs, last] = [inputsFor(stages), this.byId.get(job.id)];
+      const leads = runs.map(leadAmong);
+      const [inputs, last] = [inputsFor(leads), this.byId.get(job.id)];
       const isSame = last?.inputs.length === inputs.length && last.inputs.every((each, at) => each === inputs[at]);
+      // Runs and their settings are made anew with the catalog.
+      if (isSame && this.catalog === catalog) return last;
+      const stages = leads.map((run) => stageOf(run, offSteps));
       return { job, runs: runs.flat(), stages, inputs, timed: isSame ? last.timed : undefined };
     });
     const changed = searches.filter(({ timed }) => !timed);
@@ -82,21 +84,25 @@ export class JobsSearch {
     }
     changed.forEach((search, at) => {
       // What grew meanwhile has no right to the key.
-      if (keys[at] && search.timed && inputsFor(search.stages).every((each, index) => each === search.inputs[index]))
+      if (
+        keys[at] &&
+        search.timed &&
+        inputsFor(search.stages.map(({ run }) => run)).every((each, index) => each === search.inputs[index])
+      )
         memoOf(search)?.set(`job ${search.job.name}`, keys[at], search.timed);
     });
-    this.byId = new Map(searches.map(({ job, inputs, timed }) => [job.id, { inputs, timed }]));
+    [this.byId, this.catalog] = [new Map(searches.map((search) => [search.job.id, search])), catalog];
     const hparams = new Map(catalog.runs.map((run) => [run.id, run.hparams]));
-    return yield* mapSliced(searches, (search) => {
-      // The latest run's setting counts.
-      const byName = new Map(search.runs.flatMap(({ id }) => hparams.get(id) ?? []).map((each) => [each.name, each]));
-      return factsOf(search, [...byName.values()]);
-    });
+    return yield* mapSliced(searches, (search) => ({
+      ...(search.facts ??= factsOf(search, hparams)),
+      lastWallTime: search.runs.reduce((last, { parts }) => Math.max(last, wallTimesOf(parts).lastWallTime), 0),
+    }));
   }
 }
 
 /** Of the runs that lasted, the one with the most points is timed. That is rank 0 as a rule. */
-function stageOf(runs: readonly Run[], offSteps: ReadonlySet<string>): Stage {
+function leadAmong(runs: readonly Run[]): Run {
+  if (runs.length === 1) return runs[0];
   const spans = runs.map(({ parts }) => wallTimesOf(parts));
   const start = spans.reduce((first, { firstWallTime }) => Math.min(first, firstWallTime), Infinity);
   const end = spans.reduce((last, { lastWallTime }) => Math.max(last, lastWallTime), -Infinity);
@@ -106,7 +112,10 @@ function stageOf(runs: readonly Run[], offSteps: ReadonlySet<string>): Stage {
     lasted(at) ? parts.reduce((sum, { file }) => sum + file.contents.scalarPoints, 0) : -1,
   );
   const best = points.reduce((most, own, at) => (own > points[most] ? at : most), 0);
-  const run = runs.find(({ name, group }) => !group && /(^|\/)train_inner$/.test(name)) ?? runs[best];
+  return runs.find(({ name, group }) => !group && /(^|\/)train_inner$/.test(name)) ?? runs[best];
+}
+
+function stageOf(run: Run, offSteps: ReadonlySet<string>): Stage {
   const tags = scalarExtentsOf(run, offSteps);
   return { run, tags, lead: leadOf(tags) };
 }
@@ -114,12 +123,16 @@ function stageOf(runs: readonly Run[], offSteps: ReadonlySet<string>): Stage {
 function* timeStages(stages: readonly Stage[]): Sliced<Timed> {
   let attempts: TimedAttempt[] = [];
   let [earlierAttempts, lastStep, tag] = [0, NaN, ''];
-  for (const [stage, { run: unpinned, lead }] of stages.entries()) {
+  for (const [stage, { run: unpinned, tags, lead }] of stages.entries()) {
     const [run] = yield* pinTag([unpinned], 'scalar', lead?.tag ?? '', true);
-    lastStep = progressOf(run).lastStep;
+    const history = attemptsOf(run);
+    // With one attempt everything stands, and deciding a history for each run of a large sweep takes long.
+    lastStep =
+      lead && history.length === 1
+        ? tags.flatMap(({ extents }) => extents).reduce((most, { last }) => Math.max(most, last.step), -Infinity)
+        : progressOf(run).lastStep;
     if (!lead) continue;
     tag = lead.tag;
-    const history = attemptsOf(run);
     sharesOf(history, scalarPartsOf(run, tag)).forEach((shares, index) => {
       if (shares.length === 0) return;
       const { pieces } = shares.reduce((a, b) => (countPoints(b.pieces) > countPoints(a.pieces) ? b : a));
@@ -154,8 +167,13 @@ function sequelTo(
   return { ticks, fromStep: sequel.kind === 'resumes' || sequel.kind === 'starts-over' ? sequel.step : undefined };
 }
 
-function factsOf({ job, runs, stages, timed }: Search, hparams: Hparam[]): JobFacts {
-  const { lastStep, ...timing } = timed ?? { ...NO_TIMING, lastStep: NaN, earlierAttempts: 0 };
+function factsOf(
+  { job, runs, stages, timed }: Search,
+  hparamsByRun: ReadonlyMap<string, Hparam[]>,
+): Required<Search>['facts'] {
+  // The latest run's setting counts.
+  const hparams = new Map(runs.flatMap(({ id }) => hparamsByRun.get(id) ?? []).map((each) => [each.name, each]));
+  const timing = timed ?? { ...NO_TIMING, lastStep: NaN, earlierAttempts: 0 };
   const { tags, lead } = stages[stages.length - 1];
   const lastTimeOf = (own: TagExtents | undefined): number => own?.extents.at(-1)?.last.wallTime ?? NaN;
   return {
@@ -168,9 +186,8 @@ function factsOf({ job, runs, stages, timed }: Search, hparams: Hparam[]): JobFa
       groupId: group?.id ?? id,
       group: group?.name ?? name,
     })),
-    lastStep: Number.isNaN(lastStep) ? null : lastStep,
-    lastWallTime: runs.reduce((last, { parts }) => Math.max(last, wallTimesOf(parts).lastWallTime), 0),
-    stepLimit: stepLimitOf(hparams, stepsPerEpochIn(tags, timing.tag)) ?? null,
+    lastStep: Number.isNaN(timing.lastStep) ? null : timing.lastStep,
+    stepLimit: stepLimitOf([...hparams.values()], stepsPerEpochIn(tags, timing.tag)) ?? null,
     hasEndMark: tags.some((own) => END_MARK.test(own.tag) && lastTimeOf(own) >= lastTimeOf(lead) - 1),
   };
 }

@@ -1,3 +1,4 @@
+import type { JobStatus } from '../../analysis/jobs/status';
 import type { Catalog } from '../../model/catalog';
 import type { Changes, ChangesQuery, Cursor } from '../../protocol/changes';
 import type { Collection } from '../collection';
@@ -82,9 +83,7 @@ export async function changesSince(
   }
   if (!next.isLoading && findings.stamp !== next.stamps.findings)
     [changes.findings, next.stamps.findings] = [findings.findings, findings.stamp];
-  const jobs = next.isLoading ? undefined : findings.jobs();
-  const jobsStamp = jobs === undefined ? next.stamps.jobs : stampOf(jobs);
-  if (jobsStamp !== next.stamps.jobs) [changes.jobs, next.stamps.jobs] = [jobs, jobsStamp];
+  if (!next.isLoading) Object.assign(changes, changedJobs(findings.jobs(), next.stamps));
   if (!next.isLoading && query.witnesses)
     changes.hasWitnesses = await hasWitnesses(collection.members, query.witnesses);
 
@@ -96,6 +95,16 @@ export async function changesSince(
   if (next.isLoading || isLooking || findings.isSearching) changes.nextPollMs = 0;
   else if (waits.length > 0) changes.nextPollMs = Math.max(0, Math.min(...waits));
   return changes;
+}
+
+/** Updates `known`. */
+function changedJobs(jobs: JobStatus[] | null, known: Cursor['stamps']): Pick<Changes, 'jobs' | 'runningJobs'> {
+  const runningJobs = jobs?.filter(({ state }) => state === 'running') ?? [];
+  const before = { ...known };
+  known.jobs = stampOf(jobs && jobs.map((job) => (job.state === 'running' ? job.id : job)));
+  known.runningJobs = stampOf(runningJobs);
+  if (known.jobs !== before.jobs) return { jobs };
+  return known.runningJobs === before.runningJobs ? {} : { runningJobs };
 }
 
 function hasSeries(loads: readonly Load[]): boolean {

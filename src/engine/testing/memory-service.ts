@@ -1,6 +1,6 @@
 import type { JobStatus } from '../../analysis/jobs/status';
 import type { Catalog } from '../../model/catalog';
-import type { Changes, ChangesQuery, RunFinding } from '../../protocol/changes';
+import { type Changes, type ChangesQuery, jobsAfter, type RunFinding } from '../../protocol/changes';
 import type { ChartData } from '../../protocol/charts';
 import type { ArgsOf, QueryName, ReplyOf, Scope } from '../../protocol/requests';
 import { inThreadParser, ParserPool } from '../ingest/parser-pool';
@@ -28,7 +28,7 @@ export class TestClient {
   readonly scope: Scope;
   catalog: Partial<Catalog> = {};
   findings: RunFinding[] | null = null;
-  jobs: JobStatus[] | null = null;
+  jobs: JobStatus[] | undefined;
   last: Changes | undefined;
 
   constructor(
@@ -51,7 +51,7 @@ export class TestClient {
     const changes = await this.ask('changes', { ...usual, ...query }, signal);
     Object.assign(this.catalog, changes.catalog);
     if (changes.findings !== undefined) this.findings = changes.findings;
-    if (changes.jobs !== undefined) this.jobs = changes.jobs;
+    this.jobs = jobsAfter(this.jobs, changes);
     return (this.last = changes);
   }
 
