@@ -34,7 +34,7 @@ for (const name of ['written/melissa-torch', 'written/melissa-tf']) {
       expect(await inkIn(chart)).toBeGreaterThan(500);
       const highest = Math.max(...series.filter(({ tag }) => tags.includes(tag)).map(({ max }) => max));
       expect((await yRangeOf(chart))[1]).toBeGreaterThanOrEqual(highest);
-      expect((await yRangeOf(chart))[1]).toBeLessThan(1.5 * highest);
+      expect((await yRangeOf(chart))[1]).toBeLessThan(1.1 * highest);
     }
     await page.mouse.move(...(await pointIn(figure(page, 'loss'), 0.6)));
     await expect(page.getByRole('tooltip')).toContainText(/gpu_\d+ · Loss\/train/);

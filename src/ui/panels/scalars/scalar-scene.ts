@@ -17,7 +17,10 @@ export interface ScalarScene {
   legend: LegendItem[];
 }
 
-export type YAxes = Pick<ChartReply, 'yRanges' | 'choseLogY'>;
+/** A log axis that nobody asked for ends where the linear one would, just above the peak. */
+const CHOSEN_LOG_HEADROOM = 1.05;
+
+type YAxes = Pick<ChartReply, 'yRanges' | 'choseLogY'>;
 
 /** The last argument stands in for the reply's own where several plots share their axes. */
 export function scalarScene(
@@ -43,7 +46,8 @@ export function scalarScene(
     ),
   });
   const { yMin, yMax } = look.settings;
-  const y = axisOf(yScaleOf(yRanges[0], window.isLogY || choseLogY, yMin, yMax), false);
+  const top = choseLogY ? Math.min(Number.MAX_VALUE, CHOSEN_LOG_HEADROOM * yRanges[0][1]) : yMax;
+  const y = axisOf(yScaleOf(yRanges[0], window.isLogY || choseLogY, yMin, top), false);
   const right =
     window.rightSeries.length > 0 ? axisOf(yScaleOf(yRanges[1], window.isLogRight ?? window.isLogY), true) : undefined;
   const geometry = geometryOf(size, { x, y, right });

@@ -13,7 +13,7 @@ import { RunsCheckbox } from '../../controls/RunsCheckbox';
 import { VirtualList } from '../../controls/VirtualList';
 import { RunRow } from './RunRow';
 
-type Row = { group: RunGroup; isOpen: boolean; short?: string } | { run: string; isInGroup: boolean };
+type Row = { group: RunGroup; isOpen: boolean; short?: string } | { run: string; isInGroup: boolean; under?: string };
 
 /** In a longer group, flagged runs are listed first, where they are seen. */
 const MAX_IN_PLAIN_ORDER = 16;
@@ -47,7 +47,9 @@ export function RunList(): ReactElement {
           ? group.runs.toSorted((a, b) => Number(flagged.has(b)) - Number(flagged.has(a)))
           : group.runs;
       // A filter has picked ranks, so it lists them.
-      const members = hostRows(isFiltered ? undefined : hosts.get(group.id)) ?? ordered.map(memberRow);
+      const members =
+        hostRows(isFiltered ? undefined : hosts.get(group.id)) ??
+        ordered.map((run) => ({ ...memberRow(run), under: group.name }));
       return group.runs.length > 0 ? [{ group, isOpen }, ...(isOpen ? members : [])] : [];
     });
     return [...grouped, ...[...ungrouped].map((run) => ({ run, isInGroup: false }))];

@@ -16,7 +16,14 @@ import { PathText, Swatch } from '../../controls/labels';
 import { Popover } from '../../controls/overlays';
 import { useColors } from '../../plot/colors';
 
-export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; isInGroup: boolean }): ReactElement {
+interface RunRowProps {
+  run: string;
+  isInGroup: boolean;
+  /** The heading above it, which its name need not repeat. */
+  under?: string;
+}
+
+export const RunRow = memo(function RunRow({ run, isInGroup, under }: RunRowProps): ReactElement {
   const label = useStore((state) => selectLabelOf(state)(run));
   const name = useStore((state) => selectNameOf(state)(run));
   const isGone = useStore((state) => selectGoneRuns(state).has(run));
@@ -33,7 +40,10 @@ export const RunRow = memo(function RunRow({ run, isInGroup }: { run: string; is
       <label className="check">
         <input type="checkbox" checked={isShown} onChange={({ target }) => setRunsShown([run], target.checked)} />
         <Swatch color={color} />
-        <PathText text={label} />
+        <PathText
+          text={label}
+          short={under && label.startsWith(`${under}/`) ? label.slice(under.length + 1) : undefined}
+        />
       </label>
       {isGone && (
         <span

@@ -27,7 +27,7 @@ export function WhyEmpty(): ReactNode {
       {isFiltered && <p>A run or tag filter is in force. Change it under Open.</p>}
       {telling.length === 0 && !isFiltered && !hasHparams && (
         <p>
-          {plural(rows.length, 'file')} gave {plural(records, 'sound record')}, but no summaries. The job may not have
+          {plural(rows.length, 'file')} gave {plural(records, 'intact record')}, but no summaries. The job may not have
           logged or flushed any yet.
         </p>
       )}
