@@ -41,7 +41,7 @@ test('the editor keeps what is typed, and each formula’s axis with its own log
   await retype(editor.getByLabel('Formula 1'), 'val_loss * 10');
   await button(editor, 'Done').click();
   await expect(legendOf(chart)).toContainText(['loss', 'val_loss * 10 (right)']);
-  await expect(chart.locator('svg text').getByText('10', { exact: true })).toBeVisible();
+  await expect(chart.locator('svg text[text-anchor=start]').getByText('10', { exact: true })).toBeVisible();
   expect((await yRangeOf(chart))[0]).toBeLessThan(0);
   await fromMenu(page, chart, 'Export the data…');
   expect(String(await downloadBy(page, button(page, 'Download')))).toContain(',val_loss * 10,2,10000\n');
