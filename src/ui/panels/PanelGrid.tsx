@@ -92,7 +92,11 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
 
   useUnfinished(sections.length > 0 && items.length === 0 && room > 0);
   return (
-    <div ref={scroller} className="grid-scroll" onScroll={() => showTooltip(undefined)}>
+    <div
+      ref={scroller}
+      className={evidenceHeight ? 'grid-scroll evidence' : 'grid-scroll'}
+      onScroll={() => showTooltip(undefined)}
+    >
       {sections.length === 0 ? (
         <NoPanels />
       ) : (

@@ -33,7 +33,7 @@ const MIN_TILE_HEIGHT = 110;
 const MIN_CARD_WIDTH = 380;
 const WIDE_CARD_WIDTH = 560;
 const MIN_CHOSEN_WIDTH = 200;
-const MIN_FITTED: Size = { width: 280, height: 190 };
+const MIN_FITTED: Size = { width: 280, height: 220 };
 /** Tiles gain nothing from a card much wider than they need. */
 const MAX_TILED_GROWTH = 2;
 
