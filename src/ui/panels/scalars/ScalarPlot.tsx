@@ -71,6 +71,9 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
 
   useLayoutEffect(() => {
     if (bars) markFirstChart();
+    // A card that was given the focus before its chart was drawn passes it on.
+    if (chart && !bars && document.activeElement === plot.current?.closest('figure'))
+      plot.current.focus({ preventScroll: true });
     const [yMin, yMax] =
       (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.geometry.y.scale.range) ?? [];
     if (yMin === undefined) return;
