@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 /** What a tag's name hints that it is. `other` is something known that no detector asks for. */
 export type Role =
   | 'loss'
@@ -83,7 +85,14 @@ function wordsOf(tag: string): string {
   } `;
 }
 
+/** The runs of a sweep share their few tags. */
+const known = new LRUCache<string, Role>({ max: 500, memoMethod: readRole });
+
 export function roleOf(tag: string): Role {
+  return known.memo(tag);
+}
+
+function readRole(tag: string): Role {
   const words = wordsOf(tag);
   const role = HINTS.find(([, pattern]) => pattern.test(words))?.[0] ?? 'unknown';
   if (role === 'loss') return PLAYER.test(words) ? 'contested' : HELD_OUT.test(words) ? 'held-out loss' : role;

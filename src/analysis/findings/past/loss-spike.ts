@@ -67,6 +67,8 @@ export function findLossSpikes(loss: Loss): LossSpike[] {
 function leapsIn(logs: Float64Array): Leap[] {
   const rises = new Float64Array(logs.length);
   for (let at = 1; at < logs.length; at++) rises[at] = logs[at] - lowerMedian(logs, at - PAST, at);
+  // A cheap screen, for the many short logs of a sweep.
+  if (logs.length <= 4 * NOISE_POINTS && Math.max(...rises) < (MIN_DEVIATIONS / 2) * jitterOf(logs)) return [];
   const leaps: Leap[] = [];
   // A long log is judged in longer stretches, from as many points.
   const stretch = Math.max(NOISE_POINTS, logs.length >> 8);
