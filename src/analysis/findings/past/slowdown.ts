@@ -148,6 +148,8 @@ function slowingIn({ x, y }: Curve, sign: number): Slowing | undefined {
   if (!(size >= Math.max(passes ? MIN_DOUBTFUL_SIZE : MIN_SIZE, MIN_DEVIATIONS * noise))) return undefined;
   // Stairs that begin early are a ramp of the batch size.
   if (median(earlier, earlier.length - 2) - median(earlier, 0, 2) > Math.max(MIN_SIZE, size / 4)) return undefined;
+  const halfway = levels.subarray(start).filter((level) => Math.abs(level - before - size / 2) < 0.35 * size);
+  if (from < levels.length / 5 && !passes && halfway.length > 1) return undefined;
   const middle = Math.exp(sign * (before + size / 2));
   const crossing = (block: number, direction: number): number =>
     crossingIn(y, [edges[block - 1], edges[block + 1]], middle, direction);
