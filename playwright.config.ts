@@ -12,7 +12,8 @@ export default defineConfig({
   ],
   fullyParallel: true,
   forbidOnly: process.env.CI === 'true',
-  workers: 2,
+  // One more than a small machine has cores, since many stories wait for a poll or a retry.
+  workers: 3,
   reporter: 'dot',
   // Generous, since no story asserts a time: these only end a hang.
   timeout: 120_000,

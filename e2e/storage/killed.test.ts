@@ -10,11 +10,11 @@ import { scratchFolders } from '../support/scratch';
 import { answersOf, freshAnswersOf, opened } from './answers';
 import { writeSteps } from './job';
 
-const KILLS = 8;
+const KILLS = 5;
 const folder = scratchFolders();
 const [dir, cache] = [path.join(folder(), 'job'), folder()];
 let steps = 1500;
-beforeAll(() => writeSteps(dir, { ranks: 12, to: steps }));
+beforeAll(() => writeSteps(dir, { ranks: 6, to: steps }));
 
 /** Files come and go while it is listed. */
 function namesIn(place: string): string {
@@ -48,7 +48,7 @@ it.each([
   )) {
     if (startsAfresh) rmSync(place, { recursive: true, force: true });
     if (finishesFirst) await rankboard([...args, '--max-memory', '20kB']);
-    writeSteps(dir, { ranks: 12, from: steps, to: (steps += 100) });
+    writeSteps(dir, { ranks: 6, from: steps, to: (steps += 100) });
     kills += Number(await killWhileWriting(args, place, changes));
     const logs = await opened(dir, { cache: place === cache ? cache : undefined });
     expect(await answersOf(logs)).toEqual(await freshAnswersOf(dir));

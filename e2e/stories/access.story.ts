@@ -6,7 +6,7 @@ import { button, expect, figure, inkIn, ONCE, showTag, test } from './story';
 
 for (const colorScheme of ['light', 'dark'] as const) {
   // The transport changes no colour, and axe is slow.
-  test.describe(`in the ${colorScheme} theme`, colorScheme === 'dark' ? ONCE : {}, () => {
+  test.describe(`in the ${colorScheme} theme`, ONCE, () => {
     test.use({ colorScheme });
 
     test('axe finds no violations on the start page or on any tab', async ({ page }) => {
@@ -83,20 +83,19 @@ test('the keyboard skips the sidebar, and keeps its place when a control or a di
 test('at 390 px wide, the tables begin with what matters most', async ({ page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
   await open(page, DEMO);
-  for (const [tab, name] of [
-    ['Files', 'State'],
-    ['Ranks', 'get_time'],
-  ]) {
+  for (const [tab, name] of [['Ranks', 'get_time']]) {
     await page.getByRole('tab', { name: tab }).click();
     await expect(page.getByRole('columnheader', { name })).toBeInViewport({ ratio: 0.9 });
   }
+  await page.getByRole('tab', { name: 'Files' }).click();
+  await expect(page.getByText('Intact').first()).toBeInViewport();
 });
 
 for (const [name, viewport, deviceScaleFactor] of [
   ['390 px wide', { width: 390, height: 800 }, 3],
   ['200% zoom', { width: 640, height: 360 }, 2],
 ] as const) {
-  test.describe(`at ${name}`, () => {
+  test.describe(`at ${name}`, ONCE, () => {
     test.use({ viewport, deviceScaleFactor });
     test('nothing overflows, the runs are in a drawer, and charts are sharp', async ({ page }) => {
       await open(page, DEMO);

@@ -24,9 +24,7 @@ test('a sweep has a short list of findings, each on its chart and on its timelin
   await expect(findings(page)).toHaveText(/^seed_2\/version_0: the job stalls for 20 min.*3 like it1 noteShow me$/);
   await button(page, 'Show me').click();
   await expect(figure(page, 'loss').locator('.finding-mark').first()).toHaveAttribute('data-step', '1230');
-  const resumed = page
-    .getByRole('region', { name: 'Where the time went' })
-    .getByRole('group', { name: /^seed_3/ });
+  const resumed = page.getByRole('region', { name: 'Where the time went' }).getByRole('group', { name: /^seed_3/ });
   await expect(resumed).toContainText('58% goodput in 1 h 27 min · 37 min and 200 steps lost to 1 restart and 1 stall');
   await expect(resumed.getByRole('img').last()).toHaveAccessibleName('Attempt 2, steps 1,810 to 3,000: 20 min');
   await expect(resumed.getByRole('button')).toHaveCount(2);

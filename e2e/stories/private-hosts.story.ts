@@ -66,7 +66,13 @@ for (const [name, start] of Object.entries(SERVERS)) {
     const bare = await startStandIn(() => ({ status: 401 }), { cors: false });
     await openUrl(page, `${bare.url}/logs/`);
     await button(page, name).click();
-    const host = await start(root, await page.locator('.snippet').innerText().finally(bare.stop));
+    const host = await start(
+      root,
+      await page
+        .getByRole('group', { name: /^Rule for/ })
+        .innerText()
+        .finally(bare.stop),
+    );
     try {
       await openUrl(page, `${host.url}/by-token`);
       await page.getByLabel('Bearer token').fill(TOKEN);

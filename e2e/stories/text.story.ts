@@ -127,7 +127,9 @@ test('markup in a text or a description runs nothing and requests nothing', asyn
   await expect(page.locator('.text-block').locator(risky)).toHaveCount(0);
   expect(await page.title()).not.toBe('ran');
   const own = /^http:\/\/127\.0\.0\.1:\d+\/(assets\/|engine\/|\?logdir=)/;
-  expect(requests.filter((url) => !own.test(url))).toEqual([]);
+  expect(requests.filter((url) => !own.test(url) && !url.startsWith(new URL('demo-pictures/', pageUrl).href))).toEqual(
+    [],
+  );
 });
 
 test('of a 5 MB text only what is in view is laid out, and a search reaches its end', async ({ page, folder }) => {
