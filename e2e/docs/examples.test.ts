@@ -16,7 +16,8 @@ import { findProgram } from '../support/tools';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const PAGES = ['README.md', ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-const ENDING_COMMANDS = /^rankboard (check|inspect|export|publish|manifest|index|cache|help|--help|--version)\b/;
+const ENDING_COMMANDS =
+  /^rankboard (check|compare|inspect|export|publish|manifest|index|cache|help|--help|--version)\b/;
 /** All that an example may call besides `rankboard`, so that none can cancel a job or reach another machine. */
 const FILTERS = ['cat', 'grep', 'head', 'sort', 'tail', 'wc'];
 const newFolder = scratchFolders();
