@@ -1,4 +1,4 @@
-import { upperBound } from './columns';
+import { lowerBound, upperBound } from './columns';
 import { cutFrom, firstStepIn, lastStepIn, type Line, type Piece, type Stretch } from './line';
 
 // A formula, a margin or an x axis sets one tag beside another. Each stretch must then meet the points that were
@@ -24,13 +24,11 @@ function stoodAt({ solid, replaced, earlier }: Line, attempt: number, stretch: S
     .filter(({ endedBy = Infinity, label }) => endedBy > attempt && (label === undefined || label === stretch.label))
     .flatMap((each) => each.pieces.filter((piece) => piece.attempt <= attempt))
     .sort((a, b) => a.step[0] - b.step[0]);
-  const kept = { pieces };
-  cutFrom(kept, lastStepIn(stretch), upperBound);
-  return kept.pieces;
+  return before(pieces, lastStepIn(stretch), upperBound);
 }
 
-export function before(pieces: Piece[], step: number): Piece[] {
+export function before(pieces: Piece[], step: number, bound = lowerBound): Piece[] {
   const kept = { pieces };
-  cutFrom(kept, step);
+  cutFrom(kept, step, bound);
   return kept.pieces;
 }

@@ -1,3 +1,4 @@
+import { totalCountOf } from '../segments/pieces';
 import { type Sitting, sittingsOf, type WrittenSeries } from './attempt-order';
 import type { FileContents } from './file-contents';
 import { areEntriesInOrder, type InnerRestart, restartsIn } from './inner-restarts';
@@ -167,20 +168,19 @@ function vote(
     const canTell = written.kind === 'scalar' && sequel.kind !== 'stops' && written.last.step > sequel.step;
     return canTell && rises(run, written) && rises(run, earlier.written) ? [{ ...sequel, written, earlier }] : [];
   });
-  const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
   // A script that evaluates checkpoints again, or a second stage with tags of its own, takes back nothing of the rest.
   const since = voters.reduce((latest, { earlier }) => Math.max(latest, earlier.sitting), 0);
   const before = [...standing.values()].filter(
     ({ written, sitting: at }) => written.kind === 'scalar' && at >= since && written.last.wallTime <= time,
   );
-  if (2 * sum(voters.map(({ earlier }) => earlier.count)) <= sum(before.map(({ count }) => count))) return undefined;
+  if (2 * totalCountOf(voters.map(({ earlier }) => earlier)) <= totalCountOf(before)) return undefined;
 
   const [lead] = voters
     .filter(({ kind }) => kind !== 'starts-over')
     .sort((a, b) => b.written.count - a.written.count || a.step - b.step);
   // A sparse tag is at its own start after any early resume.
   const anew = voters.filter(({ kind, step }) => kind === 'starts-over' && step < (lead?.step ?? Infinity));
-  const weightOf = (some: typeof voters): number => sum(some.map(({ written }) => written.count));
+  const weightOf = (some: typeof voters): number => totalCountOf(some.map(({ written }) => written));
   if (2 * weightOf(anew) > weightOf(voters)) return { kind: 'start-over', step: anew[0].step };
   return lead?.kind === 'resumes' ? { kind: 'resume', step: lead.step } : undefined;
 }
@@ -242,9 +242,8 @@ function paceOf({ first, last }: WrittenSeries, sequel: Sequel | undefined, spli
 }
 
 function secondsPerPointIn({ files }: Attempt): number {
-  const countOf = (entries: readonly { count: number }[]): number => entries.reduce((sum, { count }) => sum + count, 0);
   const spacings = files.map(({ contents }) => {
-    const most = [...contents.scalars.values()].reduce((count, entries) => Math.max(count, countOf(entries)), 0);
+    const most = [...contents.scalars.values()].reduce((count, entries) => Math.max(count, totalCountOf(entries)), 0);
     return most > 1 ? (contents.lastWallTime - contents.firstWallTime) / (most - 1) : Infinity;
   });
   const least = spacings.reduce((a, b) => Math.min(a, b), Infinity);

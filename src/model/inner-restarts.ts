@@ -1,5 +1,5 @@
 import type { RestartMarker, ScalarColumns } from '../format/columns/batch';
-import { isStored, type StoredPiece } from '../segments/pieces';
+import { isStored, type StoredPiece, totalCountOf } from '../segments/pieces';
 import { joinColumns } from './columns';
 import type { FileContents } from './file-contents';
 import { type Chunk, columnsIn } from './scalar-chunks';
@@ -48,9 +48,8 @@ function lookAt(contents: FileContents): Known {
   if (last?.points === contents.scalarPoints) return last;
   const known: Known = { points: contents.scalarPoints, rollbacks: [] };
   knownOf.set(contents, known);
-  const countOf = (entries: Entries): number => entries.reduce((sum, { count }) => sum + count, 0);
   const series = [...contents.scalars.values()];
-  const counts = series.map(countOf);
+  const counts = series.map(totalCountOf);
   const most = counts.reduce((a, b) => Math.max(a, b), 0);
   // A tag nearly as long that never goes back shows that the job did not.
   if (most === 0 || series.some((entries, at) => 2 * counts[at] >= most && areEntriesInOrder(entries))) return known;

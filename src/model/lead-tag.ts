@@ -1,4 +1,4 @@
-import type { Extent } from '../segments/pieces';
+import { type Extent, totalCountOf } from '../segments/pieces';
 import { extentsOf, type Run, tagsOf } from './run';
 
 export interface TagExtents {
@@ -16,7 +16,7 @@ export function scalarExtentsOf(run: Run, offSteps: ReadonlySet<string>): TagExt
   return tagsOf(run, 'scalar').flatMap((tag) => {
     const extents = offSteps.has(tag) ? [] : extentsOf(run, 'scalar', tag);
     extents.sort((a, b) => a.first.wallTime - b.first.wallTime);
-    return extents.length > 0 ? { tag, extents, count: extents.reduce((sum, { count }) => sum + count, 0) } : [];
+    return extents.length > 0 ? { tag, extents, count: totalCountOf(extents) } : [];
   });
 }
 

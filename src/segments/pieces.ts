@@ -70,6 +70,10 @@ export function isStored(entry: object): entry is StoredPiece {
   return 'blocks' in entry;
 }
 
+export function totalCountOf(entries: readonly { count: number }[]): number {
+  return entries.reduce((sum, { count }) => sum + count, 0);
+}
+
 export function pointAt({ step, wallTime, value }: ScalarColumns, index: number): Point {
   return { step: step[index], wallTime: wallTime[index], value: value[index] };
 }

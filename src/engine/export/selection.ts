@@ -7,7 +7,7 @@ import { attemptsOf } from '../../model/history';
 import { buildLine, inAttempt, type Line, type Piece, plainSeriesOf, sharesOf } from '../../model/line';
 import { compareNatural } from '../../model/natural-order';
 import { type EventFile, extentsOf, type Run, scalarPartsOf, tagsOf, wallTimesOf } from '../../model/run';
-import { isStored } from '../../segments/pieces';
+import { isStored, totalCountOf } from '../../segments/pieces';
 import type { Engine } from '../engine';
 import { inSlices } from '../slices';
 import { columnsFrom, pinHistory, pinTag } from '../storage/pin';
@@ -62,7 +62,7 @@ export async function* piecesOf(
     return yield* arrange(pointsOf(pinned, tag, latestOnly));
   }
   // By index, since the pieces may be written anew meanwhile. What is logged from now on is left out.
-  const count = plain.entries.reduce((sum, entry) => sum + entry.count, 0);
+  const count = totalCountOf(plain.entries);
   for (let done = 0; done < count;) {
     const columns = await columnsFrom(plain.file, plain.raw, done);
     if (!columns) throw new Error(`${plain.file.path} was replaced during the export. Export again.`);
@@ -73,7 +73,7 @@ export async function* piecesOf(
 
 /** About what `piecesOf` gives, without reading any. */
 export function pointCountOf(run: Run, tag: string): number {
-  return extentsOf(run, 'scalar', tag).reduce((sum, { count }) => sum + count, 0);
+  return totalCountOf(extentsOf(run, 'scalar', tag));
 }
 
 /** A final metric gets its prefix `hparams/` only after loading, so a pattern that asks for one must wait until then. */
