@@ -47,6 +47,14 @@ const zoom = v.object({ axis: xAxisSchema, range });
 
 const frame = v.object({ step: finite, nth: v.pipe(v.number(), v.integer(), v.minValue(0)) });
 
+/** A camera that has a sphere in view. Its angles are in radians: around the y axis, and above the horizon. */
+const orbit = v.object({
+  center: v.tuple([finite, finite, finite]),
+  radius: v.pipe(finite, v.gtValue(0)),
+  yaw: finite,
+  pitch: finite,
+});
+
 const panelSettings = v.partial(
   v.object({
     ...chartSettings.entries,
@@ -69,6 +77,8 @@ const panelSettings = v.partial(
     search: v.string(),
     /** What a text is compared with. */
     against: v.partial(v.object({ run: v.string(), frame })),
+    /** Its camera in 3D, if the user moved it. */
+    orbit,
   }),
 );
 
@@ -196,6 +206,7 @@ export type ComparisonChoice = v.InferOutput<typeof comparison>;
 export type Note = v.InferOutput<typeof note>;
 export type PinnedTable = v.InferOutput<typeof table>;
 export type Zoom = v.InferOutput<typeof zoom>;
+export type Orbit = v.InferOutput<typeof orbit>;
 export type Sort = v.InferOutput<typeof sort>;
 
 export const DEFAULT_VIEW: View = v.parse(viewSchema, {});
