@@ -5,7 +5,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { afterAll, afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { parseLogdirSpec } from '../../src/cli/serve';
+import { parseLogdirSpec } from '../../src/cli/tensorboard-flags';
 import { encodePath } from '../../src/sources/address';
 import { hostedSource } from '../../src/sources/hosts/hosted';
 import {

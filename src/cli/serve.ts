@@ -3,21 +3,32 @@ import { availableParallelism } from 'node:os';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { LoadFilter } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
-import { type NamedLogdir, startServer, USUAL_PORT } from '../runtime/server/start-server';
+import { locationOf, type NamedLogdir, startServer, USUAL_PORT } from '../runtime/server/start-server';
 import { decodePath, encodeSegment, hasScheme, parseUrl } from '../sources/address';
 import { addCacheOptions, cacheOf, type CacheOptions } from './cache';
 import { addFilterOptions, filterOf } from './filters';
 import { maxMemoryOption } from './load';
 import { pageDirectory } from './page-files';
+import {
+  addTensorBoardFlags,
+  inspectArgsOf,
+  parseLogdirSpec,
+  refuseList,
+  type TensorBoardOptions,
+  warnOfNeedlessFlags,
+} from './tensorboard-flags';
+import { announceToLauncher } from './tensorboard-info';
 
 /** The flags that TensorBoard has keep its spelling. */
-interface ServeOptions extends LoadFilter, CacheOptions {
+interface ServeOptions extends LoadFilter, CacheOptions, TensorBoardOptions {
   logdir?: string[];
   logdir_spec?: NamedLogdir[];
   port?: number | 'default';
   host: string;
   bind_all?: boolean;
   path_prefix?: string;
+  window_title?: string;
+  max_reload_threads?: number;
   reload_interval: number;
   allowHost?: string[];
   cors?: string[];
@@ -25,9 +36,6 @@ interface ServeOptions extends LoadFilter, CacheOptions {
   threads?: number;
   maxMemory?: number;
 }
-
-/** TensorBoard flags that job scripts often hold, and that have nothing to change here. */
-const NEEDLESS_FLAGS = ['load_fast', 'samples_per_plugin', 'reload_multifile'];
 
 /** A login node has many cores, and they are everyone's. */
 const USUAL_THREADS = 4;
@@ -56,6 +64,8 @@ export function addServeCommand(program: Command): void {
       parseSeconds,
       5,
     )
+    .option('--window_title <text>', 'the title of the browser’s tab')
+    .addOption(new Option('--max_reload_threads <count>').argParser(parseReloadThreads).hideHelp())
     .option('--token', 'require a token on loopback too, as on a machine that others log in to')
     .option(
       '--threads <count>',
@@ -65,26 +75,31 @@ export function addServeCommand(program: Command): void {
     .addOption(maxMemoryOption())
     .option('--allow-host <name>', "also answer to this host name, such as a proxy's", repeated(String))
     .option('--cors <origin>', 'let pages of this origin read the logs; * is any', repeated(parseOrigin));
-  for (const flag of NEEDLESS_FLAGS) command.addOption(new Option(`--${flag} [value]`).hideHelp());
-  addFilterOptions(addCacheOptions(command))
+  addFilterOptions(addCacheOptions(addTensorBoardFlags(command)))
     .addHelpText('after', EXAMPLES)
-    .action((logdirs: string[], options: ServeOptions) => {
+    .action(async (logdirs: string[], options: ServeOptions) => {
+      if (options.helpfull) return command.outputHelp();
+      if (options.version_tb) return console.log(program.version());
+      const given = [...logdirs, ...(options.logdir ?? [])];
+      if (options.inspect)
+        return void (await program.parseAsync(await inspectArgsOf(given, options), { from: 'user' }));
       // A mistyped command would otherwise be waited for as a logdir.
       if (program.args[0] !== 'serve' && logdirs.length > 1 && !hasScheme(logdirs[0]) && !existsSync(logdirs[0])) {
         throw new UserError(`${logdirs[0]} is neither a command nor a logdir. See "rankboard --help".`);
       }
-      return serve(logdirs, options);
+      return serve(given, options);
     });
 }
 
 async function serve(given: string[], options: ServeOptions): Promise<void> {
-  const unnamed = [...given, ...(options.logdir ?? [])].map((logdir) => ({ logdir }));
-  if (unnamed.some(({ logdir }) => logdir.trim() === '')) throw new UserError('LOGDIR is empty. Is a variable unset?');
+  if (given.some((logdir) => logdir.trim() === '')) throw new UserError('LOGDIR is empty. Is a variable unset?');
   if (options.host === '') throw new UserError('--host is empty. Give an address, or --bind_all.');
-  for (const flag of NEEDLESS_FLAGS)
-    if (flag in options) warn(`--${flag} is not needed: every point of every file is read.`);
-  const { url, close } = await startServer({
-    logdirs: [...unnamed, ...(options.logdir_spec ?? [])],
+  given.forEach(refuseList);
+  warnOfNeedlessFlags(options);
+  const logdirs = [...given.map((logdir) => ({ logdir })), ...(options.logdir_spec ?? [])];
+  const { url, port, close } = await startServer({
+    logdirs,
+    windowTitle: options.window_title,
     filter: filterOf(options),
     pageDirectory: pageDirectory(),
     host: options.bind_all ? undefined : options.host,
@@ -94,29 +109,19 @@ async function serve(given: string[], options: ServeOptions): Promise<void> {
     hostNames: options.allowHost ?? [],
     corsOrigins: options.cors ?? [],
     wantsToken: options.token ?? false,
-    threads: options.threads ?? Math.min(USUAL_THREADS, availableParallelism()),
+    threads: options.threads ?? options.max_reload_threads ?? Math.min(USUAL_THREADS, availableParallelism()),
     maxMemoryBytes: options.maxMemory,
     cache: cacheOf(options),
   });
   const stop = (): void => void close().then(() => process.exit());
   process.once('SIGINT', stop).once('SIGTERM', stop);
+  if (process.env.TENSORBOARD_BINARY) announceToLauncher(port, options.path_prefix ?? '', locationOf(logdirs));
   console.log(url);
   if (process.stderr.isTTY) warn('Open that URL in a browser. Press Ctrl+C to stop.');
 }
 
 function repeated(parse: (text: string) => string): (text: string, earlier?: string[]) => string[] {
   return (text, earlier = []) => [...earlier, parse(text)];
-}
-
-/** As in TensorBoard, a colon does not end a name if it belongs to a URL, a drive or a path. */
-export function parseLogdirSpec(spec: string): NamedLogdir[] {
-  const items = spec.split(',').filter((item) => item.trim() !== '');
-  if (items.length === 0) throw new InvalidArgumentError('Give it as name:path,name:path.');
-  return items.map((item) => {
-    const [, name, logdir] = /^(?![a-z]:\\|[/~]|\.\.?\/)([^:]+):(?!\/\/)(.*)$/is.exec(item) ?? [];
-    if (logdir === '') throw new InvalidArgumentError(`“${name}” has no path.`);
-    return name ? { name, logdir } : { logdir: item };
-  });
 }
 
 function parsePort(text: string): number | 'default' {
@@ -129,6 +134,12 @@ function parseThreads(text: string): number {
   if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_THREADS)
     throw new InvalidArgumentError(`Give a number from 1 to ${MAX_THREADS}.`);
   return Number(text);
+}
+
+/** TensorBoard takes any number as an upper bound. */
+function parseReloadThreads(text: string): number {
+  if (!/^-?\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number.');
+  return Math.max(1, Math.min(Number(text), availableParallelism(), MAX_THREADS));
 }
 
 function parseSeconds(text: string): number {

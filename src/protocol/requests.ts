@@ -141,3 +141,5 @@ export const ENGINE_FOLDER = 'engine';
 export const LOGS_FOLDER = 'logs';
 /** The `<meta>` by which a server tells the page that it runs an engine. */
 export const ENGINE_META = 'rankboard-engine';
+/** The name of the tag that holds `--window_title`, percent-encoded. */
+export const TITLE_META = 'rankboard-title';

@@ -131,3 +131,21 @@ test('past --max-memory the page names the limit, and a filter gets under it', a
   await expect(runList(page).getByRole('checkbox')).toHaveAccessibleName('small');
   await expect(page.getByRole('alert')).toHaveCount(0);
 });
+
+test('a bookmark of TensorBoard opens with its filter and smoothing, under the window’s title', async ({
+  page,
+  site,
+}) => {
+  const { origin } = new URL(await site.start(DEMO, '--window_title', 'Heat & <flow>'));
+  for (const bookmark of [
+    '/?tagFilter=Loss&smoothing=0.9#timeseries',
+    '/#scalars&tagFilter=Loss&regexInput=&_smoothingWeight=0.9',
+  ]) {
+    await page.goto('about:blank');
+    await visit(page, origin + bookmark);
+    await expect(page.getByLabel('Filter tags')).toHaveValue('Loss');
+    await expect(page.getByRole('slider', { name: 'Smoothing' })).toHaveValue('0.9');
+    await expect(page.getByRole('alert')).toHaveCount(0);
+    await expect(page).toHaveTitle(/Heat & <flow>$/);
+  }
+});

@@ -28,6 +28,10 @@ export class Follower {
     return !choices && !wasCancelled && syncedAtMs !== undefined;
   }
 
+  get sinceLookMs(): number {
+    return performance.now() - this.lookedAtMs;
+  }
+
   /** `isLive` is the user's choice; undefined leaves it to the logdir's age. */
   isFollowed(isLive: boolean | undefined): boolean {
     return this.canFollow && (isLive ?? (this.logdir.source.followsByDefault || this.isRecent));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import compression from '@polka/compression';
 import sirv from 'sirv';
 import type { EngineService } from '../../engine/service/service';
-import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION } from '../../protocol/requests';
+import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION, TITLE_META } from '../../protocol/requests';
 import { decodePath, parseUrl } from '../../sources/address';
 import { MANIFEST_NAME } from '../../sources/event-files';
 import { failureOf } from '../../sources/source';
@@ -12,8 +12,9 @@ import { type AccessRules, admit } from './access';
 import { createEngineRoutes } from './engine-routes';
 import { redirect, sendFile, sendText } from './replies';
 import type { ServedLogdir } from './served-logdir';
+import type { TensorBoardSite } from './tensorboard-routes';
 
-export interface Site extends AccessRules {
+export interface Site extends AccessRules, TensorBoardSite {
   pageDirectory: string;
   /** Empty, or with a first slash and no last one. */
   pathPrefix: string;
@@ -24,7 +25,7 @@ export interface Site extends AccessRules {
 }
 
 export function createRoutes(site: Site): RequestListener {
-  const sendPage = createPageRoutes(site.pageDirectory);
+  const sendPage = createPageRoutes(site.pageDirectory, site.windowTitle);
   const askEngine = createEngineRoutes(site.service, site.corsOrigins);
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -43,8 +44,15 @@ export function createRoutes(site: Site): RequestListener {
     if (parts.length === 0) return redirect(response, `./${prefix.at(-1)}/${url.search}`);
     if (isForEngine) return askEngine(request, response, parts[1], url.searchParams);
     const path = `/${parts.join('/')}`;
-    // Whoever comes through a tunnel types only the port, as for TensorBoard.
-    if (path === '/' && site.query !== '' && url.search === '') return redirect(response, `./?${site.query}`);
+    // Whoever comes through a tunnel types only the port, and a bookmark of TensorBoard names no logdir either.
+    if (path === '/' && !url.searchParams.has('logdir')) {
+      const lacking = site.query.split('&').filter((part) => part && !url.searchParams.has(part.split('=')[0]));
+      if (lacking.length > 0) return redirect(response, `./?${lacking.join('&')}${url.search.replace('?', '&')}`);
+    }
+    if (parts[0] === 'data') {
+      const { answerAsTensorBoard } = await import('./tensorboard-routes');
+      return answerAsTensorBoard(response, parts.slice(1).join('/'), url.searchParams, site);
+    }
 
     const [folder, key, ...segments] = parts.filter(Boolean).map(decodePath);
     const logdir = folder === LOGS_FOLDER ? site.logdirs.get(key) : undefined;
@@ -73,9 +81,10 @@ async function sendFromLogdir(
   return location ? sendFile(request, response, location) : sendText(response, 404, 'No such event file.');
 }
 
-/** The built page, compressed. Its HTML gains the tag that tells it of this server's engine. */
+/** The built page, compressed. Its HTML gains the tags that tell it of this server's engine, and of its title. */
 function createPageRoutes(
   directory: string,
+  windowTitle: string,
 ): (request: IncomingMessage, response: ServerResponse, path: string) => Promise<void> {
   // `dev` reads the folder on each request, so that a rebuilt page is served whole.
   const sendAsset = sirv(directory, {
@@ -86,15 +95,13 @@ function createPageRoutes(
       path.startsWith('/assets/') && response.setHeader('Cache-Control', 'private, max-age=31536000, immutable'),
   });
   const compress = compression({ level: 4 });
+  const tags =
+    `<meta name="${ENGINE_META}" content="${PROTOCOL_VERSION}" />` +
+    (windowTitle && `<meta name="${TITLE_META}" content="${encodeURIComponent(windowTitle)}" />`);
   return async (request, response, path) => {
     if (/^\/(index(\.html)?)?$/.test(path)) {
       const html = await readFile(join(directory, 'index.html'), 'utf8');
-      return sendText(
-        response,
-        200,
-        html.replace('</head>', `  <meta name="${ENGINE_META}" content="${PROTOCOL_VERSION}" />\n  </head>`).trimEnd(),
-        'text/html',
-      );
+      return sendText(response, 200, html.replace('</head>', () => `  ${tags}\n  </head>`).trimEnd(), 'text/html');
     }
     request.url = path;
     response.appendHeader('Vary', 'Accept-Encoding');

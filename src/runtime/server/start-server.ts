@@ -11,7 +11,7 @@ import { EngineService } from '../../engine/service/service';
 import type { LoadFilter } from '../../model/load-filter';
 import { LOGS_FOLDER } from '../../protocol/requests';
 import type { DiskCache } from '../../segments/disk-cache';
-import { encodeSegment, splitLogin } from '../../sources/address';
+import { encodeSegment, splitLogin, withoutSecrets } from '../../sources/address';
 import { hostedSource } from '../../sources/hosts/hosted';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
 import { localPath } from '../../sources/node-source';
@@ -35,6 +35,7 @@ export interface ServerPlan {
   host: string | undefined;
   port: number | undefined;
   pathPrefix: string;
+  windowTitle?: string;
   pollSeconds: number;
   hostNames: string[];
   corsOrigins: string[];
@@ -50,7 +51,7 @@ const EVERY_ADDRESS = ['0.0.0.0', '::'];
 const SAVE_CHECK_MS = 500;
 
 /** Gives the URL to open. `close` stops listening, and then writes what the cache still lacks. */
-export async function startServer(plan: ServerPlan): Promise<{ url: string; close(): Promise<void> }> {
+export async function startServer(plan: ServerPlan): Promise<{ url: string; port: number; close(): Promise<void> }> {
   const { pageDirectory, pathPrefix, corsOrigins, host } = plan;
   const logdirs = new Map<string, ServedLogdir>();
   const addresses = plan.logdirs.map((named) => mount(named, logdirs, plan));
@@ -73,8 +74,19 @@ export async function startServer(plan: ServerPlan): Promise<{ url: string; clos
     onNotice: warn,
     snapshotTemplate: () => readFile(path.join(pageDirectory, 'snapshot.html'), 'utf8'),
   });
+  const scope = {
+    logdirs: [...logdirs.keys()].map((key, place) => ({ key, place })),
+    filter: plan.filter,
+    ranksFromTags: false,
+    joinsResumed: true,
+  };
   const server = createServer(
-    createRoutes({ pageDirectory, pathPrefix, logdirs, service, query, hostNames, corsOrigins, token }),
+    createRoutes({
+      ...{ pageDirectory, pathPrefix, logdirs, service, query, hostNames, corsOrigins, token },
+      location: locationOf(plan.logdirs),
+      windowTitle: plan.windowTitle ?? '',
+      members: () => service.mounts.membersOf(scope, 'poll'),
+    }),
   );
   const { port } = await listen(server, address, plan.port);
   const saving = setInterval(() => void service.saveCacheIfQuiet(), SAVE_CHECK_MS).unref();
@@ -86,18 +98,15 @@ export async function startServer(plan: ServerPlan): Promise<{ url: string; clos
   }
   for (const [key, { mount }] of logdirs) service.mounts.add(key, mount);
   // Reading starts before the page asks, unless a hosted logdir among these means that the page will read for itself.
-  if (logdirs.size === addresses.length) {
-    const scope = {
-      logdirs: [...logdirs.keys()].map((key, place) => ({ key, place })),
-      filter: plan.filter,
-      ranksFromTags: false,
-      joinsResumed: true,
-    };
-    service.mounts.membersOf(scope, 'pin');
-  }
+  if (logdirs.size === addresses.length) service.mounts.membersOf(scope, 'pin');
   const search = [query, token && `token=${token}`].filter(Boolean).join('&');
   const authority = `${shownHost.includes(':') ? `[${shownHost}]` : shownHost}:${port}`;
-  return { close, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };
+  return { close, port, url: `http://${authority}${pathPrefix}/${search && '?'}${search}` };
+}
+
+/** The logdirs as `--logdir_spec` has them. */
+export function locationOf(logdirs: readonly NamedLogdir[]): string {
+  return logdirs.map(({ name, logdir }) => (name ? `${name}:` : '') + withoutSecrets(logdir)).join(',');
 }
 
 async function addressOf(host: string): Promise<string> {

@@ -9,6 +9,7 @@ import { rememberView, restoreLastView } from '../view/last-views';
 import { withIdsForNames, withOwnPlaces, withSharedPlaces } from '../view/run-references';
 import { DEFAULT_VIEW } from '../view/view';
 import type { ViewProblem } from '../view/view-format';
+import { viewOfBookmark } from './bookmark';
 import { decodeFragment, encodeFragment } from './link';
 
 const FILTER_PARAMETERS = { runs: 'runs', excludeRuns: 'exclude-runs', tags: 'tags', excludeTags: 'exclude-tags' };
@@ -87,7 +88,10 @@ function show(search: string, hash: string, localNames: string[]): void {
   last = { at: 0 };
   isReading = true;
   const parameters = new URLSearchParams(search);
-  const { view = DEFAULT_VIEW, problem } = decodeFragment(hash || (defaults.fragment ?? ''));
+  const bookmarked = viewOfBookmark(search, hash);
+  const { view = DEFAULT_VIEW, problem } = bookmarked
+    ? { view: bookmarked }
+    : decodeFragment(hash || (defaults.fragment ?? ''));
   if (problem) notify('warning', PROBLEM_WORDS[problem]);
   const named = parameters.getAll('logdir').filter(Boolean);
   const addresses = named.length === 0 && defaults.address ? [defaults.address] : named;

@@ -1,4 +1,5 @@
 import { useEffect } from 'react';
+import { TITLE_META } from '../../protocol/requests';
 import { useNews, watchForNews } from '../../store/news';
 import { selectLogdirNames, useStore } from '../../store/store';
 import plainIcon from '../icon.svg?raw';
@@ -11,7 +12,8 @@ export function useTabTitle(): void {
   const [names, unseen] = [useStore(selectLogdirNames), useNews((news) => news.unseen)];
   useEffect(watchForNews, []);
   useEffect(() => {
-    document.title = `${unseen > 0 ? `(${unseen}) ` : ''}${names} · Rankboard`;
+    const given = document.querySelector<HTMLMetaElement>(`meta[name="${TITLE_META}"]`)?.content;
+    document.title = (unseen > 0 ? `(${unseen}) ` : '') + (given ? decodeURIComponent(given) : `${names} · Rankboard`);
     return () => void (document.title = 'Rankboard');
   }, [names, unseen]);
   const hasNews = unseen > 0;
