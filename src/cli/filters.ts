@@ -3,6 +3,7 @@ import { gapsOfCopy } from '../model/gaps';
 import { fileTest, type LoadFilter, problemWithFilter } from '../model/load-filter';
 import { UserError, warn } from '../runtime/node/terminal';
 import { withoutSecrets } from '../sources/address';
+import { artifactsWhere, passedOn } from '../sources/artifacts/artifact';
 import type { ListerOptions } from '../sources/listing';
 import { nodeSource } from '../sources/node-source';
 import type { Listing } from '../sources/source';
@@ -36,21 +37,22 @@ export async function listFiles(
   const filter = filterOf(flags);
   const source = nodeSource(logdir, options);
   const listing = await source.list(new AbortController().signal);
-  const { files, companions, failures, settings, index } = listing;
+  const { files, failures, settings, index } = listing;
   for (const { path, failure } of failures) warn(`${path}: ${failure.cause} ${failure.cure}`);
-  if (files.length === 0) {
+  if (files.length + passedOn(listing.artifacts).length === 0) {
     throw new UserError(
       `${withoutSecrets(logdir)} holds no event files. Their names contain "tfevents": check the path.`,
     );
   }
   const isChosen = fileTest(filter, source.name, false);
   const chosen = files.filter(({ path }) => isChosen(path));
-  if (chosen.length === 0)
+  const artifacts = artifactsWhere(listing.artifacts, isChosen);
+  if (chosen.length + passedOn(artifacts).length === 0)
     throw new UserError('No run is left by --runs and --exclude-runs. "rankboard inspect" lists the runs.');
   return {
     name: source.name,
     files: chosen,
-    companions: companions.filter(({ path }) => isChosen(path)),
+    artifacts,
     failures,
     settings,
     index,

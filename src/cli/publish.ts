@@ -11,12 +11,13 @@ import { compareText } from '../model/natural-order';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
 import { DiskFolder } from '../segments/disk-folder';
 import { isInside } from '../sources/address';
-import { INDEX_FOLDER, SUMMARIES_NAME, MANIFEST_NAME } from '../sources/event-files';
+import { type Artifact, passedOn } from '../sources/artifacts/artifact';
+import { INDEX_FOLDER, SUMMARIES_NAME, MANIFEST_NAME, mayBeArtifact } from '../sources/event-files';
 import { manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { packSnapshot } from '../sources/local/pack-snapshot';
 import { leftOutOf } from '../sources/local/snapshot';
-import { whyNotALog, worthReporting } from '../sources/log-content';
+import { whyWithheld, worthReporting } from '../sources/log-content';
 import { type FileEntry, type Gaps, type Listing, SourceError } from '../sources/source';
 import { addRunFilterOptions, listFiles } from './filters';
 import { writeIndex } from './index-command';
@@ -81,13 +82,18 @@ async function unreadPathsOf(snapshot: string): Promise<string[]> {
   const leftOut = await openAsBlob(snapshot)
     .then(leftOutOf)
     .catch(() => undefined);
-  return leftOut?.files.filter(({ reason }) => reason !== 'not-a-log').map((file) => file.path) ?? [];
+  return (
+    leftOut?.files.filter(({ reason }) => reason !== 'not-a-log' && reason !== 'too-large').map((file) => file.path) ??
+    []
+  );
 }
 
 async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
   const gaps = (kept: string[], unread: string[]): Gaps => gapsOfCopy(logdir, { kept, unread });
-  const logdirs = [{ name: logdir.name, files: logdir.files, settings: logdir.settings, gaps }];
+  const logdirs = [
+    { name: logdir.name, files: logdir.files, artifacts: logdir.artifacts, settings: logdir.settings, gaps },
+  ];
   const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
   leftOut.forEach(warnOf);
   const bytes = await replaceWhole(out, chunks);
@@ -99,7 +105,10 @@ function warnOf({ path, failure }: Listing['failures'][number]): void {
   warn(`${path}: ${failure.cause} ${failure.cure}`);
 }
 
-const isUnread = ({ failure }: Listing['failures'][number]): boolean => failure.kind !== 'not-a-log';
+const isUnread = ({ failure }: Listing['failures'][number]): boolean =>
+  failure.kind !== 'not-a-log' && failure.kind !== 'limit';
+
+const isArtifact = (file: FileEntry): file is Artifact => 'role' in file;
 
 function failIfUnread(leftOut: Listing['failures']): void {
   const count = leftOut.filter(isUnread).length;
@@ -111,7 +120,9 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const earlier = [...(await publishedPaths(out)), ...(await unfinishedPaths(out))];
   const copiesOfLastTime = new Set(earlier.map((name) => path.join(logs, name)));
   // Where `out` lies inside the logdir, the listing holds those too.
-  const files = logdir.files.filter(({ location }) => location.kind !== 'disk' || !copiesOfLastTime.has(location.path));
+  const isOriginal = ({ location }: FileEntry): boolean =>
+    location.kind !== 'disk' || !copiesOfLastTime.has(location.path);
+  const files = [...logdir.files, ...passedOn(logdir.artifacts)].filter(isOriginal);
   if (files.length === 0 || files.some(({ location }) => location.kind === 'disk' && isWithin(logs, location.path))) {
     throw new UserError(`The logdir has files in ${logs}, where its copy would go. Give another --out.`);
   }
@@ -123,7 +134,15 @@ async function publishFolder(logdir: Logdir, page: string, out: string): Promise
   const leftOut: Listing['failures'] = [];
   await writeSite(out, { names, logs, paths }, async () => {
     const copied = await copyAll(files, logs, leftOut);
-    await finishFolder({ ...logdir, files: copied }, page, out, earlier, leftOut);
+    const undrawn = logdir.artifacts?.filter(({ role }) => role === 'undrawn') ?? [];
+    const artifacts = [...copied.filter(isArtifact), ...undrawn];
+    await finishFolder(
+      { ...logdir, files: copied.filter((file) => !isArtifact(file)), artifacts },
+      page,
+      out,
+      earlier,
+      leftOut,
+    );
     return leftOut.filter(isUnread).map((file) => file.path);
   });
   failIfUnread(leftOut);
@@ -149,7 +168,7 @@ async function copyAll(files: FileEntry[], logs: string, leftOut: Listing['failu
   return copied.sort((a, b) => compareText(a.path, b.path));
 }
 
-/** Writes all but the event files, which `logdir` lists as they were copied. */
+/** Writes all but the event files and the artifacts, which `logdir` lists as they were copied. */
 async function finishFolder(
   logdir: Logdir,
   page: string,
@@ -158,13 +177,20 @@ async function finishFolder(
   leftOut: Listing['failures'],
 ): Promise<void> {
   const [logs, copied] = [path.resolve(out, LOGS_FOLDER), logdir.files];
+  const artifacts = passedOn(logdir.artifacts);
   // A run that is now left out must not stay on the host.
-  const kept = new Set([...copied, ...leftOut.filter(isUnread)].map((file) => file.path));
+  const kept = new Set([...copied, ...artifacts, ...leftOut.filter(isUnread)].map((file) => file.path));
   for (const stale of earlier) if (!kept.has(stale)) await rm(path.join(logs, stale), { force: true });
   const oldIndex = new DiskFolder(path.join(logs, INDEX_FOLDER));
   await oldIndex.remove((await oldIndex.list()).map((file) => file.path));
   const paths = copied.map((file) => file.path);
-  const gaps = gapsOfCopy(logdir, { kept: paths, unread: leftOut.filter(isUnread).map((file) => file.path) });
+  const gaps = gapsOfCopy(logdir, {
+    kept: paths,
+    unread: leftOut
+      .filter(isUnread)
+      .map((file) => file.path)
+      .filter((name) => !mayBeArtifact(name)),
+  });
   // The logs are published without an index sooner than not at all, as when they are past a limit.
   const { index } = await writeIndex(logs, { name: logdir.name }, { paths: new Set(paths), gaps }).catch(
     (error: unknown) => {
@@ -191,15 +217,16 @@ async function finishFolder(
   // Jekyll would leave out names that start with an underscore or a dot.
   await replaceWhole(path.join(out, '.nojekyll'), '');
 
-  const bytes = copied.reduce((sum, { size = 0 }) => sum + size, 0);
+  const bytes = [...copied, ...artifacts].reduce((sum, { size = 0 }) => sum + size, 0);
+  const beside = artifacts.length > 0 ? `, with ${plural(artifacts.length, 'file')} of traces and embeddings` : '';
   warn(
-    `Wrote the page and ${plural(copied.length, 'event file')} (${formatBytes(bytes)}). Upload the folder to any static host.`,
+    `Wrote the page and ${plural(copied.length, 'event file')}${beside} (${formatBytes(bytes)}). Upload the folder to any static host.`,
   );
 }
 
-/** Throws a `SourceError` if the file cannot be read, or is no event log. */
+/** Throws a `SourceError` if the file cannot be read, or is not what its name says. */
 async function copy(file: FileEntry, logs: string): Promise<FileEntry> {
-  const refusal = await whyNotALog(openNodeBytes, file.location, NEVER);
+  const refusal = await whyWithheld(openNodeBytes, file, NEVER);
   if (refusal) throw new SourceError(refusal);
   // On Windows a backslash in a hosted name could climb out of the folder.
   const target = path.join(logs, path.sep === '/' ? file.path : file.path.replaceAll('\\', '_'));
@@ -209,11 +236,12 @@ async function copy(file: FileEntry, logs: string): Promise<FileEntry> {
   return { ...file, size: await replaceWhole(target, chunks()) };
 }
 
-/** The event files that an earlier `publish` put in the folder, which are the only ones that may be removed. */
+/** The files that an earlier `publish` put in the folder, which are the only ones that may be removed. */
 async function publishedPaths(out: string): Promise<string[]> {
   const read = (...names: string[]): Promise<string> => readFile(path.join(out, ...names), 'utf8').catch(() => '');
   if (!(await read('index.html')).includes(OPENING_TAG)) return [];
-  return (parseManifest(await read(LOGS_FOLDER, MANIFEST_NAME))?.files ?? []).map((file) => file.path).filter(isInside);
+  const { files = [], artifacts = [] } = parseManifest(await read(LOGS_FOLDER, MANIFEST_NAME)) ?? {};
+  return [...files, ...artifacts.filter(({ role }) => role !== 'undrawn')].map((file) => file.path).filter(isInside);
 }
 
 function isWithin(folder: string, file: string): boolean {

@@ -1,8 +1,11 @@
 import { buildRuns, type Job, type LogdirFiles } from '../model/build-runs';
-import { buildCatalog, type Catalog, type TagEntry } from '../model/catalog';
+import { type ArtifactEntry, buildCatalog, type Catalog, type TagEntry } from '../model/catalog';
 import { joinResumed } from '../model/joined-runs';
 import type { Run } from '../model/run';
-import type { Logdir } from './ingest/logdir';
+import { idAt } from '../model/run-id';
+import { stampOf } from '../sources/source';
+import type { OpenArtifact } from './artifact-bytes';
+import { type Logdir, sizeOf } from './ingest/logdir';
 
 export interface NamedLogdir {
   logdir: Logdir;
@@ -17,6 +20,8 @@ export class Dataset {
   readonly groups: Job[];
   /** The same logs with a run for each folder. */
   readonly apart: Dataset;
+  /** By id, those that a panel can draw. */
+  readonly artifacts: ReadonlyMap<string, OpenArtifact & { entry: ArtifactEntry }>;
   private readonly byId: Map<string, Run>;
   private builtJoined: Dataset | undefined;
   private builtCatalog: Catalog | undefined;
@@ -32,12 +37,14 @@ export class Dataset {
       ? joinResumed(apart.runs, apart.groups, apart.catalog.resumes)
       : buildRuns(filesOf(logdirs), { ranksFromTags }));
     this.byId = new Map(this.runs.map((run) => [run.id, run]));
+    this.artifacts = apart?.artifacts ?? new Map(logdirs.flatMap(artifactsOf).map((each) => [each.entry.id, each]));
   }
 
   get catalog(): Catalog {
     const descriptions = (): Map<string, string> =>
       new Map(this.logdirs.flatMap(({ logdir }) => [...logdir.descriptions]));
-    return (this.builtCatalog ??= buildCatalog(this.runs, this.groups, descriptions()));
+    const artifacts = (): ArtifactEntry[] => [...this.artifacts.values()].map(({ entry }) => entry);
+    return (this.builtCatalog ??= buildCatalog(this.runs, this.groups, descriptions(), artifacts()));
   }
 
   /** The same logs, where a run that was resumed into new folders is one. */
@@ -56,6 +63,15 @@ export class Dataset {
   runsWith(ids: readonly string[]): Run[] {
     return ids.map((id) => this.byId.get(id)).filter((run) => run !== undefined);
   }
+}
+
+function artifactsOf({ logdir, name, place }: NamedLogdir): (OpenArtifact & { entry: ArtifactEntry })[] {
+  const drawn = logdir.listing.artifacts?.filter(({ role }) => role !== 'undrawn') ?? [];
+  return drawn.map((artifact) => {
+    const { path, role, embeddings, checkpoint, problem } = artifact;
+    const facts = { id: idAt(place, path), logdir: name, bytes: sizeOf(artifact), stamp: stampOf(artifact) };
+    return { artifact, logdir, entry: { ...facts, path, role, embeddings, checkpoint, problem } };
+  });
 }
 
 function filesOf(logdirs: readonly NamedLogdir[]): LogdirFiles[] {

@@ -2,7 +2,9 @@ import { formatBytes } from '../format/bytes';
 import { isDamage } from '../format/records/problems';
 import { compareNatural } from '../model/natural-order';
 import type { FileRow, LogdirStatus } from '../protocol/changes';
-import type { Failure, Listing } from '../sources/source';
+import { type Artifact, filesOfEmbedding } from '../sources/artifacts/artifact';
+import { isProjectorConfig } from '../sources/event-files';
+import type { Failure } from '../sources/source';
 import type { Load } from './engine';
 import type { LogFile } from './ingest/log-file';
 import { type Logdir, sizeOf } from './ingest/logdir';
@@ -42,7 +44,7 @@ export function statusOf({ logdir, follower }: Load, key: string, name: string, 
     canFollow: follower.canFollow,
     isFollowing: follower.isFollowed(isLive),
     files: logdir.files.size,
-    companions: listing.companions.length,
+    artifacts: listing.artifacts?.length ?? 0,
   };
 }
 
@@ -52,7 +54,7 @@ function bytesIn(file: LogFile): number {
 
 function emptinessOf(logdir: Logdir): Failure | undefined {
   const { name, files, listedPaths, listing, choices, syncedAtMs } = logdir;
-  if (files.size > 0 || choices || syncedAtMs === undefined || listing.companions.length > 0) return undefined;
+  if (files.size > 0 || choices || syncedAtMs === undefined || listing.artifacts?.length) return undefined;
   if (listing.failures.length > 0) return listing.failures[0].failure;
   const kind = 'no-event-files';
   if (listedPaths.length > 0) {
@@ -71,12 +73,6 @@ function emptinessOf(logdir: Logdir): Failure | undefined {
 
 export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: string): FileRow[] {
   const blank = { logdir: name, logdirKey, bytes: 0, records: 0, problems: [], present: [] };
-  const companion = ({ path, what }: Listing['companions'][number]): FileRow => ({
-    ...blank,
-    path,
-    state: 'read',
-    present: [what],
-  });
   return [
     ...[...files.values()].map((file): FileRow => {
       const { path, state, problems, failure, contents } = file;
@@ -85,8 +81,22 @@ export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: 
       return { ...blank, path, state, problems, failure, bytes: bytesIn(file), records: contents.records, present };
     }),
     ...listing.failures.map(({ path, failure }): FileRow => ({ ...blank, path, state: 'failed', failure })),
-    ...listing.companions.map(companion),
+    ...(listing.artifacts ?? []).map((artifact) => ({ ...blank, ...rowOf(artifact) })),
   ].sort((a, b) => compareNatural(a.path, b.path));
+}
+
+const HOLDINGS = {
+  trace: 'A profiler’s trace, read when it is shown.',
+  projector: 'It lists embeddings.',
+  projected: 'Part of an embedding, read when that is shown.',
+};
+
+function rowOf(artifact: Artifact): Pick<FileRow, 'path' | 'bytes' | 'state' | 'present' | 'notes'> {
+  const { path, role, problem, embeddings = [] } = artifact;
+  const row = { path, bytes: sizeOf(artifact), state: 'listed' } as const;
+  if (role === 'undrawn') return { ...row, present: [isProjectorConfig(path) ? 'embeddings' : 'profile'] };
+  const lacks = embeddings.flatMap(filesOfEmbedding).flatMap((file) => file.problem ?? []);
+  return { ...row, present: [], notes: [problem ?? HOLDINGS[role], ...lacks.slice(0, 1)] };
 }
 
 function sizeLimitFailure(name: string, limit: string): Failure {

@@ -11,6 +11,7 @@ export const LIMITS = {
   archiveGrowth: 200,
   archiveGrowthFreeBytes: 256 * MIB,
   summariesBytes: 512 * MIB,
+  projectorConfigBytes: 4e6,
   snapshotBytes: 250e6,
   listingRequests: 20_000,
   parallelListingRequests: 8,

@@ -1,4 +1,5 @@
 import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import type { Artifact } from '../sources/artifacts/artifact';
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
 import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
@@ -50,6 +51,16 @@ export interface TagEntry {
   keyPlace?: number;
 }
 
+export interface ArtifactEntry extends Pick<Artifact, 'path' | 'role' | 'embeddings' | 'checkpoint' | 'problem'> {
+  /** Its logdir's place and its path, as a run's id has them. */
+  id: string;
+  logdir: string;
+  /** 0 if it is not known. */
+  bytes: number;
+  /** Changes when the file does. */
+  stamp: string;
+}
+
 /** What is open, without any points: all that the page's thread knows. */
 export interface Catalog {
   /** In natural order, as are the tags. */
@@ -63,6 +74,8 @@ export interface Catalog {
   layout: LayoutCategory[];
   /** Whether the tags name ranks, so that the user can be offered to split by them. */
   tagsHoldRanks: boolean;
+  /** Those that a panel can draw. */
+  artifacts: ArtifactEntry[];
 }
 
 /** A run's name without its logdir's, so that a pattern goes on matching when a second logdir opens. */
@@ -82,9 +95,15 @@ export const EMPTY_CATALOG: Catalog = {
   runSets: [],
   layout: [],
   tagsHoldRanks: false,
+  artifacts: [],
 };
 
-export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: ReadonlyMap<string, string>): Catalog {
+export function buildCatalog(
+  runs: readonly Run[],
+  groups: Job[],
+  descriptions: ReadonlyMap<string, string>,
+  artifacts: ArtifactEntry[] = [],
+): Catalog {
   const mainTags = new Map<string, string>();
   for (const { rawTags, mainTag } of runs.flatMap((run) => run.parts)) {
     if (mainTag !== undefined) for (const tag of rawTags?.keys() ?? []) mainTags.set(tag, mainTag);
@@ -131,6 +150,7 @@ export function buildCatalog(runs: readonly Run[], groups: Job[], descriptions: 
     runSets: runSets.all,
     layout: written.length > 0 ? mergeLayouts(written) : builtInLayout(hasScalar),
     tagsHoldRanks: tagsHoldRanks(tags.map((tag) => tag.name)),
+    artifacts,
   };
 }
 

@@ -17,8 +17,8 @@ export interface LogdirStatus {
   isFollowing: boolean;
   syncedAtMs?: number;
   files: number;
-  /** Files of profiles and embeddings, which are listed but not read. */
-  companions: number;
+  /** Files of profiles and embeddings, which a load lists and does not read. */
+  artifacts: number;
   filesDone: number;
   /** Files with damage, files that could not be read, and parts that could not be listed. */
   troubledFiles: number;
@@ -41,11 +41,13 @@ export interface FileRow {
   path: string;
   bytes: number;
   records: number;
-  state: 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
+  state: 'reading' | 'read' | 'cancelled' | 'failed' | 'gone' | 'listed';
   problems: ReadProblem[];
   failure?: Failure;
   /** Data that is there but is not drawn, by plugin name. */
   present: string[];
+  /** Sentences on an artifact. */
+  notes?: string[];
 }
 
 export interface RunFinding extends Finding {

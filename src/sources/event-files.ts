@@ -35,11 +35,27 @@ export function withoutArchiveEnding(path: string): string {
   return path.replace(ARCHIVE_ENDING, '');
 }
 
-/** The kind of data that a file shows to exist, where it is a kind that is not drawn. */
-export function companionKind(path: string): 'profile' | 'embeddings' | undefined {
-  if (isFinderLitter(path)) return undefined;
-  if (baseName(path) === 'projector_config.pbtxt') return 'embeddings';
-  return /\.(profile-empty|xplane\.pb|pt\.trace\.json(\.gz)?)$/.test(path) ? 'profile' : undefined;
+export function isProjectorConfig(path: string): boolean {
+  return baseName(path) === 'projector_config.pbtxt' && !isFinderLitter(path);
+}
+
+/** As PyTorch's handler for TensorBoard names them. */
+export function isNamedAsTrace(path: string): boolean {
+  return /\.pt\.trace\.json(\.gz)?$/.test(path) && !isFinderLitter(path);
+}
+
+/** TensorFlow's and JAX's own profiles. */
+export function isUndrawnProfile(path: string): boolean {
+  return /\.xplane\.pb$|(^|\/)plugins\/profile\//.test(path) && !isNamedAsTrace(path) && !isFinderLitter(path);
+}
+
+/** `export_chrome_trace` takes any name, so only their content shows which of these are traces. */
+export function mayBeTrace(path: string): boolean {
+  return /\.json(\.gz)?$/i.test(path) && /trace|prof|kineto|rank[-_]?\d[^/]*$/i.test(path) && !isFinderLitter(path);
+}
+
+export function mayBeArtifact(path: string): boolean {
+  return mayBeTrace(path) || isProjectorConfig(path) || isUndrawnProfile(path);
 }
 
 /** No name in an index has `tfevents`, so TensorBoard passes it by. */
@@ -64,7 +80,7 @@ export function isSettingsFile(path: string): boolean {
 
 export function isWorthListing(path: string): boolean {
   if (baseName(path) === MANIFEST_NAME || isSettingsFile(path)) return true;
-  return isEventFile(path) || isArchive(path) || companionKind(path) !== undefined || isIndexFile(path);
+  return isEventFile(path) || isArchive(path) || mayBeArtifact(path) || isIndexFile(path);
 }
 
 /** Enough of a file's start for each of the tests below. */

@@ -1,16 +1,19 @@
 import { LIMITS } from '../format/limits';
 import { OpenedArchives } from './archives/opened-archives';
+import type { Artifact, ArtifactRole, LookUp } from './artifacts/artifact';
+import type { ArtifactFinder } from './artifacts/artifact-finder';
 import {
   baseName,
-  companionKind,
   isArchive,
   isEventFile,
   isFinderLitter,
   isGzippedEventFile,
   isIndexFile,
+  isNamedAsTrace,
   isSettingsFile,
   INDEX_FOLDER,
   looksPacked,
+  mayBeArtifact,
   SNIFF_BYTES,
   startsWithRecord,
 } from './event-files';
@@ -33,6 +36,10 @@ import {
 export interface FoundFile extends FileEntry {
   /** The source vouches for it, whatever its name. */
   isEventFile?: boolean;
+  /** Likewise. */
+  role?: ArtifactRole;
+  /** It is named, and need not be there. */
+  mayBeAbsent?: boolean;
 }
 
 /** What a source holds before its archives are opened. */
@@ -41,6 +48,7 @@ export interface Found extends Gaps {
   failures: Listing['failures'];
   /** Settings that come without their files, as from a manifest. */
   settings?: Listing['settings'];
+  lookUp?: LookUp;
   /** The user named these files one by one, so they count by their content as well as by their names. */
   arePicked?: boolean;
 }
@@ -50,7 +58,7 @@ export interface ListerOptions {
   leavesPacked?: 'gzip' | 'all';
 }
 
-type Role = 'events' | 'archive' | 'other';
+type Role = 'events' | 'archive' | 'trace' | 'other';
 
 /** Applies the rules that all sources share to the files that one of them finds. */
 export class Lister {
@@ -59,6 +67,7 @@ export class Lister {
   private readonly archives: OpenedArchives;
   private readonly noted: NotedGaps;
   private readonly settings: SettingsReader;
+  private finder: ArtifactFinder | undefined;
 
   constructor(
     private readonly open: OpenBytes,
@@ -81,17 +90,17 @@ export class Lister {
   /** The watcher hears of the plain files before any archive is opened, and of an archive's files once it is. */
   async list(found: Found, signal: AbortSignal, watcher?: ListingWatcher): Promise<Listing> {
     const isAlone = found.arePicked === true && found.files.length === 1;
-    const listing: Listing = { files: [], companions: [], failures: [...found.failures] };
+    const listing: Listing = { files: [], failures: [...found.failures] };
     const archives: FileEntry[] = [];
-    let settingsFiles = found.files.filter(({ path }) => isSettingsFile(path)).map(normalized);
+    let others: FoundFile[] = [];
     for (const given of found.files) {
       const file = normalized(given);
-      const what = companionKind(file.path);
-      if (what) listing.companions.push({ path: file.path, what });
       try {
         const role = this.roleByName(given) ?? (found.arePicked ? await this.roleByContent(file, signal) : 'other');
         if (role === 'events') listing.files.push(this.asEventFile(file));
         if (role === 'archive') archives.push(file);
+        if (role === 'trace') others.push({ ...file, role });
+        if (role === 'other') others.push(file);
       } catch (error) {
         signal.throwIfAborted();
         listing.failures.push({ path: file.path, failure: failureOf(error) });
@@ -108,18 +117,18 @@ export class Lister {
       isAlone,
       areBesideLogs: plainSizes.size > 0,
       onUnpacked: (bytes) => watcher?.onUnpacked(bytes),
-      onOpened: ({ name, files, companions, failures, settingsFiles: packed = [] }) => {
+      onOpened: ({ name, files, failures, others: packed }) => {
         if (isAlone) this.name = name;
         // An archive that was unpacked where it lies adds only the files of which it has more.
         const added = files.filter((file) => (file.size ?? Infinity) > (plainSizes.get(file.path) ?? -1));
         listing.files = listing.files.concat(added);
-        listing.companions = listing.companions.concat(companions);
         listing.failures = listing.failures.concat(failures);
-        settingsFiles = packed.concat(settingsFiles);
+        others = [...packed, ...others];
         tell(watcher, added);
       },
     });
-    if (isAlone && listing.files.length === 0 && listing.failures.length > 0) {
+    const artifacts = await this.artifactsAmong(others, found.lookUp, signal);
+    if (isAlone && listing.files.length + artifacts.length === 0 && listing.failures.length > 0) {
       throw new SourceError(listing.failures[0].failure);
     }
     // A lone archive's failure names no folder of the logdir, since it is all of them.
@@ -127,22 +136,43 @@ export class Lister {
     const noted = await this.noted.among(found.files, signal);
     const gaps = joinGaps(found, { cutShort: isCut ? [''] : [] }, ...noted);
     const paths = listing.files.map(({ path }) => path);
+    const settingsFiles = others.filter(({ path }) => isSettingsFile(path));
     const read = await this.settings.readAll(settingsBeside(settingsFiles, paths) ?? [], signal);
     // A file counts over what a manifest remembers of it.
     const all = [...[found, ...noted].flatMap(({ settings = [] }) => settings), ...read];
     const settings = settingsBeside(inOrder([...new Map(all.map((each) => [each.path, each])).values()]), paths);
-    return { ...tidy(listing), ...gaps, ...(settings && { settings }), ...(index.length > 0 && { index }) };
+    return {
+      ...tidy(listing),
+      ...gaps,
+      ...(settings && { settings }),
+      ...(artifacts.length > 0 && { artifacts }),
+      ...(index.length > 0 && { index }),
+    };
   }
 
-  private roleByName({ path, isEventFile: isVouchedFor }: FoundFile): Role | undefined {
+  private async artifactsAmong(
+    files: FoundFile[],
+    lookUp: LookUp | undefined,
+    signal: AbortSignal,
+  ): Promise<Artifact[]> {
+    if (!files.some(({ path, role }) => role ?? mayBeArtifact(path))) return [];
+    this.finder ??= new (await import('./artifacts/artifact-finder')).ArtifactFinder(this.open);
+    return inOrder(await this.finder.among(files, lookUp, signal));
+  }
+
+  private roleByName({ path, isEventFile: isVouchedFor, role }: FoundFile): Role | undefined {
+    if (role || isNamedAsTrace(path)) return 'other';
     if (isArchive(path)) return isGzippedEventFile(path) || this.options.leavesPacked === 'all' ? 'events' : 'archive';
     if (isEventFile(path) || isVouchedFor) return 'events';
     return isFinderLitter(path) ? 'other' : undefined;
   }
 
-  private async roleByContent({ location }: FileEntry, signal: AbortSignal): Promise<Role> {
-    const head = await readRange(this.open, location, { start: 0, end: SNIFF_BYTES }, signal);
-    return startsWithRecord(head) ? 'events' : looksPacked(head) ? 'archive' : 'other';
+  private async roleByContent(file: FileEntry, signal: AbortSignal): Promise<Role> {
+    const head = await readRange(this.open, file.location, { start: 0, end: SNIFF_BYTES }, signal);
+    if (startsWithRecord(head)) return 'events';
+    const { whyNotATrace } = await import('./artifacts/trace-content');
+    if (!(await whyNotATrace(this.open, file, signal))) return 'trace';
+    return looksPacked(head) ? 'archive' : 'other';
   }
 
   /** A gzipped event file is unpacked by whoever reads it, so its size is not known before. */
@@ -167,7 +197,7 @@ function tell(watcher: ListingWatcher | undefined, files: FileEntry[]): void {
 }
 
 /** One entry a path, in a fixed order and within the limits. */
-function tidy({ files, companions, failures }: Listing): Listing {
+function tidy({ files, failures }: Listing): Listing {
   const byPath = new Map<string, FileEntry>();
   for (const file of files) {
     const twin = byPath.get(file.path);
@@ -175,7 +205,7 @@ function tidy({ files, companions, failures }: Listing): Listing {
     else if (!twin || (file.size ?? 0) > (twin.size ?? 0)) byPath.set(file.path, file);
   }
   checkFileCount(byPath.size);
-  return { files: inOrder([...byPath.values()]), companions: inOrder(companions), failures: inOrder(failures) };
+  return { files: inOrder([...byPath.values()]), failures: inOrder(failures) };
 }
 
 function inOrder<Item extends { path: string }>(items: Item[]): Item[] {

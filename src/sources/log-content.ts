@@ -1,7 +1,9 @@
 import { copyOf, joinBytes, textOf } from '../format/bytes';
 import { describeProblem, diagnoseHead, HEAD_BYTES } from '../format/records/problems';
 import { HEADER_BYTES, RecordScanner, type RecordSink } from '../format/records/records';
-import { isGzip, looksPacked, startsWithRecord } from './event-files';
+import type { ArtifactRole } from './artifacts/artifact';
+import { whyNotATrace } from './artifacts/trace-content';
+import { isGzip, isNamedAsTrace, looksPacked, startsWithRecord } from './event-files';
 import { openGzipped } from './open-bytes';
 import { type ByteRange, type Failure, type Listing, type Location, type OpenBytes, SourceError } from './source';
 
@@ -36,9 +38,19 @@ export async function whyNotALog(open: OpenBytes, given: Location, signal: Abort
   return { kind: 'not-a-log', cause: 'Its content is not that of an event log, so it is not passed on.', cure };
 }
 
+/** The same for an event file or an artifact. A config was judged when it was read, and vouches for what it names. */
+export async function whyWithheld(
+  open: OpenBytes,
+  file: { path: string; location: Location; role?: ArtifactRole },
+  signal: AbortSignal,
+): Promise<Failure | undefined> {
+  if (file.role === 'trace') return whyNotATrace(open, file, signal);
+  return file.role ? undefined : whyNotALog(open, file.location, signal);
+}
+
 /** Of files that are held back, those that a reader would miss: named as writers name logs, and not `read_tfevents.py`. */
 export function worthReporting(withheld: Listing['failures']): Listing['failures'] {
-  return withheld.filter(({ path }) => /tfevents\.\d[^/]*$/.test(path));
+  return withheld.filter(({ path }) => /tfevents\.\d[^/]*$/.test(path) || isNamedAsTrace(path));
 }
 
 /** Ends with null where a gzipped file breaks off. */

@@ -1,13 +1,15 @@
 import type { SettingValues } from '../format/decode/settings';
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
+import type { Artifact } from './artifacts/artifact';
 
 // What every source gives: a listing of files, a way to their bytes, and failures in words.
 
 /** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
 export type Location =
   | { kind: 'blob'; blob: Blob }
-  | { kind: 'disk'; path: string }
+  /** A path that `isReal` is not opened once a link has become part of it. */
+  | { kind: 'disk'; path: string; isReal?: boolean }
   | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice }
   | GzipLocation;
 
@@ -78,8 +80,8 @@ export interface SettingsFile {
 export interface Listing extends Gaps {
   /** Event files only, with archives opened. */
   files: FileEntry[];
-  /** Files that show data which is not drawn: profiles and embeddings. */
-  companions: { path: string; what: 'profile' | 'embeddings' }[];
+  /** In order of path. */
+  artifacts?: Artifact[];
   /** Parts that could not be listed, such as one bad archive among sound files. */
   failures: { path: string; failure: Failure }[];
   /** Those that lie beside event files, in order of path. */

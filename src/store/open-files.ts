@@ -1,6 +1,6 @@
 import { equalBytes } from '../format/bytes';
 import { rankOfFile } from '../model/file-names';
-import { isArchive, isEventFile } from '../sources/event-files';
+import { isArchive, isEventFile, isWorthListing } from '../sources/event-files';
 import type { Drop, DroppedFile } from '../sources/local/dropped';
 import type { GivenFiles, LooseFile } from '../sources/local/read-drop';
 import { drops } from './engines';
@@ -46,7 +46,7 @@ async function openFolder(folder: Drop): Promise<void> {
 
 /** A running job may have added files since, and an old `File` that can no longer be read has been written to. */
 async function holdSameFiles(open: Drop, again: Drop): Promise<boolean> {
-  const known = await open.list();
+  const known = (await open.list()).filter(({ path }) => isWorthListing(path));
   const files = new Map((await again.list()).map(({ path, file }) => [path, file]));
   if (!known.every(({ path }) => files.has(path)) || (known.length === 0 && files.size > 0)) return false;
   const hasChanged = (file: File): Promise<boolean> =>

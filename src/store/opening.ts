@@ -158,6 +158,6 @@ export function closeFailed(): void {
     const status = logdirs.find(({ key }) => key === entry.key);
     if (!status && outage?.logdirs?.every(({ key }) => key !== entry.key)) close(entry);
     const isWaiting = status?.isLoading || status?.isFollowing || status?.choices;
-    if (status && !isWaiting && status.files + status.companions === 0) close(entry);
+    if (status && !isWaiting && status.files + status.artifacts === 0) close(entry);
   }
 }

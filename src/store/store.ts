@@ -96,7 +96,7 @@ export function selectIsServed({ opened }: Pick<State, 'opened'>): boolean {
 }
 
 export function selectHasFiles({ logdirs }: State): boolean {
-  return logdirs.some(({ files, companions }) => files + companions > 0);
+  return logdirs.some(({ files, artifacts }) => files + artifacts > 0);
 }
 
 /** The open logdirs in the order that a link has them: those with an address first. */

@@ -1,12 +1,14 @@
+import { directoryOf } from '../../model/file-names';
 import { gapsOfCopy } from '../../model/gaps';
 import type { ArgsOf } from '../../protocol/requests';
+import { artifactsWhere } from '../../sources/artifacts/artifact';
 import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
 import type { Failure, OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
 
 const GONE: Failure = { kind: 'not-found', cause: 'The file is no longer there.', cure: 'Tick other runs.' };
 
-/** The one-file page, with the event files of some runs. */
+/** The one-file page, with the event files of some runs, and the artifacts but those in other runs' folders. */
 export async function* exportSnapshot(
   dataset: Dataset,
   { runs, places, view }: ArgsOf<'snapshot'>,
@@ -20,8 +22,16 @@ export async function* exportSnapshot(
     .map(({ name, logdir: { files, source, listing, listedPaths } }): SnapshotLogdir => {
       const own = [...files.values()].filter(({ id }) => wanted.has(id));
       const there = own.filter(({ state }) => state !== 'gone');
+      const [withLogs, kept] = [listedPaths, own.map(({ path }) => path)].map(
+        (paths) => new Set(paths.map(directoryOf)),
+      );
+      const isWanted = (path: string): boolean => {
+        const folder = directoryOf(path);
+        return withLogs.has(folder) ? kept.has(folder) : folder === '' || isWanted(folder);
+      };
       return {
         name,
+        artifacts: artifactsWhere(listing.artifacts, isWanted),
         // A listing may give no sizes, and the snapshot's is judged before it is packed.
         files: there.map(({ entry, bytesRead }) =>
           entry.location.kind === 'gzip' ? entry : { ...entry, sizeHint: bytesRead },

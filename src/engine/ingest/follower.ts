@@ -44,7 +44,8 @@ export class Follower {
     const files = [...this.logdir.files.values()];
     const logged = files.map(({ contents }) => 1000 * contents.lastWallTime).filter(Number.isFinite);
     // A copy has new file times, so they count only where nothing has been logged yet.
-    const writtenMs = logged.length > 0 ? logged : files.map(({ entry }) => entry.modifiedMs ?? 0);
+    const entries = [...files.map(({ entry }) => entry), ...(this.logdir.listing.artifacts ?? [])];
+    const writtenMs = logged.length > 0 ? logged : entries.map(({ modifiedMs = 0 }) => modifiedMs);
     this.isRecent = writtenMs.some((ms) => Date.now() - ms < RECENT_MS);
     this.idlePolls = 0;
     this.readUpToMs = this.lookedAtMs = performance.now();

@@ -7,6 +7,7 @@ import { haveSeveralWriters } from '../../model/shared-folder';
 import { refuse } from '../../protocol/requests';
 import type { Segment, StoredPiece } from '../../segments/pieces';
 import type { SegmentReader } from '../../segments/segment-reader';
+import { artifactsWhere } from '../../sources/artifacts/artifact';
 import { withoutArchiveEnding } from '../../sources/event-files';
 import { isRankOnlyByTime, spellsRank } from '../../sources/rank-names';
 import {
@@ -17,6 +18,7 @@ import {
   type ListingWatcher,
   type OpenBytes,
   type Source,
+  stampOf,
 } from '../../sources/source';
 import { unlessAborted } from '../slices';
 import { type Match, Shelf, type Storage } from '../storage/shelf';
@@ -89,7 +91,7 @@ export class Logdir {
   name = '';
   /** The files' contents, and what was unpacked from archives. */
   heldBytes = 0;
-  listing: Omit<Listing, 'files'> = { companions: [], failures: [] };
+  listing: Omit<Listing, 'files'> = { failures: [] };
   /** Event files that the listing had, before any filter. */
   listedPaths: string[] = [];
   /** Why the last sync could not list, or had to stop. */
@@ -306,9 +308,10 @@ export class Logdir {
   private takeListing({ files, ...listing }: Listing, pass: Pass): void {
     pass.context.signal.throwIfAborted();
     this.settleName();
-    const hasNewSettings = JSON.stringify(listing.settings) !== JSON.stringify(this.listing.settings);
+    listing.artifacts &&= artifactsWhere(listing.artifacts, this.filterTest());
+    const hasChangedBeside = stampBeside(listing) !== stampBeside(this.listing);
     [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
-    if (hasNewSettings) this.changed('shape');
+    if (hasChangedBeside) this.changed('shape');
     const listed = new Set(this.listedPaths);
     // A server names its logdir as the part that failed, when it can list nothing of it.
     const hasFailedWhole = files.length === 0 && listing.failures.length > 0;
@@ -324,7 +327,7 @@ export class Logdir {
 
   /** The logdir does not exist, yet or any more. That is an answer, so following goes on. */
   private takeAbsence(): void {
-    [this.listing, this.listedPaths] = [{ companions: [], failures: [] }, []];
+    [this.listing, this.listedPaths] = [{ failures: [] }, []];
     this.markGone(() => true);
     if (this.source.mayAppear) this.syncedAtMs = Date.now();
   }
@@ -338,9 +341,13 @@ export class Logdir {
     return entries.filter(({ path }) => isWanted(path)).sort((a, b) => compareNatural(a.path, b.path));
   }
 
+  private filterTest(): (path: string) => boolean {
+    return fileTest(this.options.filter ?? {}, this.name, this.options.isOneOfSeveral ?? false);
+  }
+
   private pathTest(): (path: string) => boolean {
-    const { filter = {}, chosen } = this.options;
-    const passes = fileTest(filter, this.name, this.options.isOneOfSeveral ?? false);
+    const { chosen } = this.options;
+    const passes = this.filterTest();
     const chosenDirs = Array.isArray(chosen) ? new Set(chosen) : undefined;
     return (path) => passes(path) && (chosenDirs?.has(directoryOf(path)) ?? true);
   }
@@ -441,6 +448,11 @@ export class Logdir {
     this.heldBytes += addedBytes ?? 0;
     this.owner.onChange(change, addedBytes);
   }
+}
+
+/** Changes with what lies beside the event files. */
+function stampBeside({ settings, artifacts }: Omit<Listing, 'files'>): string {
+  return JSON.stringify([settings, artifacts?.map((each) => [each.path, each.role, stampOf(each), each.embeddings])]);
 }
 
 /** `part` is a file, a folder, or an archive that stands for a folder. */

@@ -44,7 +44,7 @@ export class MemoryLogdir implements Source {
       const [version, identity] = [this.labelIn(this.versions, bytes), this.labelIn(this.identities, bytes)];
       return { path, location, size: bytes.length, version, identity };
     });
-    return { files, companions: [], failures: [] };
+    return { files, failures: [] };
   }
 
   async *read(path: string, start: number, end?: number): AsyncGenerator<Uint8Array> {

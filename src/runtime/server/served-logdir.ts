@@ -2,11 +2,12 @@ import pLimit from 'p-limit';
 import type { Mount } from '../../engine/service/mounts';
 import type { Storage } from '../../engine/storage/shelf';
 import { startsAsStored } from '../../segments/encoding';
+import { passedOn } from '../../sources/artifacts/artifact';
 import { isIndexFile } from '../../sources/event-files';
 import { type Manifest, manifestOf } from '../../sources/hosts/manifest';
 import { diskSource } from '../../sources/local/disk';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
-import { whyNotALog, worthReporting } from '../../sources/log-content';
+import { whyWithheld, worthReporting } from '../../sources/log-content';
 import { readRange } from '../../sources/open-bytes';
 import {
   type Failure,
@@ -27,7 +28,7 @@ interface Verdict {
   refusal: Failure | undefined;
 }
 
-/** A logdir on disk as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log or an index. */
+/** A logdir on disk as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log, an artifact or an index. */
 export class ServedLogdir {
   private readonly source: Source;
   private files = new Map<string, FileEntry>();
@@ -80,7 +81,7 @@ export class ServedLogdir {
 
   private async listAfresh(): Promise<Listing> {
     const listing = await this.source.list(NEVER).catch((error: unknown) => listingAfter(error, this.source));
-    const all = [...listing.files, ...(listing.index ?? [])];
+    const all = [...listing.files, ...passedOn(listing.artifacts), ...(listing.index ?? [])];
     const verdicts = await pLimit(PARALLEL_CHECKS).map(all, (file) => this.verdictOn(file));
     this.verdicts = new Map(all.map(({ path }, at) => [path, verdicts[at]]));
     const isSent = ({ path }: FileEntry): boolean => !this.verdicts.get(path)?.refusal;
@@ -90,6 +91,7 @@ export class ServedLogdir {
     return {
       ...listing,
       files: listing.files.filter(isSent),
+      artifacts: listing.artifacts?.filter(({ path, role }) => role === 'undrawn' || this.files.has(path)),
       failures: [...listing.failures, ...worthReporting(withheld)],
       index: index?.length ? index : undefined,
     };
@@ -106,14 +108,14 @@ export class ServedLogdir {
   }
 }
 
-async function refusalOf({ path, location }: FileEntry): Promise<Failure | undefined> {
-  if (!isIndexFile(path)) return whyNotALog(openNodeBytes, location, NEVER);
-  if (startsAsStored(await readRange(openNodeBytes, location, { start: 0, end: 8 }, NEVER))) return undefined;
+async function refusalOf(file: FileEntry): Promise<Failure | undefined> {
+  if (!isIndexFile(file.path)) return whyWithheld(openNodeBytes, file, NEVER);
+  if (startsAsStored(await readRange(openNodeBytes, file.location, { start: 0, end: 8 }, NEVER))) return undefined;
   return { kind: 'not-a-log', cause: 'It is no part of an index.', cure: 'Remove it.' };
 }
 
 function listingAfter(error: unknown, { name }: Source): Listing {
   const failure = failureOf(error);
   // A job that has not started has no logdir yet.
-  return { files: [], companions: [], failures: failure.kind === 'not-found' ? [] : [{ path: name, failure }] };
+  return { files: [], failures: failure.kind === 'not-found' ? [] : [{ path: name, failure }] };
 }

@@ -1,4 +1,11 @@
-import { companionKind, isArchive, isEventFile, isFinderLitter, isSettingsFile } from '../event-files';
+import {
+  isArchive,
+  isEventFile,
+  isFinderLitter,
+  isSettingsFile,
+  isUndrawnProfile,
+  mayBeArtifact,
+} from '../event-files';
 import { checkFileCount, type Failure, SourceError } from '../source';
 import { BlobBuilder } from './blob-builder';
 import type { Budget } from './budget';
@@ -11,9 +18,10 @@ export interface MemberWriter {
 
 /** What an archive holds, gathered while it is read. */
 export class Contents {
-  /** Event files, files of settings and archives. A later member replaces an earlier one of the same path, as unpacking would. */
+  /** Event files, artifacts, files of settings and archives. A later member replaces an earlier one of the same path, as unpacking would. */
   readonly members = new Map<string, Blob>();
-  readonly companions = new Set<string>();
+  /** The sizes of the members that are only listed. */
+  readonly undrawn = new Map<string, number | undefined>();
   /** The first thing that went wrong. */
   failure?: Failure;
   /** Null once two members differ in it. */
@@ -22,6 +30,8 @@ export class Contents {
   constructor(
     private readonly name: string,
     readonly budget: Budget,
+    /** Stands in for the rules on which members are wanted. */
+    private readonly only?: ReadonlySet<string>,
   ) {}
 
   /** The folder that holds every member, if there is one. */
@@ -30,13 +40,16 @@ export class Contents {
   }
 
   /** Takes note of a file, and gives its path if its bytes are wanted. */
-  meet(storedName: string): string | undefined {
+  meet(storedName: string, size: number | undefined): string | undefined {
     const path = memberPath(storedName);
     if (path === '' || isFinderLitter(path)) return undefined;
     const top = path.includes('/') ? path.slice(0, path.indexOf('/')) : null;
     this.top = this.top === undefined || this.top === top ? top : null;
-    if (companionKind(path)) checkFileCount(this.companions.add(path).size);
-    return isEventFile(path) || isArchive(path) || isSettingsFile(path) ? path : undefined;
+    if (this.only) return this.only.has(path) ? path : undefined;
+    if (isEventFile(path) || isArchive(path) || isSettingsFile(path)) return path;
+    if (!isUndrawnProfile(path)) return mayBeArtifact(path) ? path : undefined;
+    checkFileCount(this.undrawn.set(path, size).size);
+    return undefined;
   }
 
   add(path: string, blob: Blob): void {

@@ -8,7 +8,7 @@ const PARALLEL_ARCHIVES = 4;
 const LARGE_TAR_BYTES = 256e6;
 /** An archive this large is not opened by a later listing while it is still being written. */
 const SLOW_ARCHIVE_BYTES = 32e6;
-const NOTHING: Expansion = { files: [], companions: [], failures: [] };
+const NOTHING: Expansion = { files: [], others: [], failures: [] };
 
 export interface OpeningOptions {
   signal: AbortSignal;

@@ -49,7 +49,7 @@ export async function readTar(cursor: Cursor, contents: Contents, whole?: Blob):
     } else {
       const name = overrides.path ?? nameOf(block);
       const isFile = (REGULAR.includes(type) || type === HARD_LINK) && !name.endsWith('/');
-      const path = isFile ? contents.meet(name) : undefined;
+      const path = isFile ? contents.meet(name, size) : undefined;
       if (path !== undefined && type === HARD_LINK) {
         const linked = contents.members.get(memberPath(overrides.linkpath ?? textAt(block, 157, 100)));
         if (linked) contents.add(path, linked);

@@ -21,6 +21,8 @@ export interface UnpackOptions {
   signal: AbortSignal;
   /** Called with the bytes that each step adds to what is held in memory. */
   onKept(bytes: number): void;
+  /** The members to keep, in place of the usual ones. */
+  only?: ReadonlySet<string>;
 }
 
 /** What files that are not archives most often turn out to be. */
@@ -35,7 +37,7 @@ export async function unpack(file: FileEntry, options: UnpackOptions, outer?: Bu
   const { open, signal, onKept } = options;
   const name = baseName(file.path);
   const budget = outer ?? new Budget(name, file.size, onKept);
-  const contents = new Contents(name, budget);
+  const contents = new Contents(name, budget, options.only);
   const isNamedAsFolder = withoutArchiveEnding(name) !== name;
   let location = file.location;
   let form: Unpacked['form'] = 'folder';

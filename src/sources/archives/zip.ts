@@ -62,7 +62,7 @@ export async function readZip(file: ZipFile, contents: Contents, signal: AbortSi
     for (const entry of entries) {
       const name = withSlashes(entry.filename);
       if (entry.directory || entry.symlink || name.endsWith('/')) continue;
-      const path = contents.meet(name);
+      const path = contents.meet(name, entry.uncompressedSize);
       if (path === undefined) continue;
       if (entry.encrypted) contents.refuse('is protected by a password.', 'Unpack it and open the folder.');
       else await readMember(entry, path).catch(passOnUnlessDamage);
@@ -102,7 +102,7 @@ async function salvage(file: ZipFile, contents: Contents): Promise<void> {
   const unzip = new Unzip((entry) => {
     member?.close();
     const name = withSlashes(utf8OfLatin1(entry.name));
-    const path = name.endsWith('/') ? undefined : contents.meet(name);
+    const path = name.endsWith('/') ? undefined : contents.meet(name, entry.originalSize);
     const own = (member = path === undefined ? undefined : contents.create(path));
     // fflate hands whatever this callback throws back to it.
     entry.ondata = (error, chunk) => {

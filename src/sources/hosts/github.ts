@@ -1,12 +1,13 @@
 import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { encodePath, encodeSegment, isInside } from '../address';
-import { baseName, isArchive, isEventFile, isWorthListing } from '../event-files';
+import { Bystanders } from '../artifacts/bystanders';
+import { baseName, isWorthListing } from '../event-files';
 import { RefusalError } from '../http/request';
 import { checkFileCount, type FileEntry, type HostAdvice, SourceError } from '../source';
 import type { Crawl } from './crawl';
 import { badAddress, type Host, type HostContext, type HostFound, segmentsOf, type UrlLocation } from './host';
-import { sizeIn } from './lone-file';
+import { isNamedAsFile, sizeIn } from './lone-file';
 import { rootKey } from './store';
 
 const GIVE_TOKEN = 'give a token that may read its contents (in a shell, as GITHUB_TOKEN).';
@@ -116,19 +117,29 @@ class GitHubRepository {
 
   async find({ commit, root }: Snapshot, crawl: Crawl): Promise<HostFound> {
     const items: Item[] = [];
+    const bystanders = new Bystanders();
+    const pathOf = (item: Item): string => item.path.slice(root === '' ? 0 : root.length + 1);
     let exists = root === '';
     await this.walk(commit, '', root, crawl, (item) => {
       exists = true;
-      const isWanted = item.path === root || (isWorthListing(item.path) && isInside(item.path));
-      if (isWanted && item.type === 'blob' && item.mode !== SYMLINK_MODE) checkFileCount(items.push(item));
+      if (item.type !== 'blob' || item.mode === SYMLINK_MODE || (item.path !== root && !isInside(item.path))) return;
+      if (item.path === root || isWorthListing(item.path)) checkFileCount(items.push(item));
+      else {
+        // A later poll of the same commit must not ask again, since this crawl has ended by then.
+        let entry: Promise<FileEntry> | undefined;
+        bystanders.add(pathOf(item), () => (entry ??= this.entryOf(item, pathOf(item), commit, true, crawl)));
+      }
     });
     if (!exists) throw this.missing(`path ${root}`);
     const arePicked = items[0]?.path === root;
-    const files = items.map(async (item): Promise<FileEntry> => {
-      const path = arePicked ? baseName(root) : item.path.slice(root === '' ? 0 : root.length + 1);
-      return { path, version: item.sha, ...(await this.locate(item, commit, arePicked, crawl)) };
-    });
-    return { files: await Promise.all(files), failures: [], arePicked };
+    const files = items.map((item) =>
+      this.entryOf(item, arePicked ? baseName(root) : pathOf(item), commit, arePicked, crawl),
+    );
+    return { files: await Promise.all(files), failures: [], arePicked, lookUp: bystanders.lookUp };
+  }
+
+  private async entryOf(item: Item, path: string, commit: string, isPicked: boolean, crawl: Crawl): Promise<FileEntry> {
+    return { path, version: item.sha, ...(await this.locate(item, commit, isPicked, crawl)) };
   }
 
   /** Gives `take` each item at or below `root`. A tree too large for one reply is taken folder by folder. */
@@ -169,7 +180,7 @@ class GitHubRepository {
     // These hosts refuse the preflight that a token would cause.
     const publicAt = (url: string): UrlLocation => ({ kind: 'url', url, advice: FILE_ADVICE });
     const raw = publicAt(`${githubRaw}/${tail}`);
-    const isRead = isPicked || isEventFile(path) || isArchive(path);
+    const isRead = isPicked || isNamedAsFile(path);
     if (isRead && size >= POINTER_BYTES.least && size <= POINTER_BYTES.most) {
       const { text } = await crawl.peek(raw);
       if (text.startsWith('version https://git-lfs.')) {

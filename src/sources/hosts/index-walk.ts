@@ -1,6 +1,7 @@
 import { LIMITS } from '../../format/limits';
 import { decodePath } from '../address';
-import { isWorthListing } from '../event-files';
+import { Bystanders } from '../artifacts/bystanders';
+import { isProjectorConfig, isWorthListing } from '../event-files';
 import type { Found } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, SourceError, tooDeep } from '../source';
 import type { Crawl } from './crawl';
@@ -22,7 +23,8 @@ interface Folder {
 
 /** Lists a tree of directory indexes. A folder that fails is reported, and the rest go on. */
 export async function walkIndexes(rootUrl: string, rootPage: IndexPage, locate: Locate, crawl: Crawl): Promise<Found> {
-  const found: Found = { files: [], failures: [] };
+  const bystanders = new Bystanders();
+  const found: Found = { files: [], failures: [], lookUp: bystanders.lookUp };
 
   /** Undefined if the host redirects out of the logdir. */
   async function read(url: string): Promise<IndexPage | undefined> {
@@ -64,12 +66,12 @@ export async function walkIndexes(rootUrl: string, rootPage: IndexPage, locate: 
     const visits = folder.page.children.map(async ({ name, url, isFolder, ...facts }) => {
       const path = folder.prefix + name;
       if (isFolder) return enter(url, path, [...ancestors, folder]);
-      if (!isWorthListing(path)) return;
+      if (!isWorthListing(path)) return bystanders.add(path, () => ({ path, location: locate(url), ...facts }));
       const location = locate(url);
       const file: FileEntry = { path, location, ...facts };
       checkFileCount(found.files.push(file));
       // Python lists no sizes and ignores Range, so without this every poll would fetch every file whole.
-      if (folder.page.style === 'python' && isNamedAsFile(path))
+      if (folder.page.style === 'python' && (isNamedAsFile(path) || isProjectorConfig(path)))
         Object.assign(file, factsIn(await crawl.head(location)));
     });
     await Promise.all(visits);

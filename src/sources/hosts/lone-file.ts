@@ -1,10 +1,10 @@
-import { isArchive, isEventFile } from '../event-files';
+import { isArchive, isEventFile, mayBeTrace } from '../event-files';
 import type { Found } from '../listing';
 import { isWebPage, type Page, signInError, type Crawl } from './crawl';
 import type { UrlLocation } from './host';
 
 export function isNamedAsFile(path: string): boolean {
-  return isEventFile(path) || isArchive(path);
+  return isEventFile(path) || isArchive(path) || mayBeTrace(path);
 }
 
 /** A logdir that is one hosted file. Asking for its first bytes shows at once whether it can be read. */

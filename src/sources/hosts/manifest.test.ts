@@ -14,13 +14,13 @@ afterEach(() => void vi.unstubAllGlobals());
 
 it.each([VERSION_1, `\uFEFF${VERSION_1.replaceAll('\n', '\r\n')}`])('still reads version 1 (%#)', async (text) => {
   const source = open(text);
-  const { files, companions } = await source.list(NEVER);
+  const { files, artifacts } = await source.list(NEVER);
   expect(files).toMatchObject([
     { path: 'renamed.bin' },
     { sizeHint: 880, location: { url: 'https://site.test/app/logs/run%201/events.out.tfevents.1767323045.node0' } },
   ]);
   expect(files[1].size).toBeUndefined();
-  expect(companions).toEqual([{ path: 'run 1/projector_config.pbtxt', what: 'embeddings' }]);
+  expect(artifacts).toMatchObject([{ path: 'run 1/projector_config.pbtxt' }]);
   expect(source.name).toBe('job');
 });
 

@@ -1,12 +1,13 @@
 import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { isInside } from '../address';
+import { ARTIFACT_ROLES } from '../artifacts/artifact';
 import { isArchive, isEventFile, MANIFEST_NAME } from '../event-files';
-import type { Found } from '../listing';
+import type { Found, FoundFile } from '../listing';
 import { joinGaps } from '../noted-gaps';
 import { settingsBeside } from '../settings-files';
 import { settingsFilesSchema } from '../settings-schema';
-import { type Listing, type Location, SourceError } from '../source';
+import { type FileEntry, type Listing, type Location, SourceError } from '../source';
 
 const VERSION = 1;
 
@@ -18,21 +19,22 @@ function lenient<T extends v.GenericSchema>(
 }
 const Count = v.pipe(v.number(), v.finite(), v.minValue(0));
 
+const FILE_FIELDS = {
+  path: v.string(),
+  size: lenient(v.pipe(Count, v.safeInteger())),
+  modifiedMs: lenient(Count),
+  version: lenient(v.string()),
+};
+
 const ManifestSchema = v.object({
   version: v.literal(VERSION),
   name: lenient(v.pipe(v.string(), v.nonEmpty())),
   /** Present where a server writes the manifest for each request, so that its sizes are exact. */
   live: lenient(v.object({ pollSeconds: Count })),
-  files: v.array(
-    v.object({
-      path: v.string(),
-      size: lenient(v.pipe(Count, v.safeInteger())),
-      modifiedMs: lenient(Count),
-      version: lenient(v.string()),
-      isEventFile: lenient(v.boolean()),
-    }),
-  ),
-  /** Paths of profiles and embeddings. They are only named, and need not be there. */
+  files: v.array(v.object({ ...FILE_FIELDS, isEventFile: lenient(v.boolean()) })),
+  /** Traces, projectors' configs and the files that those name. One that is `undrawn` need not be there. */
+  artifacts: lenient(v.array(v.object({ ...FILE_FIELDS, role: lenient(v.picklist(ARTIFACT_ROLES)) }))),
+  /** Paths of profiles and of projectors' configs, which need not be there. `artifacts` counts over it. */
   companions: lenient(v.array(v.string())),
   /** The files of the logdir's index. */
   index: lenient(v.array(v.object({ path: v.string(), size: lenient(v.pipe(Count, v.safeInteger())) }))),
@@ -69,7 +71,7 @@ export function badManifestError(reason: string): SourceError {
 }
 
 export function foundInManifest(
-  { files, live, companions = [], index = [], failures = [], leftOut, cutShort, settings }: Manifest,
+  { files, live, artifacts, companions = [], index = [], failures = [], leftOut, cutShort, settings }: Manifest,
   locate: (path: string) => Location,
 ): Found {
   const found: Found = {
@@ -78,12 +80,15 @@ export function foundInManifest(
     ...(settings && { settings }),
     failures: failures.map(({ path, ...words }) => ({ path, failure: { kind: 'unreadable', ...words } })),
   };
-  const named: Manifest['files'] = [...companions.map((path) => ({ path })), ...index];
-  for (const { path: given, size, modifiedMs, version, isEventFile } of [...files, ...named]) {
+  // Without a list of artifacts, only reading shows whether the files that a config names are there.
+  if (!artifacts) found.lookUp = async (path) => ({ path, location: locate(path) });
+  const others = artifacts ?? companions.map((path) => ({ path, mayBeAbsent: true }));
+  const all: Omit<FoundFile, 'location'>[] = [...files, ...others, ...index];
+  for (const { path: given, size, modifiedMs, version, ...marks } of all) {
     const path = given.replace(/^\.\//, '');
     if (isInside(path)) {
       const facts = live ? { size, modifiedMs, version } : { sizeHint: size };
-      found.files.push({ path, location: locate(path), isEventFile, ...facts });
+      found.files.push({ path, location: locate(path), ...marks, ...facts });
     } else {
       const cause = 'The manifest names a file outside the logdir, which is not followed.';
       found.failures.push({ path, failure: { kind: 'bad-address', cause, cure: 'Use paths below the manifest.' } });
@@ -97,13 +102,17 @@ export function manifestText(manifest: Manifest): string {
 }
 
 export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'name' | 'live'>): Manifest {
-  const files: Manifest['files'] = listing.files.map(({ path, size, sizeHint, modifiedMs, version }) => ({
+  const fieldsOf = ({ path, size, sizeHint, modifiedMs, version }: FileEntry): Manifest['files'][number] => ({
     path,
     size: live ? size : (size ?? sizeHint),
     ...(live && { modifiedMs, version }),
-    ...(!isEventFile(path) && !isArchive(path) && { isEventFile: true }),
+  });
+  const files = listing.files.map((file) => ({
+    ...fieldsOf(file),
+    ...(!isEventFile(file.path) && !isArchive(file.path) && { isEventFile: true }),
   }));
-  const companions = listing.companions.map(({ path }) => path).filter((path) => !isEventFile(path));
+  const artifacts = listing.artifacts?.map((artifact) => ({ ...fieldsOf(artifact), role: artifact.role })) ?? [];
+  const companions = artifacts.filter(({ role }) => role !== 'projected').map(({ path }) => path);
   const failures = listing.failures.map(({ path, failure: { cause, cure } }) => ({ path, cause, cure }));
   const settings = settingsBeside(
     listing.settings,
@@ -114,7 +123,7 @@ export function manifestOf(listing: Listing, { name, live }: Pick<Manifest, 'nam
     name,
     live,
     files,
-    ...(companions.length > 0 && { companions }),
+    ...(companions.length > 0 && { artifacts, companions }),
     ...(listing.index && {
       index: listing.index.map(({ path, size, sizeHint }) => ({ path, size: size ?? sizeHint })),
     }),

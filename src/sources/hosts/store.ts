@@ -1,4 +1,5 @@
 import { isInside } from '../address';
+import { Bystanders } from '../artifacts/bystanders';
 import { baseName, isWorthListing, MANIFEST_NAME } from '../event-files';
 import { checkFileCount, type FailureKind, failureOf, type FileEntry, SourceError } from '../source';
 import type { Crawl } from './crawl';
@@ -47,15 +48,19 @@ export async function findInStore(store: Store, root: string, crawl: Crawl): Pro
 
 async function asFolder(store: Store, prefix: string, crawl: Crawl): Promise<HostFound> {
   const files: FileEntry[] = [];
+  const bystanders = new Bystanders();
   let exists = prefix === '';
   await store.list(prefix, crawl, ({ key, ...facts }) => {
     exists = true;
-    if (!key.startsWith(prefix) || key.endsWith('_$folder$') || !isWorthListing(key)) return;
+    if (!key.startsWith(prefix) || key.endsWith('_$folder$')) return;
     // Joining paths carelessly leaves doubled slashes in keys.
     const path = key.slice(prefix.length).split('/').filter(Boolean).join('/');
-    if (isInside(path)) checkFileCount(files.push({ path, location: store.locate(key, facts.version), ...facts }));
+    if (!isInside(path)) return;
+    const entry = (): FileEntry => ({ path, location: store.locate(key, facts.version), ...facts });
+    if (isWorthListing(path)) checkFileCount(files.push(entry()));
+    else bystanders.add(path, entry);
   });
-  if (exists) return { files, failures: [] };
+  if (exists) return { files, failures: [], lookUp: bystanders.lookUp };
   const cause = `Nothing is stored under ${store.show(prefix)}.`;
   throw new SourceError({ kind: 'not-found', cause, cure: 'Check the path: capitals count.' });
 }

@@ -58,7 +58,19 @@ async function find(root: string, shownRoot: string, signal: AbortSignal, onFoun
   const found = await walk(root, signal, onFound);
   const ofRoot = found.failures.find((failed) => failed.path === '');
   if (ofRoot) throw new SourceError(ofRoot.failure);
-  return found;
+  return { ...found, lookUp: (relative, folder) => lookUp(root, relative, folder) };
+}
+
+/** A link counts only while it stays in the logdir, or in the run's folder where that is itself linked in. */
+async function lookUp(root: string, relative: string, folder: string): Promise<FileEntry | undefined> {
+  try {
+    const [real, ...homes] = await Promise.all([relative, '', folder].map((each) => realpath(path.join(root, each))));
+    const stats = await stat(real);
+    if (!stats.isFile() || !homes.some((home) => real.startsWith(path.join(home, path.sep)))) return undefined;
+    return { ...entryOf(relative, real, stats), location: { kind: 'disk', path: real, isReal: true } };
+  } catch {
+    return undefined;
+  }
 }
 
 /** Each directory is entered once, so links cannot loop. Links wait their turn, so a run keeps its real name. */

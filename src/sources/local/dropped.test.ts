@@ -11,7 +11,7 @@ const sourceOf = (files, more = {}) =>
   droppedSource({ name: 'job', areLoose: false, list: async () => files, ...more });
 
 describe('a drop', () => {
-  it('keeps event files, notes companions, and never touches the rest', async () => {
+  it('keeps event files, notes artifacts, and never touches the rest', async () => {
     const untouchable = { path: 'model.ckpt', file: new Proxy({}, { get: () => expect.unreachable() }) };
     const names = [
       `b/${EVENTS}`,
@@ -23,7 +23,7 @@ describe('a drop', () => {
     ];
     expect(await sourceOf([...names.map((name) => dropped(name)), untouchable]).list(NEVER)).toMatchObject({
       files: [{ path: `.a/${EVENTS}` }, { path: `b/${EVENTS}` }],
-      companions: [{ path: 'b/projector_config.pbtxt', what: 'embeddings' }],
+      artifacts: [{ path: 'b/projector_config.pbtxt', role: 'projector' }],
       failures: [],
     });
   });

@@ -19,7 +19,7 @@ export interface Drop {
   list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]>;
   /** What the last `list` lacked, and the settings that it has no files for. */
   lacks?(): Lacks;
-  /** Present where the browser can give a fresh `File`, which is what following a job takes. */
+  /** Present where the browser can give a fresh `File`, which is what following a job takes. It also has those that `list` passed by. */
   renew?(path: string): Promise<File | undefined>;
 }
 
@@ -51,7 +51,13 @@ export function droppedSource(drop: Drop): Source {
     // A file's size blocks on first use, so it is asked only of files that may count.
     const wanted = dropped.filter(({ path }) => drop.areLoose || isWorthListing(path));
     const files = wanted.map(entryOf);
-    const found = { files, failures: [], arePicked: drop.areLoose, ...drop.lacks?.() };
+    let byPath: Map<string, File> | undefined;
+    const lookUp = async (path: string): Promise<FileEntry | undefined> => {
+      byPath ??= new Map(dropped.map((each) => [each.path.normalize('NFC'), each.file]));
+      const file = byPath.get(path) ?? (await drop.renew?.(path));
+      return file && entryOf({ path, file });
+    };
+    const found = { files, failures: [], lookUp, arePicked: drop.areLoose, ...drop.lacks?.() };
     const listing = await lister.list(found, signal, watcher);
     const pathsOfFiles = new Map<Blob, string>(wanted.map(({ path, file }) => [file, path]));
     givenPaths.clear();
@@ -64,8 +70,11 @@ export function droppedSource(drop: Drop): Source {
 
   async function renew(path: string): Promise<FileEntry | undefined> {
     const given = givenPaths.get(path);
-    // What is not a dropped file is a member of a dropped archive.
-    if (given === undefined) return (await list(new AbortController().signal)).files.find((file) => file.path === path);
+    // What is not a dropped event file is an artifact, or a member of a dropped archive.
+    if (given === undefined) {
+      const { files, artifacts = [] } = await list(new AbortController().signal);
+      return [...files, ...artifacts].find((file) => file.path === path);
+    }
     const file = await drop.renew?.(given);
     return file && entryOf({ path, file });
   }

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { open, realpath, stat } from 'node:fs/promises';
 import { openBytes, openGzipped } from '../open-bytes';
 import { type OpenBytes, SourceError } from '../source';
 import { returnBuffer, takeBuffer } from './buffer-pool';
@@ -46,7 +46,8 @@ function opener(disk: Disk): OpenBytes {
   const openAny: OpenBytes = async (location, range, signal) => {
     if (location.kind === 'gzip') return openGzipped(openAny, location, range, signal);
     if (location.kind !== 'disk') return openBytes(location, range, signal);
-    const { path } = location;
+    const { path, isReal } = location;
+    if (isReal && (await realpath(path).catch(failing(path))) !== path) throw diskError(path, { code: 'ENOENT' });
     const size = await disk.sizeOf(path).catch(failing(path));
     // Stopping at the size reported keeps the two in step while a job appends.
     const end = Math.min(size, range.end ?? size);

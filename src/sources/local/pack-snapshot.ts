@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
 import { bytesOf, copyOf, formatBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
-import { baseName, isEventFile } from '../event-files';
-import { whyNotALog, worthReporting } from '../log-content';
+import { type Artifact, type ArtifactRole, passedOn } from '../artifacts/artifact';
+import { baseName, isEventFile, mayBeTrace } from '../event-files';
+import { whyWithheld, worthReporting } from '../log-content';
 import { settingsBeside } from '../settings-files';
 import {
   failureOf,
@@ -22,6 +23,7 @@ import { gzipped, type SizedFile, sizeIfTooLarge } from './snapshot-size';
 export interface SnapshotLogdir {
   name: string;
   files: FileEntry[];
+  artifacts?: Artifact[];
   /** Files that are known to be missing. */
   failures?: Listing['failures'];
   areLoose?: boolean;
@@ -34,6 +36,7 @@ export interface SnapshotLogdir {
 export interface PackedSnapshot {
   /** The bytes of the HTML file. */
   chunks: Uint8Array<ArrayBuffer>[];
+  /** The count of event files. */
   files: number;
   leftOut: Listing['failures'];
 }
@@ -41,6 +44,7 @@ export interface PackedSnapshot {
 interface Candidate extends SizedFile {
   logdir: number;
   path: string;
+  role?: ArtifactRole;
 }
 
 const PARALLEL_CHECKS = 8;
@@ -51,9 +55,12 @@ const REASONS: Partial<Record<FailureKind, LeftOut['files'][number]['reason']>> 
   'not-found': 'gone',
   'file-changed': 'changed',
   'not-a-log': 'not-a-log',
+  limit: 'too-large',
 };
+/** Kept free of artifacts, for the header and the end. */
+const SPARE_BYTES = 2 ** 22;
 
-/** A file that cannot be read whole, or is no event log, is left out, and the snapshot says so. Throws if all are. */
+/** A file that cannot be read whole, or is no event log, is left out, and the snapshot says so. So is an artifact for which the logs leave no room. Throws if all are. */
 export async function packSnapshot(
   template: string,
   logdirs: SnapshotLogdir[],
@@ -65,34 +72,38 @@ export async function packSnapshot(
   const at = template.lastIndexOf(MARKER);
   if (at < 0) throw new Error('The snapshot template has no marker');
   const leftOut = logdirs.flatMap(({ failures = [] }) => failures);
-  function leaveOut({ path }: Candidate, error: unknown): undefined {
+  function leaveOut({ path, role }: Candidate, error: unknown): undefined {
     signal.throwIfAborted();
     const failure = failureOf(error);
-    if (OF_THE_HOST.includes(failure.kind) || failure.kind === 'limit') throw error;
+    if (OF_THE_HOST.includes(failure.kind) || (failure.kind === 'limit' && !role)) throw error;
     leftOut.push({ path, failure });
   }
 
   const candidates = candidatesIn(logdirs, openBytes);
   let room = LIMITS.snapshotBytes - template.length;
-  const logs = await logsAmong(candidates, leaveOut, signal);
+  const sound = await soundAmong(candidates, leaveOut, signal);
+  const logs = sound.filter(({ role }) => !role);
+  const artifacts = sound.filter(({ role }) => role).sort((a, b) => a.bytes - b.bytes);
   const estimate = await sizeIfTooLarge(logs, room, signal);
   if (estimate !== undefined) throw tooLarge(estimate + template.length);
 
   // The header names only the files that turn out to be whole, so it is written last.
   const named = logdirs.map(({ name }) => ({ name, paths: [] as string[] }));
   const pieces: Uint8Array<ArrayBuffer>[] = [];
-  for (const file of logs) {
+  for (const file of [...logs, ...artifacts]) {
     const { paths } = named[file.logdir];
-    const own = await blocksOf(file, paths.length, room, signal).catch((error: unknown) => leaveOut(file, error));
+    const own = await blocksOf(file, paths.length, room - (file.role ? SPARE_BYTES : 0), signal).catch(
+      (error: unknown) => leaveOut(file, error),
+    );
     if (!own) continue;
-    paths.push(asEventFile(file.path));
+    paths.push(packedPathOf(file));
     pieces.push(...own);
     room -= lengthOf(own);
   }
-  const files = named.reduce((count, { paths }) => count + paths.length, 0);
-  if (files === 0) throw nothingLeft(leftOut);
+  if (named.every(({ paths }) => paths.length === 0)) throw nothingLeft(leftOut);
+  const files = named.flatMap(({ paths }) => paths).filter(isEventFile).length;
   const described = logdirs.map(({ files: own, failures = [], areLoose, settings, gaps }, logdir) => {
-    const { paths } = named[logdir];
+    const paths = named[logdir].paths.filter(isEventFile);
     const isPacked = new Set(paths);
     const unread = [...own, ...failures].map(({ path }) => path).filter((path) => !isPacked.has(asEventFile(path)));
     return {
@@ -114,10 +125,11 @@ export async function packSnapshot(
 function candidatesIn(logdirs: SnapshotLogdir[], openBytes: OpenBytes): Candidate[] {
   // A gzipped file keeps its name, so it goes in as it is, with any damage that it has.
   const storedAt = ({ location }: FileEntry): Location => (location.kind === 'gzip' ? location.packed : location);
-  return logdirs.flatMap(({ files, renew }, logdir) =>
-    files.map((file) => ({
+  return logdirs.flatMap(({ files, artifacts, renew }, logdir) =>
+    [...files, ...passedOn(artifacts)].map((file: FileEntry & Partial<Artifact>) => ({
       logdir,
       path: file.path,
+      role: file.role,
       location: storedAt(file),
       bytes: file.size ?? file.sizeHint ?? 0,
       open: renewingBytes(openBytes, async () => {
@@ -128,7 +140,7 @@ function candidatesIn(logdirs: SnapshotLogdir[], openBytes: OpenBytes): Candidat
   );
 }
 
-async function logsAmong(
+async function soundAmong(
   candidates: Candidate[],
   leaveOut: (file: Candidate, error: unknown) => void,
   signal: AbortSignal,
@@ -136,7 +148,7 @@ async function logsAmong(
   const limit = pLimit(PARALLEL_CHECKS);
   const checks = limit.map(candidates, async (file) => {
     try {
-      const refusal = await whyNotALog(file.open, file.location, signal);
+      const refusal = await whyWithheld(file.open, file, signal);
       if (refusal) throw new SourceError(refusal);
       return [file];
     } catch (error) {
@@ -153,6 +165,8 @@ async function blocksOf(
   roomBytes: number,
   signal: AbortSignal,
 ): Promise<Uint8Array<ArrayBuffer>[]> {
+  const estimate = candidate.role && (await sizeIfTooLarge([candidate], roomBytes, signal));
+  if (estimate) throw tooLarge();
   const blocks: Uint8Array<ArrayBuffer>[] = [];
   for await (const piece of piecesOf(candidate, signal)) {
     blocks.push(bytesOf(block({ logdir: candidate.logdir, file, gzip: toBase64(await gzipped(piece)) })));
@@ -182,6 +196,11 @@ function lengthOf(chunks: Uint8Array[]): number {
 /** A file that was picked by its content gets a name by which it will be known again. */
 function asEventFile(path: string): string {
   return isEventFile(path) ? path : `${path.slice(0, -baseName(path).length)}tfevents.${baseName(path)}`;
+}
+
+function packedPathOf({ path, role }: Candidate): string {
+  if (!role) return asEventFile(path);
+  return role === 'trace' && !mayBeTrace(path) ? `${path}.pt.trace.json` : path;
 }
 
 function summaryOf(leftOut: Listing['failures']): LeftOut | undefined {

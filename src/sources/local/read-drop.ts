@@ -50,8 +50,8 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
     async function visit(entry: FileSystemEntry, path: string, depth: number): Promise<DroppedFile[]> {
       // One level more than the limit is listed, so that the limit is reported and not silently applied.
       if (isDirectory(entry)) return depth > LIMITS.folderDepth ? [] : walk(entry, `${path}/`, depth + 1);
-      if (!isWorthListing(path)) return [];
       entries.set(path, entry);
+      if (!isWorthListing(path)) return [];
       const files = [{ path, file: await ask(() => fileOf(entry)) }];
       onFound?.(files);
       return files;
@@ -104,7 +104,7 @@ export function fromFileList(list: FileList): GivenFiles {
     const files = folders.get(folder) ?? [];
     if (rest.length === 0) loose.push({ file });
     else folders.set(folder, files);
-    if (isWorthListing(rest.join('/'))) files.push({ path: rest.join('/'), file });
+    files.push({ path: rest.join('/'), file });
   }
   return { loose, folders: [...folders].map(([name, files]) => ({ name, areLoose: false, list: async () => files })) };
 }

@@ -40,7 +40,9 @@ const Piece = v.object({ logdir: v.number(), file: v.number(), gzip: v.string() 
 const LeftOutSchema = v.object({
   count: v.number(),
   /** The first few. A failure's own words may hold a path on the writer's disk, so only its sort is kept. */
-  files: v.array(v.object({ path: v.string(), reason: v.picklist(['gone', 'changed', 'unreadable', 'not-a-log']) })),
+  files: v.array(
+    v.object({ path: v.string(), reason: v.picklist(['gone', 'changed', 'unreadable', 'not-a-log', 'too-large']) }),
+  ),
 });
 const End = v.object({ pieces: v.number(), leftOut: v.optional(LeftOutSchema) });
 

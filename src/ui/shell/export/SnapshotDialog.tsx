@@ -27,7 +27,12 @@ function runsBesideTicked(state: State): string[] {
 async function pack(state: State, signal: AbortSignal): Promise<Blob> {
   const beside = runsBesideTicked(state);
   const runs = [...selectVisibleRuns(state), ...beside].filter((id) => !selectGoneRuns(state).has(id));
-  const places = new Set(runs.map((id) => partsOfId(id)?.place));
+  const placeOf = (id: string): number | undefined => partsOfId(id)?.place;
+  const withRuns = new Set(state.catalog.runs.map(({ id }) => placeOf(id)));
+  const withOnlyArtifacts = state.catalog.artifacts
+    .map(({ id }) => placeOf(id))
+    .filter((place) => !withRuns.has(place));
+  const places = new Set([...runs.map(placeOf), ...withOnlyArtifacts]);
   const logdirs = selectPlacedLogdirs(state).filter(({ place }) => places.has(place));
   const isExcerpt = runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns);
   // The file holds only what is ticked, unless ranks share their files or the dashboard needs more. Its runs may go by other names there.
@@ -72,6 +77,7 @@ export function SnapshotDialog({ onClose }: { onClose(): void }): ReactElement {
         {plural(selectVisibleRuns(state).size - gone, 'run')} that you have ticked, with all their tags. It opens from
         disk, with no network.
       </p>
+      {state.catalog.artifacts.length > 0 && <p>It also holds their traces and embeddings, as far as they fit.</p>}
       {beside > 0 && <p>It also holds {plural(beside, 'unticked run')} that the dashboard shows.</p>}
       {gone > 0 && <p className="warning">It leaves out {plural(gone, 'run')} whose files are gone.</p>}
       {leftOut && (

@@ -1,5 +1,6 @@
 import { formatCount, plural } from '../../../analysis/format-number';
 import { groupBy } from '../../../model/multimap';
+import { isEventFile } from '../../../sources/event-files';
 import type { LeftOut } from '../../../sources/local/snapshot';
 
 const MAX_NAMED = 3;
@@ -9,6 +10,7 @@ const REASONS: Record<LeftOut['files'][number]['reason'], string> = {
   changed: 'changed or moved after opening',
   unreadable: 'unreadable',
   'not-a-log': 'not an event log',
+  'too-large': 'no room in one file',
 };
 
 /** To follow "leaves out". */
@@ -18,5 +20,5 @@ export function describeLeftOut({ count, files }: LeftOut): string {
     ([reason, own]) => `${own.map(({ path }) => path).join(', ')} (${REASONS[reason]})`,
   );
   if (count > named.length) lists.push(`and ${formatCount(count - named.length)} more`);
-  return `${plural(count, 'event file')}: ${lists.join('; ')}.`;
+  return `${plural(count, files.every(({ path }) => isEventFile(path)) ? 'event file' : 'file')}: ${lists.join('; ')}.`;
 }

@@ -1,4 +1,4 @@
-import { CircleCheck, Clock, TriangleAlert } from 'lucide-react';
+import { CircleCheck, Clock, File, TriangleAlert } from 'lucide-react';
 import { type ReactElement, useMemo, useRef, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import { formatBytes } from '../../../format/bytes';
@@ -17,7 +17,13 @@ const FULL_WIDTH = 1080;
 
 function State({ row }: { row: FileRow }): ReactElement {
   const state = stateOf(row);
-  const Icon = isTroubled(row) ? TriangleAlert : state === 'Intact' ? CircleCheck : Clock;
+  const Icon = isTroubled(row)
+    ? TriangleAlert
+    : state === 'Intact'
+      ? CircleCheck
+      : row.state === 'listed'
+        ? File
+        : Clock;
   return (
     <span className={isTroubled(row) ? 'row warning' : 'row'}>
       <Icon aria-hidden className={state === 'Intact' ? 'good' : undefined} />
@@ -104,7 +110,7 @@ export function FilesTab(): ReactElement {
         isNumeric: true,
         isMinor: true,
         value: ({ records }) => records,
-        render: ({ records }) => formatCount(records),
+        render: ({ records, state }) => (state === 'listed' ? '' : formatCount(records)),
       },
       { id: 'state', title: 'State', width: 132, value: stateOf, render: (row) => <State row={row} /> },
       {

@@ -11,7 +11,14 @@ export function useFileRows(): FileRow[] | undefined {
 
 export const isTroubled = ({ failure, problems }: FileRow): boolean => failure !== undefined || problems.some(isDamage);
 
-const STATES = { reading: 'Reading…', cancelled: 'Cancelled', failed: 'Failed', gone: 'Deleted', read: 'Intact' };
+const STATES = {
+  reading: 'Reading…',
+  cancelled: 'Cancelled',
+  failed: 'Failed',
+  gone: 'Deleted',
+  read: 'Intact',
+  listed: 'Listed',
+};
 const MAX_SENTENCES = 5;
 
 export function stateOf({ state, problems, records }: FileRow): string {
@@ -21,13 +28,14 @@ export function stateOf({ state, problems, records }: FileRow): string {
 }
 
 /** What happened to a file and what to do, and what it holds that is not drawn. */
-export function sentencesOn({ state, failure, problems, present }: FileRow): string[] {
+export function sentencesOn({ state, failure, problems, present, notes = [] }: FileRow): string[] {
   const more = problems.length - MAX_SENTENCES;
   return [
     failure !== undefined && `${failure.cause} ${failure.cure}`,
     state === 'gone' && !failure && 'The file is no longer there. What was read of it is kept.',
     ...problems.slice(0, MAX_SENTENCES).map(describeProblem),
     more > 0 && `And ${more} more stretches; “rankboard inspect” lists them.`,
+    ...notes,
     present.length > 0 && `Present, but not drawn: ${present.join(', ')}.`,
   ].filter((sentence) => sentence !== false);
 }
