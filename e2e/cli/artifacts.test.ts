@@ -32,7 +32,7 @@ it('serve passes on only the files that the panels need', async () => {
   const { url, stop } = await serve(logdirWithoutEvents());
   try {
     const address = new URL(url);
-    const get = (name: string): Promise<Response> => fetch(new URL(`logs/0/${name}${address.search}`, address));
+    const get = (name: string): Promise<Response> => fetch(new URL(`logs/logs/${name}${address.search}`, address));
     for (const [name, text] of Object.entries(PASSED_ON)) expect(await (await get(name)).text()).toBe(text);
     for (const name of Object.keys(KEPT_BACK)) expect((await get(name)).status).toBe(404);
   } finally {

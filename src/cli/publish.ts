@@ -97,7 +97,7 @@ async function publishFile(logdir: Logdir, page: string, out: string, view: stri
   const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
   leftOut.forEach(warnOf);
   const bytes = await replaceWhole(out, chunks);
-  warn(`Wrote ${formatBytes(bytes)}, with ${plural(files, 'event file')}. It opens from disk.`);
+  warn(`Wrote ${formatBytes(bytes)}${files > 0 ? `, with ${plural(files, 'event file')}` : ''}. It opens from disk.`);
   failIfUnread(leftOut);
 }
 

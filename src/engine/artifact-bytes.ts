@@ -1,6 +1,10 @@
-import type { Artifact } from '../sources/artifacts/artifact';
+import { copyOf } from '../format/bytes';
+import { refuse } from '../protocol/requests';
+import { type Artifact, passedOn } from '../sources/artifacts/artifact';
 import { renewingBytes } from '../sources/local/renewing-bytes';
-import type { OpenBytes } from '../sources/source';
+import { whyWithheld } from '../sources/log-content';
+import { type OpenBytes, SourceError } from '../sources/source';
+import type { Dataset } from './dataset';
 import type { Logdir } from './ingest/logdir';
 
 /** An artifact of an open logdir. */
@@ -12,4 +16,22 @@ export interface OpenArtifact {
 /** Opens `artifact.location`, also where that is a dropped file which has been written to since it was listed. */
 export function openerOf({ artifact, logdir }: OpenArtifact, open: OpenBytes): OpenBytes {
   return renewingBytes(open, async () => (await logdir.source.renew?.(artifact.path))?.location);
+}
+
+/** Its bytes as they are stored, in chunks that the caller may keep. Only what `serve` would pass on is given. */
+export async function bytesOfArtifact(
+  dataset: Dataset,
+  { id }: { id: string },
+  openBytes: OpenBytes,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Uint8Array>> {
+  const found = dataset.artifacts.get(id);
+  if (!found || passedOn([found.artifact]).length === 0) refuse('failed', 'That file is no longer in the logdir.');
+  const open = openerOf(found, openBytes);
+  const refusal = await whyWithheld(open, found.artifact, signal);
+  if (refusal) throw new SourceError(refusal);
+  const { chunks } = await open(found.artifact.location, { start: 0 }, signal);
+  return (async function* () {
+    for await (const chunk of chunks) yield copyOf(chunk);
+  })();
 }

@@ -169,6 +169,7 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
   fileRows: v.null(),
   reload: v.object({ logdirKey: v.string() }),
   forgetGone: v.null(),
+  artifact: v.object({ id: v.string() }),
   table: v.object({
     format: v.picklist(['csv', 'parquet']),
     shape: v.picklist(['long', 'wide']),

@@ -71,6 +71,8 @@ export interface Downloads {
   table(args: TableOptions): Blob;
   /** `view` is the end of a link. The logdirs are written in the order of `places`. */
   snapshot(args: { runs: string[]; places: number[]; view: string }): Blob;
+  /** One of the catalog's artifacts, as it is stored. */
+  artifact(args: { id: string }): Blob;
 }
 
 export type QueryName = keyof Queries;

@@ -10,6 +10,7 @@ import {
   refuse,
   type ReplyOf,
 } from '../../protocol/requests';
+import { bytesOfArtifact } from '../artifact-bytes';
 import { Collection } from '../collection';
 import { Engine, type EngineOptions } from '../engine';
 import { FindingsWatch } from '../findings/watch';
@@ -121,6 +122,8 @@ export class EngineService {
     onProgress?: (share: number) => void,
   ): Promise<AsyncIterable<Uint8Array>> {
     const { dataset } = this.derivedFor(request, 'query').collection;
+    if (name === 'artifact')
+      return bytesOfArtifact(dataset, request.args as ArgsOf<'artifact'>, this.engine.openBytes, signal);
     if (name === 'table') {
       const { exportTable } = await import('../export/table');
       // An export names each folder's run, as the command does.

@@ -55,7 +55,7 @@ export function createEngineRoutes(
     if ((request.headers[VERSION_HEADER.toLowerCase()] ?? `${PROTOCOL_VERSION}`) !== `${PROTOCOL_VERSION}`) {
       refuse('other-version', 'The server now runs another version of Rankboard.');
     }
-    const isDownload = name === 'table' || name === 'snapshot';
+    const isDownload = name === 'table' || name === 'snapshot' || name === 'artifact';
     limits.admit(response, isDownload ? 'download' : 'query');
     const json = await readJson(request, response);
     if (!isDownload)
