@@ -200,7 +200,7 @@ describe('a hosted index', () => {
     expect(logs.read.eventBytes).toBeLessThan(statSync(fileOf(dir, 0)).size / 3);
   });
 
-  it('of version 1 opens whole', async () => {
+  it('of version 1 opens whole, with the graph and the mesh that it only names', async () => {
     const dir = path.join(folder(), 'job');
     cpSync(fixture('written/torch-every-kind'), dir, { recursive: true });
     const host = await hosted(dir);
@@ -208,7 +208,9 @@ describe('a hosted index', () => {
     cpSync(path.join(import.meta.dirname, 'index-v1'), dir, { recursive: true });
     const logs = await host.open();
     expect(await answersOf(logs)).toEqual(await freshAnswersOf(dir));
-    expect([logs.notices, logs.first.logdirs[0].indexed.files]).toEqual([[], logs.first.logdirs[0].files]);
+    expect(logs.first.catalog.tags).toContainEqual(expect.objectContaining({ name: 'shape', kind: 'mesh' }));
+    expect(logs.notices).toEqual([expect.stringContaining('older than graphs and meshes')]);
+    expect(logs.first.logdirs[0].indexed.files).toBe(logs.first.logdirs[0].files - 1);
   });
 
   it('is passed over where the host has no ranges', async () => {

@@ -34,6 +34,7 @@ async function walk(): Promise<Seen[]> {
           ? 'histogram'
           : 'scalar';
     if (plot?.querySelector('.lone-value')) return 'scalar';
+    if ([...box.querySelectorAll<HTMLCanvasElement>('.space canvas')].some(hasInk)) return 'mesh';
     if (images.length > 0 && images.every((image) => image.naturalWidth > 0)) return 'image';
     if (box.querySelector('audio')?.duration > 0 && box.querySelector('.waveform path[d^=M]')) return 'audio';
     if (box.querySelector('.text-document')?.textContent.trim()) return 'text';
@@ -55,7 +56,7 @@ async function walk(): Promise<Seen[]> {
       seen.messages.push(...shown.flatMap(({ message }) => message ?? []));
       for (const tile of tiles) names.add(tile.ariaLabel);
       seen.runs = names.size || Number(/ for (\d+) runs?\b/.exec(panel.querySelector('.plot')?.ariaLabel)?.[1]);
-      const pages = panel.querySelector('.pager output')?.textContent;
+      const pages = panel.querySelector('.pager:not(.samples) output')?.textContent;
       if (!pages || names.size >= Number(pages.split(' of ')[1])) return seen;
       panel.querySelector<HTMLElement>('[aria-label="Next runs"]').click();
     }

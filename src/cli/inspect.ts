@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine';
 import { inspect, type InspectedSeries, type Inspection } from '../engine/inspect';
 import { formatBytes } from '../format/bytes';
 import { groupBy } from '../model/multimap';
+import { describePresent } from '../protocol/changes';
 import { printable } from '../runtime/node/terminal';
 import { addLoadOptions, fileTroubles, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
 
@@ -17,7 +18,7 @@ export function addInspectCommand(program: Command): void {
       withLogdir(logdir, { ...options, readsEvents: true }, async (engine) => {
         const inspection = await inspect(engine, options.json ? () => createHash('sha256') : undefined);
         if (options.json) warnOfFileTroubles(engine);
-        console.log(options.json ? toJson(inspection) : printable(report(engine, inspection.series)));
+        console.log(options.json ? toJson(inspection) : printable(report(engine, inspection)));
         const hasUnread = Object.keys(inspection.unreadBytes).length > 0 || engine.status()[0].firstFailed;
         process.exitCode = hasUnread ? 1 : 0;
       }),
@@ -31,10 +32,11 @@ function toJson(inspection: Inspection): string {
   return JSON.stringify(inspection, keepSign, 1).replace(/("(?:min|max)": )"-0"/g, '$1-0.0');
 }
 
-function report(engine: Engine, series: InspectedSeries[]): string {
+function report(engine: Engine, inspection: Inspection): string {
+  const series = [...inspection.series, ...meshSeries(inspection)];
   const [{ name, files, bytes, scalarPoints }] = engine.status();
   const { runs, groups } = engine.dataset;
-  const present = [...new Set(engine.fileRows().flatMap((row) => row.present))];
+  const present = presentIn(engine);
   const troubles = fileTroubles(engine);
   return [
     `${name}: ${plural(files, 'file')}, ${formatBytes(bytes)}, ${plural(runs.length, 'run')}, ${plural(scalarPoints, 'scalar point')}`,
@@ -44,6 +46,24 @@ function report(engine: Engine, series: InspectedSeries[]): string {
     '',
     ...(troubles.length > 0 ? troubles : ['Every record passed both checksums.']),
   ].join('\n');
+}
+
+/** What is not drawn, with each plugin's size over all files. */
+function presentIn(engine: Engine): string[] {
+  const rows = engine.fileRows().flatMap((row) => row.present);
+  return [...groupBy(rows, ({ what }) => what)].map(([what, own]) =>
+    describePresent({ what, bytes: own.reduce((sum, { bytes }) => sum + bytes, 0) }),
+  );
+}
+
+/** For the table, where a batch counts as one point. */
+function meshSeries({ meshes }: Inspection): InspectedSeries[] {
+  const batches = meshes.filter(({ sample }) => sample === 0);
+  return [...groupBy(batches, ({ dir, name }) => JSON.stringify([dir, name])).values()].map((own) => {
+    const steps = own.map(({ step }) => step).sort((a, b) => a - b);
+    const { dir, name: tag } = own[0];
+    return { dir, tag, kind: 'mesh', points: own.length, minStep: steps[0], maxStep: steps[own.length - 1] };
+  });
 }
 
 /** A row per tag, over all the directories that have it. */

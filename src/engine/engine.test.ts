@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { joinBytes } from '../format/bytes';
+import { SummaryValue } from '../format/decode/proto';
 import { floatTensor, scalarValue, summaryRecord, tensorValue } from '../format/encode/events';
 import { imageValue } from '../format/encode/kinds';
 import { scalarLog, span, valueLog } from '../format/testing/write-log';
@@ -149,11 +150,14 @@ it('names logdirs that have no name apart', async () => {
 });
 
 it('lists numbers under a tag of another kind as present', async () => {
-  const values = ['mesh', undefined].map((plugin) => tensorValue('a', plugin, floatTensor(1)));
+  const values = ['made_up', undefined].map((plugin) => tensorValue('a', plugin, floatTensor(1)));
   const engine = await loaded(new MemoryLogdir({ tfevents: valueLog(values) }));
   expect([engine.dataset.catalog.tags, engine.fileRows()[0].present]).toEqual([
     [],
-    ['mesh', 'mesh in an unknown form'],
+    [
+      { what: 'made_up', bytes: SummaryValue.encode(values[0]).finish().length },
+      { what: 'made_up in an unknown form', bytes: 0 },
+    ],
   ]);
 });
 

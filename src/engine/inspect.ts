@@ -1,5 +1,7 @@
-import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import { MESH_ROLES, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import type { ItemOf } from '../model/file-contents';
 import { directoryOf } from '../model/file-names';
+import { joinMeshParts } from '../model/mesh-parts';
 import { groupBy } from '../model/multimap';
 import { compareNatural, compareText } from '../model/natural-order';
 import { tagsOf } from '../model/run';
@@ -24,9 +26,20 @@ export interface InspectedSeries {
   sha256?: string;
 }
 
+/** One sample of a batch. */
+export interface InspectedMesh {
+  dir: string;
+  name: string;
+  step: number;
+  sample: number;
+  vertices: number;
+  faces: number;
+}
+
 export interface Inspection {
   unreadBytes: Record<string, number>;
   series: InspectedSeries[];
+  meshes: InspectedMesh[];
 }
 
 export interface Hash {
@@ -41,9 +54,15 @@ export async function inspect(engine: Engine, createHash?: () => Hash): Promise<
     (file) => [file.path, file.problems.reduce((sum, each) => sum + each.unreadBytes, 0)] as const,
   );
   const series: InspectedSeries[] = [];
+  const meshes: InspectedMesh[] = [];
   for (const [dir, own] of groupBy(files, (file) => directoryOf(file.path) || '.')) {
     for (const kind of SERIES_KINDS) {
       for (const tag of tagsOf({ parts: own.map((file) => ({ file })) }, kind)) {
+        if (kind === 'mesh') {
+          for (const file of own) addMeshes(meshes, dir, file, tag);
+          continue;
+        }
+
         const row: InspectedSeries = { dir, tag, kind, points: 0, minStep: Infinity, maxStep: -Infinity };
         if (kind === 'scalar') addScalars(row, own);
         else await addItems(row, own, engine, createHash?.());
@@ -52,7 +71,15 @@ export async function inspect(engine: Engine, createHash?: () => Hash): Promise<
     }
   }
   series.sort((a, b) => compareNatural(a.dir, b.dir) || compareNatural(a.tag, b.tag));
-  return { unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)), series };
+  return { unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)), series, meshes };
+}
+
+function addMeshes(rows: InspectedMesh[], dir: string, { contents }: LogFile, name: string): void {
+  for (const { step, parts } of joinMeshParts(contents.itemsOf('mesh', name) as ItemOf<'mesh'>[])) {
+    const [vertices, faces] = MESH_ROLES.map((role) => parts.find((part) => part.role === role));
+    for (let sample = 0; vertices && sample < vertices.samples; sample++)
+      rows.push({ dir, name, step, sample, vertices: vertices.rows, faces: faces?.rows ?? 0 });
+  }
 }
 
 function addScalars(row: InspectedSeries, files: readonly LogFile[]): void {

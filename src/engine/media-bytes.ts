@@ -77,6 +77,11 @@ export class MediaIndex {
     const item = file && (await itemsNear(file, kind, tag, byteOffset)).find((each) => each.byteOffset === byteOffset);
     const media = item && 'files' in item ? item.files[index] : undefined;
     if (!file || !media) return refuse('outdated', 'Its file is no longer open.');
+    return this.bytesOf(file, media, signal);
+  }
+
+  async bytesOf({ id }: EventFile, media: MediaRef, signal?: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
+    const file = this.engine.files.find((each) => each.id === id) ?? refuse('outdated', 'Its file is no longer open.');
     if (!media.blob) await this.checkIsLog(file.entry.location);
     return readMedia(this.engine, { ...media, fileId: file.id }, signal);
   }

@@ -76,8 +76,9 @@ export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: 
   return [
     ...[...files.values()].map((file): FileRow => {
       const { path, state, problems, failure, contents } = file;
-      const present = [...contents.present, ...(contents.hasUnclassified ? ['tensors of no known kind'] : [])];
-      if (path.endsWith('.profile-empty')) present.push('profile');
+      const present = [...contents.present].map(([what, bytes]) => ({ what, bytes }));
+      if (contents.hasUnclassified) present.push({ what: 'tensors of no known kind', bytes: 0 });
+      if (path.endsWith('.profile-empty')) present.push({ what: 'profile', bytes: 0 });
       return { ...blank, path, state, problems, failure, bytes: bytesIn(file), records: contents.records, present };
     }),
     ...listing.failures.map(({ path, failure }): FileRow => ({ ...blank, path, state: 'failed', failure })),
@@ -94,7 +95,8 @@ const HOLDINGS = {
 function rowOf(artifact: Artifact): Pick<FileRow, 'path' | 'bytes' | 'state' | 'present' | 'notes'> {
   const { path, role, problem, embeddings = [] } = artifact;
   const row = { path, bytes: sizeOf(artifact), state: 'listed' } as const;
-  if (role === 'undrawn') return { ...row, present: [isProjectorConfig(path) ? 'embeddings' : 'profile'] };
+  if (role === 'undrawn')
+    return { ...row, present: [{ what: isProjectorConfig(path) ? 'embeddings' : 'profile', bytes: 0 }] };
   const lacks = embeddings.flatMap(filesOfEmbedding).flatMap((file) => file.problem ?? []);
   return { ...row, present: [], notes: [problem ?? HOLDINGS[role], ...lacks.slice(0, 1)] };
 }

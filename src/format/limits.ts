@@ -15,6 +15,8 @@ export const LIMITS = {
   snapshotBytes: 250e6,
   listingRequests: 20_000,
   parallelListingRequests: 8,
+  meshRows: 5_000_000,
+  graphNodes: 250_000,
   patternLength: 1000,
   linkStateBytes: 64 * 1024,
 } as const;

@@ -42,6 +42,8 @@ export function publicValues(tag: string, data: SummaryData): TaggedValue[] {
       return data.record.type === 'start'
         ? [{ tag, type: 'hparams', value: Object.fromEntries(data.record.values) }]
         : [];
+    case 'mesh':
+    case 'graph':
     case 'layout':
     case 'other':
       return [];

@@ -1,4 +1,4 @@
-import { type LayoutCategory, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import { type LayoutCategory, SERIES_KINDS, type TagKind } from '../format/decode/summary';
 import type { Artifact } from '../sources/artifacts/artifact';
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
@@ -34,7 +34,7 @@ export interface RunEntry {
 
 export interface TagEntry {
   name: string;
-  kind: SeriesKind;
+  kind: TagKind;
   /** Indexes `Catalog.runSets`. */
   runSet: number;
   /** Markdown from the log. */
@@ -132,7 +132,8 @@ export function buildCatalog(
       if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });
-  }).sort((a, b) => compareNatural(a.name, b.name));
+  });
+  tags.sort((a, b) => compareNatural(a.name, b.name));
   keyChartsOf(tags, ({ runSet }) => runSets.all[runSet].map((index) => runs[index])).forEach((chart, place) => {
     for (const tag of chart) tag.keyPlace = place;
   });

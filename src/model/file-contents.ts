@@ -10,7 +10,13 @@ import {
   unpackColumns,
 } from '../format/columns/batch';
 import { unpackHistograms } from '../format/columns/packed-histograms';
-import { decodeEvent, decodeValue, SCALARS_PLUGIN } from '../format/decode/decode-value';
+import {
+  decodeEvent,
+  decodeValue,
+  encodedValuesIn,
+  inUnknownForm,
+  SCALARS_PLUGIN,
+} from '../format/decode/decode-value';
 import { FirstPlugins } from '../format/decode/first-plugins';
 import { heldBytesOf, ITEM_BYTES, toItem } from '../format/decode/items';
 import type { SettingText } from '../format/decode/settings';
@@ -24,6 +30,7 @@ import {
   joinExtents,
   type StoredPiece,
 } from '../segments/pieces';
+import { slotOf } from './graphs';
 import { listAt } from './multimap';
 import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release, soleValueIn } from './scalar-chunks';
 
@@ -46,8 +53,10 @@ export class FileContents {
   readonly settingTexts = new Map<string, SettingText>();
   /** In the order written. */
   readonly markers: RestartMarker[] = [];
-  /** Data that is there but is not drawn, by plugin name. */
-  readonly present = new Set<string>();
+  /** The last in each slot. */
+  readonly graphs = new Map<string, ItemOf<'graph'>>();
+  /** The bytes of the data that is there but is not drawn, by plugin name. */
+  readonly present = new Map<string, number>();
   /** Of the tags that a filter left out too. */
   readonly plugins = new FirstPlugins();
   readonly descriptions = new Map<string, string>();
@@ -133,7 +142,7 @@ export class FileContents {
         if (plugin === SCALARS_PLUGIN) {
           for (const chunk of chunks) this.addChunk(tag, chunk);
         } else {
-          this.present.add(`${plugin} in an unknown form`);
+          this.addPresent(inUnknownForm(plugin), 0);
           if (!this.isOutline) this.heldBytes -= release(chunks);
         }
       }
@@ -231,7 +240,9 @@ export class FileContents {
       lastWallTime,
       plugins: [...this.plugins],
       descriptions: [...this.descriptions],
-      present: [...this.present],
+      present: [...this.present.keys()],
+      presentBytes: [...this.present.values()],
+      graphs: [...this.graphs.values()],
       markers: [...this.markers],
       settingTexts: [...this.settingTexts.values()].sort((a, b) => a.byteOffset - b.byteOffset),
       items: [...this.hparams, ...(this.lastLayout ? [this.lastLayout] : [])],
@@ -240,16 +251,16 @@ export class FileContents {
 
   /** For contents that are still empty. */
   restore(
-    { plugins, descriptions, present, markers, settingTexts, items, ...counts }: ContentsSummary,
+    { plugins, descriptions, present, presentBytes, graphs, markers, settingTexts, items, ...counts }: ContentsSummary,
     pieces: readonly StoredPiece[],
   ): void {
     Object.assign(this, counts);
     for (const [tag, plugin] of plugins) this.addMetadata({ tag, plugin, description: '' });
     for (const [tag, description] of descriptions) this.addMetadata({ tag, plugin: '', description });
-    for (const what of present) this.present.add(what);
+    present.forEach((what, at) => this.addPresent(what, presentBytes?.[at] ?? 0));
     for (const marker of markers) this.addMarker(marker);
     for (const text of settingTexts) this.addSettingText(text);
-    for (const item of items) this.addItem(item);
+    for (const item of [...items, ...graphs]) this.addItem(item);
     for (const piece of pieces) {
       if (piece.kind === 'scalar') this.scalarPoints += piece.count;
       listAt<string, SeriesEntry>(piece.kind === 'scalar' ? this.scalars : this.itemsByTag(piece.kind), piece.tag).push(
@@ -342,14 +353,21 @@ export class FileContents {
   private classifyValue(bare: UnclassifiedValue, plugin: string): void {
     const { payload, valueIndex, payloadShare: _, ...stamp } = bare;
     this.heldBytes -= heldBytesOfBare(bare);
-    const value = decodeEvent(payload)?.summary?.value?.[valueIndex];
-    const data = value && decodeValue(value, plugin);
+    const values = decodeEvent(payload)?.summary?.value ?? [];
+    const encoded = (): Uint8Array => encodedValuesIn(payload, values.length)(valueIndex);
+    const data = values[valueIndex] && decodeValue(values[valueIndex], plugin, encoded);
     if (data && data.kind !== 'scalar') this.addItem(toItem(stamp, data, payload, true));
   }
 
   private addItem(item: Item): void {
     if (item.kind === 'other') {
-      this.present.add(item.what);
+      this.addPresent(item.what, item.bytes);
+    } else if (item.kind === 'graph') {
+      const known = this.graphs.get(slotOf(item));
+      if (item.byteOffset < (known?.byteOffset ?? 0)) return;
+      this.heldBytes += heldBytesOf(item) - (known ? heldBytesOf(known) : 0);
+      this.graphs.set(slotOf(item), item);
+      if (!known) this.hasNewEntry = true;
     } else if (item.kind === 'layout') {
       if (item.byteOffset < (this.lastLayout?.byteOffset ?? 0)) return;
       this.heldBytes += heldBytesOf(item) - (this.lastLayout ? heldBytesOf(this.lastLayout) : 0);
@@ -364,6 +382,10 @@ export class FileContents {
       const series = listAt(byTag, item.tag);
       if (!this.isOutline) this.keep(series, item);
     }
+  }
+
+  private addPresent(what: string, bytes: number): void {
+    this.present.set(what, (this.present.get(what) ?? 0) + bytes);
   }
 
   private keep<Kept extends Item>(list: (Kept | StoredPiece)[], item: Kept): void {

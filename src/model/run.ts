@@ -3,7 +3,8 @@ import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import type { Extent } from '../segments/pieces';
 import type { SettingsFile } from '../sources/source';
 import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
-import type { FileContents, ItemKind } from './file-contents';
+import type { FileContents, ItemKind, ItemOf } from './file-contents';
+import { joinMeshParts } from './mesh-parts';
 
 export interface EventFile {
   readonly id: number;
@@ -107,7 +108,8 @@ export function itemPartsOf(run: Run, kind: ItemKind, tag: string): { file: Even
   const parts = run.parts.flatMap((part) => {
     const raw = rawTagOf(part, tag);
     const written = raw === undefined ? [] : (pinnedIn<Item>(part, kind, raw) ?? part.file.contents.itemsOf(kind, raw));
-    return written.length > 0 ? [{ file: part.file, items: written }] : [];
+    const items = kind === 'mesh' ? joinMeshParts(written as ItemOf<'mesh'>[]) : written;
+    return items.length > 0 ? [{ file: part.file, items }] : [];
   });
   return withoutCopiedItems(parts);
 }

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { Finding } from '../analysis/findings/finding';
 import type { JobStatus } from '../analysis/jobs/status';
+import { formatBytes } from '../format/bytes';
 import type { ReadProblem } from '../format/records/problems';
 import type { Catalog } from '../model/catalog';
 import type { Grouping } from '../model/grouping';
@@ -44,11 +45,21 @@ export interface FileRow {
   state: 'reading' | 'read' | 'cancelled' | 'failed' | 'gone' | 'listed';
   problems: ReadProblem[];
   failure?: Failure;
-  /** Data that is there but is not drawn, by plugin name. */
-  present: string[];
+  present: Present[];
   /** Sentences on an artifact. */
   notes?: string[];
 }
+
+/** Data that is there but is not drawn. */
+export interface Present {
+  /** A plugin's name, or why a value could not be read. */
+  what: string;
+  /** 0 where it has no size apart from its file's. */
+  bytes: number;
+}
+
+export const describePresent = ({ what, bytes }: Present): string =>
+  bytes > 0 ? `${what} (${formatBytes(bytes)})` : what;
 
 export interface RunFinding extends Finding {
   /** The id of its group, or of its run where that is in none. */

@@ -74,8 +74,8 @@ export function nameOfFrame({ step, nth, isReplaced }: OwnFrame): string {
 
 export const LAST_FRAME: Frame = { step: Infinity, nth: 0 };
 
-/** The kinds whose items are plain data. A histogram is a place in a pack, and has a query of its own. */
-export type SentKind = Exclude<ItemKind, 'histogram'>;
+/** The kinds whose items are plain data. Histograms and meshes have queries of their own. */
+export type SentKind = Exclude<ItemKind, 'histogram' | 'mesh'>;
 
 export interface ItemsQuery {
   kind: SentKind;

@@ -60,6 +60,8 @@ const ARGS = {
     search: 'a',
     against: { run: RUNS[1], frame: FRAME },
   },
+  meshOutlines: { tag: 'm', runs: RUNS, frame: FRAME },
+  mesh: { tag: 'm', run: RUNS[0], frame: FRAME, sample: 1 },
   fileRows: null,
   reload: { logdirKey: 'job' },
   forgetGone: null,

@@ -1,5 +1,6 @@
 import type { Range } from '../analysis/series/scale';
 import type { RunSummary, TagStatistic } from '../analysis/experiments/run-columns';
+import type { MeshGeometry } from '../format/decode/mesh-geometry';
 import { messageOf } from '../format/error-message';
 import type { LoadFilter } from '../model/load-filter';
 import type { Changes, ChangesQuery, FileRow } from './changes';
@@ -16,9 +17,10 @@ import type {
   SentKind,
   TextQuery,
 } from './items';
+import type { MeshesQuery, MeshOutline, MeshQuery } from './meshes';
 
 /** Rises when a page and an engine of different builds could misunderstand each other. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** The data that a request is about. It comes with every request, so the engine holds no state per client. */
 export interface Scope {
@@ -47,6 +49,8 @@ export interface Queries {
   /** For each frame, the items of the runs that have the tag. */
   items(args: ItemsQuery): FrameItem<SentKind>[][];
   texts(args: TextQuery): RunText[];
+  meshOutlines(args: MeshesQuery): MeshOutline[];
+  mesh(args: MeshQuery): MeshGeometry;
   fileRows(args: null): FileRow[];
   /** Reads whatever is new, failed or cancelled in one logdir. */
   reload(args: { logdirKey: string }): null;

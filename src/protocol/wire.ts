@@ -51,6 +51,8 @@ const REPLIES: Record<QueryName, v.GenericSchema> = {
   frames: list,
   items: v.array(list),
   texts: list,
+  meshOutlines: list,
+  mesh: v.looseObject({ positions: v.instance(Float32Array) }),
   fileRows: list,
   reload: v.null(),
   forgetGone: v.null(),

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
+import { GRAPH_SOURCES } from '../format/decode/summary';
 import { PROBLEM_KINDS } from '../format/records/problems';
 import { anyNumber, wholeNumber } from './encoding';
-import { STAMP_FIELDS } from './item-block';
+import { PLACE, STAMP_FIELDS } from './item-block';
 import type { StoredPiece } from './pieces';
 
 // All that is known of one event file without its points: enough to build the catalog, to tell whether the file is
@@ -46,6 +47,21 @@ const contents = v.object({
   plugins: v.array(v.tuple([text, text])),
   descriptions: v.array(v.tuple([text, text])),
   present: v.array(text),
+  /** Absent from a summary that was written before sizes were counted, and graphs and meshes kept. */
+  presentBytes: v.optional(v.array(wholeNumber)),
+  graphs: v.optional(
+    v.array(
+      v.object({
+        ...STAMP_FIELDS,
+        tag: text,
+        kind: v.literal('graph'),
+        source: v.picklist(GRAPH_SOURCES),
+        checksum: v.number(),
+        files: v.pipe(v.array(PLACE), v.length(1)),
+      }),
+    ),
+    [],
+  ),
   markers: v.array(v.object({ step: anyNumber, wallTime: anyNumber, byteOffset: wholeNumber })),
   settingTexts: v.optional(
     v.array(
@@ -94,6 +110,10 @@ export const fileSummarySchema = v.object({
 });
 
 export type ContentsSummary = v.InferOutput<typeof contents>;
+
+/** Whether it only names data, such as a graph, of which reading the file would now keep more. */
+export const isOutdated = ({ contents: { present, presentBytes } }: FileSummary): boolean =>
+  present.length > 0 && presentBytes === undefined;
 
 export interface FileSummary extends v.InferOutput<typeof fileSummarySchema> {
   /** Series by series, as they first came in the file. */

@@ -3,7 +3,7 @@ import type { Item } from '../format/columns/batch';
 import { HistogramPool } from '../format/columns/histogram-pool';
 import { HISTOGRAM, HISTOGRAM_FIELDS, unpackHistograms } from '../format/columns/packed-histograms';
 import { stamped } from '../format/decode/items';
-import type { SeriesKind } from '../format/decode/summary';
+import { MESH_ROLES, type SeriesKind } from '../format/decode/summary';
 import {
   anyNumber,
   arrayIn,
@@ -16,13 +16,16 @@ import {
   wholeNumber,
 } from './encoding';
 
-// The items of one series that is not of scalars. Histograms are three arrays, and the other kinds JSON. Images and
-// clips stay in their event file, and only their places are kept.
+// The items of one series that is not of scalars. Histograms are three arrays, and the other kinds JSON. Images,
+// clips and meshes stay in their event file, and only their places are kept.
 
 export const STAMP_FIELDS = { step: anyNumber, wallTime: anyNumber, byteOffset: wholeNumber };
 
+export const PLACE = v.object({ byteOffset: wholeNumber, byteLength: wholeNumber });
+
 const numbers = v.array(anyNumber);
-const files = v.array(v.object({ byteOffset: wholeNumber, byteLength: wholeNumber }));
+const files = v.array(PLACE);
+const meshPart = v.object({ role: v.picklist(MESH_ROLES), samples: wholeNumber, rows: wholeNumber });
 
 const SCHEMAS = {
   image: v.object({ ...STAMP_FIELDS, width: anyNumber, height: anyNumber, files }),
@@ -31,6 +34,13 @@ const SCHEMAS = {
     v.object({ ...STAMP_FIELDS, shape: v.array(v.number()), cells: v.array(v.string()) }),
     v.check(({ shape, cells }) => shape.reduce((product, length) => product * length, 1) === cells.length),
   ),
+  mesh: v.object({
+    ...STAMP_FIELDS,
+    name: v.string(),
+    config: v.string(),
+    parts: v.pipe(v.array(meshPart), v.length(1)),
+    files: v.pipe(files, v.length(1)),
+  }),
   pr_curve: v.object({
     ...STAMP_FIELDS,
     curve: v.object({

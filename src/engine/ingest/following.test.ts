@@ -173,7 +173,7 @@ it('gives later tensors the kind of their tag’s first, across polls and files'
   logdir.append('other/tfevents', record(3));
   await poll();
   expect(stepsOf(engine)).toEqual({ gpu_0: [0, 1, 2], other: [] });
-  expect(engine.fileRows()[2].present).toEqual(['tensors of no known kind']);
+  expect(engine.fileRows()[2].present).toMatchObject([{ what: 'tensors of no known kind' }]);
 });
 
 it('does not pile up a chunk for every poll', async () => {

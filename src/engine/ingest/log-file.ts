@@ -1,4 +1,5 @@
 import type { Batch } from '../../format/columns/batch';
+import { MEDIA_KINDS } from '../../format/decode/summary';
 import { addProblem, type ReadProblem } from '../../format/records/problems';
 import { HEADER_BYTES } from '../../format/records/records';
 import { FileContents } from '../../model/file-contents';
@@ -85,10 +86,10 @@ export class LogFile implements EventFile {
     return this.state !== 'read' && this.contents.records === 0;
   }
 
-  /** Whether it has images or clips whose bytes it cannot give again. */
+  /** Whether it has media or graphs whose bytes it cannot give again. */
   get holdsMedia(): boolean {
-    const { items } = this.contents;
-    return this.keepsMedia && (items.has('image') || items.has('audio'));
+    const { items, graphs } = this.contents;
+    return this.keepsMedia && (graphs.size > 0 || MEDIA_KINDS.some((kind) => items.has(kind)));
   }
 
   /** Whether a summary of it, made now, would give what reading it gives. */

@@ -73,7 +73,7 @@ export function* itemsAt(
       const found = nearestItem(items, frame);
       if (!found) return [];
       const { item, file } = found;
-      const files = 'files' in item && { files: media.handlesOf(file, item) };
+      const files = (item.kind === 'image' || item.kind === 'audio') && { files: media.handlesOf(file, item) };
       return [{ ...item, ...files, ...frameOf(found), run: run.id } as FrameItem<SentKind>];
     });
   });

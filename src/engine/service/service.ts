@@ -18,6 +18,7 @@ import { MediaIndex } from '../media-bytes';
 import { ChartQueries } from '../queries/chart-queries';
 import { framesOf, itemsAt } from '../queries/frames';
 import { drawHistograms } from '../queries/histogram-queries';
+import { meshAt, meshOutlinesAt } from '../queries/meshes';
 import { summariseRuns } from '../queries/statistics';
 import { textsAt } from '../queries/texts';
 import { withPriority } from '../query-priority';
@@ -160,6 +161,10 @@ export class EngineService {
     items: (query, { collection: { dataset } }, signal) =>
       inSlices(itemsAt(dataset.runsWith(query.runs), query, this.media), signal),
     texts: (query, { collection: { dataset } }, signal) => textsAt(dataset, query, signal),
+    meshOutlines: (query, { collection: { dataset } }, signal) =>
+      inSlices(meshOutlinesAt(dataset.runsWith(query.runs), query), signal),
+    mesh: (query, { collection: { dataset } }, signal) =>
+      meshAt(dataset.runsWith([query.run]), query, this.media, signal),
     fileRows: (_, { collection }) => collection.fileRows(),
     reload: ({ logdirKey }, { collection }) => {
       for (const { key, load } of collection.members) if (key === logdirKey) void load.follower.load();

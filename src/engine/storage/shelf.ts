@@ -4,7 +4,7 @@ import { copyOf, joinBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import type { LoadFilter } from '../../model/load-filter';
 import { type Damage, DamageError } from '../../segments/encoding';
-import type { FileSummary } from '../../segments/file-summary';
+import { type FileSummary, isOutdated } from '../../segments/file-summary';
 import type { Segment, SegmentOwner } from '../../segments/pieces';
 import type { SegmentReader } from '../../segments/segment-reader';
 import type { SegmentFolder } from '../../segments/segment-writer';
@@ -202,7 +202,10 @@ export class Shelf implements SegmentOwner {
       const { files, segments, findings } = decodeSummaries(bytes, (name, size) => this.segmentFor(name, size, home));
       const ownNames = new Set(ownFiles?.map(({ path }) => path));
       for (const { name } of segments) if (ownNames.has(name)) this.own.add(name);
-      const sound = files.filter(({ pieces }) =>
+      const current = files.filter((summary) => !isOutdated(summary));
+      if (current.length < files.length && home === 'index')
+        this.notice('The index is older than graphs and meshes, so the event files that may hold any were read.', home);
+      const sound = current.filter(({ pieces }) =>
         pieces.every(({ blocks }) => blocks.every(({ segment }) => !this.isLost(segment))),
       );
       for (const summary of sound)

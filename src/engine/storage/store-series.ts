@@ -1,6 +1,6 @@
 import type { Item, ScalarColumns } from '../../format/columns/batch';
 import { heldBytesOf } from '../../format/decode/items';
-import type { SeriesKind } from '../../format/decode/summary';
+import { MEDIA_KINDS, type SeriesKind } from '../../format/decode/summary';
 import { joinColumns, sliceColumns, upperBound } from '../../model/columns';
 import type { FileContents, SeriesEntry } from '../../model/file-contents';
 import { compareNatural } from '../../model/natural-order';
@@ -31,7 +31,7 @@ export function draftsOf(files: readonly LogFile[], isRewritten: (piece: StoredP
   for (const { contents, holdsMedia, rangeStarts } of files.toSorted((a, b) => compareNatural(a.path, b.path))) {
     for (const [kind, tag, series] of contents.series()) {
       // A segment has only the places of media.
-      if (holdsMedia && (kind === 'image' || kind === 'audio')) continue;
+      if (holdsMedia && MEDIA_KINDS.some((each) => each === kind)) continue;
       let draft: Draft | undefined;
       let range = 0;
       for (const entry of series) {

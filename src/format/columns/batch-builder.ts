@@ -2,6 +2,7 @@ import { copyOf, textOf } from '../bytes';
 import {
   decodeEvent,
   decodeValue,
+  encodedValuesIn,
   ownPluginOf,
   SCALARS_PLUGIN,
   tagOf,
@@ -10,12 +11,13 @@ import {
 import { FirstPlugins } from '../decode/first-plugins';
 import { HistogramFastPath } from '../decode/histogram-fast-path';
 import { stamped, toItem } from '../decode/items';
+import { graphIn } from '../decode/kinds/graph';
 import { decodeScalarTensor } from '../decode/kinds/plain-tensors';
 import { findNumberSlots } from '../decode/number-slots';
 import type { Event } from '../decode/proto';
 import { ScalarFastPath } from '../decode/scalar-fast-path';
 import { settingsInText, type SettingText } from '../decode/settings';
-import type { Histogram } from '../decode/summary';
+import type { Histogram, SummaryData } from '../decode/summary';
 import { addProblem, type ReadProblem } from '../records/problems';
 import type { RecordSink } from '../records/records';
 import type { Batch, Item, RestartMarker, Stamp, TagMetadata, UnclassifiedValue } from './batch';
@@ -32,6 +34,7 @@ const MAX_BATCH_ITEMS = 1000;
 const MAX_BATCH_MEDIA_BYTES = 16 * 2 ** 20;
 
 const SESSION_START = 1;
+const OF_NO_SERIES: SummaryData['kind'][] = ['layout', 'hparams', 'graph', 'other'];
 
 export interface BuilderOptions {
   /** Copy images and clips, because the file cannot be read again. */
@@ -144,30 +147,34 @@ export class BatchBuilder implements RecordSink {
     const event = decodeEvent(payload);
     if (!event) return false;
     const { step, wallTime } = event;
-    const present = presentIn(event);
-    if (present) this.items.push({ tag: '', step, wallTime, byteOffset, kind: 'other', what: present });
+    const keepsMedia = this.options.keepsMedia ?? false;
+    const untagged = untaggedIn(event);
+    if (untagged) this.items.push(toItem({ tag: '', step, wallTime, byteOffset }, untagged, payload, keepsMedia));
     if (event.sessionLog?.status === SESSION_START) this.markers.push({ step, wallTime, byteOffset });
     let copy: Uint8Array | undefined;
-    const columns = (event.summary?.value ?? []).map((value, valueIndex) => {
+    const values = event.summary?.value ?? [];
+    const encodedAt = encodedValuesIn(payload, values.length);
+    const columns = values.map((value, valueIndex) => {
       const stamp = { tag: tagOf(value), step, wallTime, byteOffset };
       const ownPlugin = this.notePlugin(stamp.tag, value);
       const bareNumber = !ownPlugin && value.tensor ? decodeScalarTensor(value.tensor) : undefined;
       const plugin = ownPlugin || this.plugins.of(stamp.tag);
-      const data = bareNumber ?? (plugin ? decodeValue(value, plugin) : undefined);
+      const data = bareNumber ?? (plugin ? decodeValue(value, plugin, () => encodedAt(valueIndex)) : undefined);
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind === 'text') this.noteText(stamp, data);
-      const isOfSeries = data?.kind !== 'layout' && data?.kind !== 'hparams' && data?.kind !== 'other';
-      if (isOfSeries && this.options.wantsTag?.(stamp.tag) === false)
+      if (data?.kind === 'mesh' && ownPlugin) this.noteDescription(data.name, value);
+      const isOfSeries = !data || !OF_NO_SERIES.includes(data.kind);
+      if (isOfSeries && this.options.wantsTag?.(data?.kind === 'mesh' ? data.name : stamp.tag) === false)
         return void ((data || value.tensor) && this.noteUnwanted(wallTime));
       if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
-      else if (data) this.items.push(toItem(stamp, data, payload, this.options.keepsMedia ?? false));
+      else if (data) this.items.push(toItem(stamp, data, payload, keepsMedia));
       else if (value.tensor) {
         const payloadShare = copy ? 0 : payload.length;
         this.unclassified.push(stamped(stamp, { valueIndex, payloadShare, payload: (copy ??= copyOf(payload)) }));
       }
       return undefined;
     });
-    if (copy || (this.options.keepsMedia && columns.includes(undefined))) this.copiedBytes += payload.length;
+    if (copy || (keepsMedia && (untagged || columns.includes(undefined)))) this.copiedBytes += payload.length;
     if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {
       this.learn(bytes, view, start, payload, columns);
     }
@@ -181,6 +188,11 @@ export class BatchBuilder implements RecordSink {
       this.metadata.push({ tag, plugin, description: textOf(value.metadata?.summaryDescription) });
     }
     return plugin;
+  }
+
+  private noteDescription(tag: string, { metadata }: ValueMessage): void {
+    const description = textOf(metadata?.summaryDescription);
+    if (description) this.metadata.push({ tag, plugin: '', description });
   }
 
   private noteText({ tag, step, byteOffset }: Stamp, text: { shape: number[]; cells: string[] }): void {
@@ -236,7 +248,12 @@ export class BatchBuilder implements RecordSink {
   }
 }
 
-function presentIn(event: Event): string | undefined {
-  if (event.graphDef || event.metaGraphDef) return 'graph';
-  return event.taggedRunMetadata ? 'graph_run_metadata' : undefined;
+function untaggedIn({
+  graphDef,
+  metaGraphDef,
+  taggedRunMetadata,
+}: Event): Exclude<SummaryData, { kind: 'scalar' }> | undefined {
+  if (graphDef) return graphIn('graph_def', graphDef);
+  if (metaGraphDef) return graphIn('meta_graph_def', metaGraphDef);
+  return taggedRunMetadata ? { kind: 'other', what: 'graph_run_metadata', bytes: taggedRunMetadata.length } : undefined;
 }

@@ -37,7 +37,7 @@ export function unpackColumns({ buffer, table }: PackedScalars, index: number): 
   };
 }
 
-/** An encoded image or clip. `blob` holds the bytes only where the file cannot give them again. */
+/** An encoded image, clip, graph or part of a mesh. `blob` holds the bytes only where the file cannot give them again. */
 export interface MediaRef {
   byteOffset: number;
   byteLength: number;

@@ -12,13 +12,13 @@ export function toItem(
   payload: Uint8Array,
   keepsMedia: boolean,
 ): Item {
-  if (data.kind !== 'image' && data.kind !== 'audio') return stamped(stamp, data);
+  if (!('files' in data)) return stamped(stamp, data);
   const files = data.files.map((file): MediaRef => {
     if (file.length === 0) return { byteOffset: stamp.byteOffset, byteLength: 0 };
     const place = { byteOffset: stamp.byteOffset + file.byteOffset - payload.byteOffset, byteLength: file.length };
     return keepsMedia ? Object.assign(place, { blob: new Blob([copyOf(file)]) }) : place;
   });
-  return stamped(stamp, { ...data, files });
+  return stamped(data.kind === 'mesh' ? { ...stamp, tag: data.name } : stamp, { ...data, files });
 }
 
 /** Spreading the stamp would give each result a hidden class of its own in V8, which doubles its size. */
@@ -30,6 +30,8 @@ export function heldBytesOf(item: Item): number {
   switch (item.kind) {
     case 'image':
     case 'audio':
+    case 'mesh':
+    case 'graph':
       return item.files.reduce((bytes, file) => bytes + ITEM_BYTES + (file.blob ? file.byteLength : 0), ITEM_BYTES);
     case 'text':
       return item.cells.reduce((bytes, cell) => bytes + 24 + cell.length, ITEM_BYTES);

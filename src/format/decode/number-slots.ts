@@ -1,5 +1,5 @@
-import { Reader } from './protobuf-runtime';
 import { DTYPE } from './tensor';
+import { type Field, fieldsOf, key } from './wire-fields';
 
 /** One summary value inside a payload, and the 4 or 8 bytes in it that hold its number. */
 export interface NumberSlot {
@@ -9,14 +9,6 @@ export interface NumberSlot {
   numberBytes: number;
 }
 
-interface Field {
-  key: number;
-  /** Where the contents begin and end, after any length. */
-  start: number;
-  end: number;
-}
-
-const key = (field: number, wireType: number): number => field * 8 + wireType;
 const SUMMARY = key(5, 2);
 const VALUE = key(1, 2);
 const SIMPLE_VALUE = key(2, 5);
@@ -51,20 +43,6 @@ function numberIn(payload: Uint8Array, start: number, end: number): Field | unde
   const isFloat = dtype === DTYPE.float && data.end - data.start === 4 && FLOAT_FIELDS.includes(data.key);
   const isDouble = dtype === DTYPE.double && data.end - data.start === 8 && DOUBLE_FIELDS.includes(data.key);
   return isFloat || isDouble ? data : undefined;
-}
-
-function fieldsOf(payload: Uint8Array, start: number, end: number): Field[] {
-  const reader = new Reader(payload);
-  const fields: Field[] = [];
-  for (reader.pos = start; reader.pos < end;) {
-    const fieldKey = reader.uint32();
-    const length = fieldKey % 8 === 2 ? reader.uint32() : undefined;
-    const contentStart = reader.pos;
-    if (length === undefined) reader.skipType(fieldKey % 8);
-    else reader.pos += length;
-    fields.push({ key: fieldKey, start: contentStart, end: reader.pos });
-  }
-  return fields;
 }
 
 function only(fields: Field[]): Field | undefined {

@@ -36,7 +36,22 @@ export interface PrCurve {
   recall: number[];
 }
 
-/** One decoded summary value. `Media` is how an encoded image or clip is held: as bytes, or as a way back to them. */
+/** In the order of the plugin's own numbers, which begin at 1. */
+export const MESH_ROLES = ['vertices', 'faces', 'colors'] as const;
+export type MeshRole = (typeof MESH_ROLES)[number];
+
+/** One tensor of a mesh: for each sample of a batch, rows of three numbers. */
+export interface MeshPart {
+  role: MeshRole;
+  samples: number;
+  rows: number;
+}
+
+/** The most telling first. `run_metadata` has the functions that TensorFlow 2 traced. */
+export const GRAPH_SOURCES = ['keras', 'graph_def', 'run_metadata', 'meta_graph_def'] as const;
+export type GraphSource = (typeof GRAPH_SOURCES)[number];
+
+/** One decoded summary value. `Media` is how what is left encoded is held: as bytes, or as a way back to them. */
 export type SummaryData<Media = Uint8Array> =
   | { kind: 'scalar'; value: number }
   | { kind: 'histogram'; histogram: Histogram }
@@ -44,11 +59,22 @@ export type SummaryData<Media = Uint8Array> =
   | { kind: 'audio'; files: Media[]; labels: string[] }
   | { kind: 'text'; shape: number[]; cells: string[] }
   | { kind: 'pr_curve'; curve: PrCurve }
+  /** As written it has one part, and `name` takes its tag's place. Each part has a file, which is its summary value. */
+  | { kind: 'mesh'; name: string; config: string; parts: MeshPart[]; files: Media[] }
+  /** It has one file. Graphs with the same checksum look alike. */
+  | { kind: 'graph'; source: GraphSource; checksum: number; files: Media[] }
   | { kind: 'layout'; categories: LayoutCategory[] }
   | { kind: 'hparams'; record: HparamsRecord }
   /** Present, but not drawn: `what` is a plugin's name, or says why a value could not be read. */
-  | { kind: 'other'; what: string };
+  | { kind: 'other'; what: string; bytes: number };
 
-/** The kinds that form series, and so have panels. */
-export const SERIES_KINDS = ['scalar', 'histogram', 'image', 'audio', 'text', 'pr_curve'] as const;
+/** The kinds that form series. Segments store a kind by its place here. */
+export const SERIES_KINDS = ['scalar', 'histogram', 'image', 'audio', 'text', 'pr_curve', 'mesh'] as const;
 export type SeriesKind = (typeof SERIES_KINDS)[number];
+
+/** The series whose items are places in their event file. */
+export const MEDIA_KINDS = ['image', 'audio', 'mesh'] as const;
+
+/** The kinds that have panels. */
+export const TAG_KINDS = [...SERIES_KINDS] as const;
+export type TagKind = (typeof TAG_KINDS)[number];

@@ -80,6 +80,21 @@ export function numbersOf(tensor: TensorMessage): number[] | undefined {
   return numbers;
 }
 
+/** Fills `target` with the elements from the one at `first`. False if the tensor is not numeric, or does not match its shape. */
+export function copyNumbers(tensor: TensorMessage, first: number, target: Float32Array | Float64Array): boolean {
+  const [type, content, count] = [NUMERIC_TYPES[tensor.dtype ?? 0], tensor.tensorContent, elementCount(tensor)];
+  if (!type || !(first + target.length <= count)) return false;
+  if (content?.length === count * type.bytes) {
+    const view = viewOf(content);
+    for (let i = 0; i < target.length; i++) target[i] = type.read(view, (first + i) * type.bytes);
+    return true;
+  }
+  const written = type.list(tensor);
+  const list = written?.length === count ? written : numbersOf(tensor);
+  if (list) for (let i = 0; i < target.length; i++) target[i] = list[first + i];
+  return list !== undefined;
+}
+
 export function stringsOf(tensor: TensorMessage): Uint8Array[] | undefined {
   return tensor.dtype === DTYPE.string ? (tensor.stringVal ?? []) : undefined;
 }

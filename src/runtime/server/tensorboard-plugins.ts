@@ -1,4 +1,5 @@
 import type { Member } from '../../engine/collection';
+import { plainPluginOf } from '../../format/decode/kinds/mesh';
 
 interface Plugin {
   /** The plugin names in the logs that make it active. */
@@ -41,7 +42,11 @@ function loadingOf(name: string, { element }: Plugin): object {
 function pluginsWithData(members: readonly Member[]): Set<string> {
   const files = members.flatMap(({ load }) => [...load.logdir.files.values()]);
   return new Set(
-    files.flatMap(({ contents }) => [...[...contents.plugins].map(([, plugin]) => plugin), ...contents.present.keys()]),
+    files.flatMap(({ contents }) => [
+      ...[...contents.plugins].map(([, plugin]) => plainPluginOf(plugin)),
+      ...contents.present.keys(),
+      ...(contents.graphs.size > 0 ? ['graph'] : []),
+    ]),
   );
 }
 

@@ -18,7 +18,7 @@ const DASHBOARDS = new Map<string, Partial<View>>(
     pr_curves: { kind: 'pr_curve' },
     hparams: { tab: 'runs' },
     graphs: {},
-    mesh: {},
+    mesh: { kind: 'mesh' },
     projector: {},
     profile: {},
     pytorch_profiler: {},

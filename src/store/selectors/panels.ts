@@ -1,5 +1,5 @@
 import { parseFormula } from '../../analysis/formula/parse';
-import { type LayoutChart, SERIES_KINDS, type SeriesKind } from '../../format/decode/summary';
+import { type LayoutChart, TAG_KINDS, type TagKind } from '../../format/decode/summary';
 import type { TagEntry } from '../../model/catalog';
 import { matchLayoutTags, matchMargin } from '../../model/layouts';
 import { groupBy } from '../../model/multimap';
@@ -11,7 +11,7 @@ import type { CustomChart } from '../view/view';
 export interface Panel {
   /** The same for the same tag or chart in any logdir, so that a view can be applied to another. */
   id: string;
-  kind: SeriesKind;
+  kind: TagKind;
   title: string;
   /** The tags that it shows and that exist. A panel that is no scalar chart has at most one. */
   tags: TagEntry[];
@@ -114,6 +114,6 @@ const absenceOf = (tags: string[]): string => `Absent from these logs: ${tags.jo
 export function absentPanel(id: string): Panel {
   const [prefix] = id.split(':');
   const title = id.slice(prefix.length + 1).replace(/^.*\n/s, '');
-  const kind = SERIES_KINDS.find((each) => each === prefix) ?? 'scalar';
+  const kind = TAG_KINDS.find((each) => each === prefix) ?? 'scalar';
   return { id, kind, title, tags: [], series: [], problems: [absenceOf([title])] };
 }

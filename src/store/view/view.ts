@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { SERIES_KINDS } from '../../format/decode/summary';
+import { TAG_KINDS } from '../../format/decode/summary';
 import { groupingSchema } from '../../protocol/changes';
 import { xAxisSchema } from '../../protocol/charts';
 
@@ -79,6 +79,9 @@ const panelSettings = v.partial(
     against: v.partial(v.object({ run: v.string(), frame })),
     /** Its camera in 3D, if the user moved it. */
     orbit,
+    /** Which mesh of a batch it shows. */
+    sample: v.pipe(v.number(), v.integer(), v.minValue(0)),
+    meshLook: v.picklist(['surface', 'wireframe', 'points']),
   }),
 );
 
@@ -137,7 +140,7 @@ const table = v.object({ ...comparison.entries, id: v.string(), runFilter: text,
 export const viewSchema = v.object({
   tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'files']), 'charts'),
   tagFilter: text,
-  kind: v.optional(v.picklist(['all', ...SERIES_KINDS]), 'all'),
+  kind: v.optional(v.picklist(['all', ...TAG_KINDS]), 'all'),
   runFilter: text,
   /** Under `except`, runs that appear later are shown; under `only`, they are not. */
   selection: v.optional(v.object({ mode: v.picklist(['except', 'only']), runs: names }), { mode: 'except', runs: [] }),
@@ -206,6 +209,7 @@ export type ComparisonChoice = v.InferOutput<typeof comparison>;
 export type Note = v.InferOutput<typeof note>;
 export type PinnedTable = v.InferOutput<typeof table>;
 export type Zoom = v.InferOutput<typeof zoom>;
+export type MeshLook = NonNullable<PanelSettings['meshLook']>;
 export type Orbit = v.InferOutput<typeof orbit>;
 export type Sort = v.InferOutput<typeof sort>;
 

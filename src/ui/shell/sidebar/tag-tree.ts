@@ -23,6 +23,7 @@ const FOLD_NAMES: Record<TagEntry['kind'], string> = {
   histogram: 'Histograms',
   audio: 'Audio',
   pr_curve: 'PR curves',
+  mesh: 'Meshes',
 };
 
 const isScalar = ({ kind }: TagEntry): boolean => kind === 'scalar';

@@ -1,5 +1,5 @@
 import { describeProblem, isDamage } from '../../../format/records/problems';
-import type { FileRow } from '../../../protocol/changes';
+import { describePresent, type FileRow } from '../../../protocol/changes';
 import { ask } from '../../../store/connection';
 import { useStore } from '../../../store/store';
 import { useQuery } from '../../hooks/use-query';
@@ -36,6 +36,6 @@ export function sentencesOn({ state, failure, problems, present, notes = [] }: F
     ...problems.slice(0, MAX_SENTENCES).map(describeProblem),
     more > 0 && `And ${more} more stretches; “rankboard inspect” lists them.`,
     ...notes,
-    present.length > 0 && `Present, but not drawn: ${present.join(', ')}.`,
+    present.length > 0 && `Present, but not drawn: ${present.map(describePresent).join(', ')}.`,
   ].filter((sentence) => sentence !== false);
 }
