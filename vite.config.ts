@@ -1,19 +1,33 @@
 import react from '@vitejs/plugin-react';
-import { defineConfig, type UserConfig } from 'vite';
+import { defineConfig, type Rolldown, type UserConfig } from 'vite';
 import { viteSingleFile } from 'vite-plugin-singlefile';
 import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
 import { declarations } from './scripts/declarations.ts';
 import { findingsCode } from './scripts/findings-code.ts';
+import { notices } from './scripts/notices.ts';
 
 /** The parser loads its pattern engine lazily, which gains nothing in a bundle that also holds the engine. */
 const SHARED_LAZY_IMPORT = { checks: { ineffectiveDynamicImport: false } };
 
+/**
+ * WebKit runs a worker's entry a second time when a lazy chunk imports from it, which starts a second engine. So what
+ * an entry imports goes into a chunk of its own.
+ */
+const BARE_ENTRY: Rolldown.OutputOptions = {
+  codeSplitting: { groups: [{ name: 'worker-core', tags: ['$initial'], test: (id) => !id.includes('.worker.ts') }] },
+};
+
+/** The least versions, as `docs/browsers.md` states them. */
+const BROWSERS = ['chrome117', 'edge117', 'firefox124', 'safari17.4'];
+
+const [pageNotices, snapshotNotices] = [notices('beside'), notices('in-page')];
+
 const page: UserConfig = {
   base: './',
-  plugins: [react(), contentSecurityPolicy(false)],
-  worker: { format: 'es', rolldownOptions: SHARED_LAZY_IMPORT },
+  plugins: [react(), pageNotices.main, contentSecurityPolicy(false)],
+  worker: { format: 'es', plugins: pageNotices.worker, rolldownOptions: { ...SHARED_LAZY_IMPORT, output: BARE_ENTRY } },
   build: {
-    license: { fileName: 'licenses.md' },
+    target: BROWSERS,
     chunkSizeWarningLimit: 800,
     // Chromium then compiles a script off the page's thread as it arrives, and not piece by piece during the first load.
     rolldownOptions: { output: { postBanner: '//# allFunctionsCalledOnLoad' } },
@@ -22,23 +36,22 @@ const page: UserConfig = {
 
 /** The page as one file that runs from disk, where only a classic, inlined worker can start. */
 const snapshot: UserConfig = {
-  plugins: [react(), viteSingleFile(), contentSecurityPolicy(true)],
+  plugins: [react(), snapshotNotices.main, viteSingleFile(), contentSecurityPolicy(true)],
   publicDir: false,
   resolve: { alias: { '../../runtime/browser/start-engine': '../../runtime/browser/start-inline-engine' } },
-  worker: { format: 'iife', rolldownOptions: SHARED_LAZY_IMPORT },
-  build: { emptyOutDir: false },
+  worker: { format: 'iife', plugins: snapshotNotices.worker, rolldownOptions: SHARED_LAZY_IMPORT },
+  build: { target: BROWSERS, emptyOutDir: false },
 };
 
 /** The command and the library, with every dependency bundled in. */
 const node: UserConfig = {
-  plugins: [declarations('node')],
+  plugins: [declarations('node'), notices('beside').main],
   publicDir: false,
   ssr: { noExternal: true },
   build: {
     ssr: true,
     target: 'node20',
     outDir: 'lib',
-    license: { fileName: 'licenses.md' },
     rolldownOptions: {
       ...SHARED_LAZY_IMPORT,
       input: {
@@ -54,6 +67,7 @@ const node: UserConfig = {
 
 /** The reader for other people's bundlers, which minify it themselves. */
 const browser: UserConfig = {
+  plugins: [notices('beside').main],
   publicDir: false,
   build: {
     outDir: 'lib/browser',

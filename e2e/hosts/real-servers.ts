@@ -67,7 +67,7 @@ export async function launch(
   throw new Error(`${name} did not start:\n${log}`);
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
