@@ -8,7 +8,7 @@ const notServed = ['hosted', ...(process.env.RANKBOARD_ALL_STORIES ? [] : SERVED
 export default defineConfig({
   testDir: 'e2e/stories',
   testMatch: '*.story.ts',
-  globalSetup: './e2e/support/temp-cache.ts',
+  globalSetup: ['./e2e/support/temp-cache.ts', './e2e/support/no-cloud.ts'],
   // A story runs over both transports, unless it is about one of them.
   projects: [
     { name: 'dropped', testIgnore: 'served/**' },

@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['src/**/*.test.{ts,tsx}', 'e2e/**/*.test.ts'],
-    globalSetup: 'e2e/support/temp-cache.ts',
+    globalSetup: ['e2e/support/temp-cache.ts', 'e2e/support/no-cloud.ts'],
     setupFiles: ['e2e/support/seed.ts', 'e2e/support/equal-buffers.ts'],
     // The default leaves a core idle, which on two is half the machine.
     maxWorkers: '100%',

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Command, Option } from 'commander';
 import { HOW_TO_GET_CHROMIUM, LAUNCH_OPTIONS } from '../e2e/support/browser';
+import keepFromClouds from '../e2e/support/no-cloud';
 import { benchBeyondMemory } from './beyond-memory';
 import { DIST, inBrowser } from './browser';
 import { withServer } from './command';
@@ -79,6 +80,7 @@ function printScriptSizes(): void {
   );
 }
 
+process.once('exit', await keepFromClouds());
 const version = await inBrowser('about:blank', async (_, browser) => browser.version());
 console.log(
   `${availableParallelism()} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Chromium ${version}, Node ${process.versions.node}.`,

@@ -9,6 +9,7 @@ import { promisify } from 'node:util';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { CLI, rankboard } from '../support/cli';
 import { DEMO } from '../support/corpus';
+import { noCloudVariables } from '../support/no-cloud';
 import { printedUrl } from '../support/printed-url';
 import { lacksPython, python } from '../support/python';
 import { scratchFolders } from '../support/scratch';
@@ -48,7 +49,11 @@ function prepareFolder() {
   symlinkSync(ROOT, path.join(cwd, 'node_modules/rankboard'));
   writeFileSync(path.join(bin, 'rankboard'), `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n`, { mode: 0o755 });
   for (const name of FILTERS) symlinkSync(findProgram(name), path.join(bin, name));
-  return { cwd, env: { PATH: bin, HOME: cwd, RANKBOARD_CACHE: process.env.RANKBOARD_CACHE }, maxBuffer: 2 ** 30 };
+  return {
+    cwd,
+    env: { ...noCloudVariables(), PATH: bin, HOME: cwd, RANKBOARD_CACHE: process.env.RANKBOARD_CACHE },
+    maxBuffer: 2 ** 30,
+  };
 }
 
 const run = promisify(execFile);
