@@ -144,13 +144,13 @@ it('serves archives and single files', async () => {
 });
 
 it("takes TensorBoard's flags, and passes on URLs and filters", async () => {
-  const spec = `a b:${JOB},a b:${JOB},gs://bucket/x&y`;
+  const spec = `a b:${JOB},a b:${JOB},http://127.0.0.1/x&y`;
   const flags = ['--path_prefix', 'user/a@b/', '--reload_interval=0', '--load_fast=false', '--exclude-tags', 'a+&'];
   const { url, ask, sources } = await serve('--logdir_spec', spec, '--port=0', ...flags);
   expect([...url.searchParams]).toEqual([
     ['logdir', 'logs/a-b'],
     ['logdir', 'logs/a-b-2'],
-    ['logdir', 'gs://bucket/x&y'],
+    ['logdir', 'http://127.0.0.1/x&y'],
     ['exclude-tags', 'a+&'],
   ]);
   expect(await readSource(sources[1])).toEqual(LOGDIR);

@@ -22,13 +22,17 @@ const sha1 = (data: Buffer | string) => createHash('sha1').update(data).digest('
 const mayRead = ({ headers }: Asked, token?: string) => !token || headers.authorization === `Bearer ${token}`;
 const stopBoth = (a: StandIn, b: StandIn) => async () => void (await Promise.all([a.stop(), b.stop()]));
 
-/** Holds `gs://bucket/`. It hides `Content-Range` from other origins. */
+/** Holds `gs://bucket/`. It takes uploads, and hides `Content-Range` from other origins. */
 export async function startGcs(files: Files, { token }: ServiceOptions = {}): Promise<Service> {
   const api = await startStandIn((asked) => {
     const { pathname, searchParams } = asked.url;
-    const [, bucket, name] = /^\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/.exec(pathname) ?? [];
+    const [, bucket, name] = /^(?:\/upload)?\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/.exec(pathname) ?? [];
     if (bucket !== 'bucket') return json({ error: { code: 404, message: 'No such bucket.' } }, 404);
     if (!mayRead(asked, token)) return json({ error: { code: 401, message: 'No valid token.' } }, 401);
+    if (asked.method === 'POST' && pathname.startsWith('/upload/') && searchParams.get('uploadType') === 'media') {
+      files[searchParams.get('name') ?? ''] = asked.body;
+      return json({ size: `${asked.body.length}` });
+    }
     if (name) return searchParams.get('alt') === 'media' ? ranged(asked, files[decodeURIComponent(name)]) : json({});
     const names = Object.keys(files).filter((key) => key.startsWith(searchParams.get('prefix') ?? ''));
     const { items, next } = pageOf(names.sort(), searchParams.get('pageToken'));

@@ -9,6 +9,7 @@ export interface Asked {
   /** Decoded. */
   path: string;
   headers: IncomingHttpHeaders;
+  body: Buffer;
 }
 
 export interface Answer {
@@ -39,13 +40,14 @@ export async function startStandIn(
   answer: (asked: Asked) => Answer,
   { cors = true, exposes, allowsPreflight = true }: StandInOptions = {},
 ): Promise<StandIn> {
-  const server = createServer((request, response) => {
+  const server = createServer(async (request, response) => {
     const url = new URL(standIn.url + request.url);
     const asked = {
       method: request.method ?? 'GET',
       url,
       path: decodeURIComponent(url.pathname),
       headers: request.headers,
+      body: Buffer.concat(await request.toArray().catch(() => [])),
     };
     const preflight = allowsPreflight
       ? { status: 204, headers: { 'access-control-allow-headers': 'authorization, range' } }

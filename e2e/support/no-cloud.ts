@@ -38,8 +38,6 @@ export default async function keepFromClouds(): Promise<() => void> {
   Object.assign(env, SWITCHES);
   for (const name of ENDPOINTS) env[name] = `http://127.0.0.1:${(deadEnd.address() as AddressInfo).port}`;
   for (const name of PLACES) env[name] = path.join(home, name.toLowerCase());
-  // The user's proxy may be needed for installing, but cannot reach a test's servers.
-  env.no_proxy = env.NO_PROXY = ['127.0.0.1,localhost', env.no_proxy ?? env.NO_PROXY ?? []].flat().join();
   return () => {
     deadEnd.close();
     rmSync(home, { recursive: true, force: true });

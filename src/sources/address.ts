@@ -11,6 +11,13 @@ export interface Login {
   password: string;
 }
 
+/** For signing requests to S3. Temporary keys come with a session token. */
+export interface S3Keys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+}
+
 /** An address as it was meant, without the spaces and quotes that pasting adds. */
 export function cleanAddress(address: string): string {
   let text = address.trim();

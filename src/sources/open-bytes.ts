@@ -1,15 +1,21 @@
 import { copyOf, joinBytes } from '../format/bytes';
+import { type Network, PLAIN_NETWORK } from './http/network';
 import { openUrl } from './http/url-bytes';
 import { openBlob } from './local/blob-bytes';
 import type { ByteRange, ByteStream, GzipLocation, Location, OpenBytes } from './source';
 
-export const openBytes: OpenBytes = async (location, range, signal) => {
-  signal.throwIfAborted();
-  if (location.kind === 'blob') return openBlob(location.blob, range, signal);
-  if (location.kind === 'url') return openUrl(location, range, signal);
-  if (location.kind === 'gzip') return openGzipped(openBytes, location, range, signal);
-  throw new Error('A file on disk can be opened only in Node');
-};
+export const openBytes: OpenBytes = openerOn(PLAIN_NETWORK);
+
+export function openerOn(network: Network): OpenBytes {
+  const open: OpenBytes = async (location, range, signal) => {
+    signal.throwIfAborted();
+    if (location.kind === 'blob') return openBlob(location.blob, range, signal);
+    if (location.kind === 'url') return openUrl(network, location, range, signal);
+    if (location.kind === 'gzip') return openGzipped(open, location, range, signal);
+    throw new Error('A file on disk can be opened only in Node');
+  };
+  return open;
+}
 
 /** The inflater is loaded on first use, since few logs are gzipped. */
 export async function openGzipped(

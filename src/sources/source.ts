@@ -1,6 +1,7 @@
 import type { SettingValues } from '../format/decode/settings';
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
+import type { S3Keys } from './address';
 import type { Artifact } from './artifacts/artifact';
 
 // What every source gives: a listing of files, a way to their bytes, and failures in words.
@@ -10,8 +11,19 @@ export type Location =
   | { kind: 'blob'; blob: Blob }
   /** A path that `isReal` is not opened once a link has become part of it. */
   | { kind: 'disk'; path: string; isReal?: boolean }
-  | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice }
+  | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice; realm?: Realm; keys?: S3Keys }
   | GzipLocation;
+
+export type Provider = 'aws' | 'google' | 'hugging-face';
+
+/** A bucket or a repository, to which this machine's account with its provider may be shown. */
+export interface Realm {
+  /** Absent where the address only turned out to be a bucket's, which is no reason to show it an account. */
+  provider?: Provider;
+  url: string;
+  /** What requests to S3 are signed for. */
+  region?: string;
+}
 
 /** The unpacked bytes of a gzipped event file. */
 export interface GzipLocation {
@@ -33,9 +45,13 @@ export interface HostAdvice {
   tokenLabel?: string;
   /** Whether it may take a user and a password instead. */
   takesLogin?: boolean;
+  /** Whether what it takes is S3 keys. */
+  takesKeys?: boolean;
   /** The origin that takes the token, if it is not the URL's. */
   tokenOrigin?: string;
   cures?: Partial<Record<FailureKind, string>>;
+  /** What to do about credentials that it refuses, where that depends on where they came from. */
+  renewal?: string;
   /** Set for a host that answers a burst with a bare 403 or 429, and wants this much quiet after it. */
   burstPauseMs?: number;
   /** The rule that lets a page read the host. `ORIGIN` stands for the page's. */
@@ -167,10 +183,10 @@ export interface Failure {
   /** Text to paste, such as a CORS rule. */
   snippet?: Snippet;
   /** Set where a token could help: the origin that it would be sent to, and what the host calls it. */
-  token?: { origin: string; label: string };
+  token?: { origin: string; label: string; isKeys?: boolean };
   /** Set beside `token` where a user and a password could help too, or where the host asks for just that. */
   login?: 'possible' | 'asked';
-  /** Set where the request carried a token or a password, which may itself be the cause: their origin. */
+  /** Set where the request carried a token, a password or a signature, which may itself be the cause: their origin. */
   signedInTo?: string;
   /** Set where a run or tag filter could help. */
   offersFilter?: boolean;

@@ -1,8 +1,8 @@
 import type { ChosenDirs, LoadFilter } from '../model/load-filter';
-import { identityOf, type Login, parseUrl, splitLogin } from '../sources/address';
+import { identityOf, parseUrl, splitLogin } from '../sources/address';
 import type { Drop } from '../sources/local/dropped';
 import { ask } from './connection';
-import { setCredential } from './credentials';
+import { type Credential, setCredential } from './credentials';
 import { pollAfter } from './engine-sync';
 import { drops, mountAgain, servedKeyOf } from './engines';
 import { NOT_BY_USER, type Opened, updateView, useStore } from './store';
@@ -78,8 +78,8 @@ export function chooseDirs(key: string, dirs: ChosenDirs): void {
   void loadAgain(key, () => mountAgain(key));
 }
 
-/** A string is a token. Every logdir that was refused for want of it tries again. */
-export function signIn(origin: string, credential: string | Login): void {
+/** Every logdir that was refused for want of it tries again. */
+export function signIn(origin: string, credential: Credential): void {
   setCredential(origin, credential);
   const keys = useStore
     .getState()

@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { inThreadParser, type Parser, ParserPool } from '../../engine/ingest/parser-pool';
 import { type StartThread, ThreadParser } from '../../engine/ingest/thread-parser';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
+import { withKnownCredentials } from '../../sources/node/node-network';
 import type { Location } from '../../sources/source';
 
 const MAX_PARSERS = 8;
@@ -22,7 +23,11 @@ function nodeParser(): Parser {
   const thread = new ThreadParser(startThread);
   const local = inThreadParser(openNodeBytes);
   return {
-    run: (job, ...rest) => (isInBlob(job.location) ? local : thread).run(job, ...rest),
+    async run(job, onProgress, signal) {
+      const location = await withKnownCredentials(job.location);
+      // A thread would not hear of an abort that came meanwhile.
+      return (isInBlob(location) || signal.aborted ? local : thread).run({ ...job, location }, onProgress, signal);
+    },
     close: () => thread.close(),
   };
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { copyOf } from '../../format/bytes';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
+import { readAll, readRange } from '../../sources/open-bytes';
 import type { Location } from '../../sources/source';
 
 export function sendText(response: ServerResponse, status: number, text: string, type = 'text/plain'): void {
@@ -18,7 +19,7 @@ export function redirect(response: ServerResponse, relative: string): void {
 
 export async function sendFile(request: IncomingMessage, response: ServerResponse, location: Location): Promise<void> {
   const { signal } = new AbortController();
-  const { size = 0 } = await openNodeBytes(location, { start: 0, end: 0 }, signal);
+  const size = await sizeOf(location, signal);
   const range = rangeOf(request.headers.range, size);
   response.setHeader('Accept-Ranges', 'bytes');
   if (range && range.start >= range.end) {
@@ -42,6 +43,14 @@ export async function sendFile(request: IncomingMessage, response: ServerRespons
     // Hanging up tells the client so; a short body would leave it waiting.
     if (unsent > 0) throw new Error('The file shrank while it was being sent');
   }, response);
+}
+
+/** A host tells the size only along with some bytes, and not at all of a file that it unpacks on the way. */
+async function sizeOf(location: Location, signal: AbortSignal): Promise<number> {
+  if (location.kind !== 'url') return (await openNodeBytes(location, { start: 0, end: 0 }, signal)).size ?? 0;
+  const first = await openNodeBytes(location, { start: 0, end: 1 }, signal);
+  await readAll(first);
+  return first.size ?? (await readRange(openNodeBytes, location, { start: 0 }, signal)).length;
 }
 
 /** Undefined for no range, or one that HTTP lets a server ignore. */

@@ -5,19 +5,11 @@ import { startsAsStored } from '../../segments/encoding';
 import { passedOn } from '../../sources/artifacts/artifact';
 import { isIndexFile } from '../../sources/event-files';
 import { type Manifest, manifestOf } from '../../sources/hosts/manifest';
-import { diskSource } from '../../sources/local/disk';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
 import { whyWithheld, worthReporting } from '../../sources/log-content';
 import { readRange } from '../../sources/open-bytes';
-import {
-  type Failure,
-  failureOf,
-  type FileEntry,
-  type Listing,
-  type Location,
-  type Source,
-  stampOf,
-} from '../../sources/source';
+import { type Failure, type FileEntry, type Listing, type Location, type Source, stampOf } from '../../sources/source';
+import { listingAfter, servedSource } from './served-source';
 
 const PARALLEL_CHECKS = 16;
 const { signal: NEVER } = new AbortController();
@@ -28,7 +20,7 @@ interface Verdict {
   refusal: Failure | undefined;
 }
 
-/** A logdir on disk as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log, an artifact or an index. */
+/** A logdir as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log, an artifact or an index. */
 export class ServedLogdir {
   private readonly source: Source;
   private files = new Map<string, FileEntry>();
@@ -37,34 +29,24 @@ export class ServedLogdir {
   private underWay: Promise<Listing> | undefined;
 
   constructor(
-    private readonly path: string,
+    private readonly logdir: string,
     private readonly name: string | undefined,
     private readonly pollSeconds: number,
     private readonly storage?: Storage,
   ) {
-    this.source = diskSource(path, { leavesPacked: 'gzip' });
+    this.source = servedSource(logdir, pollSeconds, { leavesPacked: 'gzip' });
   }
 
-  /** For the server's own engine, which reads the disk directly. */
+  /** For the server's own engine, which reads the files directly. */
   get mount(): Mount {
-    const source = (): Source => {
-      const disk = diskSource(this.path);
-      return {
-        get name() {
-          return disk.name;
-        },
-        pollSeconds: this.pollSeconds || undefined,
-        followsByDefault: true,
-        list: (signal, ...rest) =>
-          disk.list(signal, ...rest).catch((error: unknown) => (signal.throwIfAborted(), listingAfter(error, disk))),
-      };
-    };
+    const source = (): Source => servedSource(this.logdir, this.pollSeconds);
     return { source, options: { name: this.name, storage: this.storage } };
   }
 
   async manifest(): Promise<Manifest> {
     const listing = await this.list();
-    return manifestOf(listing, { name: this.name ?? this.source.name, live: { pollSeconds: this.pollSeconds } });
+    const { name, pollSeconds = 0 } = this.source;
+    return manifestOf(listing, { name: this.name ?? name, live: { pollSeconds } });
   }
 
   async locate(path: string): Promise<Location | undefined> {
@@ -74,7 +56,7 @@ export class ServedLogdir {
     return file && !(await refusalOf(file)) ? file.location : undefined;
   }
 
-  /** Requests that come together share one walk of the disk. */
+  /** Requests that come together share one listing. */
   private list(): Promise<Listing> {
     return (this.underWay ??= this.listAfresh().finally(() => (this.underWay = undefined)));
   }
@@ -112,10 +94,4 @@ async function refusalOf(file: FileEntry): Promise<Failure | undefined> {
   if (!isIndexFile(file.path)) return whyWithheld(openNodeBytes, file, NEVER);
   if (startsAsStored(await readRange(openNodeBytes, file.location, { start: 0, end: 8 }, NEVER))) return undefined;
   return { kind: 'not-a-log', cause: 'It is no part of an index.', cure: 'Remove it.' };
-}
-
-function listingAfter(error: unknown, { name }: Source): Listing {
-  const failure = failureOf(error);
-  // A job that has not started has no logdir yet.
-  return { files: [], failures: failure.kind === 'not-found' ? [] : [{ path: name, failure }] };
 }

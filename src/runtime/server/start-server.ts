@@ -12,9 +12,9 @@ import type { LoadFilter } from '../../model/load-filter';
 import { LOGS_FOLDER } from '../../protocol/requests';
 import type { DiskCache } from '../../segments/disk-cache';
 import { encodeSegment, splitLogin, withoutSecrets } from '../../sources/address';
-import { hostedSource } from '../../sources/hosts/hosted';
+import { claim } from '../../sources/hosts/hosted';
 import { openNodeBytes } from '../../sources/local/open-node-bytes';
-import { localPath } from '../../sources/node-source';
+import { localPath, nodeHostOptions } from '../../sources/node-source';
 import { storageIn } from '../node/cache-storage';
 import { nodePool } from '../node/node-pool';
 import { UserError, warn } from '../node/terminal';
@@ -97,7 +97,7 @@ export async function startServer(plan: ServerPlan): Promise<{ url: string; port
     service.engine.close();
   }
   for (const [key, { mount }] of logdirs) service.mounts.add(key, mount);
-  // Reading starts before the page asks, unless a hosted logdir among these means that the page will read for itself.
+  // Reading starts before the page asks, unless a web address among these means that the page will read for itself.
   if (logdirs.size === addresses.length) service.mounts.membersOf(scope, 'pin');
   const search = [query, token && `token=${token}`].filter(Boolean).join('&');
   const authority = `${shownHost.includes(':') ? `[${shownHost}]` : shownHost}:${port}`;
@@ -119,27 +119,28 @@ async function addressOf(host: string): Promise<string> {
   }
 }
 
-/** The address by which the page opens the logdir: relative for one on disk, and as given for a hosted one. */
+/** The address by which the page opens the logdir: relative for one that the server reads, and as given for one on the web. */
 function mount(
   { name, logdir }: NamedLogdir,
   mounted: Map<string, ServedLogdir>,
   { pollSeconds, cache }: ServerPlan,
 ): string {
   const onDisk = localPath(logdir);
-  if (onDisk === undefined) {
-    // This throws for an address that the page would refuse.
-    hostedSource(logdir);
+  const hosted = onDisk === undefined ? claim(logdir, nodeHostOptions(logdir)) : undefined;
+  if (hosted && !hosted.isOnService) {
     const { address, login } = splitLogin(logdir);
     if (login) warn('The password is left out of the URL below. The page will ask for it.');
     return address;
   }
-  if (!existsSync(onDisk)) warn(`${onDisk} does not exist yet. Waiting for it.`);
+  if (onDisk !== undefined && !existsSync(onDisk)) warn(`${onDisk} does not exist yet. Waiting for it.`);
   // The key must need no encoding, and must not pass for the name of a file.
   const stem =
-    (name ?? path.basename(path.resolve(onDisk))).replace(/[^\w-]+/g, '-').replaceAll('tfevents', 'events') || 'root';
+    (name ?? hosted?.logdir.name ?? path.basename(path.resolve(onDisk ?? logdir)))
+      .replace(/[^\w-]+/g, '-')
+      .replaceAll('tfevents', 'events') || 'root';
   let key = stem;
   for (let copy = 2; mounted.has(key); copy++) key = `${stem}-${copy}`;
-  mounted.set(key, new ServedLogdir(onDisk, name, pollSeconds, storageIn(cache, onDisk)));
+  mounted.set(key, new ServedLogdir(logdir, name, pollSeconds, storageIn(cache, logdir)));
   return `${LOGS_FOLDER}/${key}`;
 }
 

@@ -2,10 +2,11 @@ import { joinBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import { diagnoseHead } from '../../format/records/problems';
 import { SNIFF_BYTES } from '../event-files';
+import type { Network } from '../http/network';
 import { explainBreak } from '../http/no-reply';
 import { backoffMs, PATIENCE, pause } from '../http/patience';
-import { hostName, signedInTo } from '../http/refusal';
 import { type Reply, request, type Target } from '../http/request';
+import { hostName, signInFacts } from '../http/target-facts';
 import pLimit from 'p-limit';
 import { limitError, SourceError } from '../source';
 
@@ -26,7 +27,10 @@ export class Crawl {
   private requests = 0;
   private readonly limit = pLimit(LIMITS.parallelListingRequests);
 
-  constructor(readonly signal: AbortSignal) {}
+  constructor(
+    private readonly network: Network,
+    readonly signal: AbortSignal,
+  ) {}
 
   get(target: Target): Promise<Page> {
     return this.fetchPage(target, false);
@@ -68,7 +72,9 @@ export class Crawl {
   head({ url, headers }: Target): Promise<Headers | undefined> {
     return this.limit(async () => {
       const signal = AbortSignal.any([this.signal, AbortSignal.timeout(PATIENCE.silenceMs)]);
-      const response = await fetch(url, { method: 'HEAD', headers, cache: 'no-store', signal }).catch(() => undefined);
+      const response = await this.network
+        .fetch(url, { method: 'HEAD', headers, cache: 'no-store', signal })
+        .catch(() => undefined);
       this.signal.throwIfAborted();
       return response?.ok ? response.headers : undefined;
     });
@@ -81,7 +87,7 @@ export class Crawl {
     }
     return this.limit(async () => {
       for (let attempt = 1; attempt <= PATIENCE.attempts; attempt++) {
-        const reply = await request(target, this.signal);
+        const reply = await request(this.network, target, this.signal);
         const bytes = await readBody(reply, isPeek).finally(reply.close);
         const { url, status, headers } = reply.response;
         if (bytes) return { url: url || target.url, status, headers, bytes, text: new TextDecoder().decode(bytes) };
@@ -122,13 +128,11 @@ export function isWebPage({ bytes, text }: Page): boolean {
 }
 
 export function signInError(target: Target): SourceError {
-  const label = target.advice?.tokenLabel;
   return new SourceError({
     kind: 'sign-in-page',
     cause: `${hostName(target)} sent a web page in place of the data, most likely to sign in.`,
     cure: 'Use an address that needs no sign-in, give a token if the host takes one, or download the logs.',
-    ...(label && { token: { origin: new URL(target.url).origin, label } }),
+    ...signInFacts(target),
     ...(target.advice?.takesLogin && { login: 'possible' }),
-    signedInTo: signedInTo(target),
   });
 }

@@ -33,7 +33,9 @@ export function hostOptionsFrom(environment: Environment, address: string): Host
     const origin = parseUrl(to)?.origin;
     if (token && origin) tokens[origin] = token;
   };
-  const services = [endpoints.gcs, endpoints.huggingFace, endpoints.githubApi].map((url) => new URL(url).origin);
+  const services = [endpoints.gcs, endpoints.huggingFace, endpoints.githubApi, endpoints.s3 ?? []]
+    .flat()
+    .map((url) => new URL(url).origin);
   const own = parseUrl(cleanAddress(address));
   if (own && !services.includes(own.origin) && !own.hostname.endsWith('.amazonaws.com'))
     grant(own.href, environment.RANKBOARD_TOKEN);

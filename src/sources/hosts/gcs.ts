@@ -3,16 +3,16 @@ import { parseJson } from '../../format/bytes';
 import { decodePath, encodeSegment } from '../address';
 import { baseName } from '../event-files';
 import type { HostAdvice } from '../source';
-import { badAddress, type Host } from './host';
+import { badAddress, type Host, type UrlLocation } from './host';
 import { sizeIn, timeIn } from './lone-file';
-import { findInStore, rootKey, type Store } from './store';
+import { findInStore, keyIn, rootKey, type Store } from './store';
 
 const ADVICE: HostAdvice = {
   name: 'Google Cloud Storage',
   tokenLabel: 'Google Cloud access token',
   cures: {
     private:
-      'Give the token that "gcloud auth print-access-token" prints (in a shell, as GOOGLE_OAUTH_ACCESS_TOKEN), or make allUsers a Storage Object Viewer.',
+      'Give the token that "gcloud auth print-access-token" prints (in a shell, as GOOGLE_OAUTH_ACCESS_TOKEN). It lasts an hour.',
     'not-found': 'Check the bucket and the path.',
     cors: 'Give the bucket this rule, with "gcloud storage buckets update gs://BUCKET --cors-file=FILE".',
   },
@@ -38,16 +38,18 @@ export const gcs: Host = ({ text, url }, context) => {
   if (!/^\w[\w.-]*$/.test(bucket)) throw badAddress('The address names no bucket.', 'Write it as gs://BUCKET/PATH.');
   const root = rootKey(segments.join('/'));
   const objects = `${context.endpoints.gcs}/storage/v1/b/${bucket}/o`;
+  const target = (to: string): UrlLocation =>
+    context.target(to, ADVICE, undefined, { provider: 'google', url: objects });
   const store: Store = {
     show: (key) => `gs://${bucket}/${key}`,
     // Google's own cache may hold an old copy, and a parameter that it has not seen gets past it.
     locate: (key, generation = String(Date.now())) =>
-      context.target(`${objects}/${encodeSegment(key)}?alt=media&fresh=${encodeSegment(generation)}`, ADVICE),
+      target(`${objects}/${encodeSegment(key)}?alt=media&fresh=${encodeSegment(generation)}`),
     list: (prefix, crawl, take) =>
       crawl.everyPage(async (token) => {
         const paging = token === undefined ? '' : `&pageToken=${encodeSegment(token)}`;
-        const target = context.target(`${objects}?prefix=${encodeSegment(prefix)}&fields=${FIELDS}${paging}`, ADVICE);
-        const page = await crawl.getParsed(target, (reply) => {
+        const pageUrl = `${objects}?prefix=${encodeSegment(prefix)}&fields=${FIELDS}${paging}`;
+        const page = await crawl.getParsed(target(pageUrl), (reply) => {
           const json = parseJson(reply.text);
           return v.is(ListPage, json) ? json : undefined;
         });
@@ -59,7 +61,14 @@ export const gcs: Host = ({ text, url }, context) => {
         return page.nextPageToken;
       }),
   };
-  return { name: baseName(root) || bucket, pollSeconds: 5, find: (crawl) => findInStore(store, root, crawl) };
+  const uploads = `${context.endpoints.gcs}/upload/storage/v1/b/${bucket}/o?uploadType=media`;
+  return {
+    name: baseName(root) || bucket,
+    pollSeconds: 5,
+    find: (crawl) => findInStore(store, root, crawl),
+    put: (path, body, send) =>
+      send({ ...target(`${uploads}&name=${encodeSegment(keyIn(root, path))}`), upload: { method: 'POST', body } }),
+  };
 };
 
 /** `BUCKET/PATH`, decoded. */

@@ -1,6 +1,7 @@
 import { decodePath } from '../address';
+import type { Target } from '../http/request';
 import type { Found } from '../listing';
-import { type HostAdvice, type Location, SourceError } from '../source';
+import { type HostAdvice, type Location, type Realm, SourceError } from '../source';
 import type { Crawl } from './crawl';
 
 /** Where each service is. Mirrors, emulators and tests change them. */
@@ -23,10 +24,17 @@ export const ENDPOINTS: Endpoints = {
   githubMedia: 'https://media.githubusercontent.com',
 };
 
+export interface S3Settings {
+  region?: string;
+  endpoint?: string;
+}
+
 export interface HostContext {
   endpoints: Endpoints;
+  /** What the user's AWS profile says, for an address that leaves it open. */
+  s3Profile?(): Promise<S3Settings>;
   /** The only way to a request, and the only place where a token meets a URL. */
-  target(url: string, advice: HostAdvice, headers?: Record<string, string>): UrlLocation;
+  target(url: string, advice: HostAdvice, headers?: Record<string, string>, realm?: Realm): UrlLocation;
 }
 
 export type UrlLocation = Extract<Location, { kind: 'url' }>;
@@ -42,6 +50,8 @@ export type HostFound = Found & { traits?: Partial<Traits> };
 
 export interface HostedLogdir extends Omit<Traits, 'followsByDefault'> {
   find(crawl: Crawl): Promise<HostFound>;
+  /** Only a bucket has it. Has `send` make or replace the file at `path`. */
+  put?(path: string, body: Uint8Array<ArrayBuffer>, send: (target: Target) => Promise<void>): Promise<void>;
 }
 
 /** Undefined if the address is another host's. `url` is absent unless the address is http or https. */

@@ -2,7 +2,7 @@ import { afterEach, expect, it, vi } from 'vitest';
 import { isPresigned, withoutSecrets } from '../address';
 import { failureFrom, NEVER } from '../testing/logdirs';
 import { hostedSource } from './hosted';
-import { parseBucketPage } from './s3';
+import { parseBucketPage } from './s3-listing';
 
 const LISTING = '<ListBucketResult><Contents><Key>a b/x.tfevents</Key></Contents></ListBucketResult>';
 

@@ -1,8 +1,9 @@
 import { bytesOf } from '../../format/bytes';
-import { cleanAddress, hasScheme, type Login, parseUrl, splitLogin, withScheme } from '../address';
+import { cleanAddress, hasScheme, type Login, parseUrl, type S3Keys, splitLogin, withScheme } from '../address';
 import { MANIFEST_NAME } from '../event-files';
+import { type Network, PLAIN_NETWORK } from '../http/network';
 import { Lister, type ListerOptions } from '../listing';
-import { openBytes } from '../open-bytes';
+import { openerOn } from '../open-bytes';
 import { failureOf, type Source, SourceError } from '../source';
 import { Crawl } from './crawl';
 import { gcs } from './gcs';
@@ -15,6 +16,7 @@ import {
   type HostContext,
   type HostedLogdir,
   type Traits,
+  type UrlLocation,
 } from './host';
 import { huggingFace } from './hugging-face';
 import { s3 } from './s3';
@@ -27,20 +29,23 @@ const LOCAL_PATH = /^(file:|[a-z]:[\\/]|~[\w.-]*(\/|$)|[^:?]*\\)/i;
 const DROP_IT = 'Drop the folder here, or run "rankboard serve" on it.';
 const KNOWN_FORMS = 'Use an http, https, s3, gs or hf address.';
 
-export interface HostedOptions extends ListerOptions {
+export interface HostedOptions extends ListerOptions, Pick<HostContext, 's3Profile'> {
   /** What a relative address is relative to. */
   baseUrl?: string;
   /** Bearer tokens, each under the only origin that it may be sent to. */
   tokens?: Record<string, string>;
   /** Likewise. */
   logins?: Record<string, Login>;
+  keys?: Record<string, S3Keys>;
   endpoints?: Partial<Endpoints>;
+  network?: Network;
 }
 
 /** A logdir on any host. Throws a `SourceError` for an address that no host understands. */
 export function hostedSource(address: string, options: HostedOptions = {}): Source {
-  const logdir = claim(address, options);
-  const lister = new Lister(openBytes, options);
+  const { logdir } = claim(address, options);
+  const { network = PLAIN_NETWORK } = options;
+  const lister = new Lister(openerOn(network), options);
   const traits: Traits = { name: logdir.name, pollSeconds: logdir.pollSeconds, followsByDefault: false };
   let wasFound = false;
   return {
@@ -60,7 +65,8 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
       signal.throwIfAborted();
       signal.addEventListener('abort', stop);
       try {
-        const found = await logdir.find(new Crawl(walk.signal)).catch((error: unknown) => {
+        const finding = network.strangerFirst((way) => logdir.find(new Crawl(way, walk.signal)));
+        const found = await finding.catch((error: unknown) => {
           throw wasFound ? error : orLocalPath(error, address);
         });
         wasFound = true;
@@ -92,7 +98,9 @@ function basicAuthorization({ user, password }: Login): string {
   return `Basic ${btoa(Array.from(bytesOf(`${user}:${password}`), (byte) => String.fromCharCode(byte)).join(''))}`;
 }
 
-function claim(given: string, { baseUrl, tokens = {}, logins = {}, endpoints }: HostedOptions): HostedLogdir {
+/** `isOnService` is false for what any web server may hold, and true for a bucket or a repository. */
+export function claim(given: string, options: HostedOptions): { logdir: HostedLogdir; isOnService: boolean } {
+  const { baseUrl, tokens = {}, logins = {}, keys = {}, endpoints, s3Profile } = options;
   if (cleanAddress(given) === '') throw badAddress('The address is empty.', KNOWN_FORMS);
   // `fetch` refuses a URL that holds a password.
   const { address, login } = splitLogin(given);
@@ -110,17 +118,20 @@ function claim(given: string, { baseUrl, tokens = {}, logins = {}, endpoints }: 
   if (url) url.username = url.password = url.hash = '';
   const context: HostContext = {
     endpoints: { ...ENDPOINTS, ...endpoints },
-    target(to, advice, headers) {
+    s3Profile,
+    target(to, advice, headers, realm) {
       const { origin } = new URL(to);
+      const location: UrlLocation = { kind: 'url', url: to, advice, headers, realm };
+      if (advice.takesKeys && keys[origin]) return { ...location, keys: keys[origin] };
       const Authorization = credentials.get(origin);
-      if (Authorization === undefined || Authorization === 'Bearer ') return { kind: 'url', url: to, advice, headers };
+      if (Authorization === undefined || Authorization === 'Bearer ') return location;
       if (/[^ -~]/.test(Authorization)) throw badTokenError(origin, advice.tokenLabel);
-      return { kind: 'url', url: to, advice, headers: { ...headers, Authorization } };
+      return { ...location, headers: { ...headers, Authorization } };
     },
   };
   for (const host of HOSTS) {
     const logdir = host({ text, url }, context);
-    if (logdir) return logdir;
+    if (logdir) return { logdir, isOnService: host !== presigned && host !== web };
   }
   const scheme = /^([a-z][a-z\d+.-]{0,20}):\/\//i.exec(text)?.[1];
   const isUnknown = scheme !== undefined && !/^https?$/i.test(scheme);

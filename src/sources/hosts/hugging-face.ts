@@ -4,7 +4,7 @@ import { decodePath, encodePath, encodeSegment, parseUrl } from '../address';
 import { baseName } from '../event-files';
 import { type HostAdvice, SourceError } from '../source';
 import type { Page } from './crawl';
-import { badAddress, type Host, segmentsOf } from './host';
+import { badAddress, type Host, segmentsOf, type UrlLocation } from './host';
 import { findInStore, rootKey, type Store } from './store';
 
 const ADVICE: HostAdvice = {
@@ -47,15 +47,17 @@ export const huggingFace: Host = ({ text, url }, context) => {
   const root = rootKey(path);
   const at = revision === undefined ? '' : `/${encodeSegment(revision)}`;
   const files = `${hub}/${type === 'models' ? '' : `${type}/`}${repository}/resolve${at}`;
+  const target = (to: string): UrlLocation =>
+    context.target(to, ADVICE, undefined, { provider: 'hugging-face', url: files });
   const store: Store = {
     show: (key) => `hf://${type}/${repository}/${key}`,
     // This redirects to a signed URL that expires, so every read starts here again.
-    locate: (key) => context.target(`${files}/${encodePath(key)}`, ADVICE),
+    locate: (key) => target(`${files}/${encodePath(key)}`),
     list: (prefix, crawl, take) =>
       crawl.everyPage(async (next) => {
         const folder = prefix === '' ? '' : `/${encodePath(prefix.slice(0, -1))}`;
         const pageUrl = next ?? `${hub}/api/${type}/${repository}/tree${at}${folder}?recursive=true`;
-        const { entries, page } = await crawl.getParsed(context.target(pageUrl, ADVICE), (reply) => {
+        const { entries, page } = await crawl.getParsed(target(pageUrl), (reply) => {
           const json = parseJson(reply.text);
           return v.is(Tree, json) ? { entries: json, page: reply } : undefined;
         });

@@ -23,9 +23,13 @@ export function rootKey(key: string): string {
   return (baseName(key) === MANIFEST_NAME ? key.slice(0, -MANIFEST_NAME.length) : key).replace(/(?<!\/)\/+$/, '');
 }
 
+export function keyIn(root: string, path: string): string {
+  return root === '' ? path : `${root}/${path}`;
+}
+
 /** `root` may be a folder or a file. Where listing is forbidden but reading is not, a manifest stands in. */
 export async function findInStore(store: Store, root: string, crawl: Crawl): Promise<HostFound> {
-  const prefix = root === '' ? '' : `${root}/`;
+  const prefix = keyIn(root, '');
   const asFile = (): Promise<HostFound> => findLoneFile(baseName(root), store.locate(root), crawl);
   const asManifest = async (): Promise<HostFound | undefined> => {
     const manifest = parseManifest((await crawl.get(store.locate(prefix + MANIFEST_NAME))).text);

@@ -10,7 +10,7 @@ import { type IndexPage, parseIndexPage } from './index-page';
 import { ACCEPT_INDEX, type Locate, walkIndexes } from './index-walk';
 import { findLoneFile, isNamedAsFile, loneFile, rememberingEventFile, timeIn } from './lone-file';
 import { badManifestError, foundInManifest, type Manifest, parseManifest } from './manifest';
-import { bucketLogdir, S3_ADVICE } from './s3';
+import { bucketLogdir, SIGNED_S3_ADVICE } from './s3';
 
 const ADVICE: HostAdvice = {
   tokenLabel: 'Bearer token',
@@ -37,7 +37,7 @@ export const presigned: Host = ({ url }, context) => {
   const location = {
     kind: 'url',
     url: url.href,
-    advice: isGoogle ? SIGNED_GCS_ADVICE : isS3 ? S3_ADVICE : ADVICE,
+    advice: isGoogle ? SIGNED_GCS_ADVICE : isS3 ? SIGNED_S3_ADVICE : ADVICE,
   } as const;
   if (url.pathname.endsWith('/') || nameOf(url) === MANIFEST_NAME) return new WebLogdir(url, context);
   return {

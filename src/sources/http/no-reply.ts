@@ -1,6 +1,6 @@
 import type { Failure, Snippet } from '../source';
-import { hostName, signedInTo } from './refusal';
 import type { Target } from './request';
+import { hostName, signedInTo } from './target-facts';
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 const PRIVATE = /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|.+\.local)$/;
@@ -44,13 +44,17 @@ export async function explainNoReply(target: Target, error: unknown, signal: Abo
   }
   const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
   const cause = `${host} could not be reached${typeof code === 'string' ? ` (${code})` : ''}.`;
+  if (typeof code === 'string' && /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code)) {
+    const cure = "If its certificate is your organisation's own, name the authority's file in NODE_EXTRA_CA_CERTS.";
+    return { kind: 'unreachable', cause, cure };
+  }
   const cure = target.advice?.cures?.unreachable ?? 'Check the address, and that the host and any tunnel to it are up.';
   return { kind: 'unreachable', cause, cure };
 }
 
 function corsFailure(target: Target, pageOrigin: string): Failure {
-  const { advice, headers } = target;
-  const what = headers?.Authorization ? 'read it with a token or a password' : 'read it';
+  const { advice, headers, keys } = target;
+  const what = `read it${keys ? ' with keys' : headers?.Authorization ? ' with a token or a password' : ''}`;
   return {
     kind: 'cors',
     cause: `${hostName(target)} is up, but most likely does not allow this page to ${what} (CORS).`,

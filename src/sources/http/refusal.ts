@@ -2,30 +2,23 @@ import { isPresigned, shownUrl } from '../address';
 import type { Failure, FailureKind } from '../source';
 import { isRateLimit, retryAtMs } from './rate-limit';
 import type { Target } from './request';
+import { explainS3Refusal } from './s3-refusal';
+import { hasCredentials, hostName, signInFacts } from './target-facts';
 
 const A_MINUTE_MS = 60_000;
 
-export function hostName({ url, advice }: Target): string {
-  return advice?.name ?? new URL(url).host;
-}
-
-export function signedInTo({ url, headers }: Target): string | undefined {
-  return headers?.Authorization ? new URL(url).origin : undefined;
-}
-
 export function explainRefusal(target: Target, response: Response, body: string): Failure {
-  const { url, advice, headers } = target;
+  const { url, advice } = target;
   const { status } = response;
   const host = hostName(target);
   // Only the code is quoted: the rest of an error's body may echo a token or a signature.
   const code = (response.headers.get('x-error-code') ?? /<Code>(\w+)</.exec(body)?.[1])?.match(/^[A-Za-z]{1,40}$/)?.[0];
   const said = code ? `${status} ${code}` : `HTTP ${status}`;
-  const label = advice?.tokenLabel;
+  const isSignedIn = hasCredentials(target);
   const asksForLogin = /^Basic\b/i.test(response.headers.get('www-authenticate') ?? '');
   const token: Partial<Failure> = {
-    ...(label && { token: { origin: advice.tokenOrigin ?? new URL(url).origin, label } }),
+    ...signInFacts(target),
     ...(advice?.takesLogin && { login: asksForLogin ? 'asked' : 'possible' }),
-    signedInTo: signedInTo(target),
   };
   const failure = (kind: FailureKind, cause: string, cure: string): Failure => ({
     kind,
@@ -39,26 +32,21 @@ export function explainRefusal(target: Target, response: Response, body: string)
     const cause = `${host} is limiting requests for about ${minutes === 1 ? 'a minute' : `${minutes} minutes`} more.`;
     const limited: Failure = { kind: 'rate-limited', cause, cure: 'Try again then.', retryAtMs: endsAtMs };
     // A host's own cure is a token, which is no help to one who has given it.
-    const ownCure = headers?.Authorization ? undefined : advice?.cures?.['rate-limited'];
+    const ownCure = isSignedIn ? undefined : advice?.cures?.['rate-limited'];
     return ownCure ? { ...limited, cure: ownCure, ...token } : limited;
   }
-  const region = response.headers.get('x-amz-bucket-region')?.match(/^[a-z\d-]{1,30}$/)?.[0];
-  if (region && (status === 301 || status === 400)) {
-    return {
-      kind: 'bad-address',
-      cause: `The bucket is in ${region}.`,
-      cure: `Use s3://BUCKET/PATH?region=${region}.`,
-    };
-  }
+  const ofS3 = explainS3Refusal(target, response, body, code);
+  if (ofS3) return ofS3;
   if ((status === 400 || status === 401 || status === 403) && isPresigned(url)) {
     const cause = `${host} refused the signed URL (${said}): it has expired, or was cut or changed.`;
     return { kind: 'private', cause, cure: 'Ask for a new one, and paste it whole.' };
   }
   if (status === 401 || status === 403) {
-    const cause = headers?.Authorization
+    const cause = isSignedIn
       ? `${host} refused the credentials (${said}): they are wrong, have expired, or do not cover this data.`
       : `${host} refused access (${said}): the data is private, or does not exist.`;
-    return { ...failure('private', cause, 'Check the address, or give a token that may read it.'), ...token };
+    const refused = failure('private', cause, 'Check the address, or give a token that may read it.');
+    return { ...refused, cure: advice?.renewal ?? refused.cure, ...token };
   }
   if (status === 404 || status === 410) {
     const cause = `Nothing was found at ${shownUrl(url)} (${said}).`;

@@ -1,10 +1,17 @@
-import { SourceError, type Location } from '../source';
+import { type Failure, SourceError, type Location } from '../source';
+import type { Network } from './network';
 import { explainNoReply, explainSilence } from './no-reply';
 import { backoffMs, PATIENCE, pause } from './patience';
 import { isRateLimit, retryAtMs } from './rate-limit';
 import { explainRefusal } from './refusal';
+import { otherRegionIn } from './s3-refusal';
+import { signatureOf } from './s3-signature';
+import { hasCredentials } from './target-facts';
 
-export type Target = Omit<Extract<Location, { kind: 'url' }>, 'kind'>;
+export interface Target extends Omit<Extract<Location, { kind: 'url' }>, 'kind'> {
+  /** Absent for a GET. It replaces a whole object, so it may be repeated. */
+  upload?: { method: 'PUT' | 'POST'; body: Uint8Array<ArrayBuffer> };
+}
 
 export interface Reply {
   response: Response;
@@ -15,12 +22,36 @@ export interface Reply {
 
 /** A status that retrying did not or cannot change. */
 export class RefusalError extends SourceError {
+  // Private fields, since a program may print the error, and these hold the credentials or echo them.
+  readonly #target: Target;
+  readonly #body: string;
+
   constructor(
     target: Target,
     readonly response: Response,
-    readonly body: string,
+    body: string,
+    words?: Partial<Failure>,
   ) {
-    super(explainRefusal(target, response, body));
+    super({ ...explainRefusal(target, response, body), ...words });
+    [this.#target, this.#body] = [target, body];
+  }
+
+  get body(): string {
+    return this.#body;
+  }
+
+  /** The bucket's region, if the request took it to be in another. */
+  get otherRegion(): string | undefined {
+    return otherRegionIn(this.#target, this.response, this.#body);
+  }
+
+  /** Whether it was asked with no credentials, of a service with which this machine may have an account. */
+  get wasToStranger(): boolean {
+    return Boolean(this.#target.realm?.provider) && !hasCredentials(this.#target);
+  }
+
+  reworded(words: Partial<Failure>): RefusalError {
+    return new RefusalError(this.#target, this.response, this.#body, words);
   }
 }
 
@@ -28,15 +59,22 @@ class SilenceError extends Error {}
 
 const TRANSIENT = [408, 429, 500, 502, 503, 504];
 const ERROR_BODY_BYTES = 16_384;
+/** No reply is due until an upload is over, and this is the slowest that is waited for. */
+const UPLOAD_BYTES_PER_MS = 50;
 
-/** A GET that retries what is transient. It gives a 2xx or a 416, and throws a `SourceError` for the rest. */
-export async function request(target: Target, signal: AbortSignal): Promise<Reply> {
+/** Retries what is transient. It gives a 2xx or a 416, and throws a `SourceError` for the rest. */
+export function request(network: Network, target: Target, signal: AbortSignal): Promise<Reply> {
+  return network.withCredentials(target, (signedIn) => persist(network, signedIn, signal));
+}
+
+async function persist(network: Network, target: Target, signal: AbortSignal): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
     let reply: Reply;
     try {
-      reply = await send(target, signal);
+      reply = await send(network, target, signal);
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof SourceError) throw error;
       if (error instanceof SilenceError) {
         if (attempt > 1) throw new SourceError(explainSilence(target));
       } else if (attempt >= PATIENCE.attemptsWithoutReply) {
@@ -76,7 +114,9 @@ export async function readText(reply: Reply, mostBytes: number): Promise<string>
   }
 }
 
-async function send({ url, headers }: Target, signal: AbortSignal): Promise<Reply> {
+async function send(network: Network, target: Target, signal: AbortSignal): Promise<Reply> {
+  const { url, keys, upload } = target;
+  const headers = keys ? { ...target.headers, ...(await signatureOf(target, keys)) } : target.headers;
   signal.throwIfAborted();
   const connection = new AbortController();
   const close = (): void => {
@@ -87,10 +127,13 @@ async function send({ url, headers }: Target, signal: AbortSignal): Promise<Repl
 
   async function unlessSilent<T>(step: Promise<T>): Promise<T> {
     let isSilent = false;
-    const timer = setTimeout(() => {
-      isSilent = true;
-      close();
-    }, PATIENCE.silenceMs);
+    const timer = setTimeout(
+      () => {
+        isSilent = true;
+        close();
+      },
+      PATIENCE.silenceMs + (upload?.body.length ?? 0) / UPLOAD_BYTES_PER_MS,
+    );
     try {
       return await step;
     } catch (error) {
@@ -101,7 +144,11 @@ async function send({ url, headers }: Target, signal: AbortSignal): Promise<Repl
     }
   }
 
-  const response = await unlessSilent(fetch(url, { headers, cache: 'no-store', signal: connection.signal }));
+  // A redirect drops `Authorization`, but would carry a session token to any host.
+  // It may also turn an upload into a GET, whose success would mean nothing.
+  const redirect = keys?.sessionToken || upload ? 'manual' : 'follow';
+  const init: RequestInit = { ...upload, headers, redirect, cache: 'no-store', signal: connection.signal };
+  const response = await unlessSilent(network.fetch(url, init));
   const reader = response.body?.getReader();
   return { response, close, read: async () => reader && (await unlessSilent(reader.read())).value };
 }

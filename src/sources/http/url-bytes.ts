@@ -1,9 +1,10 @@
 import { joinBytes } from '../../format/bytes';
 import { SourceError, type ByteRange, type ByteStream } from '../source';
+import type { Network } from './network';
 import { explainBreak } from './no-reply';
 import { backoffMs, PATIENCE, pause } from './patience';
-import { hostName } from './refusal';
 import { request, type Reply, type Target } from './request';
+import { hostName } from './target-facts';
 
 /** A resumed read asks again for this many bytes, to notice a file that was replaced meanwhile. */
 const OVERLAP_BYTES = 64;
@@ -15,11 +16,16 @@ interface Part {
   size: number | undefined;
 }
 
-export async function openUrl(target: Target, range: ByteRange, signal: AbortSignal): Promise<ByteStream> {
+export async function openUrl(
+  network: Network,
+  target: Target,
+  range: ByteRange,
+  signal: AbortSignal,
+): Promise<ByteStream> {
   if (range.start >= (range.end ?? Infinity)) return { chunks: noChunks(), isSeekable: true };
-  const first = await requestPart(target, range, signal);
+  const first = await requestPart(network, target, range, signal);
   return {
-    chunks: readParts(target, first, range, signal),
+    chunks: readParts(network, target, first, range, signal),
     isSeekable: first.reply.response.status !== 200,
     size: first.size,
   };
@@ -28,9 +34,14 @@ export async function openUrl(target: Target, range: ByteRange, signal: AbortSig
 async function* noChunks(): AsyncGenerator<Uint8Array> {}
 
 /** `Range` is sent even from byte 0: it also keeps the host from compressing the reply. */
-async function requestPart(target: Target, { start, end }: ByteRange, signal: AbortSignal): Promise<Part> {
+async function requestPart(
+  network: Network,
+  target: Target,
+  { start, end }: ByteRange,
+  signal: AbortSignal,
+): Promise<Part> {
   const Range = `bytes=${start}-${end === undefined ? '' : end - 1}`;
-  const reply = await request({ ...target, headers: { ...target.headers, Range } }, signal);
+  const reply = await request(network, { ...target, headers: { ...target.headers, Range } }, signal);
   const { status, headers, type } = reply.response;
   const [, from, total] = /^bytes (?:(\d+)-\d+|\*)\/(\d+)?/.exec(headers.get('content-range') ?? '') ?? [];
   const stated = total === undefined ? undefined : Number(total);
@@ -52,6 +63,7 @@ async function requestPart(target: Target, { start, end }: ByteRange, signal: Ab
 }
 
 async function* readParts(
+  network: Network,
   target: Target,
   first: Part,
   range: ByteRange,
@@ -61,7 +73,7 @@ async function* readParts(
   let next = range.start;
   let tail: Uint8Array = new Uint8Array();
   let failures = 0;
-  for (let part = first; ; part = await requestPart(target, { ...range, start: next - tail.length }, signal)) {
+  for (let part = first; ; part = await requestPart(network, target, { ...range, start: next - tail.length }, signal)) {
     const before = next;
     let at = part.start;
     let isBroken = false;

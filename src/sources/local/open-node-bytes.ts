@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { open, realpath, stat } from 'node:fs/promises';
-import { openBytes, openGzipped } from '../open-bytes';
+import { NODE_NETWORK } from '../node/node-network';
+import { openerOn, openGzipped } from '../open-bytes';
 import { type OpenBytes, SourceError } from '../source';
 import { returnBuffer, takeBuffer } from './buffer-pool';
 
@@ -43,9 +44,10 @@ export const openNodeBytes: OpenBytes = opener(WAITING);
 export const openNodeBytesBlocking: OpenBytes = opener(BLOCKING);
 
 function opener(disk: Disk): OpenBytes {
+  const openOther = openerOn(NODE_NETWORK);
   const openAny: OpenBytes = async (location, range, signal) => {
     if (location.kind === 'gzip') return openGzipped(openAny, location, range, signal);
-    if (location.kind !== 'disk') return openBytes(location, range, signal);
+    if (location.kind !== 'disk') return openOther(location, range, signal);
     const { path, isReal } = location;
     if (isReal && (await realpath(path).catch(failing(path))) !== path) throw diskError(path, { code: 'ENOENT' });
     const size = await disk.sizeOf(path).catch(failing(path));

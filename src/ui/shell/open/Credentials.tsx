@@ -1,4 +1,4 @@
-import { type ReactElement, type ReactNode, useState } from 'react';
+import { type ComponentProps, type ReactElement, type ReactNode, useState } from 'react';
 import type { Failure } from '../../../sources/source';
 import { useCredentials } from '../../../store/credentials';
 import { markOpen, signIn, signOut } from '../../../store/opening';
@@ -60,12 +60,41 @@ export function SignInForm({ token, login }: Required<Pick<Failure, 'token'>> & 
   );
 }
 
-/** The tokens and passwords that this tab holds, or the one for `origin`, each with the way to remove it. */
+/** Asks for the keys that requests to a bucket are signed with. */
+export function KeysForm({ origin }: { origin: string }): ReactElement {
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const fields = new FormData(event.currentTarget);
+        const [accessKeyId, secretAccessKey, sessionToken] = [...fields.values()].map((text) => String(text).trim());
+        markOpen();
+        signIn(origin, { accessKeyId, secretAccessKey, sessionToken: sessionToken || undefined });
+      }}
+    >
+      <div className="row wrap sign-in">
+        <input type="text" autoCapitalize="none" spellCheck={false} required {...keyField('Access key ID')} />
+        <input type="password" required {...keyField('Secret access key')} />
+        <input type="password" {...keyField('Session token')} />
+        <Button type="submit">Use keys</Button>
+      </div>
+      <p className="small muted">They sign requests only to {origin}, last for this tab, and never enter a link.</p>
+    </form>
+  );
+}
+
+function keyField(label: string): ComponentProps<'input'> {
+  return { name: label, 'aria-label': label, placeholder: label, autoComplete: 'off' };
+}
+
+/** The tokens, passwords and keys that this tab holds, or the one for `origin`, each with the way to remove it. */
 export function HeldCredentials({ origin: only }: { origin?: string }): ReactNode {
-  const { tokens, logins } = useCredentials();
+  const { tokens, logins, keys } = useCredentials();
   const held = [
     ...Object.keys(tokens).map((origin) => ({ origin, what: 'Token' })),
     ...Object.keys(logins).map((origin) => ({ origin, what: 'Password' })),
+    ...Object.keys(keys).map((origin) => ({ origin, what: 'Keys' })),
   ];
   return held
     .filter(({ origin }) => origin === (only ?? origin))

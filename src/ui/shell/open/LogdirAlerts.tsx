@@ -5,10 +5,10 @@ import type { LogdirStatus } from '../../../protocol/changes';
 import type { Failure } from '../../../sources/source';
 import { close, markOpen, reload } from '../../../store/opening';
 import { useWaitingParts } from '../../../store/page-parts';
-import { type Opened, useStore } from '../../../store/store';
+import { type Opened, selectIsServed, useStore } from '../../../store/store';
 import { Button, IconButton } from '../../controls/Button';
 import { AwaitedLocalAlert } from './AwaitedLocalAlert';
-import { HeldCredentials, SignInForm } from './Credentials';
+import { HeldCredentials, KeysForm, SignInForm } from './Credentials';
 import { DirChooser } from './DirChooser';
 import { LoadOnlySome } from './OpenControls';
 import { OutageAlert } from './OutageAlert';
@@ -81,6 +81,8 @@ function wayPastMemory({ isServed, address }: Opened): string {
 function FailureWords({ failure, about }: { failure: Failure; about?: string }): ReactElement {
   const { cause, cure, snippet, token, login, signedInTo } = failure;
   const origin = signedInTo ?? token?.origin;
+  // A server signs in with its own credentials, and is sent none by the page.
+  const maySignIn = !useStore(selectIsServed);
   return (
     <>
       <p>
@@ -91,8 +93,10 @@ function FailureWords({ failure, about }: { failure: Failure; about?: string }):
         {cure}
       </p>
       {snippet && <SnippetBox snippet={snippet} />}
-      {token && <SignInForm token={token} login={login} />}
-      {origin && <HeldCredentials origin={origin} />}
+      {maySignIn &&
+        token &&
+        (token.isKeys ? <KeysForm origin={token.origin} /> : <SignInForm token={token} login={login} />)}
+      {maySignIn && origin && <HeldCredentials origin={origin} />}
     </>
   );
 }

@@ -1,0 +1,150 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Network } from '../http/network';
+import { RefusalError, type Reply, type Target } from '../http/request';
+import { hasCredentials } from '../http/target-facts';
+import { type Location, type Provider, SourceError } from '../source';
+import type { Account } from './account';
+import { proxiedFetch, proxyFor } from './proxy';
+
+// A bucket is first asked with no credentials, and only its refusal sends anyone looking for them. So a public one loads
+// no vendor's library, waits for no metadata service, and is not lost to a login that has expired.
+
+type Attempt = (target: Target) => Promise<Reply>;
+
+const ACCOUNTS: Record<Provider, () => Promise<{ openAccount(): Account }>> = {
+  aws: () => import('./aws-account'),
+  google: () => import('./google-account'),
+  'hugging-face': () => import('./hugging-face-account'),
+};
+
+/** Finding that a machine has no credentials can take seconds, so it is believed for this long. */
+const LACK_MS = 10_000;
+
+const accounts = new Map<Provider, Promise<Account>>();
+const lackedAtMs = new WeakMap<Account, number>();
+/** By each realm's URL, how it last let a request in. */
+const realms = new Map<string, 'open' | 'private'>();
+
+/** Some stores tell a stranger 400 or 404, and a hub allows a stranger fewer requests. */
+const TO_A_STRANGER = [401, 403, 429];
+const PERHAPS_TO_A_STRANGER = [400, 404];
+
+export const NODE_NETWORK: Network = {
+  fetch: proxiedFetch,
+  withCredentials: (target, attempt) => signInIfNeeded(target, attempt).catch(namingProxy(target)),
+  // A bucket may refuse its listing to all, and yet be public by its manifest.
+  strangerFirst: (walk) =>
+    walk(AS_STRANGER).catch((error: unknown) => {
+      const isRefused = error instanceof RefusalError && error.wasToStranger;
+      if (!isRefused || ![...TO_A_STRANGER, ...PERHAPS_TO_A_STRANGER].includes(error.response.status)) throw error;
+      return walk(NODE_NETWORK);
+    }),
+};
+
+/** Signs in only where that is already known to be needed. */
+const AS_STRANGER: Network = {
+  ...NODE_NETWORK,
+  async withCredentials(target, attempt) {
+    const url = target.realm?.url;
+    if (!url || realms.get(url) === 'private') return NODE_NETWORK.withCredentials(target, attempt);
+    const reply = await attempt(target).catch(namingProxy(target));
+    realms.set(url, 'open');
+    return reply;
+  },
+};
+
+/** For a parser thread, which would otherwise look for credentials all over again. */
+export async function withKnownCredentials(location: Location): Promise<Location> {
+  if (location.kind === 'gzip') return { ...location, packed: await withKnownCredentials(location.packed) };
+  if (location.kind !== 'url' || !location.realm?.provider || hasCredentials(location)) return location;
+  if (realms.get(location.realm.url) !== 'private') return location;
+  // The thread meets the same failure, and reports it as its file's.
+  const signed = await signedIn(location, location.realm.provider).catch(() => undefined);
+  return { ...location, ...signed };
+}
+
+/** For tests, which change the environment. */
+export function forgetCredentials(): void {
+  accounts.clear();
+  realms.clear();
+}
+
+async function signInIfNeeded(target: Target, attempt: Attempt): Promise<Reply> {
+  if (!target.realm?.provider || hasCredentials(target)) return attempt(target);
+  const { provider, url } = target.realm;
+  const tryAs = async (way: 'open' | 'private', tried: Target): Promise<Reply | RefusalError> => {
+    try {
+      const reply = await attempt(tried);
+      realms.set(url, way);
+      return reply;
+    } catch (error) {
+      if (error instanceof RefusalError) return error;
+      throw error;
+    }
+  };
+  // A host may hang up on an upload that it refuses, before it has said why.
+  const asksFirst = realms.get(url) !== 'private' && !target.upload;
+  const unsigned = asksFirst ? await tryAs('open', target) : undefined;
+  if (unsigned && !mayWantCredentials(unsigned, url)) return orThrow(unsigned);
+
+  const signed = await signedIn(target, provider);
+  if (!signed) {
+    const outcome = unsigned ?? (await tryAs('open', target));
+    if (!isDenial(outcome)) return orThrow(outcome);
+    throw outcome.reworded({ cure: (await accountWith(provider)).lack });
+  }
+  const outcome = await tryAs('private', signed);
+  if (!isDenial(outcome)) return orThrow(outcome);
+  // Tools renew keys and tokens by writing their files again, which only a fresh look sees.
+  accounts.delete(provider);
+  const renewed = await signedIn(target, provider);
+  return orThrow(renewed && !isDeepStrictEqual(renewed, signed) ? await tryAs('private', renewed) : outcome);
+}
+
+function orThrow(outcome: Reply | RefusalError): Reply {
+  if (outcome instanceof RefusalError) throw outcome;
+  return outcome;
+}
+
+function isDenial(outcome: Reply | RefusalError): outcome is RefusalError {
+  return outcome instanceof RefusalError && outcome.failure.kind === 'private';
+}
+
+function mayWantCredentials(outcome: Reply | RefusalError, realmUrl: string): boolean {
+  if (!(outcome instanceof RefusalError)) return false;
+  const { response, otherRegion } = outcome;
+  if (TO_A_STRANGER.includes(response.status)) return true;
+  return PERHAPS_TO_A_STRANGER.includes(response.status) && !realms.has(realmUrl) && !otherRegion;
+}
+
+function accountWith(provider: Provider): Promise<Account> {
+  const account = accounts.get(provider) ?? ACCOUNTS[provider]().then(({ openAccount }) => openAccount());
+  accounts.set(provider, account);
+  return account;
+}
+
+/** Undefined if this machine has no credentials. */
+async function signedIn(target: Target, provider: Provider): Promise<Target | undefined> {
+  const account = await accountWith(provider);
+  if (performance.now() - (lackedAtMs.get(account) ?? -Infinity) < LACK_MS) return undefined;
+  const credentials = await account.credentials().catch((error: unknown) => {
+    // The user may sign in again while a server runs.
+    accounts.delete(provider);
+    throw error;
+  });
+  if (!credentials) return void lackedAtMs.set(account, performance.now());
+  const advice = { ...target.advice, renewal: account.renewal };
+  return { ...target, ...credentials, headers: { ...target.headers, ...credentials.headers }, advice };
+}
+
+/** For `catch`. */
+function namingProxy({ url }: Target): (error: unknown) => never {
+  return (error) => {
+    if (!(error instanceof SourceError) || error.failure.kind !== 'unreachable') throw error;
+    const proxy = proxyFor(new URL(url), process.env);
+    if (!proxy) throw error;
+    const variable = `${url.split(':')[0].toUpperCase()}_PROXY`;
+    const cure = `The request went through the proxy ${proxy.host}: check ${variable} and any password in it, or name the host in NO_PROXY. ${error.failure.cure}`;
+    throw new SourceError({ ...error.failure, cure });
+  };
+}
