@@ -64,6 +64,14 @@ logger.scalar('loss', 0.5, 7);
 logger.close();
 const summaries: Summary<'scalar'>[] = [];
 for await (const summary of readSummaries('logs')) summaries.push(summary);
+function useLoggers(dir: string): [void, void, Promise<void>] {
+  let local: Logger = new Logger('runs/a');
+  local = new Logger(dir);
+  class Own extends Logger {
+    override flush(): void {}
+  }
+  return [local.flush(), new Own('runs/b').close(), new Logger(\`s3://bucket/\${dir}\`).close()];
+}
 // @ts-expect-error A scalar's value is a number, so the types are not \`any\`.
 void summaries[0].value.bytes;
 const { runs } = await loadLogdir('logs');

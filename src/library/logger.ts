@@ -13,35 +13,55 @@ import {
 } from '../format/encode/kinds';
 import { LIMITS } from '../format/limits';
 import { FRAME_BYTES } from '../format/records/records';
+import { hasScheme, shownUrl } from '../sources/address';
+import { bucketFolder } from '../sources/node/bucket-folder';
 import { checkTag, encodedImage, entriesOf, hparamOf, need } from './logger-inputs';
 import { RecordFile } from './record-file';
-import type { ImageInput, LoggerOptions } from './types';
+import { RecordObjects } from './record-objects';
+import type { Flushed, ImageInput, LoggerOptions } from './types';
 
 /** A worker thread is stopped with no `exit` event when the main thread ends, so it queues nothing. */
 const QUEUE_SIZE = isMainThread ? 1000 : 1;
+/** Each upload sends the whole of the last file again. */
+const ROLL_BYTES = 4 * 2 ** 20;
+const BUCKET = /^(s3|gs):\/\//i;
 
-/** Writes one event file that Rankboard and TensorBoard read. Every method is synchronous, and throws if a write fails. */
-export class Logger {
-  /** The event file; undefined if the logger is disabled. */
+/**
+ * Writes a log that Rankboard and TensorBoard read. On disk every method is synchronous, and throws if a write fails.
+ * In a bucket, `flush` and `close` give promises, which reject if an upload fails.
+ */
+export class Logger<Scheme extends string = never> {
+  /** The event file, or in a bucket the first; undefined if the logger is disabled. */
   readonly path: string | undefined;
-  readonly #file: RecordFile | undefined;
+  readonly #file: RecordFile | RecordObjects | undefined;
+  readonly #isInBucket: boolean;
   readonly #isDebug: boolean;
   readonly #lastSteps = new Map<string, number>();
   #isClosed = false;
 
-  constructor(logdir: string, options: LoggerOptions = {}) {
+  constructor(logdir: `${Scheme}://${string}` | (string & {}), options: LoggerOptions = {}) {
     const { rank, disabled = false, debug = false, queueSize = QUEUE_SIZE, flushSeconds = 5, suffix = '' } = options;
+    const { rollBytes = ROLL_BYTES } = options;
     this.#isDebug = debug;
+    this.#isInBucket = BUCKET.test(logdir);
     if (disabled) return;
     need(typeof logdir === 'string' && logdir !== '', 'The logdir', 'a path', logdir);
-    need(!/^[a-z][a-z\d+.-]+:\/\//i.test(logdir), 'The logdir', 'a path on disk', logdir);
+    need(
+      this.#isInBucket || !hasScheme(logdir),
+      'The logdir',
+      'a path on disk, or start with s3:// or gs://',
+      shownUrl(logdir),
+    );
     need(rank === undefined || (Number.isSafeInteger(rank) && rank >= 0), '“rank”', 'a whole number from 0', rank);
     need(queueSize >= 0, '“queueSize”', 'a number from 0', queueSize);
     need(flushSeconds >= 0, '“flushSeconds”', 'a number from 0', flushSeconds);
+    need(rollBytes > 0, '“rollBytes”', 'a number above 0', rollBytes);
     need(typeof suffix === 'string' && !/[/\\]/.test(suffix), '“suffix”', 'a string with no slash', suffix);
-    const [directory, ending] = rank === undefined ? ['', ''] : [`gpu_${rank}`, `.rank_${rank}`];
+    const [directory, ending] = rank === undefined ? ['', ''] : [`gpu_${rank}/`, `.rank_${rank}`];
     const limits = { queueSize, flushMs: 1000 * flushSeconds };
-    this.#file = new RecordFile(path.resolve(logdir, directory), suffix + ending, limits);
+    this.#file = this.#isInBucket
+      ? new RecordObjects(bucketFolder(logdir, directory), suffix + ending, { ...limits, rollBytes })
+      : new RecordFile(path.resolve(logdir, directory), suffix + ending, limits);
     this.path = this.#file.path;
   }
 
@@ -116,16 +136,23 @@ export class Logger {
     ]);
   }
 
-  /** Hands every waiting event to the operating system. */
-  flush(): void {
-    if (!this.#isClosed) this.#file?.flush();
+  /** Hands every waiting event to the operating system, or uploads it. */
+  flush(): Flushed<Scheme> {
+    return this.#finish('flush');
   }
 
-  /** Flushes and closes the file. A second call does nothing. */
-  close(): void {
-    if (this.#isClosed) return;
-    this.#isClosed = true;
-    this.#file?.close();
+  /** Flushes and closes the file. A second call does nothing, but for trying a failed upload again. */
+  close(): Flushed<Scheme> {
+    try {
+      return this.#finish('close');
+    } finally {
+      this.#isClosed = true;
+    }
+  }
+
+  #finish(step: 'flush' | 'close'): Flushed<Scheme> {
+    if (this.#isInBucket) return Promise.resolve(this.#file?.[step]()) as Flushed<Scheme>;
+    return (this.#isClosed ? undefined : this.#file?.[step]()) as Flushed<Scheme>;
   }
 
   #writeCounted(tag: string, step: number | undefined, encode: () => ValueMessage): void {

@@ -6,7 +6,12 @@ import { versionRecord } from '../format/encode/events';
 
 /** Images can make a short queue large. */
 const MAX_QUEUED_BYTES = 8 * 2 ** 20;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface QueueLimits {
+  queueSize: number;
+  flushMs: number;
+}
 
 let filesOpened = 0;
 /** One listener serves them all, since Node warns of a leak at the eleventh. */
@@ -41,7 +46,7 @@ export class RecordFile {
   constructor(
     directory: string,
     suffix: string,
-    private readonly limits: { queueSize: number; flushMs: number },
+    private readonly limits: QueueLimits,
   ) {
     mkdirSync(directory, { recursive: true });
     [this.path, this.descriptor] = createFile(directory, suffix);
@@ -103,13 +108,14 @@ export class RecordFile {
   }
 }
 
+export function newFileName(): string {
+  return ['events.out.tfevents', Math.floor(Date.now() / 1000), hostname(), process.pid, filesOpened++].join('.');
+}
+
 /** Threads share a process id, and so can containers, so a name may be taken. */
 function createFile(directory: string, suffix: string): [path: string, descriptor: number] {
   for (;;) {
-    const name = ['events.out.tfevents', Math.floor(Date.now() / 1000), hostname(), process.pid, filesOpened++].join(
-      '.',
-    );
-    const file = path.join(directory, name + suffix);
+    const file = path.join(directory, newFileName() + suffix);
     try {
       return [file, openSync(file, 'ax')];
     } catch (error) {

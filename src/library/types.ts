@@ -176,7 +176,12 @@ export interface LoggerOptions {
   flushSeconds?: number;
   /** Added to the file's name, before the rank. */
   suffix?: string;
+  /** In a bucket, the size at which the next file begins. The default is 4 MiB. */
+  rollBytes?: number;
 }
+
+/** What `flush` and `close` give: a promise where the logdir is a bucket's address, and nothing for a path. */
+export type Flushed<Scheme extends string> = [Scheme] extends [never] ? void : Promise<void>;
 
 /** Rows from the top, with 1 (grey), 2, 3 (RGB) or 4 (RGBA) numbers a pixel. A canvas's `ImageData` is one. */
 export interface Pixels {

@@ -1,5 +1,6 @@
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
-import type { Extent } from '../segments/pieces';
+import { type Extent, joinExtents } from '../segments/pieces';
+import { byRoll } from './file-names';
 import { restartsIn } from './inner-restarts';
 import { listAt } from './multimap';
 import { type EventFile, rawTagOf, type Run, tagsOfPart } from './run';
@@ -31,7 +32,7 @@ const SLACK = 3;
 const STAGGER = 0.1;
 
 export function sittingsOf(run: Run): Sitting[] {
-  const byClock = run.parts
+  const ofFiles = run.parts
     .map((part): Sitting => {
       const { file } = part;
       const series = new Map<string, WrittenSeries>();
@@ -45,7 +46,9 @@ export function sittingsOf(run: Run): Sitting[] {
       const start = Number.isFinite(firstWallTime) ? firstWallTime : (markers[0]?.wallTime ?? Infinity);
       return { files: [file], start, end: Math.max(start, lastWallTime), series };
     })
-    .filter(({ series, files }) => series.size > 0 || files[0].contents.markers.length > 0)
+    .filter(({ series, files }) => series.size > 0 || files[0].contents.markers.length > 0);
+  const byClock = byRoll(ofFiles, ({ files }) => files[0].path)
+    .map((roll) => roll.reduce(rolledOn))
     .sort((a, b) => a.start - b.start || 0);
 
   const groups: Sitting[][] = [];
@@ -67,6 +70,15 @@ export function sittingsOf(run: Run): Sitting[] {
 }
 
 const follows = (next: Sitting, other: Sitting): boolean => next.start >= other.end && next.start !== other.start;
+
+/** A log that was rolled over to its next file was not interrupted. */
+function rolledOn(whole: Sitting, next: Sitting): Sitting {
+  for (const [key, more] of next.series) {
+    const before = whole.series.get(key);
+    whole.series.set(key, before ? { ...more, ...joinExtents(before, more) } : more);
+  }
+  return { ...whole, files: [...whole.files, ...next.files], end: Math.max(whole.end, next.end) };
+}
 
 function joined(group: Sitting[]): Sitting {
   if (group.length === 1) return group[0];

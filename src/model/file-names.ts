@@ -1,5 +1,6 @@
 import { baseName } from '../sources/event-files';
 import { lastRankIn } from '../sources/rank-names';
+import { groupBy } from './multimap';
 
 export function directoryOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
@@ -14,6 +15,19 @@ function writtenNameOf(path: string): string {
   return baseName(path)
     .replace(/\.gz$/i, '')
     .replace(/ \(\d+\)/, '');
+}
+
+const ROLLED = /(?<=tfevents\.[^/]*-[\da-f]{6})-part\d{6}(?=[^/]*$)/;
+
+/** What the logger adds to the name of each file of a log that it rolls over, counting from 0. */
+export function rolledMark(part: number): string {
+  return `-part${String(part).padStart(6, '0')}`;
+}
+
+/** Gathers the files that are one log which was rolled over, in order. Any other file is by itself. */
+export function byRoll<Item>(items: readonly Item[], pathOf: (item: Item) => string): Item[][] {
+  const rolls = groupBy(items, (item) => (ROLLED.test(pathOf(item)) ? pathOf(item).replace(ROLLED, '') : item));
+  return [...rolls.values()].map((roll) => roll.sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1)));
 }
 
 const SMDEBUG = /^\d+_worker_(\d+)\.tfevents$/;

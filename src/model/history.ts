@@ -1,6 +1,7 @@
 import { totalCountOf } from '../segments/pieces';
 import { type Sitting, sittingsOf, type WrittenSeries } from './attempt-order';
 import type { FileContents } from './file-contents';
+import { byRoll } from './file-names';
 import { areEntriesInOrder, type InnerRestart, restartsIn } from './inner-restarts';
 import { type EventFile, rawTagOf, type Run, tagsOf } from './run';
 import { type Reach, reachOf, type Sequel, sequelOf, spacingIn } from './step-counters';
@@ -123,7 +124,9 @@ function decide(run: Run): Decided {
     attempts.push({ files: sitting.files, start: sitting.start, end: sitting.end, restart, secondsBefore: 0 });
 
     const main = sitting.files.reduce((a, b) => (b.contents.scalarPoints > a.contents.scalarPoints ? b : a));
-    for (const split of restartsIn(main.contents).inner) {
+    const roll = byRoll(sitting.files, ({ path }) => path).find((files) => files.includes(main)) ?? [];
+    const splits = roll.flatMap(({ contents }) => restartsIn(contents).inner);
+    for (const split of splits) {
       const { step, before, after, isMarked } = split;
       const bound = Math.max(boundOf(standing), SAME_COUNTER * (split.reached ?? 0));
       const inner: Restart = { kind: isMarked ? 'marker' : 'resume', step, bound, time: after };
@@ -132,8 +135,7 @@ function decide(run: Run): Decided {
       attempts.push({ files: sitting.files, start: after, end: sitting.end, split, restart: inner, secondsBefore: 0 });
     }
     const longest = longestOf(series.map(([, written]) => written));
-    const pace =
-      longest && paceOf(longest, sequels.get(`scalar ${longest.tag}`), restartsIn(main.contents).inner.at(-1));
+    const pace = longest && paceOf(longest, sequels.get(`scalar ${longest.tag}`), splits.at(-1));
     if (pace && pace > 0 && pace < Infinity) stepsPerSecond = pace;
   });
   if (attempts.length === 0) attempts.push({ files: [], start: NaN, end: NaN, secondsBefore: 0 });

@@ -2,6 +2,7 @@ import type { ScalarColumns } from '../format/columns/batch';
 import { OPENING_STEPS, type StoredPiece } from '../segments/pieces';
 import { baseName } from '../sources/event-files';
 import { countPoints, joinColumns, lowerBound, sliceColumns, sortByStep, upperBound } from './columns';
+import { byRoll } from './file-names';
 import { type Attempt, attemptsOf, bearsOn, type Restart } from './history';
 import { areEntriesInOrder, type InnerRestart } from './inner-restarts';
 import { type EventFile, rawTagOf, type Run, scalarPartsOf, type SeriesPart } from './run';
@@ -68,12 +69,12 @@ export interface Share {
   pieces: Piece[];
 }
 
-/** Each attempt's share of a series, file by file. */
+/** Each attempt's share of a series, file by file. The files of a log that was rolled over count as its last. */
 export function sharesOf(attempts: readonly Attempt[], parts: readonly SeriesPart[]): Share[][] {
   const shares = attempts.map((): Share[] => []);
   const firstAttemptOf = new Map<EventFile, number>();
   attempts.forEach(({ files, split }, index) => split || files.forEach((file) => firstAttemptOf.set(file, index)));
-  for (const { file, pieces } of parts) {
+  for (const { file, pieces } of parts.length > 1 ? byRoll(parts, ({ file }) => file.path).map(asOne) : parts) {
     // A file can be newer than the history, if it grew while its points were pinned.
     let attempt = firstAttemptOf.get(file) ?? attempts.length - 1;
     let rest = attempts[attempt + 1]?.split ? [joinColumns(pieces)] : pieces;
@@ -86,6 +87,10 @@ export function sharesOf(attempts: readonly Attempt[], parts: readonly SeriesPar
     }
   }
   return shares;
+}
+
+function asOne(roll: SeriesPart[]): SeriesPart {
+  return { file: roll[roll.length - 1].file, pieces: roll.flatMap(({ pieces }) => pieces) };
 }
 
 export function inAttempt({ step, wallTime, value }: ScalarColumns, attempt: number): Piece {

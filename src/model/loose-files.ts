@@ -17,7 +17,7 @@ import {
   type Share,
   uniqueNames,
   type Writer,
-  writerOf,
+  writerPerLog,
   wroteSideBySide,
 } from './writers';
 
@@ -70,7 +70,7 @@ const rankOf = ({ parts }: Writer): number | undefined => rankOfFile(parts[0].fi
 
 /** A writer for each file, but for a copy, and for a file of no curves: that goes with its process's nearest. */
 function writersOf(parts: readonly RunPart[]): Writer[] {
-  const files = groupBy(parts.map(writerOf).sort(byStart), hasCurves);
+  const files = groupBy(writerPerLog(parts).sort(byStart), hasCurves);
   const writers: Writer[] = [];
   for (const file of files.get(true) ?? []) {
     const original = writers.findLast((writer) => isCopy(writer, file));

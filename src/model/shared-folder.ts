@@ -16,7 +16,7 @@ import {
   type Share,
   uniqueNames,
   type Writer,
-  writerOf,
+  writerPerLog,
   wroteSideBySide,
 } from './writers';
 
@@ -80,7 +80,7 @@ export function splitSharedFolder(parts: readonly RunPart[]): Share[] | undefine
 /** Leaves out the files whose names do not say who wrote them. */
 function writersOf(parts: readonly RunPart[]): Writer[] {
   const byProcessName = new Map<string, Writer[]>();
-  const files = parts.map(writerOf).filter((file) => file.host !== '' && durationOf(file) >= 0);
+  const files = writerPerLog(parts).filter((file) => file.host !== '' && durationOf(file) >= 0);
   // Without a process id, only its host ties a file of `add_scalars` to its writer.
   const isAside = (file: Writer): boolean => !file.hasPid && file.parts[0].mainTag !== undefined;
   const writers: Writer[] = [];

@@ -1,6 +1,6 @@
 import { SCALARS_PLUGIN } from '../format/decode/decode-value';
 import type { Extent } from '../segments/pieces';
-import { type Opener, openerOf } from './file-names';
+import { byRoll, type Opener, openerOf } from './file-names';
 import { compareNatural } from './natural-order';
 import { rawTagOf, type RunPart, wallTimesOf } from './run';
 import { durationOf, overlap, type Span } from './together';
@@ -29,7 +29,16 @@ export interface Share {
 const SAME_START_SHARE = 0.1;
 const AT_ONCE_SECONDS = 5;
 
-export function writerOf(part: RunPart): Writer {
+/** One for each file, or for all the files of a log that was rolled over. */
+export function writerPerLog(parts: readonly RunPart[]): Writer[] {
+  return byRoll(parts, ({ file }) => file.path).map((roll) => {
+    const [first, ...rest] = roll.map(writerOf);
+    for (const more of rest) joinWriter(first, more);
+    return first;
+  });
+}
+
+function writerOf(part: RunPart): Writer {
   const { plugins, scalars, records } = part.file.contents;
   const declared = [...plugins].flatMap(([tag, plugin]) => (plugin === SCALARS_PLUGIN ? [tag] : []));
   const tags = new Set(part.rawTags?.keys() ?? [...declared, ...scalars.keys()]);
