@@ -7,7 +7,7 @@ import { decodePath, encodePath, isInside, withoutSecrets } from './address';
 import { hostedSource } from './hosts/hosted';
 import { parseIndexPage } from './hosts/index-page';
 import { foundInManifest, parseManifest } from './hosts/manifest';
-import { parseBucketPage } from './hosts/s3';
+import { parseBucketPage } from './hosts/s3-listing';
 import { droppedSource } from './local/dropped';
 import { SourceError } from './source';
 import { eventBytes, EVENTS, readSource } from './testing/logdirs';
