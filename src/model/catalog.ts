@@ -1,3 +1,4 @@
+import { totalCountOf } from '../segments/pieces';
 import { type LayoutCategory, SERIES_KINDS, type TagKind } from '../format/decode/summary';
 import type { Artifact } from '../sources/artifacts/artifact';
 import type { Job } from './build-runs';
@@ -47,6 +48,8 @@ export interface TagEntry {
   ownAxis?: OwnAxis;
   /** Set on a scalar of which each run has only one value, however often. */
   isConstant?: boolean;
+  /** Set on a scalar that is one point in all. */
+  isLone?: boolean;
   /** Set on a key metric: the place of its chart among theirs. Tags with the same place share it. */
   keyPlace?: number;
 }
@@ -121,14 +124,11 @@ export function buildCatalog(
       if (descriptions.has(name)) entry.description = descriptions.get(name);
       if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
       if (axes.has(name)) entry.ownAxis = axes.get(name);
-      if (
-        kind === 'scalar' &&
-        isConstantIn(
-          indices.map((index) => runs[index]),
-          name,
-        )
-      )
+      const own = kind === 'scalar' ? indices.map((index) => runs[index]) : [];
+      if (own.length > 0 && isConstantIn(own, name)) {
         entry.isConstant = true;
+        if (own.length === 1 && totalCountOf(extentsOf(own[0], kind, name)) === 1) entry.isLone = true;
+      }
       if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });

@@ -27,7 +27,8 @@ export function isConstantIn(runs: readonly Run[], tag: string): boolean {
 export function keyChartsOf(tags: readonly TagEntry[], runsWith: (tag: TagEntry) => Run[]): TagEntry[][] {
   const candidates = tags.flatMap((tag): Candidate[] => {
     const meaning = tag.kind === 'scalar' && !tag.isConstant && !tag.ownAxis && meaningOf(tag.name);
-    return meaning ? [{ ...meaning, tag }] : [];
+    // How fast an evaluation ran says little about the job.
+    return meaning && !(meaning.isHeldOut && meaning.meaning === 'throughput') ? [{ ...meaning, tag }] : [];
   });
   const byMeaning = groupBy(
     candidates.sort((a, b) => a.detail - b.detail),
@@ -41,7 +42,7 @@ export function keyChartsOf(tags: readonly TagEntry[], runsWith: (tag: TagEntry)
       .slice(0, MOST_OF[meaning])
       .flatMap((family) => {
         const sides = [false, true].flatMap((side) => family.find(({ isHeldOut }) => isHeldOut === side)?.tag ?? []);
-        if (meaning === 'throughput') return [sides.slice(0, 1)];
+
         if (sides.length === 2 && canShare(sides, runsWith)) return [sides];
         // Held-out data leads, unless fewer runs have it.
         return sides

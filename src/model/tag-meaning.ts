@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 
-// What a scalar is, guessed from the words of its name, to choose what a first screen shows.
+// What a scalar is, guessed from the words of its name, to choose what a first screen shows and which way is better.
+// Detectors read names by stricter rules, in `analysis/findings/roles.ts`: a wrong guess there is a false alarm.
 
 export type Meaning = 'reward' | 'loss' | 'score' | 'throughput';
 
@@ -25,7 +26,7 @@ const MEANINGS: [Meaning, RegExp][] = [
   [
     'score',
     anyOf(
-      '[am]?acc accuracy top\\d f1 m?f?score auc auroc m?ap\\d* m?iou m?dice bleu rouge[l\\d]? psnr ssim m?precision m?recall ndcg mrr r2 success winrate',
+      '[am]?acc accuracy top\\d f1 m?f?scores? auc auroc m?ap\\d* m?iou m?dice bleu rouge[l\\d]? psnr ssim m?precision m?recall ndcg mrr r2 success winrate',
     ),
   ],
 ];
@@ -80,3 +81,10 @@ function guess(tag: string): TagMeaning | undefined {
 /** Counts progress, as `epoch` does, or stands in for a metric, as Lightning's `hp_metric` does. */
 export const isBookkeeping = (tag: string): boolean =>
   COUNTER.test(wordsOf(leafOf(tag)).join(' ')) && !/time\b|loss|acc/i.test(tag.slice(0, -leafOf(tag).length));
+
+/** `best_acc` is no curve to lead with, but is a result all the same. */
+export const resultMeaningOf = (tag: string): TagMeaning | undefined => meaningOf(tag.replace(/best/gi, ''));
+
+export const isLowerBetter = (tag: string): boolean => resultMeaningOf(tag)?.meaning === 'loss';
+
+export const isHigherBetter = (tag: string): boolean => resultMeaningOf(tag) !== undefined && !isLowerBetter(tag);

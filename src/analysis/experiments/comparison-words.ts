@@ -1,7 +1,7 @@
 import type { HparamValue } from '../../format/decode/summary';
 import { formatCount, formatNumber, plural } from '../format-number';
 import type { ComparedVariant, Comparison } from './comparison';
-import { isHigherBetter, isLowerBetter } from './default-scalars';
+import { isHigherBetter, isLowerBetter } from '../../model/tag-meaning';
 
 // A comparison as text: the same cells and sentences for the page, the terminal, Markdown and LaTeX.
 

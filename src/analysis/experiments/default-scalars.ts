@@ -1,23 +1,16 @@
 import type { RunEntry } from '../../model/catalog';
+import { isLowerBetter, resultMeaningOf } from '../../model/tag-meaning';
 import { PLACEHOLDER, type ScalarChoice } from './run-columns';
 
 /** A writer that declares more, as Ray Tune does, declares every tag. */
 const MAX_DECLARED = 8;
 const MAX_GUESSED = 3;
-const HIGHER_IS_BETTER =
-  /(?<![a-z])(acc|accuracy|rewards?|returns?|scores?|f1|auc|m?ap|m?iou|bleu|psnr|precision|recall)(?![a-z])/i;
-const LOWER_IS_BETTER = /loss|(?<![a-z])(error|r?mse|mae|wer|ppl|perplexity)(?![a-z])/i;
-const HELD_OUT = /val|test/i;
-
-/** A guess from the name, for the user to correct. */
-export const isHigherBetter = (tag: string): boolean => HIGHER_IS_BETTER.test(tag) && !LOWER_IS_BETTER.test(tag);
-
-export const isLowerBetter = (tag: string): boolean => LOWER_IS_BETTER.test(tag);
 
 /** Results before other tags; among them, those on held-out data and means first, and the more deeply nested last. */
 function meritOf(tag: string): number {
-  const isResult = HIGHER_IS_BETTER.test(tag) || LOWER_IS_BETTER.test(tag);
-  return isResult ? 100 + 10 * Number(HELD_OUT.test(tag)) + Number(/mean/i.test(tag)) / 2 - tag.split('/').length : 0;
+  const meaning = resultMeaningOf(tag);
+  if (!meaning || meaning.meaning === 'throughput') return 0;
+  return 100 + 10 * Number(meaning.isHeldOut) + Number(/mean/i.test(tag)) / 2 - tag.split('/').length;
 }
 
 /** The metrics that were declared with the hyperparameters; with none but the placeholder, tags that look like results. */
@@ -39,5 +32,5 @@ export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly s
 /** What variants are compared by unasked. A held-out loss moves in finer steps than a score does. */
 export function likeliestMetric(runs: readonly RunEntry[], scalarTags: readonly string[]): string | undefined {
   const tags = defaultScalars(runs, scalarTags).map(({ tag }) => tag);
-  return tags.find((tag) => HELD_OUT.test(tag) && isLowerBetter(tag)) ?? tags.at(0);
+  return tags.find((tag) => resultMeaningOf(tag)?.isHeldOut && isLowerBetter(tag)) ?? tags.at(0);
 }

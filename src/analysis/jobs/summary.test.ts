@@ -9,6 +9,6 @@ it('says how the jobs are going, the running ones first', () => {
   );
   expect(describeProgress([job('stopped', 419, 1000, 1510)])).toBe('Ended at step 419 of 1,000.');
   expect(describeProgress([job('stopped', 5), job('stopped', 9), job('stopped', null)])).toBe(
-    'All ended at steps 5 to 9.',
+    'All ended between steps 5 and 9.',
   );
 });

@@ -17,8 +17,9 @@ function stepsOf(jobs: readonly Progress[]): string {
   if (steps.length === 0) return '';
   const [least, most] = [steps[0], steps[steps.length - 1]];
   const [limit, ...otherLimits] = new Set(jobs.map(({ state, stepLimit }) => state !== 'finished' && stepLimit));
-  const reached = least === most ? `step ${formatCount(most)}` : `steps ${formatCount(least)} to ${formatCount(most)}`;
-  return ` at ${reached}${limit && otherLimits.length === 0 ? ` of ${formatCount(limit)}` : ''}`;
+  const reached =
+    least === most ? `at step ${formatCount(most)}` : `between steps ${formatCount(least)} and ${formatCount(most)}`;
+  return ` ${reached}${limit && otherLimits.length === 0 ? ` of ${formatCount(limit)}` : ''}`;
 }
 
 function timeLeftOf(jobs: readonly Progress[]): string {

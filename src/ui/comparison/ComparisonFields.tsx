@@ -1,6 +1,6 @@
 import type { ReactElement } from 'react';
 import type { Comparison } from '../../analysis/experiments/comparison';
-import { isHigherBetter, isLowerBetter } from '../../analysis/experiments/default-scalars';
+import { isHigherBetter, isLowerBetter } from '../../model/tag-meaning';
 import { selectScalarTags } from '../../store/selectors/sections';
 import { useStore } from '../../store/store';
 import type { ComparisonChoice } from '../../store/view/view';

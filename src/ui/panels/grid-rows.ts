@@ -1,4 +1,4 @@
-import type { Panel } from '../../store/selectors/panels';
+import { type Panel, panelIdOf } from '../../store/selectors/panels';
 import type { Section } from '../../store/selectors/sections';
 import type { Size } from '../hooks/use-size';
 import type { TileSize } from './panel-kind';
@@ -18,7 +18,7 @@ interface GridRow {
 
 type TilesOf = (panel: Panel) => { size: TileSize; count: number } | undefined;
 
-/** A row before it is measured. `span` counts columns. */
+/** A row before it is measured. `span` counts columns, and is a half for a card that is one number. */
 interface Shelf {
   starts: Section[];
   cards: { section: Section; panel: Panel; span: number }[];
@@ -29,12 +29,13 @@ export const GAP = 12;
 export const CARD_CHROME = { width: 18, height: 78 };
 export const HEADING_HEIGHT = 36;
 const TILE_HEAD = 22;
+const NUMBER_CARD: Size = { width: 190, height: 132 };
 const MIN_TILE_HEIGHT = 110;
 const MIN_CARD_WIDTH = 380;
 const WIDE_CARD_WIDTH = 560;
 const MIN_CHOSEN_WIDTH = 200;
 const MIN_FITTED: Size = { width: 280, height: 220 };
-/** Tiles gain nothing from a card much wider than they need. */
+/** Tiles and numbers gain nothing from a card much wider than they need. */
 const MAX_TILED_GROWTH = 2;
 
 /** `chosen` is the user's count, or 0. Past three columns cards grow, so that a large screen shows more detail too. */
@@ -58,6 +59,10 @@ export const tileColumns = (width: number, count: number, size: TileSize): numbe
 
 export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
   aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
+
+/** Not a formula or a layout, which may draw more than its tag holds. */
+const isNumber = ({ id, tags }: Panel): boolean =>
+  tags.length === 1 && tags[0].isLone === true && id === panelIdOf(tags[0]);
 
 const spanOf = (cards: Shelf['cards']): number => cards.reduce((sum, { span }) => sum + span, 0);
 
@@ -88,6 +93,7 @@ export function gridRows(
   const pitch = (width + GAP) / columns;
   const shelves = shelvesOf(sections, columns, (panel) => {
     const tiles = tilesOf(panel);
+    if (!tiles && fillsRows && isNumber(panel) && pitch / 2 - GAP >= NUMBER_CARD.width) return 0.5;
     const wanted = tiles ? Math.ceil((tiles.count * tiles.size.width + CARD_CHROME.width + GAP) / pitch) : 1;
     return Math.max(1, Math.min(columns, wanted));
   });
@@ -97,7 +103,11 @@ export function gridRows(
     Math.min(tallest, Math.max(270, Math.min(460, 0.56 * narrowest, 220 + 0.17 * narrowest))),
   );
   return shelves.map(({ starts, cards }) => {
-    const mostGrowth = !fillsRows ? 1 : cards.every(({ panel }) => tilesOf(panel)) ? MAX_TILED_GROWTH : Infinity;
+    const mostGrowth = !fillsRows
+      ? 1
+      : cards.every(({ panel }) => tilesOf(panel) || isNumber(panel))
+        ? MAX_TILED_GROWTH
+        : Infinity;
     const unit = pitch * Math.min(mostGrowth, columns / spanOf(cards));
     let used = 0;
     const cells = cards.map(({ section, panel, span }) => {
@@ -112,7 +122,9 @@ export function gridRows(
     }));
     const heights = cells.map(({ panel, width }) => {
       const tiles = tilesOf(panel);
-      return GAP + (tiles ? tiledHeight(width, tiles.count, tiles.size) : chartHeight);
+      return (
+        GAP + (tiles ? tiledHeight(width, tiles.count, tiles.size) : isNumber(panel) ? NUMBER_CARD.height : chartHeight)
+      );
     });
     return { headings, cells, height: (starts.length > 0 ? HEADING_HEIGHT : 0) + Math.max(0, ...heights) };
   });

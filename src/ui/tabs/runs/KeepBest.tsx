@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from 'react';
-import { isHigherBetter } from '../../../analysis/experiments/default-scalars';
+import { isHigherBetter } from '../../../model/tag-meaning';
 import type { RunsColumn } from '../../../analysis/experiments/run-columns';
 import { useStore } from '../../../store/store';
 import { Button } from '../../controls/Button';

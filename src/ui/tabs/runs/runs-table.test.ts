@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { defaultScalars, isHigherBetter } from '../../../analysis/experiments/default-scalars';
+import { defaultScalars } from '../../../analysis/experiments/default-scalars';
+import { isHigherBetter } from '../../../model/tag-meaning';
 import { bestOf, brushed, rowTest } from '../../../analysis/experiments/row-filter';
 import { figureColumns, formatCell, hparamColumns, type ScalarChoice } from '../../../analysis/experiments/run-columns';
 import { runRows } from '../../../analysis/experiments/run-rows';
@@ -76,7 +77,14 @@ describe('the first scalars', () => {
   });
 
   it('are judged by their names', () => {
-    expect(['val_acc', 'reward_loss', 'gap', 'eval/mAP'].map(isHigherBetter)).toEqual([true, false, false, true]);
+    expect(['val_acc', 'reward_loss', 'gap', 'eval/mAP', 'best_top1', 'val/mDice'].map(isHigherBetter)).toEqual([
+      true,
+      false,
+      false,
+      true,
+      true,
+      true,
+    ]);
   });
 });
 
