@@ -22,28 +22,33 @@ export function inTurn(update: () => void): void {
   if (waiting.push(update) === 1) askForTurn();
 }
 
-/** Follows `value` a little later, in a task of its own. Undefined until the first turn. */
-export function useInTurn<Value>(value: Value): Value | undefined {
+/**
+ * Follows `value` a little later, in a task of its own, and is undefined until then. So `useInTurn(true)` says when to
+ * mount what is costly. Each of the value's chores has a task before that.
+ */
+export function useInTurn<Value>(value: Value, choresOf?: (value: Value) => (() => void)[]): Value | undefined {
   const [taken, setTaken] = useState<{ value: Value }>();
-  const next = useRef<{ value: Value }>(undefined);
+  const next = useRef<{ value: Value; chores?: (() => void)[] }>(undefined);
   useEffect(() => {
-    const take = (): void => {
+    function take(): void {
+      const chore = next.current?.chores?.shift();
+      if (chore) {
+        inTurn(take);
+        return chore();
+      }
       setTaken(next.current);
       next.current = undefined;
-    };
+    }
     // A newer value takes over the place in the queue, so that constant change cannot starve it.
     if (!next.current) inTurn(take);
-    next.current = { value };
-  }, [value]);
+    next.current = { value, chores: choresOf?.(value) };
+  }, [value, choresOf]);
   useUnfinished(!taken || taken.value !== value);
   return taken?.value;
 }
 
-/** False at first, and true once it is this component's turn to mount what is costly. */
-export const useTurn = (): boolean => useInTurn(true) ?? false;
-
 export function InTurn({ children }: { children: ReactNode }): ReactNode {
-  return useTurn() && children;
+  return useInTurn(true) && children;
 }
 
 /** Holds back `rankboard:loaded` while something on screen does not show its data yet. */

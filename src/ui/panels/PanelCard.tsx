@@ -13,7 +13,7 @@ import { focusRegion } from '../controls/keep-focus';
 import { PathText } from '../controls/labels';
 import { Dialog } from '../controls/overlays';
 import { Stallable } from '../controls/Stallable';
-import { useTurn } from '../hooks/turns';
+import { useInTurn } from '../hooks/turns';
 import { PANEL_KINDS } from './kinds';
 import type { Place } from './panel-kind';
 import { PanelMenu } from './PanelMenu';
@@ -37,7 +37,7 @@ export const PanelCard = memo(function PanelCard({
   const figure = useRef<HTMLElement>(null);
   const settings = useStore(useShallow((state) => selectSettings(state, panel.id)));
   const isPinned = useStore(({ view }) => view.pins.includes(panel.id));
-  const hasTurn = useTurn();
+  const hasTurn = useInTurn(true);
   const takesFocus = useReveal(({ focusId }) => focusId === panel.id);
   useEffect(() => {
     if (!takesFocus || !hasTurn || !figure.current) return;

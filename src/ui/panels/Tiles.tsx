@@ -6,7 +6,7 @@ import { selectDrawnOver, selectFlaggedRuns, selectLabelOf } from '../../store/s
 import { useStore } from '../../store/store';
 import { IconButton } from '../controls/Button';
 import { PathText, Swatch } from '../controls/labels';
-import { useTurn } from '../hooks/turns';
+import { useInTurn } from '../hooks/turns';
 import { useSize } from '../hooks/use-size';
 import { useColors } from '../plot/colors';
 import { tileColumns, tileHeight } from './grid-rows';
@@ -109,7 +109,7 @@ function Tile({ run, note, isAlone, hidesColor, children }: TileProps): ReactEle
   const finding = useStore((state) => selectFlaggedRuns(state).get(run));
   const isLit = useHover(({ highlight }) => !isAlone && highlight?.run === run);
   const color = useColors().ofRun(run);
-  const hasTurn = useTurn();
+  const hasTurn = useInTurn(true);
   return (
     <figure className="tile" aria-label={label}>
       <div className={isLit ? 'tile-head row lit' : 'tile-head row'} {...highlighting({ run })}>

@@ -11,7 +11,7 @@ import { ParallelPlot } from './ParallelPlot';
 import type { Marks } from './run-scenes';
 import { setRunsTab } from './runs-view';
 import { ScatterPlot } from './ScatterPlot';
-import { useLater } from './use-later';
+import { useInTurn } from '../../hooks/turns';
 import type { RunsTable } from './use-runs-table';
 
 const MAX_HPARAM_AXES = 12;
@@ -63,7 +63,7 @@ export function RunsPlots({ table }: { table: RunsTable }): ReactElement {
     () => ({ allRows, filteredRows, rows, allColumns, plotted, axisOf }),
     [allRows, filteredRows, rows, allColumns, plotted, axisOf],
   );
-  const ready = useLater(props, axisChores);
+  const ready = useInTurn(props, axisChores);
   return <div className="runs-plots">{ready && <Plots {...ready} />}</div>;
 }
 
@@ -94,8 +94,8 @@ function Plots({ allRows, filteredRows, rows, allColumns, plotted, axisOf }: Plo
     return { rows, faintRows, colorOf, faintColor: INKS[theme].line };
   }, [rows, filteredRows, rampAxis, colors, theme]);
 
-  const parallel = useLater(useMemo(() => ({ axes, marks, ramp }), [axes, marks, ramp]));
-  const scatter = useLater(useMemo(() => ({ x, y, marks }), [x, y, marks]));
+  const parallel = useInTurn(useMemo(() => ({ axes, marks, ramp }), [axes, marks, ramp]));
+  const scatter = useInTurn(useMemo(() => ({ x, y, marks }), [x, y, marks]));
   const options = useMemo(() => allColumns.map(({ id, title }) => [id, title] as const), [allColumns]);
   const choice = (name: 'x' | 'y', axis: ColumnAxis): ReactNode => (
     <>

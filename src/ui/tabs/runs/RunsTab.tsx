@@ -10,7 +10,7 @@ import { RunsComparison } from './RunsComparison';
 import { RunsGrid } from './RunsGrid';
 import { RunsPlots } from './RunsPlots';
 import { RunsToolbar } from './RunsToolbar';
-import { useLater } from './use-later';
+import { useInTurn } from '../../hooks/turns';
 import { type RunsTable, useRunsTable } from './use-runs-table';
 import './runs.css';
 
@@ -41,7 +41,7 @@ export function RunsTab(): ReactElement {
 function Body({ table, variants }: { table: RunsTable; variants: Variant[] | undefined }): ReactElement {
   const { allRows, rows, columns } = table;
   const hidesPlots = useStore(selectHidesPlots);
-  const grid = useLater(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
+  const grid = useInTurn(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
   // The table keeps its room as rows drop out, or a brush would move the plot under the pointer.
   const height = TABLE_CHROME + ROW_HEIGHT * Math.max(2, allRows.length);
   return (
