@@ -8,6 +8,7 @@ import keepFromClouds from '../e2e/support/no-cloud';
 import { benchBeyondMemory } from './beyond-memory';
 import { DIST, inBrowser } from './browser';
 import { withServer } from './command';
+import { benchEmbeddings } from './embeddings';
 import { benchExport } from './export';
 import { benchFollowing } from './following';
 import { benchLeaks, LEAK_CASES } from './leaks';
@@ -48,6 +49,7 @@ const PARTS: Record<string, () => unknown> = {
   budget: () => only.includes('huge') && benchBeyondMemory(workload('huge')),
   published: () => benchPublished(among(['long', 'many-ranks'])),
   paths: () => benchOtherPaths(among(DROPPED), rounds),
+  embeddings: () => withServer([], ({ url }) => benchEmbeddings(url, rounds)),
   export: () => benchExport(rounds),
   leaks: () => benchLeaks(leaks),
 };

@@ -4,10 +4,14 @@ import { formatCount, formatNumber, plural } from '../analysis/format-number';
 import type { Engine } from '../engine/engine';
 import { inspect, type InspectedSeries, type Inspection } from '../engine/inspect';
 import { formatBytes } from '../format/bytes';
+import type { TagKind } from '../format/decode/summary';
+import { partsOfName } from '../model/embeddings';
 import { groupBy } from '../model/multimap';
 import { describePresent } from '../protocol/changes';
 import { printable } from '../runtime/node/terminal';
 import { addLoadOptions, fileTroubles, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
+
+type TableSeries = Omit<InspectedSeries, 'kind'> & { kind: TagKind };
 
 export function addInspectCommand(program: Command): void {
   addLoadOptions(program.command('inspect'))
@@ -33,15 +37,19 @@ function toJson(inspection: Inspection): string {
 }
 
 function report(engine: Engine, inspection: Inspection): string {
-  const series = [...inspection.series, ...meshSeries(inspection)];
+  const series = [...inspection.series, ...meshSeries(inspection), ...embeddingSeries(inspection)];
   const [{ name, files, bytes, scalarPoints }] = engine.status();
   const { runs, groups } = engine.dataset;
   const present = presentIn(engine);
   const troubles = fileTroubles(engine);
+  const undrawn = [
+    ...new Set(inspection.embeddings.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []))),
+  ];
   return [
     `${name}: ${plural(files, 'file')}, ${formatBytes(bytes)}, ${plural(runs.length, 'run')}, ${plural(scalarPoints, 'scalar point')}`,
     ...groups.map((group) => `${group.name}: ${plural(group.members.length, 'rank')}`),
     ...(series.length > 0 ? ['', ...table(series)] : []),
+    ...(undrawn.length > 0 ? ['', ...undrawn] : []),
     ...(present.length > 0 ? ['', `Present, but not drawn: ${present.join(', ')}`] : []),
     '',
     ...(troubles.length > 0 ? troubles : ['Every record passed both checksums.']),
@@ -66,8 +74,17 @@ function meshSeries({ meshes }: Inspection): InspectedSeries[] {
   });
 }
 
+/** Likewise, where an embedding counts as one. */
+function embeddingSeries({ embeddings }: Inspection): TableSeries[] {
+  const named = embeddings.map(({ dir, name }) => ({ dir, ...partsOfName(name) }));
+  return [...groupBy(named, ({ dir, tag }) => JSON.stringify([dir, tag])).values()].map((own) => {
+    const [{ dir, tag, step: minStep }] = own.sort((a, b) => a.step - b.step);
+    return { dir, tag, kind: 'embedding', points: own.length, minStep, maxStep: own[own.length - 1].step };
+  });
+}
+
 /** A row per tag, over all the directories that have it. */
-function table(series: InspectedSeries[]): string[] {
+function table(series: TableSeries[]): string[] {
   const rows = [...groupBy(series, ({ kind, tag }) => `${kind} ${tag}`).values()].map((own) => {
     const span = (lows: (number | null | undefined)[], highs: typeof lows): string => {
       const [low, high] = [lows, highs].map((values) => values.filter((value) => typeof value === 'number'));

@@ -75,7 +75,8 @@ function artifactsOf({ logdir, name, place }: NamedLogdir): (OpenArtifact & { en
 }
 
 function filesOf(logdirs: readonly NamedLogdir[]): LogdirFiles[] {
-  return logdirs
-    .filter(({ logdir }) => logdir.files.size > 0)
-    .map(({ name, place, logdir }) => ({ ...logdir.runFiles, name, place }));
+  return logdirs.flatMap(({ name, place, logdir }) => {
+    const own = logdir.runFiles;
+    return logdir.files.size > 0 || own.projectors?.length ? { ...own, name, place } : [];
+  });
 }

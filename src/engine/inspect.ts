@@ -5,6 +5,7 @@ import { joinMeshParts } from '../model/mesh-parts';
 import { groupBy } from '../model/multimap';
 import { compareNatural, compareText } from '../model/natural-order';
 import { tagsOf } from '../model/run';
+import { type InspectedEmbedding, inspectEmbeddings } from './embeddings/outlines';
 import type { Engine } from './engine';
 import type { LogFile } from './ingest/log-file';
 import { readMedia } from './media-bytes';
@@ -40,6 +41,7 @@ export interface Inspection {
   unreadBytes: Record<string, number>;
   series: InspectedSeries[];
   meshes: InspectedMesh[];
+  embeddings: InspectedEmbedding[];
 }
 
 export interface Hash {
@@ -71,7 +73,8 @@ export async function inspect(engine: Engine, createHash?: () => Hash): Promise<
     }
   }
   series.sort((a, b) => compareNatural(a.dir, b.dir) || compareNatural(a.tag, b.tag));
-  return { unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)), series, meshes };
+  const embeddings = await inspectEmbeddings(engine.dataset, engine.openBytes);
+  return { unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)), series, meshes, embeddings };
 }
 
 function addMeshes(rows: InspectedMesh[], dir: string, { contents }: LogFile, name: string): void {

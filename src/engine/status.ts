@@ -86,6 +86,8 @@ export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: 
   ].sort((a, b) => compareNatural(a.path, b.path));
 }
 
+const ONLY_CHECKPOINT =
+  'It names only a checkpoint, which is not read. Export a tensor from that with numpy.savetxt, and name the file in an entry’s tensor_path.';
 const HOLDINGS = {
   trace: 'A profiler’s trace, read when it is shown.',
   projector: 'It lists embeddings.',
@@ -98,7 +100,14 @@ function rowOf(artifact: Artifact): Pick<FileRow, 'path' | 'bytes' | 'state' | '
   if (role === 'undrawn')
     return { ...row, present: [{ what: isProjectorConfig(path) ? 'embeddings' : 'profile', bytes: 0 }] };
   const lacks = embeddings.flatMap(filesOfEmbedding).flatMap((file) => file.problem ?? []);
-  return { ...row, present: [], notes: [problem ?? HOLDINGS[role], ...lacks.slice(0, 1)] };
+  return {
+    ...row,
+    present: [],
+    notes: [
+      problem ?? (artifact.checkpoint && embeddings.length === 0 ? ONLY_CHECKPOINT : HOLDINGS[role]),
+      ...lacks.slice(0, 1),
+    ],
+  };
 }
 
 function sizeLimitFailure(name: string, limit: string): Failure {

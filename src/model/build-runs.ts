@@ -11,6 +11,8 @@ import { idAt, partsOfId } from './run-id';
 import { splitSharedFolder } from './shared-folder';
 import { splitByTagRank, tagsHoldRanks } from './tag-ranks';
 import type { Share } from './writers';
+import { runFolderOf, standInsFor } from './embeddings';
+import type { Artifact } from '../sources/artifacts/artifact';
 
 export interface LogdirFiles {
   name: string;
@@ -20,6 +22,8 @@ export interface LogdirFiles {
   /** Of all its event files, also those that are empty or that a filter left out. */
   listedPaths?: readonly string[];
   settings?: readonly SettingsFile[];
+  /** The projectors' configs that list embeddings. */
+  projectors?: readonly Artifact[];
   /** The files were handed over without their folders. */
   areLoose?: boolean;
 }
@@ -40,8 +44,10 @@ export function buildRuns(
 ): { runs: Run[]; groups: Job[] } {
   const jobOf = new Map<Run, string | undefined>();
   const runs = logdirs.flatMap((files) => {
-    const { name: logdir, place = 0 } = files;
-    const byPath = splitFolders(foldDirectories(files), files.areLoose ?? false, ranksFromTags);
+    const { name: logdir, place = 0, projectors = [] } = files;
+    const all = [...files.files, ...standInsFor(projectors, files.files)];
+    const unclaimed = groupBy(projectors, runFolderOf);
+    const byPath = splitFolders(foldDirectories({ ...files, files: all }), files.areLoose ?? false, ranksFromTags);
     const settingsIn = new Map(files.settings?.map((each) => [directoryOf(each.path), each]));
     const rootName = logdirs.length === 1 && byPath.has(logdir) ? '.' : logdir;
     // `gpu_0.zip` keeps its folder `gpu_0`, which is not named twice.
@@ -55,6 +61,11 @@ export function buildRuns(
       const run: Run = { id, name, logdir, rank, parts: keepMetricsApart(parts), ...(needsFolder && { needsFolder }) };
       const settingsFile = parts.map(({ file }) => settingsIn.get(directoryOf(file.path))).find(Boolean);
       if (settingsFile) run.settingsFile = settingsFile;
+      // Of the runs that share a folder, the first has its embeddings.
+      for (const folder of unclaimed.size > 0 ? parts.map(({ file }) => directoryOf(file.path)) : []) {
+        for (const config of unclaimed.get(folder) ?? []) (run.projectors ??= []).push({ place, config });
+        unclaimed.delete(folder);
+      }
       if (isWriter) jobOf.set(run, job && joinPath(prefix, job));
       return run;
     });

@@ -13,6 +13,7 @@ import { extentsOf, type Run, tagsOf } from './run';
 import { partsOfId } from './run-id';
 import { tagsHoldRanks } from './tag-ranks';
 import { type OwnAxis, ownAxesOf } from './twin-tags';
+import { embeddingsOf } from './embeddings';
 
 export interface RunEntry {
   id: string;
@@ -133,6 +134,11 @@ export function buildCatalog(
       return entry;
     });
   });
+  const embedded = new Map<string, number[]>();
+  runs.forEach((run, index) => {
+    for (const tag of new Set(embeddingsOf(run).map(({ tag }) => tag))) listAt(embedded, tag).push(index);
+  });
+  for (const [name, indices] of embedded) tags.push({ name, kind: 'embedding', runSet: runSets.indexOf(indices) });
   tags.sort((a, b) => compareNatural(a.name, b.name));
   keyChartsOf(tags, ({ runSet }) => runSets.all[runSet].map((index) => runs[index])).forEach((chart, place) => {
     for (const tag of chart) tag.keyPlace = place;

@@ -41,6 +41,7 @@ function oneRunOf(chain: Run[]): Run {
     name: spanName(first.name, last.name),
     group: first.group && { ...first.group, name: spanName(first.group.name, last.group?.name ?? last.name) },
     settingsFile: chain.findLast(({ settingsFile }) => settingsFile)?.settingsFile,
+    projectors: chain.flatMap(({ projectors = [] }) => projectors),
     stages: chain.map(({ id, name }) => ({ id, name })),
     parts: chain.flatMap(({ parts }) => parts).sort((a, b) => compareText(a.file.path, b.file.path)),
   };

@@ -5,6 +5,7 @@ import type { SettingsFile } from '../sources/source';
 import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
 import { joinMeshParts } from './mesh-parts';
+import type { Projector } from './embeddings';
 
 export interface EventFile {
   readonly id: number;
@@ -37,6 +38,7 @@ export interface Run {
   /** Set where it joins runs that resume one another in new folders: those runs, the earliest first. */
   stages?: { id: string; name: string }[];
   settingsFile?: SettingsFile;
+  projectors?: Projector[];
   /** In order of path. */
   parts: RunPart[];
 }

@@ -33,7 +33,7 @@ export interface ListedFrame extends OwnFrame {
 }
 
 export interface FramesQuery {
-  kind: ItemKind;
+  kind: ItemKind | 'embedding';
   tag: string;
   runs: string[];
   /** Of many frames, the reply has an even spread, and all that lie near these. */

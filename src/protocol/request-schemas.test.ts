@@ -24,6 +24,7 @@ const WINDOW = {
 };
 
 /** With every optional field, since one that a schema lacks would be dropped without a word, and only over HTTP. */
+const EMBEDDING = { tag: 'e', run: RUNS[0], frame: FRAME };
 const ARGS = {
   changes: {
     cursor: { revision: -1, stamps: { runs: 1, findings: 2 }, wantedMs: 0.5, isLoading: true },
@@ -62,6 +63,16 @@ const ARGS = {
   },
   meshOutlines: { tag: 'm', runs: RUNS, frame: FRAME },
   mesh: { tag: 'm', run: RUNS[0], frame: FRAME, sample: 1 },
+  embeddingOutlines: { tag: 'e', runs: RUNS, frame: FRAME },
+  embeddingLayout: {
+    of: EMBEDDING,
+    anchor: EMBEDDING,
+    projection: { method: 'umap', axes: 3, metric: 'cosine', isSphereized: true, neighbours: 15 },
+  },
+  embeddingLabels: { of: [EMBEDDING], anchor: EMBEDDING, column: 'label' },
+  embeddingSearch: { of: EMBEDDING, search: 'a' },
+  embeddingPoint: { of: EMBEDDING, point: 3, nearest: { metric: 'euclidean', isSphereized: false, count: 5 } },
+  embeddingSprite: EMBEDDING,
   fileRows: null,
   reload: { logdirKey: 'job' },
   forgetGone: null,

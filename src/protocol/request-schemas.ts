@@ -4,6 +4,7 @@ import { groupingSchema } from './changes';
 import { xAxisSchema } from './charts';
 import type { MediaHandle } from './items';
 import { type ArgsOf, type DownloadName, type EngineRequest, type QueryName, refuse } from './requests';
+import { neighbourCount } from './embeddings';
 
 // What a request from the network must look like. The bounds are far above what the page asks for, and keep one
 // request from taking the server's memory.
@@ -105,6 +106,10 @@ const witness = v.object({
   point: v.optional(v.object({ tag: v.string(), index: count, value: v.string() })),
 });
 
+const MAX_EMBEDDINGS = 4096;
+const embedding = v.object({ tag: v.string(), run: v.string(), frame });
+const space = { metric: v.picklist(['cosine', 'euclidean']), isSphereized: v.boolean() };
+
 const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, ArgsOf<Name>> } = {
   changes: v.object({
     cursor: v.optional(
@@ -146,7 +151,7 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
     frame,
   }),
   frames: v.object({
-    kind: v.picklist(['histogram', 'image', 'audio', 'text', 'pr_curve', 'mesh']),
+    kind: v.picklist(['histogram', 'image', 'audio', 'text', 'pr_curve', 'mesh', 'embedding']),
     tag: v.string(),
     runs: ids,
     around: upTo(frame, MAX_FRAMES),
@@ -168,6 +173,25 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
   }),
   meshOutlines: v.object({ tag: v.string(), runs: ids, frame }),
   mesh: v.object({ tag: v.string(), run: v.string(), frame, sample: count }),
+  embeddingOutlines: v.object({ tag: v.string(), runs: ids, frame }),
+  embeddingLayout: v.object({
+    of: embedding,
+    anchor: embedding,
+    projection: v.object({
+      method: v.picklist(['pca', 'umap']),
+      axes: v.picklist([2, 3]),
+      ...space,
+      neighbours: neighbourCount,
+    }),
+  }),
+  embeddingLabels: v.object({ of: upTo(embedding, MAX_EMBEDDINGS), anchor: embedding, column: v.optional(v.string()) }),
+  embeddingSearch: v.object({ of: embedding, search: v.string() }),
+  embeddingPoint: v.object({
+    of: embedding,
+    point: count,
+    nearest: v.optional(v.object({ ...space, count: neighbourCount })),
+  }),
+  embeddingSprite: embedding,
   fileRows: v.null(),
   reload: v.object({ logdirKey: v.string() }),
   forgetGone: v.null(),

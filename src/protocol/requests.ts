@@ -6,6 +6,19 @@ import type { LoadFilter } from '../model/load-filter';
 import type { Changes, ChangesQuery, FileRow } from './changes';
 import type { ChartData, ChartReply, ChartWindow, ProbeQuery, ProbeReply, Statistics, TraceId } from './charts';
 import type {
+  EmbeddingLabels,
+  EmbeddingLayout,
+  EmbeddingOutline,
+  EmbeddingRef,
+  Eventually,
+  LabelsQuery,
+  LayoutQuery,
+  PointDetails,
+  PointQuery,
+  Sprite,
+} from './embeddings';
+import type {
+  Frame,
   FrameItem,
   FramesQuery,
   HistogramQuery,
@@ -51,6 +64,12 @@ export interface Queries {
   texts(args: TextQuery): RunText[];
   meshOutlines(args: MeshesQuery): MeshOutline[];
   mesh(args: MeshQuery): MeshGeometry;
+  embeddingOutlines(args: { tag: string; runs: string[]; frame: Frame }): EmbeddingOutline[];
+  embeddingLayout(args: LayoutQuery): Eventually<EmbeddingLayout>;
+  embeddingLabels(args: LabelsQuery): Eventually<EmbeddingLabels>;
+  embeddingSearch(args: { of: EmbeddingRef; search: string }): Eventually<Uint32Array>;
+  embeddingPoint(args: PointQuery): Eventually<PointDetails>;
+  embeddingSprite(args: EmbeddingRef): Sprite | null;
   fileRows(args: null): FileRow[];
   /** Reads whatever is new, failed or cancelled in one logdir. */
   reload(args: { logdirKey: string }): null;

@@ -26,6 +26,8 @@ export function encodeReply(reply: unknown): Uint8Array {
 }
 
 const list = v.array(v.looseObject({}));
+const eventually = (result: v.GenericSchema): v.GenericSchema =>
+  v.union([v.object({ result }), v.object({ progress: v.looseObject({ share: v.number() }) })]);
 
 /** Enough of each reply to tell it from another's, or from what a proxy sent in its place. */
 const REPLIES: Record<QueryName, v.GenericSchema> = {
@@ -53,6 +55,12 @@ const REPLIES: Record<QueryName, v.GenericSchema> = {
   texts: list,
   meshOutlines: list,
   mesh: v.looseObject({ positions: v.instance(Float32Array) }),
+  embeddingOutlines: list,
+  embeddingLayout: eventually(v.looseObject({ positions: v.instance(Float32Array) })),
+  embeddingLabels: eventually(v.looseObject({ each: list })),
+  embeddingSearch: eventually(v.instance(Uint32Array)),
+  embeddingPoint: eventually(v.looseObject({ neighbours: list })),
+  embeddingSprite: v.nullable(v.looseObject({ bytes: v.instance(Uint8Array) })),
   fileRows: list,
   reload: v.null(),
   forgetGone: v.null(),

@@ -7,7 +7,7 @@ import { haveSeveralWriters } from '../../model/shared-folder';
 import { refuse } from '../../protocol/requests';
 import type { Segment, StoredPiece } from '../../segments/pieces';
 import type { SegmentReader } from '../../segments/segment-reader';
-import { artifactsWhere } from '../../sources/artifacts/artifact';
+import { type Artifact, artifactsWhere } from '../../sources/artifacts/artifact';
 import { withoutArchiveEnding } from '../../sources/event-files';
 import { isRankOnlyByTime, spellsRank } from '../../sources/rank-names';
 import {
@@ -25,6 +25,7 @@ import { type Match, Shelf, type Storage } from '../storage/shelf';
 import { FileTable } from './file-table';
 import { LogFile, type ReadContext } from './log-file';
 import type { ParserPool } from './parser-pool';
+import { runFolderOf } from '../../model/embeddings';
 
 /**
  * `shape` is any change after which runs, rank groups or tags could come out differently, or a file is gone or back.
@@ -140,6 +141,7 @@ export class Logdir {
       files,
       listedPaths: this.listedPaths,
       settings: this.listing.settings,
+      projectors: this.projectors,
       areLoose: this.source.isLoose,
     };
   }
@@ -339,6 +341,15 @@ export class Logdir {
   private wantedAmong(entries: FileEntry[], pass: Pass): FileEntry[] {
     const isWanted = (pass.isWanted ??= this.pathTest());
     return entries.filter(({ path }) => isWanted(path)).sort((a, b) => compareNatural(a.path, b.path));
+  }
+
+  /** Not those beside logs that the user did not choose. */
+  private get projectors(): Artifact[] {
+    const configs = this.listing.artifacts?.filter(({ embeddings }) => embeddings?.length) ?? [];
+    const withLogs = new Set(configs.length > 0 ? this.listedPaths.map(directoryOf) : []);
+    return configs.filter(
+      (config) => this.table.directories.has(runFolderOf(config)) || !withLogs.has(runFolderOf(config)),
+    );
   }
 
   private filterTest(): (path: string) => boolean {

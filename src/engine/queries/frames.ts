@@ -16,6 +16,7 @@ import type { MediaIndex } from '../media-bytes';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag } from '../storage/pin';
 import { listAt } from '../../model/multimap';
+import { embeddingFramesOf } from '../../model/embeddings';
 
 /** More stops than a slider has pixels, and more neighbours than a held key passes before the next reply. */
 const SPREAD_FRAMES = 500;
@@ -25,9 +26,10 @@ const NEIGHBOURS = 50;
 export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
   /** By step and `nth`, whether no run has one there that stands. */
   const areReplaced = new Map<number, boolean[]>();
-  for (const run of yield* pinTag(runs, kind, tag)) {
-    for (const { item, nth, isReplaced } of itemsOf(run, kind, tag)) {
-      const ofStep = listAt(areReplaced, item.step);
+  for (const run of kind === 'embedding' ? runs : yield* pinTag(runs, kind, tag)) {
+    const own: OwnFrame[] = kind === 'embedding' ? embeddingFramesOf(run, tag) : itemsOf(run, kind, tag).map(frameOf);
+    for (const { step, nth, isReplaced = false } of own) {
+      const ofStep = listAt(areReplaced, step);
       ofStep[nth] = isReplaced && (ofStep[nth] ?? true);
     }
     yield;

@@ -12,6 +12,7 @@ import {
 } from '../../protocol/requests';
 import { bytesOfArtifact } from '../artifact-bytes';
 import { Collection } from '../collection';
+import type { EmbeddingAnswers } from '../embeddings/embedding-queries';
 import { Engine, type EngineOptions } from '../engine';
 import { FindingsWatch } from '../findings/watch';
 import { MediaIndex } from '../media-bytes';
@@ -59,6 +60,7 @@ export class EngineService {
   private readonly scopes: LRUCache<string, Derived>;
   private readonly shapeListeners = new Set<() => void>();
   private chartKeys = 0;
+  private embeddings: EmbeddingAnswers | undefined;
   private readonly queries = new Set<AbortController>();
   private busyAtMs = performance.now();
   private quietAtMs = performance.now();
@@ -165,6 +167,12 @@ export class EngineService {
       inSlices(meshOutlinesAt(dataset.runsWith(query.runs), query), signal),
     mesh: (query, { collection: { dataset } }, signal) =>
       meshAt(dataset.runsWith([query.run]), query, this.media, signal),
+    embeddingOutlines: this.onEmbeddings('embeddingOutlines'),
+    embeddingLayout: this.onEmbeddings('embeddingLayout'),
+    embeddingLabels: this.onEmbeddings('embeddingLabels'),
+    embeddingSearch: this.onEmbeddings('embeddingSearch'),
+    embeddingPoint: this.onEmbeddings('embeddingPoint'),
+    embeddingSprite: this.onEmbeddings('embeddingSprite'),
     fileRows: (_, { collection }) => collection.fileRows(),
     reload: ({ logdirKey }, { collection }) => {
       for (const { key, load } of collection.members) if (key === logdirKey) void load.follower.load();
@@ -175,6 +183,14 @@ export class EngineService {
       return null;
     },
   };
+
+  /** Their code is loaded with the first such query. */
+  private onEmbeddings<Name extends keyof EmbeddingAnswers>(name: Name): Answer<Name> {
+    return async (args, { collection }, signal): Promise<ReplyOf<Name>> => {
+      const { embeddingAnswers } = await import('../embeddings/embedding-queries');
+      return (this.embeddings ??= embeddingAnswers(this.engine.openBytes))[name](args, collection.dataset, signal);
+    };
+  }
 
   private derivedFor(
     { epoch = this.epoch, scope }: Omit<EngineRequest<QueryName>, 'args'>,

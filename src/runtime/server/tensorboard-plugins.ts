@@ -41,13 +41,15 @@ function loadingOf(name: string, { element }: Plugin): object {
 
 function pluginsWithData(members: readonly Member[]): Set<string> {
   const files = members.flatMap(({ load }) => [...load.logdir.files.values()]);
-  return new Set(
-    files.flatMap(({ contents }) => [
+  const hasEmbeddings = members.some(({ load }) => load.logdir.runFiles.projectors?.length);
+  return new Set([
+    ...(hasEmbeddings ? ['projector'] : []),
+    ...files.flatMap(({ contents }) => [
       ...[...contents.plugins].map(([, plugin]) => plainPluginOf(plugin)),
       ...contents.present.keys(),
       ...(contents.graphs.size > 0 ? ['graph'] : []),
     ]),
-  );
+  ]);
 }
 
 /** The reply to `/data/plugins_listing`, from which scripts learn what kinds of data there are. */

@@ -19,7 +19,7 @@ const DASHBOARDS = new Map<string, Partial<View>>(
     hparams: { tab: 'runs' },
     graphs: {},
     mesh: { kind: 'mesh' },
-    projector: {},
+    projector: { kind: 'embedding' },
     profile: {},
     pytorch_profiler: {},
   } satisfies Record<string, Partial<View>>),

@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { TAG_KINDS } from '../../format/decode/summary';
 import { groupingSchema } from '../../protocol/changes';
 import { xAxisSchema } from '../../protocol/charts';
+import { neighbourCount } from '../../protocol/embeddings';
 
 const finite = v.pipe(v.number(), v.finite());
 const names = v.array(v.string());
@@ -82,6 +83,18 @@ const panelSettings = v.partial(
     /** Which mesh of a batch it shows. */
     sample: v.pipe(v.number(), v.integer(), v.minValue(0)),
     meshLook: v.picklist(['surface', 'wireframe', 'points']),
+    /** An embedding is drawn by PCA in 2D, and measured by cosine, unless these say otherwise. */
+    isUmap: v.boolean(),
+    is3d: v.boolean(),
+    isEuclidean: v.boolean(),
+    isSphereized: v.boolean(),
+    hidesSprites: v.boolean(),
+    neighbours: neighbourCount,
+    /** Absent for the likeliest, and empty for none. */
+    colorColumn: v.string(),
+    onlyClass: v.string(),
+    /** The one whose neighbours are listed. */
+    point: v.pipe(v.number(), v.integer(), v.minValue(0)),
   }),
 );
 

@@ -5,6 +5,7 @@ import type { ItemKind } from '../../model/file-contents';
 import {
   type Frame,
   type FrameItem,
+  type FramesQuery,
   LAST_FRAME,
   type ListedFrame,
   nameOfFrame,
@@ -31,7 +32,7 @@ export interface FrameChoice {
 }
 
 /** Its own slider comes first, then the pinned step, then the last frame that stands. The matrix also follows the cursor. */
-export function useFrameChoice(kind: ItemKind, { panel, runs, settings, place }: PanelProps): FrameChoice {
+export function useFrameChoice(kind: FramesQuery['kind'], { panel, runs, settings, place }: PanelProps): FrameChoice {
   const pinned = useStore(({ view }) => view.pinnedStep);
   // Of many frames only some are listed, and among them must be those around each slider.
   const [hasGaps, setHasGaps] = useState(false);

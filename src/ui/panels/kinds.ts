@@ -1,5 +1,6 @@
 import type { TagKind } from '../../format/decode/summary';
 import { audioKind } from './audio/AudioPanel';
+import { embeddingKind } from './embeddings/embedding-kind';
 import { histogramKind } from './histograms/HistogramPanel';
 import { imageKind } from './images/ImagePanel';
 import { meshKind } from './meshes/mesh-kind';
@@ -17,4 +18,5 @@ export const PANEL_KINDS: Record<TagKind, PanelKind> = {
   audio: audioKind,
   pr_curve: prCurveKind,
   mesh: meshKind,
+  embedding: embeddingKind,
 };

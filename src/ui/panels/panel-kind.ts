@@ -21,6 +21,8 @@ export interface TileSize {
   maxRows: number;
   /** The shape of its content, if that is fixed: a wide one needs less height. */
   aspect?: number;
+/** Its height in the matrix, where the usual one there is too low. */
+matrixHeight?: number;
 }
 
 export interface PanelKind {

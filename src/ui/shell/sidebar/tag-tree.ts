@@ -24,6 +24,7 @@ const FOLD_NAMES: Record<TagEntry['kind'], string> = {
   audio: 'Audio',
   pr_curve: 'PR curves',
   mesh: 'Meshes',
+  embedding: 'Embeddings',
 };
 
 const isScalar = ({ kind }: TagEntry): boolean => kind === 'scalar';

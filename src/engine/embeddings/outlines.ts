@@ -1,0 +1,50 @@
+import { embeddingFramesOf, entriesOf, runFolderOf } from '../../model/embeddings';
+import { messageOf } from '../../format/error-message';
+import type { EmbeddingOutline, EmbeddingRef } from '../../protocol/embeddings';
+import { nearestFrame } from '../../protocol/items';
+import type { OpenBytes } from '../../sources/source';
+import type { Dataset } from '../dataset';
+import { EmbeddingFiles } from './embedding-files';
+
+export interface FoundEmbedding {
+  outline: EmbeddingOutline;
+  files: EmbeddingFiles;
+}
+
+/** Undefined where the run lacks the tag. */
+export function findEmbedding(dataset: Dataset, open: OpenBytes, ref: EmbeddingRef): FoundEmbedding | undefined {
+  const frames = dataset.runsWith([ref.run]).flatMap((run) => embeddingFramesOf(run, ref.tag));
+  if (frames.length === 0) return undefined;
+  const { step, nth, hasStep, projector, entry } = frames[nearestFrame(frames, ref.frame)];
+  const files = new EmbeddingFiles(dataset, open, projector, entry);
+  return { files, outline: { tag: ref.tag, run: ref.run, frame: { step, nth }, hasStep, stamp: files.stamp } };
+}
+
+export interface InspectedEmbedding {
+  dir: string;
+  name: string;
+  /** Null where neither its file nor its entry tells. */
+  points: number | null;
+  dimensions: number | null;
+  /** Why it cannot be drawn. */
+  problem?: string;
+}
+
+/** Counts each tensor, and holds none. */
+export async function inspectEmbeddings(dataset: Dataset, open: OpenBytes): Promise<InspectedEmbedding[]> {
+  const rows: InspectedEmbedding[] = [];
+  const asker = { signal: new AbortController().signal, report: () => {} };
+  for (const projector of dataset.runs.flatMap(({ projectors = [] }) => projectors)) {
+    for (const entry of entriesOf(projector.config)) {
+      const size = await new EmbeddingFiles(dataset, open, projector, entry).tensor(asker, { keepsRows: false }).then(
+        ({ points, dimensions }) => ({ points, dimensions }),
+        (error: unknown) => {
+          const [points = null, dimensions = null] = entry.shape;
+          return { points, dimensions, problem: messageOf(error) };
+        },
+      );
+      rows.push({ dir: runFolderOf(projector.config) || '.', name: entry.name, ...size });
+    }
+  }
+  return rows;
+}
