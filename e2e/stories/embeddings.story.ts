@@ -91,29 +91,27 @@ test('a running job’s next step is shown, and its long work can be cancelled',
   await expect(pictureIn(panel)).toHaveAccessibleName(/PCA/);
 });
 
-test(
-  'what is published draws from a host and as one file, and says what it cannot',
-  ONCE,
-  async ({ page, folder }) => {
-    const files = embeddingFiles([{ ...features(1), metadata: 'a\nb\n' }]);
-    const config = `${Buffer.from(files['projector_config.pbtxt'])}embeddings { tensor_name: "words" }`;
-    write(path.join(folder, 'logs'), { ...files, 'projector_config.pbtxt': config });
-    for (const out of ['site', 'report.html']) await rankboard(['publish', path.join(folder, 'logs'), '--out', path.join(folder, out)]);
-const published = readFolder(folder);
-const host = await startStandIn((asked) => ranged(asked, published[asked.path.slice(1)]));
-const manifest = Object.keys(published).find((name) => name.endsWith('rankboard.json'));
-await page.getByLabel('URL of a hosted logdir').fill(`${host.url}/${manifest}`);
-const panel = figure(page, 'features');
-    for (const show of [
-      () => page.keyboard.press('Enter').then(() => loaded(page)),
-      () => openOffline(page, path.join(folder, 'report.html')),
-    ]) {
-      await show();
-      expect(await inkIn(panel)).toBeGreaterThan(100);
-      await expect(panel).toContainText('metadata.tsv: It has 2 labels for 60 points.');
-      await expect(figure(page, 'words')).toContainText('checkpoint, which is not read. Export it with numpy.savetxt');
-      await button(panel, 'UMAP').click();
-      await expect(pictureIn(panel)).toHaveAccessibleName(/UMAP\.$/); }
-await host.stop();
-  },
-);
+test('what is published draws from a host and as one file, and says what it cannot', ONCE, async ({ page, folder }) => {
+  const files = embeddingFiles([{ ...features(1), metadata: 'a\nb\n' }]);
+  const config = `${Buffer.from(files['projector_config.pbtxt'])}embeddings { tensor_name: "words" }`;
+  write(path.join(folder, 'logs'), { ...files, 'projector_config.pbtxt': config });
+  for (const out of ['site', 'report.html'])
+    await rankboard(['publish', path.join(folder, 'logs'), '--out', path.join(folder, out)]);
+  const published = readFolder(folder);
+  const host = await startStandIn((asked) => ranged(asked, published[asked.path.slice(1)]));
+  const manifest = Object.keys(published).find((name) => name.endsWith('rankboard.json'));
+  await page.getByLabel('URL of a hosted logdir').fill(`${host.url}/${manifest}`);
+  const panel = figure(page, 'features');
+  for (const show of [
+    () => page.keyboard.press('Enter').then(() => loaded(page)),
+    () => openOffline(page, path.join(folder, 'report.html')),
+  ]) {
+    await show();
+    expect(await inkIn(panel)).toBeGreaterThan(100);
+    await expect(panel).toContainText('metadata.tsv: It has 2 labels for 60 points.');
+    await expect(figure(page, 'words')).toContainText('checkpoint, which is not read. Export it with numpy.savetxt');
+    await button(panel, 'UMAP').click();
+    await expect(pictureIn(panel)).toHaveAccessibleName(/UMAP\.$/);
+  }
+  await host.stop();
+});

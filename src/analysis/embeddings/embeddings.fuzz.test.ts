@@ -46,7 +46,9 @@ it('the nearest are those that a sort of all distances gives, alone and in the g
       expect(sorted.every(({ distance }) => distance >= 0)).toBe(true);
       expect(finished(nearestTo(rows, 0, 5, metric))).toEqual(sorted);
       const scale = (metric === 'euclidean' && Math.max(...rows.map((row) => Math.hypot(...row)))) || 1;
-finished(neighbourGraphOf(rows, 5, metric))[0].forEach(({ distance }, at) => expect(distance / scale).toBeCloseTo(sorted[at].distance / scale, 6));
+      finished(neighbourGraphOf(rows, 5, metric))[0].forEach(({ distance }, at) =>
+        expect(distance / scale).toBeCloseTo(sorted[at].distance / scale, 6),
+      );
     }),
   );
 });

@@ -11,7 +11,9 @@ export interface Neighbour {
 /** Cosine distance is 1 less the cosine. A point at the origin has no direction, and is at 1 from every other. */
 export const DISTANCES: Record<Metric, (a: Float32Array, b: Float32Array) => number> = {
   cosine(a, b) {
-    let across = 0, ofA = 0, ofB = 0;
+    let across = 0,
+      ofA = 0,
+      ofB = 0;
     for (let i = 0; i < a.length; i++) {
       across += a[i] * b[i];
       ofA += a[i] * a[i];
@@ -60,7 +62,11 @@ function measureTo(rows: Rows, metric: Metric): (point: Float32Array) => (row: n
 /** Nearly all of UMAP's time is spent here. With four sums, no addition waits for the one before. */
 function dotOfRows(a: Float32Array, b: Float32Array): number {
   const { length } = a;
-  let first = 0, second = 0, third = 0, fourth = 0, i = 0;
+  let first = 0,
+    second = 0,
+    third = 0,
+    fourth = 0,
+    i = 0;
   for (; i + 3 < length; i += 4) {
     first += a[i] * b[i];
     second += a[i + 1] * b[i + 1];
@@ -75,8 +81,8 @@ function dotOfRows(a: Float32Array, b: Float32Array): number {
 export function* neighbourGraphOf(rows: Rows, count: number, metric: Metric): Work<Neighbour[][]> {
   const graph = rows.map((): Neighbour[] => []);
   const measureFrom = measureTo(rows, metric);
-for (let row = 1; row < rows.length; row++) {
-const distanceTo = measureFrom(rows[row]);
+  for (let row = 1; row < rows.length; row++) {
+    const distanceTo = measureFrom(rows[row]);
     const compared = forEachIndex(row, rows[row].length, (other) => {
       const distance = distanceTo(other);
       offer(graph[row], count, other, distance);
@@ -106,8 +112,9 @@ export function graphSearch(rows: Rows, graph: Neighbour[][], metric: Metric): (
   // Each holds the number of the last search that did so.
   const [measured, followed] = [new Uint32Array(rows.length), new Uint32Array(rows.length)];
   const measureFrom = measureTo(rows, metric);
-let search = 0; return (point) => {
-const distanceTo = measureFrom(point);
+  let search = 0;
+  return (point) => {
+    const distanceTo = measureFrom(point);
     const nearest: Neighbour[] = [];
     search++;
     for (let next = starts; ;) {

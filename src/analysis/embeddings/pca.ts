@@ -61,7 +61,10 @@ function* scatterTimes(
   let total = 0;
   yield* forEachIndex(rows.length, 6 * mean.length, (index) => {
     const row = rows[index];
-    let alongU = 0, alongV = 0, alongW = 0, square = 0;
+    let alongU = 0,
+      alongV = 0,
+      alongW = 0,
+      square = 0;
     for (let i = 0; i < row.length; i++) {
       const centered = row[i] - mean[i];
       alongU += centered * u[i];

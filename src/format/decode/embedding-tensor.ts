@@ -183,7 +183,9 @@ export function readUsualLine(line: Uint8Array, row: Float32Array): boolean {
     if (column > 0 && (at === end || line[at++] !== TAB)) return false;
     const isNegative = at < end && line[at] === MINUS;
     if (isNegative) at++;
-    let digits = 0, value = 0, dotAfter = -1;
+    let digits = 0,
+      value = 0,
+      dotAfter = -1;
     for (; at < end; at++) {
       const digit = line[at] - ZERO;
       if (digit >= 0 && digit <= 9) {

@@ -47,7 +47,11 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
 
   const rows = useMemo(() => {
     if (room <= 0) return [];
-    if (matrixRuns) return gridRows(sections, width, { columns: 1 }, () => ({ size: MATRIX_TILE, count: 1 }));
+    if (matrixRuns)
+      return gridRows(sections, width, { columns: 1 }, ({ kind }) => ({
+        size: { ...MATRIX_TILE, height: PANEL_KINDS[kind].matrixHeight ?? MATRIX_TILE.height },
+        count: 1,
+      }));
     const fitted =
       evidenceHeight && !chosenColumns && fittedTo({ width, height: evidenceHeight }, sections[0].panels.length);
     return gridRows(

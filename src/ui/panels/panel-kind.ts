@@ -21,8 +21,6 @@ export interface TileSize {
   maxRows: number;
   /** The shape of its content, if that is fixed: a wide one needs less height. */
   aspect?: number;
-/** Its height in the matrix, where the usual one there is too low. */
-matrixHeight?: number;
 }
 
 export interface PanelKind {
@@ -35,6 +33,8 @@ export interface PanelKind {
   Fields?: ComponentType<PanelProps>;
   /** Undefined where all runs share one chart. */
   tileSize(settings: Settings, panel: Panel): TileSize | undefined;
+  /** Of a tile in the matrix, where the usual height there is too low. */
+  matrixHeight?: number;
   /** Whether it draws with `Plot`, and so can be saved as a figure. */
   hasFigure: boolean;
 }

@@ -9,7 +9,7 @@ import { NumberInput, type NumberRule } from '../../controls/NumberInput';
 import { lazyBody } from '../lazy-body';
 import type { PanelKind, PanelProps, TileSize } from '../panel-kind';
 
-export const EMBEDDING_TILE: TileSize = { width: 350, height: 420, maxRows: 1, matrixHeight: 320 };
+export const EMBEDDING_TILE: TileSize = { width: 350, height: 420, maxRows: 1 };
 
 const USUAL_NEIGHBOURS = 15;
 const NEIGHBOURS: NumberRule = {
@@ -67,5 +67,6 @@ export const embeddingKind: PanelKind = {
   Body: lazyBody(async () => (await import('./EmbeddingPanel')).EmbeddingPanel),
   Fields: EmbeddingFields,
   tileSize: () => EMBEDDING_TILE,
+  matrixHeight: 320,
   hasFigure: false,
 };

@@ -101,7 +101,7 @@ export function usePictures(
     async ({ tag, runs, frame, anchorFrame, outlines, projection }, signal) => {
       const anchor = { tag, run: outlines[0]?.run ?? '', frame: anchorFrame };
       const pictures: Picture[] = [];
-setProgress(undefined);
+      setProgress(undefined);
       // One after another, so that the engine need not hold all their tensors at once.
       for (const outline of outlines) {
         const which = outlines.length > 1 ? `, run ${pictures.length + 1} of ${outlines.length}` : '';
