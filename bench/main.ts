@@ -11,6 +11,7 @@ import { withServer } from './command';
 import { benchEmbeddings } from './embeddings';
 import { benchExport } from './export';
 import { benchFollowing } from './following';
+import { benchGraphs } from './graphs';
 import { benchLeaks, LEAK_CASES } from './leaks';
 import { benchLoads } from './loads';
 import { benchOtherPaths } from './other-paths';
@@ -50,6 +51,7 @@ const PARTS: Record<string, () => unknown> = {
   published: () => benchPublished(among(['long', 'many-ranks'])),
   paths: () => benchOtherPaths(among(DROPPED), rounds),
   embeddings: () => withServer([], ({ url }) => benchEmbeddings(url, rounds)),
+  graphs: () => benchGraphs(rounds),
   export: () => benchExport(rounds),
   leaks: () => benchLeaks(leaks),
 };

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { addScalarsOrigin } from '../../src/model/folding';
 import { groupBy } from '../../src/model/multimap';
 import { open } from '../support/browser';
+import { rankboard } from '../support/cli';
 import { corpusCases } from '../support/corpus';
 import { expect, ONCE, test } from './story';
 
@@ -35,11 +36,26 @@ async function walk(): Promise<Seen[]> {
           : 'scalar';
     if (plot?.querySelector('.lone-value')) return 'scalar';
     if ([...box.querySelectorAll<HTMLCanvasElement>('.space canvas')].some(hasInk)) return 'mesh';
+    if (box.querySelector('.graph [data-box]')) return 'graph';
     if (images.length > 0 && images.every((image) => image.naturalWidth > 0)) return 'image';
     if (box.querySelector('audio')?.duration > 0 && box.querySelector('.waveform path[d^=M]')) return 'audio';
     if (box.querySelector('.text-document')?.textContent.trim()) return 'text';
   };
+  /** Chooses each graph in turn, and counts those that are drawn. */
+  const lookAtGraphs = async (panel: Element): Promise<Seen> => {
+    const seen: Seen = { title: panel.ariaLabel, kind: 'graph', runs: 0, messages: [] };
+    for (const giveUp = Date.now() + 20_000; Date.now() < giveUp; await pause()) {
+      if (!kindDrawnIn(panel) || panel.querySelector('[aria-busy=true]')) continue;
+      const choice = panel.querySelector('select');
+      seen.messages.push(...[panel.querySelector('.warning').textContent].filter(Boolean));
+      if (++seen.runs >= (choice?.length ?? 1)) return seen;
+      choice.selectedIndex++;
+      choice.dispatchEvent(new Event('change', { bubbles: true }));
+    }
+    return { ...seen, messages: ['Nothing was drawn.'] };
+  };
   const look = async (panel: Element): Promise<Seen> => {
+    if (panel.ariaLabel === 'Graph') return lookAtGraphs(panel);
     const seen: Seen = { title: panel.ariaLabel, kind: '', runs: 0, messages: [] };
     const names = new Set<string>();
     for (const giveUp = Date.now() + 20_000; ; await pause()) {
@@ -98,19 +114,29 @@ function missedAmong(panels: Seen[], series: Series[]) {
   });
 }
 
+/** The expected files have no graphs and meshes. Each graph that differs stands for a run of the one card. */
+async function graphsAndMeshesIn(dir: string): Promise<Series[]> {
+  const { graphs, meshes } = JSON.parse((await rankboard(['inspect', dir, '--json'])).stdout);
+  return [
+    ...graphs.map(({ nodes, edges }) => ({ dir: `${nodes} ${edges}`, tag: 'Graph', kind: 'graph' })),
+    ...meshes.map(({ dir, name }) => ({ dir, tag: name, kind: 'mesh' })),
+  ];
+}
+
 test.use({ viewport: { width: 1400, height: 1200 } });
 
 // One page opens logdir after logdir, since starting a page takes longer than walking most of them.
 for (const [folder, cases] of groupBy(corpusCases(), ({ name }) => name.split('/')[0])) {
   // These two have every kind of data, and a server for each logdir of the others would only take time.
-  const where = ['written', 'public'].includes(folder) ? {} : ONCE;
+  const hasEveryKind = ['written', 'public'].includes(folder);
+  const where = hasEveryKind ? {} : ONCE;
   test(`every series of every logdir in ${folder}/ can be reached and is drawn`, where, async ({ page }) => {
     test.slow();
     for (const { name, dir, expectedPath } of cases) {
       const { series } = JSON.parse(readFileSync(expectedPath, 'utf8'));
       if (series.length === 0) continue;
-      await open(page, dir);
-      expect.soft(missedAmong(await page.evaluate(walk), series), name).toEqual([]);
+      const [others] = await Promise.all([hasEveryKind ? graphsAndMeshesIn(dir) : [], open(page, dir)]);
+      expect.soft(missedAmong(await page.evaluate(walk), [...series, ...others]), name).toEqual([]);
       await page.locator('header [aria-label^="Close"]').click();
       await expect(page.locator('.grid-scroll')).toHaveCount(0);
     }

@@ -167,5 +167,5 @@ test('a log that holds only what is not drawn says so, and the Files tab lists i
   await button(page, 'See the files').click();
   const row = page.getByRole('row', { name: /tfevents/ });
   await expect(row).toContainText('Intact');
-  for (const word of ['mesh', 'graph', 'made_up']) await expect(row).toContainText(word);
+  for (const word of ['mesh', 'graph', /made_up \(\d+ bytes\)/]) await expect(row).toContainText(word);
 });

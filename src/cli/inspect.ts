@@ -50,10 +50,21 @@ function report(engine: Engine, inspection: Inspection): string {
     ...groups.map((group) => `${group.name}: ${plural(group.members.length, 'rank')}`),
     ...(series.length > 0 ? ['', ...table(series)] : []),
     ...(undrawn.length > 0 ? ['', ...undrawn] : []),
+    ...(inspection.graphs.length > 0 ? ['', ...graphLines(inspection)] : []),
     ...(present.length > 0 ? ['', `Present, but not drawn: ${present.join(', ')}`] : []),
     '',
     ...(troubles.length > 0 ? troubles : ['Every record passed both checksums.']),
   ].join('\n');
+}
+
+function graphLines({ graphs }: Inspection): string[] {
+  const alike = groupBy(
+    graphs,
+    ({ source, nodes, edges }) => `${plural(nodes, 'node')} and ${plural(edges, 'edge')} (${source})`,
+  );
+  return [...alike].map(
+    ([size, own]) => `A graph of ${size} in ${own.length > 1 ? `${own.length} directories` : own[0].dir}`,
+  );
 }
 
 /** What is not drawn, with each plugin's size over all files. */

@@ -1,6 +1,9 @@
-import { MESH_ROLES, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import { edgeCountOf, linkNodes } from '../analysis/graph/linked';
+import { type GraphSource, MESH_ROLES, SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
+import { decodeGraph } from '../format/graph/decode-graph';
 import type { ItemOf } from '../model/file-contents';
 import { directoryOf } from '../model/file-names';
+import { idOfGraph, lastGraphsIn, type WrittenGraph } from '../model/graphs';
 import { joinMeshParts } from '../model/mesh-parts';
 import { groupBy } from '../model/multimap';
 import { compareNatural, compareText } from '../model/natural-order';
@@ -9,6 +12,7 @@ import { type InspectedEmbedding, inspectEmbeddings } from './embeddings/outline
 import type { Engine } from './engine';
 import type { LogFile } from './ingest/log-file';
 import { readMedia } from './media-bytes';
+import { inSlices } from './slices';
 
 /** One raw tag of one directory. Nothing is folded, and every point written counts. */
 export interface InspectedSeries {
@@ -37,9 +41,18 @@ export interface InspectedMesh {
   faces: number;
 }
 
+/** The last that a directory has from a source. Functions that TensorFlow 2 traced are not listed. */
+export interface InspectedGraph {
+  dir: string;
+  source: GraphSource;
+  nodes: number;
+  edges: number;
+}
+
 export interface Inspection {
   unreadBytes: Record<string, number>;
   series: InspectedSeries[];
+  graphs: InspectedGraph[];
   meshes: InspectedMesh[];
   embeddings: InspectedEmbedding[];
 }
@@ -56,8 +69,15 @@ export async function inspect(engine: Engine, createHash?: () => Hash): Promise<
     (file) => [file.path, file.problems.reduce((sum, each) => sum + each.unreadBytes, 0)] as const,
   );
   const series: InspectedSeries[] = [];
+  const graphs: InspectedGraph[] = [];
+  const countsById = new Map<string, Omit<InspectedGraph, 'dir'>>();
   const meshes: InspectedMesh[] = [];
   for (const [dir, own] of groupBy(files, (file) => directoryOf(file.path) || '.')) {
+    for (const graph of lastGraphsIn(own).filter(({ item }) => item.source !== 'run_metadata')) {
+      const counts = countsById.get(idOfGraph(graph)) ?? (await countsOf(graph, engine));
+      countsById.set(idOfGraph(graph), counts);
+      if (counts.nodes > 0) graphs.push({ dir, ...counts });
+    }
     for (const kind of SERIES_KINDS) {
       for (const tag of tagsOf({ parts: own.map((file) => ({ file })) }, kind)) {
         if (kind === 'mesh') {
@@ -74,7 +94,19 @@ export async function inspect(engine: Engine, createHash?: () => Hash): Promise<
   }
   series.sort((a, b) => compareNatural(a.dir, b.dir) || compareNatural(a.tag, b.tag));
   const embeddings = await inspectEmbeddings(engine.dataset, engine.openBytes);
-  return { unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)), series, meshes, embeddings };
+  return {
+    unreadBytes: Object.fromEntries(unread.filter(([, bytes]) => bytes > 0)),
+    series,
+    graphs,
+    meshes,
+    embeddings,
+  };
+}
+
+async function countsOf({ file, item }: WrittenGraph, engine: Engine): Promise<Omit<InspectedGraph, 'dir'>> {
+  const bytes = await readMedia(engine, { ...item.files[0], fileId: file.id });
+  const graph = await inSlices(linkNodes((await inSlices(decodeGraph(item.source, bytes))).nodes));
+  return { source: item.source, nodes: graph.nodes.length, edges: edgeCountOf(graph) };
 }
 
 function addMeshes(rows: InspectedMesh[], dir: string, { contents }: LogFile, name: string): void {

@@ -27,6 +27,9 @@ export const LIMITS = {
   parallelListingRequests: 8,
   meshRows: 5_000_000,
   graphNodes: 250_000,
+  graphEdges: 1_000_000,
+  graphBoxes: 2000,
+  graphLines: 4000,
   patternLength: 1000,
   linkStateBytes: 64 * 1024,
 } as const;

@@ -3,6 +3,7 @@ import { type LayoutCategory, SERIES_KINDS, type TagKind } from '../format/decod
 import type { Artifact } from '../sources/artifacts/artifact';
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
+import { GRAPH_TAG } from './graphs';
 import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
 import { isConstantIn, keyChartsOf } from './key-metrics';
 import { builtInLayout, mergeLayouts } from './layouts';
@@ -139,6 +140,10 @@ export function buildCatalog(
     for (const tag of new Set(embeddingsOf(run).map(({ tag }) => tag))) listAt(embedded, tag).push(index);
   });
   for (const [name, indices] of embedded) tags.push({ name, kind: 'embedding', runSet: runSets.indexOf(indices) });
+  const withGraphs = runs.flatMap(({ parts }, index) =>
+    parts.some(({ file }) => file.contents.graphs.size > 0) ? index : [],
+  );
+  if (withGraphs.length > 0) tags.push({ name: GRAPH_TAG, kind: 'graph', runSet: runSets.indexOf(withGraphs) });
   tags.sort((a, b) => compareNatural(a.name, b.name));
   keyChartsOf(tags, ({ runSet }) => runSets.all[runSet].map((index) => runs[index])).forEach((chart, place) => {
     for (const tag of chart) tag.keyPlace = place;

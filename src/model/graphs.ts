@@ -13,6 +13,9 @@ export interface WrittenGraph {
 /** A later graph with the same slot takes the place of an earlier one. */
 export const slotOf = ({ source, tag }: Pick<ItemOf<'graph'>, 'source' | 'tag'>): string => `${source}:${tag}`;
 
+/** The same for graphs that look alike, in any logdir. */
+export const idOfGraph = ({ item }: WrittenGraph): string => `${item.source}-${(item.checksum >>> 0).toString(36)}`;
+
 /** The last graph that the files have in each slot, the most telling source first. */
 export function lastGraphsIn(files: readonly EventFile[]): WrittenGraph[] {
   const written = files.flatMap((file) => [...file.contents.graphs.values()].map((item) => ({ file, item })));

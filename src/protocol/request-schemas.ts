@@ -25,6 +25,7 @@ const ids = v.pipe(
   v.check((list) => new Set(list).size === list.length, 'A name is repeated'),
 );
 const range = v.tuple([v.number(), v.number()]);
+const graph = { run: v.string(), id: v.string(), showsAll: v.boolean() };
 const frame = v.object({ step: v.number(), nth: count });
 const pattern = v.optional(v.string());
 
@@ -192,6 +193,10 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
     nearest: v.optional(v.object({ ...space, count: neighbourCount })),
   }),
   embeddingSprite: embedding,
+  graphs: v.object({ runs: ids }),
+  graphPicture: v.object({ ...graph, scopes: v.record(v.string(), v.boolean()) }),
+  graphSearch: v.object({ ...graph, text: v.string() }),
+  graphDetails: v.object({ ...graph, name: v.string() }),
   fileRows: v.null(),
   reload: v.object({ logdirKey: v.string() }),
   forgetGone: v.null(),

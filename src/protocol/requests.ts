@@ -1,5 +1,7 @@
 import type { Range } from '../analysis/series/scale';
 import type { RunSummary, TagStatistic } from '../analysis/experiments/run-columns';
+import type { BoxDetails, Mentions } from '../analysis/graph/look-up';
+import type { GraphPicture } from '../analysis/graph/picture-types';
 import type { MeshGeometry } from '../format/decode/mesh-geometry';
 import { messageOf } from '../format/error-message';
 import type { LoadFilter } from '../model/load-filter';
@@ -30,6 +32,7 @@ import type {
   SentKind,
   TextQuery,
 } from './items';
+import type { DistinctGraph, GraphPictureQuery, GraphQuery } from './graphs';
 import type { MeshesQuery, MeshOutline, MeshQuery } from './meshes';
 
 /** Rises when a page and an engine of different builds could misunderstand each other. */
@@ -70,6 +73,10 @@ export interface Queries {
   embeddingSearch(args: { of: EmbeddingRef; search: string }): Eventually<Uint32Array>;
   embeddingPoint(args: PointQuery): Eventually<PointDetails>;
   embeddingSprite(args: EmbeddingRef): Sprite | null;
+  graphs(args: { runs: string[] }): DistinctGraph[];
+  graphPicture(args: GraphPictureQuery): GraphPicture;
+  graphSearch(args: GraphQuery & { text: string }): Mentions;
+  graphDetails(args: GraphQuery & { name: string }): BoxDetails | null;
   fileRows(args: null): FileRow[];
   /** Reads whatever is new, failed or cancelled in one logdir. */
   reload(args: { logdirKey: string }): null;

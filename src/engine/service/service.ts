@@ -18,6 +18,8 @@ import { FindingsWatch } from '../findings/watch';
 import { MediaIndex } from '../media-bytes';
 import { ChartQueries } from '../queries/chart-queries';
 import { framesOf, itemsAt } from '../queries/frames';
+import type { GraphQueries } from '../queries/graph-queries';
+import { distinctGraphs } from '../queries/graphs';
 import { drawHistograms } from '../queries/histogram-queries';
 import { meshAt, meshOutlinesAt } from '../queries/meshes';
 import { summariseRuns } from '../queries/statistics';
@@ -61,6 +63,7 @@ export class EngineService {
   private readonly shapeListeners = new Set<() => void>();
   private chartKeys = 0;
   private embeddings: EmbeddingAnswers | undefined;
+  private graphs?: GraphQueries;
   private readonly queries = new Set<AbortController>();
   private busyAtMs = performance.now();
   private quietAtMs = performance.now();
@@ -173,6 +176,13 @@ export class EngineService {
     embeddingSearch: this.onEmbeddings('embeddingSearch'),
     embeddingPoint: this.onEmbeddings('embeddingPoint'),
     embeddingSprite: this.onEmbeddings('embeddingSprite'),
+    graphs: ({ runs }, { collection: { dataset } }) => distinctGraphs(dataset.runsWith(runs)),
+    graphPicture: async (query, { collection }, signal) =>
+      (await this.graphQueries()).picture(collection.dataset, query, signal),
+    graphSearch: async (query, { collection }, signal) =>
+      (await this.graphQueries()).search(collection.dataset, query, signal),
+    graphDetails: async (query, { collection }, signal) =>
+      (await this.graphQueries()).details(collection.dataset, query, signal),
     fileRows: (_, { collection }) => collection.fileRows(),
     reload: ({ logdirKey }, { collection }) => {
       for (const { key, load } of collection.members) if (key === logdirKey) void load.follower.load();
@@ -190,6 +200,11 @@ export class EngineService {
       const { embeddingAnswers } = await import('../embeddings/embedding-queries');
       return (this.embeddings ??= embeddingAnswers(this.engine.openBytes))[name](args, collection.dataset, signal);
     };
+  }
+
+  private async graphQueries(): Promise<GraphQueries> {
+    const { GraphQueries } = await import('../queries/graph-queries');
+    return (this.graphs ??= new GraphQueries(this.media));
   }
 
   private derivedFor(

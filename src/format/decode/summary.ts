@@ -76,5 +76,5 @@ export type SeriesKind = (typeof SERIES_KINDS)[number];
 export const MEDIA_KINDS = ['image', 'audio', 'mesh'] as const;
 
 /** The kinds that have panels. */
-export const TAG_KINDS = [...SERIES_KINDS, 'embedding'] as const;
+export const TAG_KINDS = [...SERIES_KINDS, 'embedding', 'graph'] as const;
 export type TagKind = (typeof TAG_KINDS)[number];

@@ -17,7 +17,7 @@ const DASHBOARDS = new Map<string, Partial<View>>(
     distributions: { kind: 'histogram', settings: { histogramView: 'bands' } },
     pr_curves: { kind: 'pr_curve' },
     hparams: { tab: 'runs' },
-    graphs: {},
+    graphs: { kind: 'graph' },
     mesh: { kind: 'mesh' },
     projector: { kind: 'embedding' },
     profile: {},

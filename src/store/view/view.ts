@@ -56,6 +56,9 @@ const orbit = v.object({
   pitch: finite,
 });
 
+/** The least and the greatest at which a graph is drawn. */
+export const GRAPH_SCALES = [0.01, 3] as const;
+
 const panelSettings = v.partial(
   v.object({
     ...chartSettings.entries,
@@ -95,6 +98,14 @@ const panelSettings = v.partial(
     onlyClass: v.string(),
     /** The one whose neighbours are listed. */
     point: v.pipe(v.number(), v.integer(), v.minValue(0)),
+    /** Which of the runs' graphs it shows. */
+    graph: v.string(),
+    /** Whether a graph's scope is open, by its id. */
+    scopes: v.record(v.string(), v.boolean()),
+    /** The node or scope whose details are shown. */
+    node: v.string(),
+    showsAllNodes: v.boolean(),
+    scale: v.pipe(finite, v.minValue(GRAPH_SCALES[0]), v.maxValue(GRAPH_SCALES[1])),
   }),
 );
 

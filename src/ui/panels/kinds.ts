@@ -1,6 +1,7 @@
 import type { TagKind } from '../../format/decode/summary';
 import { audioKind } from './audio/AudioPanel';
 import { embeddingKind } from './embeddings/embedding-kind';
+import { graphKind } from './graphs/graph-kind';
 import { histogramKind } from './histograms/HistogramPanel';
 import { imageKind } from './images/ImagePanel';
 import { meshKind } from './meshes/mesh-kind';
@@ -19,4 +20,5 @@ export const PANEL_KINDS: Record<TagKind, PanelKind> = {
   pr_curve: prCurveKind,
   mesh: meshKind,
   embedding: embeddingKind,
+  graph: graphKind,
 };

@@ -1,4 +1,4 @@
-import { ChevronLeft, ChevronRight, Scan } from 'lucide-react';
+import { ChevronLeft, ChevronRight, RotateCcw } from 'lucide-react';
 import { type ReactElement, type ReactNode, useCallback, useMemo } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import type { MeshGeometry } from '../../../format/decode/mesh-geometry';
@@ -77,7 +77,7 @@ export function MeshPanel(props: PanelProps): ReactElement {
         />
         <Pager page={page} />
         <IconButton
-          icon={Scan}
+          icon={RotateCcw}
           label="Reset the camera"
           disabled={!settings.orbit}
           onClick={() => onOrbit(undefined)}

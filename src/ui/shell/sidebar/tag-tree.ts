@@ -25,6 +25,7 @@ const FOLD_NAMES: Record<TagEntry['kind'], string> = {
   pr_curve: 'PR curves',
   mesh: 'Meshes',
   embedding: 'Embeddings',
+  graph: 'Graphs',
 };
 
 const isScalar = ({ kind }: TagEntry): boolean => kind === 'scalar';
