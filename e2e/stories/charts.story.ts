@@ -1,5 +1,6 @@
 import { open } from '../support/browser';
 import { DEMO, fixture } from '../support/corpus';
+import { downloadBy } from './checks';
 import { ramp, writeScalars } from './logs';
 import { button, dragAcross, expect, figure, inkIn, legendOf, pointIn, showTag, test, yRangeOf } from './story';
 
@@ -98,6 +99,10 @@ test('the y range can be typed, or can ignore outliers, and a tag can take a sec
   await setOption(page, merged, (menu) => menu.getByRole('checkbox', { name: 'g/large' }).check());
   await expect(legendOf(merged)).toHaveText(['g/large (right)', 'g/small']);
   expect((await yRangeOf(merged))[1]).toBeLessThan(2e6);
+  await button(merged, 'Options').click();
+  await button(page, 'Save as a figure…').click();
+  await page.getByLabel('Second y').fill('Bytes');
+  expect((await downloadBy(page, button(page, 'SVG'))).toString()).toContain('>Bytes<');
 });
 
 test('x can be time or any scalar', async ({ page, folder }) => {

@@ -46,14 +46,16 @@ const IN_LATEX: Record<string, string> = {
   '’': "'",
 };
 
-/** It needs the package `booktabs`. */
+/** It needs the packages `booktabs` and `graphicx`. Eight columns are wider than a page, so it is scaled to fit. */
 export function latexTable(comparison: Comparison): string {
   const escape = (text: string): string =>
     text.replace(/[\\~^|<>[*±→…’&%$#_{}]/g, (char) => IN_LATEX[char] ?? `\\${char}`);
   const cellOf = (cell: string, column: number): string =>
     isNumericColumn(column) ? escape(cell).replace(/(?<!e)-/g, '$$-$$') : escape(cell);
   const [head, ...body] = rowsOf(comparison).map((row) => `${row.map(cellOf).join(' & ')} \\\\`);
-  const columns = HEADINGS.map((_, column) => (isNumericColumn(column) ? 'r' : 'l')).join('');
+  const columns = HEADINGS.map((_, column) => (isNumericColumn(column) ? 'r' : 'l'))
+    .join('')
+    .replace(/l$/, 'p{10em}');
   const tabular = [
     `\\begin{tabular}{${columns}}`,
     '\\toprule',
@@ -61,13 +63,16 @@ export function latexTable(comparison: Comparison): string {
     '\\midrule',
     ...body,
     '\\bottomrule',
-    '\\end{tabular}',
+    '\\end{tabular}%',
   ];
   return [
-    '\\begin{table}',
+    '% Needs \\usepackage{booktabs, graphicx}',
+    '\\begin{table*}',
     '\\centering',
     `\\caption{${escape(captionOf(comparison))}}`,
+    '\\resizebox{\\linewidth}{!}{%',
     ...tabular,
-    '\\end{table}\n',
+    '}',
+    '\\end{table*}\n',
   ].join('\n');
 }

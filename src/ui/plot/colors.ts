@@ -98,7 +98,8 @@ function colorsOf(
   const runColors = new Map(
     byPlace(runs).map(({ id, rank }, index) => [id, paletteColor(isOneJob ? (rank ?? index) : index, theme)]),
   );
-  if (groups.length > 1 && groups.some(({ areRanks }) => !areRanks)) {
+  // Seeds take their variant's hue, and so do the ranks of several jobs once hues would repeat.
+  if (groups.length > 1 && (runs.length > PALETTES[theme].length || groups.some(({ areRanks }) => !areRanks))) {
     byPlace(groups).forEach(({ runs }, index) => runs.forEach((run) => runColors.set(run, paletteColor(index, theme))));
   }
   const values = colorBy ? hparamByRun(runs, colorBy) : undefined;

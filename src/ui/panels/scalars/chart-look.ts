@@ -32,6 +32,8 @@ export interface ChartLook {
   labelOf(run: string): string;
   /** Whether a finding names this run on this tag. */
   isBlamed(trace: TraceId): boolean;
+  /** The same on any tag. */
+  isFlagged(run: string): boolean;
 }
 
 /** What a look takes from the page. */
@@ -102,6 +104,7 @@ export function chartLookOf(
       const color = run === undefined ? colors.ofGroup(group ?? '') : colors.ofRun(run);
       return isAuto ? shadeOf(color, series, theme) : color;
     },
+    isFlagged: (run) => findings.some(({ runs }) => runs.length === 1 && runs[0] === run),
     isBlamed: ({ series, run }) =>
       findings.some(({ runs, tags }) => runs.length === 1 && runs[0] === run && tags.includes(names[series])),
   };

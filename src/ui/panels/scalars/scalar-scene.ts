@@ -82,10 +82,11 @@ function standsOut({ spotlight, names, isBlamed }: ChartLook, run: string): bool
   return spotlight.includes(run) || names.some((_, series) => isBlamed({ series, run }));
 }
 
-/** Where the dash is the run, one that stands out comes first, and so is the solid one. */
+/** Where the dash is the run, one that stands out comes first, and so is the solid one on every chart. */
 function runsIn({ lines }: ChartReply, look: ChartLook): string[] {
   const runs = [...new Set(lines.flatMap(({ run }) => run ?? []))];
-  return look.dashesRuns ? runs.sort((a, b) => Number(standsOut(look, b)) - Number(standsOut(look, a))) : runs;
+  const leads = (run: string): number => Number(look.spotlight.includes(run) || look.isFlagged(run));
+  return look.dashesRuns ? runs.sort((a, b) => leads(b) - leads(a)) : runs;
 }
 
 function legendOf(reply: ChartReply, look: ChartLook, groups: string[], rightSeries: number[]): LegendItem[] {
