@@ -1,7 +1,7 @@
 import { formatCount } from '../format-number';
 import type { Detector, Evidence } from './detector';
 import type { GroupData } from './finding';
-import { lowerMedian, spacingOf } from './statistics';
+import { lowerMedian, spacingOf, upperMedian } from './statistics';
 
 /** The share of steps that must be missing, where the others end together and where they do not. */
 const MIN_SHARE = 0.04;
@@ -41,7 +41,7 @@ export function detectEarlyEnds(group: GroupData): Detector {
       for (const { member } of lines) silent.delete(member);
       if (!group.areRanks || lines.length < 2) return;
       const lastSteps = lines.map(({ x }) => x[x.length - 1]);
-      const end = -lowerMedian(lastSteps.map((step) => -step));
+      const end = upperMedian(lastSteps);
       const { x } = lines.find((_, line) => lastSteps[line] >= end) ?? lines[0];
       const members = lines.map(({ member }) => member);
       endings.push({ tag, members, lastSteps, end, start: x[0], spacing: spacingOf(x), points: x.length });
@@ -93,7 +93,7 @@ function judge(group: GroupData, main: Ending, endings: Ending[]): Evidence[] {
   const least = endTogether
     ? Math.min(MIN_SHARE * span, CERTAIN_POINTS_MISSING * spacing)
     : Math.max(MIN_RAGGED_SHARE * span, 5 * Math.max(raggedness, (furthest - end) / 2));
-  const typicalWallTime = -lowerMedian(main.members.map((member) => -group.lastWallTimeOf(member)));
+  const typicalWallTime = upperMedian(main.members.map((member) => group.lastWallTimeOf(member)));
   const wallTimeSpread = lowerMedian(main.members.map((one) => Math.abs(group.lastWallTimeOf(one) - typicalWallTime)));
   return main.members.flatMap((member): Evidence[] => {
     const step = reached[member];

@@ -1,7 +1,7 @@
 import type { Curve } from '../series/curve';
 
 /** Worth knowing, but no fault: a note never fails a check. */
-export const NOTE_KINDS = ['hang', 'overfits', 'restart'] as const;
+const NOTE_KINDS = ['hang', 'overfits', 'restart'] as const;
 
 /** The worst first. What spoils the model comes before what loses a rank, and that before what only costs time. */
 export const FINDING_KINDS = [

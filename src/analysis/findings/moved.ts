@@ -3,10 +3,10 @@ import { formatCount, formatNumber } from '../format-number';
 import type { Curve } from '../series/curve';
 import type { Evidence } from './detector';
 import type { Companion, FindingKind, Waiting } from './finding';
-import { crossingIn, levelBetween, sampledMedian, spreadOf } from './past/blocks';
+import { crossingIn, levelBetween, sampledMedian } from './past/blocks';
 import { curveIn, type JobLog, type LoggedTag, paceIn } from './past/job-log';
 import { levelsAround } from './past/slowdown';
-import { median } from './statistics';
+import { median, spreadOf } from './statistics';
 import { factorOf } from './wording';
 
 const KINDS: FindingKind[] = ['loss-spike', 'diverges', 'slowdown', 'non-finite', 'outlier'];

@@ -1,25 +1,25 @@
-import { quantileInPlace } from '../series/select';
+import { quantileInPlace, selectInPlace } from '../series/select';
+
+/** Turns a median distance into the standard deviation of normal noise. */
+const TO_DEVIATION = 1.4826;
 
 let scratch = new Float64Array(1024);
 
 /** Over `values[from]`, `values[from + stride]`, ... before `to`, passing over NaN. NaN if nothing is left. */
 export function median(values: ArrayLike<number>, from = 0, to = values.length, stride = 1): number {
   const count = gather(values, from, to, stride);
-  return count === 0 ? NaN : quantileInPlace(scratch, count, 0.5);
+  return quantileInPlace(scratch, count, 0.5);
 }
 
 /** Like `median`, but always one of the values, so that it stays sound while up to half of them are too high. */
 export function lowerMedian(values: ArrayLike<number>, from = 0, to = values.length, stride = 1): number {
   const count = gather(values, from, to, stride);
-  if (count < 2) return count === 0 ? NaN : scratch[0];
-  if (count > 12) return quantileInPlace(scratch, count, ((count - 1) >> 1) / (count - 1));
-  for (let i = 1; i < count; i++) {
-    const value = scratch[i];
-    let j = i;
-    for (; j > 0 && scratch[j - 1] > value; j--) scratch[j] = scratch[j - 1];
-    scratch[j] = value;
-  }
-  return scratch[(count - 1) >> 1];
+  return count === 0 ? NaN : selectInPlace(scratch, count, (count - 1) >> 1);
+}
+
+/** The greatest value that at least half of the values reach. */
+export function upperMedian(values: readonly number[]): number {
+  return -lowerMedian(values.map((value) => -value));
 }
 
 function gather(values: ArrayLike<number>, from: number, to: number, stride: number): number {
@@ -29,6 +29,17 @@ function gather(values: ArrayLike<number>, from: number, to: number, stride: num
     if (!Number.isNaN(values[i])) scratch[count++] = values[i];
   }
   return count;
+}
+
+/** A standard deviation that a few wild values do not move. */
+export function spreadOf(values: Float64Array): number {
+  const middle = median(values);
+  return TO_DEVIATION * median(values.map((value) => Math.abs(value - middle)));
+}
+
+/** The same from one value to the next, which a trend does not move either. */
+export function jitterOf(values: Float64Array): number {
+  return spreadOf(values.subarray(1).map((value, index) => value - values[index])) / Math.SQRT2;
 }
 
 export function medianOfThree(a: number, b: number, c: number): number {

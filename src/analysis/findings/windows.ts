@@ -2,7 +2,7 @@ import type { Values } from '../../format/columns/batch';
 import { lowerBound } from '../../model/columns';
 import type { Curve } from '../series/curve';
 import { chooseScale, type LevelScale, toLevel } from './levels';
-import { lowerMedian, median, medianOfThree, type Scatter, scatterOf } from './statistics';
+import { lowerMedian, median, medianOfThree, type Scatter, scatterOf, upperMedian } from './statistics';
 
 const MIN_POINTS = 15;
 /** Below this many points a window holds 3 of them, from there on at least 9. */
@@ -40,7 +40,7 @@ export function* cutIntoWindows(
   lines: readonly Curve[],
 ): Generator<number, { windows: Windows; mayHoldNonFinite: boolean } | undefined> {
   // At least half of the lines go as far as this one, and are as dense.
-  const end = -lowerMedian(lines.map(({ x }) => -x[x.length - 1]));
+  const end = upperMedian(lines.map(({ x }) => x[x.length - 1]));
   const reaching = lines.filter(({ x }) => x[x.length - 1] >= end).sort((a, b) => a.x.length - b.x.length);
   const steps = reaching[(reaching.length - 1) >> 1].x;
   const points = lowerBound(steps, end + 0.5);

@@ -13,8 +13,8 @@ export interface Coverage {
   unjudged: number;
 }
 
-export const LEAST_POINTS_TO_COMPARE = 15;
-export const LEAST_POINTS_TO_JUDGE = 30;
+const LEAST_POINTS_TO_COMPARE = 15;
+const LEAST_POINTS_TO_JUDGE = 30;
 
 export function coverageOf(
   groups: readonly RunGroup[],

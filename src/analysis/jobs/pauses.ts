@@ -34,7 +34,7 @@ const HABIT = 5;
 const LONGEST_CHECKPOINT_SECONDS = 900;
 /** Compiling and filling caches slow the first points of an attempt. */
 const WARM_UP_POINTS = 2;
-export const LEAST_POINTS_FOR_STALLS = 15;
+const LEAST_POINTS_FOR_STALLS = 15;
 const NEIGHBOURS = 15;
 const SAMPLES = 128;
 

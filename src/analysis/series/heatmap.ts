@@ -37,7 +37,7 @@ export function allPositive(rows: readonly HeatRow[]): boolean {
   return rows.every(({ y }) => !y.some((value) => value <= 0 && value > -Infinity));
 }
 
-export function deviationOf(value: number, median: number, isRatio: boolean): number {
+function deviationOf(value: number, median: number, isRatio: boolean): number {
   return isRatio ? Math.log(value / median) : value - median;
 }
 

@@ -1,23 +1,9 @@
+import quickselect from 'quickselect';
+
 /** Moves the k-th smallest of the first `count` values to index k, with none greater before it. No NaN is allowed. */
 export function selectInPlace(values: Float64Array, count: number, k: number): number {
-  let left = 0;
-  let right = count - 1;
-  while (left < right) {
-    const pivot = values[k];
-    let i = left;
-    let j = right;
-    while (i <= j) {
-      while (values[i] < pivot) i++;
-      while (values[j] > pivot) j--;
-      if (i <= j) {
-        const swapped = values[i];
-        values[i++] = values[j];
-        values[j--] = swapped;
-      }
-    }
-    if (j < k) left = i;
-    if (k < i) right = j;
-  }
+  // It only indexes its argument, but is typed for plain arrays.
+  quickselect(values as unknown as number[], k, 0, count - 1);
   return values[k];
 }
 

@@ -1,3 +1,5 @@
+import { parseJson } from '../../format/bytes';
+
 /** A piece of a logged text, small enough to be parsed and laid out within a frame. */
 export interface Block {
   /** The text of `table` and `raw-table` is its rows as JSON: one string crosses threads far quicker than many. */
@@ -82,11 +84,7 @@ export function markdownBlocks(text: string): Block[] {
 
 /** Markdown would take away a logged configuration's indents, and turn its underscores into emphasis. */
 function isJson(text: string): boolean {
-  try {
-    return /^\s*[[{]/.test(text) && JSON.parse(text) !== undefined;
-  } catch {
-    return false;
-  }
+  return /^\s*[[{]/.test(text) && parseJson(text) !== undefined;
 }
 
 /** Code and YAML fare no better. Most of their lines are indented, and none is a fence or a table's row. */

@@ -14,7 +14,7 @@ const WITH_LENGTH = 2;
 export const key = (field: number, wireType: number): number => field * 8 + wireType;
 
 /** Throws a `RangeError`, or protobufjs's own, at bytes that are no field. */
-export function* eachField(message: Uint8Array, start = 0, end = message.length): Generator<Field> {
+function* eachField(message: Uint8Array, start = 0, end = message.length): Generator<Field> {
   const reader = new Reader(message);
   for (reader.pos = start; reader.pos < end;) yield nextField(reader);
 }

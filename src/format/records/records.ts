@@ -206,17 +206,10 @@ function skipZeros(view: DataView, at: number, size: number): number {
 
 export function frameRecord(payload: Uint8Array): Uint8Array<ArrayBuffer> {
   const record = new Uint8Array(payload.length + FRAME_BYTES);
-  writeRecord(payload, record, viewOf(record), 0);
+  const [view, end] = [viewOf(record), HEADER_BYTES + payload.length];
+  view.setUint32(0, payload.length, true);
+  view.setInt32(8, maskedCrc(view, 0, 8), true);
+  record.set(payload, HEADER_BYTES);
+  view.setInt32(end, maskedCrc(view, HEADER_BYTES, end), true);
   return record;
-}
-
-/** Frames `payload` into `target` at `at`, and returns the position after it. */
-function writeRecord(payload: Uint8Array, target: Uint8Array, view: DataView, at: number): number {
-  const end = at + HEADER_BYTES + payload.length;
-  view.setUint32(at, payload.length, true);
-  view.setUint32(at + 4, 0, true);
-  view.setInt32(at + 8, maskedCrc(view, at, at + 8), true);
-  target.set(payload, at + HEADER_BYTES);
-  view.setInt32(end, maskedCrc(view, at + HEADER_BYTES, end), true);
-  return end + 4;
 }

@@ -4,8 +4,6 @@ import { median } from '../statistics';
 
 /** A median of more values than this is taken from a sample. */
 const SAMPLE = 63;
-/** Turns a median distance into the standard deviation of normal noise. */
-const TO_DEVIATION = 1.4826;
 
 export function sampledMedian(values: ArrayLike<number>, from: number, to: number): number {
   const count = Math.min(to, values.length) - Math.max(0, from);
@@ -25,17 +23,6 @@ export function blocksOf(values: ArrayLike<number>, count: number): { levels: Fl
   const edges = Array.from({ length: count + 1 }, (_, block) => Math.round((block * values.length) / count));
   const levels = new Float64Array(count).map((_, block) => sampledMedian(values, edges[block], edges[block + 1]));
   return { levels, edges };
-}
-
-/** A standard deviation that a few wild values do not move. */
-export function spreadOf(values: Float64Array): number {
-  const middle = median(values);
-  return TO_DEVIATION * median(values.map((value) => Math.abs(value - middle)));
-}
-
-/** The same from one value to the next, which a trend does not move either. */
-export function jitterOf(values: Float64Array): number {
-  return spreadOf(values.subarray(1).map((value, index) => value - values[index])) / Math.SQRT2;
 }
 
 /** The index in `from` up to `to` from which the values stay beyond `threshold`, on the side of `direction`. */

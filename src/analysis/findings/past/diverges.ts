@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from '../../format-number';
 import type { Evidence } from '../detector';
-import { median, spacingOf } from '../statistics';
-import { crossingIn, isSmooth, jitterOf } from './blocks';
+import { jitterOf, median, spacingOf } from '../statistics';
+import { crossingIn, isSmooth } from './blocks';
 import type { LossSpike } from './loss-spike';
 import type { Loss } from './losses';
 

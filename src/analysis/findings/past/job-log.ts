@@ -3,7 +3,7 @@ import type { Curve } from '../../series/curve';
 import type { TagData } from '../detector';
 import type { GroupData, Waiting } from '../finding';
 import type { Role } from '../roles';
-import { lowerMedian } from '../statistics';
+import { lowerMedian, upperMedian } from '../statistics';
 import { isAllFinite } from '../windows';
 
 /** How many ranks speak for a job, so that what befalls one or two of them is not the job's. Fewer in a long log. */
@@ -36,7 +36,7 @@ export function jobLogsOf(group: GroupData): JobLog[] {
 
 export function noteTag(jobs: JobLog[], { tag, role, lines }: Pick<TagData, 'tag' | 'role' | 'lines'>): void {
   for (const own of jobs.length > 1 ? lines.map((line) => [line]) : lines.length > 0 ? [lines] : []) {
-    const points = -lowerMedian(own.map(({ x }) => -x.length));
+    const points = upperMedian(own.map(({ x }) => x.length));
     // A rank that ended early would cut the job short.
     const whole = own.filter(({ x }) => x.length >= 0.9 * points);
     const logged = { tag, role, members: whole.map(({ member }) => member), points, firstStep: whole[0].x[0] };

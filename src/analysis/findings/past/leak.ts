@@ -3,8 +3,8 @@ import type { Curve } from '../../series/curve';
 import type { Evidence } from '../detector';
 import type { Waiting } from '../finding';
 import { fitSlope } from '../shapes';
-import { median, scatterOf } from '../statistics';
-import { blocksOf, jitterOf } from './blocks';
+import { jitterOf, median, scatterOf } from '../statistics';
+import { blocksOf } from './blocks';
 import { curveIn, type JobLog, tagsAs } from './job-log';
 import { isWorkloadGrowth } from './planned';
 

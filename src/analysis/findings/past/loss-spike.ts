@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from '../../format-number';
 import type { Evidence } from '../detector';
-import { lowerMedian, spacingOf } from '../statistics';
-import { isSmooth, jitterOf, sampledMedian, spreadOf } from './blocks';
+import { jitterOf, lowerMedian, spacingOf, spreadOf } from '../statistics';
+import { isSmooth, sampledMedian } from './blocks';
 import type { Loss } from './losses';
 
 /** Each point is set against the median of this many before it. */

@@ -1,8 +1,8 @@
 import type { Curve } from '../../series/curve';
 import type { Waiting } from '../finding';
 import { isWholeLoss } from '../roles';
-import { median } from '../statistics';
-import { blocksOf, jitterOf } from './blocks';
+import { jitterOf, median } from '../statistics';
+import { blocksOf } from './blocks';
 import { curveIn, type JobLog, type LoggedTag, tagsAs } from './job-log';
 
 export const MIN_LOSS_POINTS = 20;

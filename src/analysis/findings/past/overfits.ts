@@ -1,7 +1,7 @@
 import { formatCount, formatNumber } from '../../format-number';
 import type { Evidence } from '../detector';
-import { median } from '../statistics';
-import { blocksOf, jitterOf } from './blocks';
+import { jitterOf, median } from '../statistics';
+import { blocksOf } from './blocks';
 import { levelNear, type Loss } from './losses';
 
 const MIN_RISE = Math.log(1.05);

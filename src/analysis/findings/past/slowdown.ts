@@ -4,9 +4,9 @@ import type { Evidence } from '../detector';
 import type { Waiting } from '../finding';
 import { isWholeStep } from '../roles';
 import { fitShift, fitSlope } from '../shapes';
-import { median, spacingOf } from '../statistics';
+import { jitterOf, median, spacingOf, spreadOf } from '../statistics';
 import { factorOf, stepsFrom } from '../wording';
-import { blocksOf, crossingIn, jitterOf, levelBetween, spreadOf } from './blocks';
+import { blocksOf, crossingIn, levelBetween } from './blocks';
 import { curveIn, type JobLog, paceIn, tagsAs } from './job-log';
 import { isWorkloadGrowth } from './planned';
 
