@@ -1,7 +1,7 @@
 import { joinBytes } from '../format/bytes';
 import { decodeEvent } from '../format/decode/decode-value';
 import type { Event } from '../format/decode/proto';
-import { diagnoseHead, HEAD_BYTES } from '../format/records/problems';
+import { diagnoseHead, HEAD_BYTES } from '../format/records/diagnose-head';
 import { HEADER_BYTES, RecordScanner } from '../format/records/records';
 import { failureOf } from '../sources/source';
 import { report, unreadableFile, unreadStretch } from './problems';

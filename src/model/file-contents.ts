@@ -9,7 +9,7 @@ import {
   type UnclassifiedValue,
   unpackColumns,
 } from '../format/columns/batch';
-import { unpackHistograms } from '../format/columns/packed-histograms';
+import { unpackHistograms } from '../format/columns/unpack-histograms';
 import {
   decodeEvent,
   decodeValue,

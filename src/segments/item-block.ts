@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import type { Item } from '../format/columns/batch';
 import { HistogramPool } from '../format/columns/histogram-pool';
-import { HISTOGRAM, HISTOGRAM_FIELDS, unpackHistograms } from '../format/columns/packed-histograms';
+import { HISTOGRAM, HISTOGRAM_FIELDS } from '../format/columns/packed-histograms';
+import { unpackHistograms } from '../format/columns/unpack-histograms';
 import { stamped } from '../format/decode/items';
 import { MESH_ROLES, type SeriesKind } from '../format/decode/summary';
 import {

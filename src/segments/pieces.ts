@@ -2,7 +2,6 @@ import type { Item, ScalarColumns } from '../format/columns/batch';
 import type { SeriesKind } from '../format/decode/summary';
 import type { Location } from '../sources/source';
 import type { Damage } from './encoding';
-import type { SegmentReader } from './segment-reader';
 
 /** A longer series is cut, so that work can go through it a part at a time. */
 export const PIECE_POINTS = 2 ** 18;
@@ -20,9 +19,16 @@ export interface Segment {
 
 /** The load that uses a segment. */
 export interface SegmentOwner {
-  readonly reader: SegmentReader;
+  readonly reader: PieceReader;
   /** Gives the segment up. Resolves once the files that were in it have been read again. */
   passOver(segment: Segment, damage: Damage): Promise<void>;
+}
+
+export interface PieceReader {
+  /** The most that it keeps in memory of what it has read. */
+  readonly maxBytes: number;
+  /** The columns or the items of each piece. Without `withTimes`, columns have no wall times. */
+  read(pieces: readonly StoredPiece[], withTimes: boolean): Promise<Map<StoredPiece, ScalarColumns | Item[]>>;
 }
 
 export interface Block {

@@ -6,7 +6,7 @@ import { failureOf, type OpenBytes } from '../sources/source';
 import { checksumOf, type Damage, DamageError } from './encoding';
 import { decodeItems } from './item-block';
 import { decodeColumn } from './number-column';
-import { type Block, PIECE_POINTS, type Segment, type StoredPiece, unpackedBytesOf } from './pieces';
+import { type Block, PIECE_POINTS, type PieceReader, type Segment, type StoredPiece, unpackedBytesOf } from './pieces';
 
 /** Unwanted bytes between two wanted blocks that cost less than another read. */
 const MAX_GAP_BYTES = { url: 2 ** 15, other: 2 ** 13 };
@@ -39,7 +39,7 @@ interface Wanted {
 }
 
 /** Reads blocks by range, and keeps the most recently used. Whoever holds a result keeps it, whatever is dropped here. */
-export class SegmentReader {
+export class SegmentReader implements PieceReader {
   private readonly decoded: LRUCache<Block, Decoded>;
   private readonly underWay = new Map<Block, Promise<Map<Block, Decoded>>>();
   private readonly limit = pLimit(PARALLEL_RANGES);
@@ -52,7 +52,6 @@ export class SegmentReader {
     this.decoded = new LRUCache({ maxSize: Math.max(1, Math.floor(maxBytes)) });
   }
 
-  /** The columns or the items of each piece. Without `withTimes`, columns have no wall times. */
   async read(pieces: readonly StoredPiece[], withTimes: boolean): Promise<Map<StoredPiece, ScalarColumns | Item[]>> {
     // Values are stored as they are, so once they have arrived they vouch for the count to which steps are unpacked.
     const values = await this.readBlocks(pieces.map(valuesOf));

@@ -4,7 +4,8 @@ import { scalarValue, summaryRecord } from '../encode/events';
 import { LIMITS } from '../limits';
 import { falseHeader } from '../testing/damage';
 import { readLog } from '../testing/read-log';
-import { describeProblem, diagnoseHead } from './problems';
+import { describeProblem } from './problems';
+import { diagnoseHead } from './diagnose-head';
 import { frameRecord, RecordScanner } from './records';
 
 const checksummed = vi.hoisted(() => ({ bytes: 0, most: Infinity }));

@@ -1,6 +1,6 @@
 import { type Batch, type Item, unpackColumns } from '../columns/batch';
 import { BatchBuilder, type BuilderOptions } from '../columns/batch-builder';
-import { unpackHistograms } from '../columns/packed-histograms';
+import { unpackHistograms } from '../columns/unpack-histograms';
 import { ScalarRows } from '../columns/scalar-rows';
 import type { ReadProblem } from '../records/problems';
 import { RecordScanner } from '../records/records';

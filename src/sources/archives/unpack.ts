@@ -1,4 +1,4 @@
-import { diagnoseHead } from '../../format/records/problems';
+import { diagnoseHead } from '../../format/records/diagnose-head';
 import { baseName, isEventFile, isGzip, isZip, startsWithRecord, withoutArchiveEnding } from '../event-files';
 import { readAll } from '../open-bytes';
 import { type FileEntry, type Location, type OpenBytes, SourceError } from '../source';

@@ -1,6 +1,6 @@
 import { joinBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
-import { diagnoseHead } from '../../format/records/problems';
+import { diagnoseHead } from '../../format/records/diagnose-head';
 import { SNIFF_BYTES } from '../event-files';
 import type { Network } from '../http/network';
 import { explainBreak } from '../http/no-reply';
