@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { completeAt, quoteTag } from './completion';
 import { evaluateFormula } from './evaluate';
-import { parseFormula } from './parse';
+import { cachingParser, parseFormula } from './parse';
 
 const curve = (x, y) => ({ x: Float64Array.from(x), y: Float32Array.from(y) });
 const CURVES = new Map([
@@ -103,4 +103,14 @@ describe('completion', () => {
   it('quotes only what needs it', () => {
     expect(['Loss/train', 'a-b', '12', 'a/', ''].map(quoteTag)).toEqual(['Loss/train', '"a-b"', '"12"', '"a/"', '""']);
   });
+});
+
+it('parses a formula again only for a run in which a slash means something else', () => {
+  const parse = cachingParser();
+  const inRun = (...tags) => parse('a/b', (tag) => tags.includes(tag)).formula;
+  const division = inRun('a', 'b');
+  expect(division.tags).toEqual(['a', 'b']);
+  expect(inRun('a', 'b', 'c')).toBe(division);
+  expect(inRun('a', 'b', 'a/b').tags).toEqual(['a/b']);
+  expect(inRun('a', 'b').tags).toEqual(['a', 'b']);
 });

@@ -52,9 +52,29 @@ export function parseFormula(text: string, hasTag?: HasTag): FormulaResult {
     if (!tree || tags.length === 0) return { problem: { message: 'A formula must name a tag', position: 0 } };
     return { formula: { tags, mentions: parser.mentions, tree } };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof FormulaError)) throw error;
     return { problem: { message: error.message, position: error.position } };
   }
+}
+
+/**
+ * Parses as `parseFormula` does, for the many runs of a chart. A formula depends on a run only through the answers of
+ * `hasTag`, so the last result for a text is used again for as long as those answers are the same.
+ */
+export function cachingParser(): (text: string, hasTag: HasTag) => FormulaResult {
+  const byText = new Map<string, { answers: [tag: string, has: boolean][]; result: FormulaResult }>();
+  return (text, hasTag) => {
+    const last = byText.get(text);
+    if (last?.answers.every(([tag, has]) => hasTag(tag) === has)) return last.result;
+    const answers: [string, boolean][] = [];
+    const result = parseFormula(text, (tag) => {
+      const has = hasTag(tag);
+      answers.push([tag, has]);
+      return has;
+    });
+    byText.set(text, { answers, result });
+    return result;
+  };
 }
 
 /** The formula's text with `last` around each of these mentions. */
@@ -65,7 +85,7 @@ export function withLast(text: string, mentions: readonly Mention[]): string {
   );
 }
 
-class Refusal extends Error {
+class FormulaError extends Error {
   readonly position: number;
 
   constructor(message: string, token: Token) {
@@ -89,7 +109,7 @@ class Parser {
   whole(): FormulaNode {
     const tree = this.sum();
     if (this.next.kind === 'end') return tree;
-    if (this.take(')')) throw new Refusal('This parenthesis was never opened', this.tokens[this.index - 1]);
+    if (this.take(')')) throw new FormulaError('This parenthesis was never opened', this.tokens[this.index - 1]);
     throw this.expected('an operator');
   }
 
@@ -154,7 +174,7 @@ class Parser {
     const token = this.tokens[this.index++];
     const name = token.text;
     if (!isFunctionName(name)) {
-      throw new Refusal(`There is no function ${name}; the functions are ${FUNCTION_NAMES.join(', ')}`, token);
+      throw new FormulaError(`There is no function ${name}; the functions are ${FUNCTION_NAMES.join(', ')}`, token);
     }
     const opener = this.tokens[this.index++];
     const before = this.mentions.length;
@@ -164,24 +184,24 @@ class Parser {
     if (name === 'last') for (const mention of this.mentions.slice(before)) mention.isCarried = true;
     const takesMany = name === 'min' || name === 'max';
     if (takesMany !== operands.length > 1) {
-      throw new Refusal(`${name} takes ${takesMany ? 'two or more arguments' : 'one argument'}`, token);
+      throw new FormulaError(`${name} takes ${takesMany ? 'two or more arguments' : 'one argument'}`, token);
     }
     return { kind: 'call', name, operands };
   }
 
   private close(opener: Token): void {
     if (this.take(')')) return;
-    if (this.next.kind === 'end') throw new Refusal('This parenthesis is never closed', opener);
+    if (this.next.kind === 'end') throw new FormulaError('This parenthesis is never closed', opener);
     throw this.expected('an operator or a closing parenthesis');
   }
 
-  private expected(what: string): Refusal {
+  private expected(what: string): FormulaError {
     const token = this.next;
-    if (token.kind === 'open-quote') return new Refusal('This quote is never closed', token);
-    if (token.kind === 'end') return new Refusal(`Expected ${what} at the end`, token);
+    if (token.kind === 'open-quote') return new FormulaError('This quote is never closed', token);
+    if (token.kind === 'end') return new FormulaError(`Expected ${what} at the end`, token);
     if (token.text === '*' && this.tokens[this.index - 1]?.text === '*') {
-      return new Refusal('Write a power with ^', this.tokens[this.index - 1]);
+      return new FormulaError('Write a power with ^', this.tokens[this.index - 1]);
     }
-    return new Refusal(`Expected ${what} but found "${token.text}"; ${QUOTING_HINT}`, token);
+    return new FormulaError(`Expected ${what} but found "${token.text}"; ${QUOTING_HINT}`, token);
   }
 }

@@ -1,10 +1,15 @@
-import type { Values } from '../../format/columns/batch';
-import { lowerBound } from '../../model/columns';
+import type { ScalarColumns, Values } from '../../format/columns/batch';
+import { joinArrays, lowerBound } from '../../model/columns';
 
 /** Points with `x` ascending, though not always strictly. Either array may be shared, so never write to one. */
 export interface Curve {
   readonly x: Float64Array;
   readonly y: Values;
+}
+
+/** One column of the pieces by step. The pieces must follow one another in step order. */
+export function curveOf(pieces: readonly ScalarColumns[], column: 'value' | 'wallTime' = 'value'): Curve {
+  return { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map((piece) => piece[column])) };
 }
 
 /** The index of the x nearest to `x`, or -1 if there is none. */

@@ -3,11 +3,10 @@ import { findFindings } from '../../analysis/findings/find';
 import type { Finding, GroupData, PassCurve } from '../../analysis/findings/finding';
 import { findingsOfJob } from '../../analysis/jobs/job-findings';
 import type { JobFacts } from '../../analysis/jobs/status';
-import type { Curve } from '../../analysis/series/curve';
+import { curveOf } from '../../analysis/series/curve';
 import { hostOf, offStepsIn } from '../../model/catalog';
-import { joinArrays } from '../../model/columns';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
-import { buildLine, mainStretchOf, type Stretch } from '../../model/line';
+import { buildLine, mainStretchOf } from '../../model/line';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
 import type { RunFinding } from '../../protocol/changes';
 import type { Dataset } from '../dataset';
@@ -142,11 +141,11 @@ function withPoints({ data, members }: Pick<Search, 'data' | 'members'>): GroupD
       );
       runs.forEach((run, at) => pinned.set(wanted[at], run));
     },
-    curve: (tag, member) => curveOf(pinned.get(member) ?? members[member], tag),
+    curve: (tag, member) => passCurveOf(pinned.get(member) ?? members[member], tag),
     *wallTimes(tag, member) {
       const [run] = yield* pinTag([members[member]], 'scalar', tag, true);
       const line = buildLine(run, tag);
-      return line?.solid.length === 1 && !line.isOrdinal ? columnOf(line.solid[0], 'wallTime') : undefined;
+      return line?.solid.length === 1 && !line.isOrdinal ? curveOf(line.solid[0].pieces, 'wallTime') : undefined;
     },
   };
 }
@@ -178,15 +177,11 @@ function groupDataOf(
   return { data, runOfRank, members: members.map(({ run }) => run) };
 }
 
-function curveOf(run: Run, tag: string): PassCurve | undefined {
+function passCurveOf(run: Run, tag: string): PassCurve | undefined {
   const line = buildLine(run, tag);
   const main = line && !line.isOrdinal ? mainStretchOf(line) : undefined;
   if (!line || !main) return undefined;
-  const passes = line.solid.map((pass) => columnOf(pass, 'value'));
+  const passes = line.solid.map(({ pieces }) => curveOf(pieces));
   const curve = passes[line.solid.indexOf(main)];
   return line.passes && passes.length > 1 ? { ...curve, passes } : curve;
-}
-
-function columnOf({ pieces }: Stretch, column: 'value' | 'wallTime'): Curve {
-  return { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map((piece) => piece[column])) };
 }

@@ -1,4 +1,4 @@
-import { type Formula, type Mention, parseFormula } from '../../analysis/formula/parse';
+import { cachingParser, type Formula, type Mention } from '../../analysis/formula/parse';
 import { directoryOf, joinPath } from '../../model/file-names';
 import { listAt } from '../../model/multimap';
 import { hasScalar, type Run } from '../../model/run';
@@ -22,8 +22,9 @@ export function* pinChart(
   { runs: ids, series, x }: Pick<ChartData, 'runs' | 'series' | 'x'>,
   withTimes: boolean,
 ): Sliced<ChartRuns> {
+  const parse = cachingParser();
   const formulaOf = (run: Run, text: string): Formula | undefined =>
-    parseFormula(text, (tag) => (text.includes(':') ? dataset.scalarTags.has(tag) : hasScalar(run, tag))).formula;
+    parse(text, (tag) => (text.includes(':') ? dataset.scalarTags.has(tag) : hasScalar(run, tag))).formula;
   const idOf = (run: Run, { run: name }: Mention): string | undefined =>
     name === undefined ? run.id : runNamed(dataset, run, name)?.id;
   const own = dataset.runsWith(ids);

@@ -1,8 +1,8 @@
 import { formatCount, plural } from '../../analysis/format-number';
 import { anchorOf, evaluateFormula } from '../../analysis/formula/evaluate';
 import { type Formula, type Mention, withLast } from '../../analysis/formula/parse';
-import type { Curve } from '../../analysis/series/curve';
-import { countPoints, joinArrays, lowerBound, pick, upperBound } from '../../model/columns';
+import { type Curve, curveOf } from '../../analysis/series/curve';
+import { countPoints, lowerBound, pick, upperBound } from '../../model/columns';
 import { before, counterpartOf } from '../../model/counterparts';
 import { attemptsOf } from '../../model/history';
 import {
@@ -64,7 +64,10 @@ export function formulaLine(chart: ChartRuns, run: Run, text: string): FormulaLi
   }
   const workOut = (stretches: Stretch[]): Stretch[] =>
     stretches.flatMap((stretch) => {
-      const result = evaluateFormula(formula, (mention) => curveOf(piecesFor(mention, stretch)));
+      const result = evaluateFormula(formula, (mention) => {
+        const own = piecesFor(mention, stretch);
+        return own && curveOf(own);
+      });
       const pieces = result ? piecesLike(stretch, result) : [];
       return pieces.length > 0 ? [{ ...stretch, pieces }] : [];
     });
@@ -96,10 +99,6 @@ function whyNotOwn(chart: ChartRuns, run: Run, { mentions }: Formula): string | 
   if (named.length < mentions.length)
     return named.every((other) => other === run) ? `Show a run other than ${run.name}, to set against it.` : undefined;
   return named[0] === run ? undefined : `The formula is drawn as ${named[0]?.name}, which is hidden.`;
-}
-
-function curveOf(pieces: Piece[] | undefined): Curve | undefined {
-  return pieces && { x: joinArrays(pieces.map(({ step }) => step)), y: joinArrays(pieces.map(({ value }) => value)) };
 }
 
 /** Cuts a result as the stretch is cut, and gives each point the time and the attempt of the one that it came from. */
