@@ -3,7 +3,7 @@ import type { Batch } from '../../format/columns/batch';
 import { BatchBuilder, type BuilderOptions } from '../../format/columns/batch-builder';
 import { ScalarRows } from '../../format/columns/scalar-rows';
 import { nextTask } from '../../format/next-task';
-import { type ReadProblem } from '../../format/records/problems';
+import type { ReadProblem } from '../../format/records/problems';
 import { diagnoseHead, HEAD_BYTES } from '../../format/records/diagnose-head';
 import { RecordScanner, scanFrom, type ScanState } from '../../format/records/records';
 import type { LoadFilter } from '../../model/load-filter';
