@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { PYTHON, python } from '../e2e/support/python';
-import { runCommand } from './command';
+import { runCommand, withFolder } from './command';
 import { median, printTable, spread } from './figures';
-import { BENCH_DIR, workload } from './workloads';
+import { BENCH_DIR, warmCache, workload } from './workloads';
 
 export async function benchExport(rounds: number): Promise<void> {
   const { dir, runs, tags, steps } = workload('long-tenth');
@@ -30,5 +30,23 @@ export async function benchExport(rounds: number): Promise<void> {
     'CSV export of long-tenth',
     ['rankboard export', 'EventAccumulator', 'Faster by'],
     [[spread(ours, 'ms'), spread(theirs, 'ms'), faster]],
+  );
+}
+
+/** The load is that of `inspect`, which reads and checks every record, and writes no cache. */
+export async function benchParquet(rounds: number): Promise<void> {
+  const long = workload('long');
+  const [loads, exports] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    warmCache(long);
+    loads.push((await runCommand(['inspect', long.dir])).ms);
+    exports.push(
+      (await withFolder((dir) => runCommand(['export', long.dir, '--out', path.join(dir, 'all.parquet')]))).ms,
+    );
+  }
+  printTable(
+    'Parquet export of long',
+    ['The load', 'The export, with its load', 'Ratio'],
+    [[spread(loads, 'ms'), spread(exports, 'ms'), `${(median(exports) / median(loads)).toFixed(1)} (target 3)`]],
   );
 }

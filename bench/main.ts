@@ -9,7 +9,7 @@ import { benchBeyondMemory } from './beyond-memory';
 import { DIST, inBrowser } from './browser';
 import { withServer } from './command';
 import { benchEmbeddings } from './embeddings';
-import { benchExport } from './export';
+import { benchExport, benchParquet } from './export';
 import { benchFollowing } from './following';
 import { benchGraphs } from './graphs';
 import { benchLeaks, LEAK_CASES } from './leaks';
@@ -17,6 +17,7 @@ import { benchLoads } from './loads';
 import { benchOtherPaths } from './other-paths';
 import { hasPeer } from './peer';
 import { benchPublished } from './published';
+import { benchPython } from './python';
 import { benchSecondLoad } from './second-load';
 import { benchBytesSent, benchServedLoads } from './served';
 import { benchSlowLink } from './slow-link';
@@ -53,6 +54,8 @@ const PARTS: Record<string, () => unknown> = {
   embeddings: () => withServer([], ({ url }) => benchEmbeddings(url, rounds)),
   graphs: () => benchGraphs(rounds),
   export: () => benchExport(rounds),
+  parquet: () => benchParquet(rounds),
+  python: () => benchPython(rounds),
   leaks: () => benchLeaks(leaks),
 };
 

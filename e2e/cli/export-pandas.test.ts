@@ -93,6 +93,29 @@ describe.skipIf(lacksPython())('pandas', () => {
     }
   });
 
+  it('finds every point and true bounds in Parquet, however a column is encoded', async () => {
+    const cwd = newFolder();
+    const logger = new Logger(path.join(cwd, 'logs'));
+    // Noise is stored as it is, and uneven steps as differences. Hundreds of names need places of two bytes.
+    for (let i = 0; i < 70_000; i++) logger.scalar('a', Math.sin(i), (i * 7919) % 2 ** 29);
+    for (let i = 0; i < 300; i++) logger.scalar(`${['\uffe0', '😀', 'b'][i % 3]}${i}`, i, i - 150);
+    logger.close();
+    for (const out of ['all.parquet', 'all.csv']) await rankboard(['export', 'logs', '--out', out], { cwd });
+    const script = `
+import pandas, pyarrow.compute as pc, pyarrow.parquet as pq
+pandas.testing.assert_frame_equal(
+    pandas.read_parquet('all.parquet'), pandas.read_csv('all.csv', float_precision='round_trip'), check_exact=True)
+file, kinds = pq.ParquetFile('all.parquet'), set()
+for group in range(file.num_row_groups):
+    for at, cells in enumerate(file.read_row_group(group).columns):
+        chunk = file.metadata.row_group(group).column(at)
+        kinds |= {chunk.compression, *chunk.encodings}
+        assert {'min': chunk.statistics.min, 'max': chunk.statistics.max} == pc.min_max(cells).as_py()
+        assert chunk.statistics.null_count == cells.null_count
+print(*sorted(kinds))`;
+    expect(await python(['-c', script], cwd)).toBe('DELTA_BINARY_PACKED PLAIN RLE_DICTIONARY SNAPPY UNCOMPRESSED\n');
+  });
+
   it('finds the types and the special values in a Parquet file of several row groups', async () => {
     const cwd = newFolder();
     const logger = new Logger(path.join(cwd, 'logs'));

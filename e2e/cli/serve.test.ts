@@ -216,6 +216,22 @@ describe('access', () => {
     ]);
   });
 
+  it('moves the token into the path for a frame of another site, and then answers to any name if asked to', async () => {
+    const { url, ask } = await serve(JOB, '--port=0', '--token', '--allow-host=*', '--path_prefix=/board');
+    const folder = `~${url.searchParams.get('token')}`;
+    const framed = { 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
+    expect((await ask(`/board/${url.search}`, framed)).headers.location).toBe(`./${folder}/?logdir=logs/job`);
+    expect((await ask(`/board/${folder}`)).headers.location).toBe(`./${folder}/`);
+    expect((await ask(`/board/${folder}/logs/job`, { host: 'hub.test' })).status).toBe(200);
+    for (const wrong of ['~', '~wrong', `${folder}x`, '.'])
+      expect((await ask(`/board/${wrong}/logs/job`, { host: 'hub.test' })).status).toBe(401);
+  });
+
+  it('answers to no other name without a token, even if asked to', async () => {
+    const { ask } = await serve(JOB, '--port=0', '--allow-host=*');
+    expect((await ask('/logs/job', { host: 'hub.test' })).status).toBe(403);
+  });
+
   it.each(['--bind_all', '--host=0.0.0.0'])('needs the token with %s, and swaps it for a cookie', async (flag) => {
     const { url, ask } = await serve(JOB, '--port=0', flag);
     expect(url.hostname).toBe(hostname().toLowerCase());

@@ -1,5 +1,5 @@
 // Runs the examples of each page in order, in a folder of its own where `runs/heat`, `runs/a` and `runs/b` are the demo:
-// every `js` and `python` block, and every line of an `sh` block that starts with `rankboard`. A server is given a free
+// every `js`, `python` and `ipython` block, and every line of an `sh` block that starts with `rankboard`. A server is given a free
 // port, fetched from and stopped. A line that names a URL or ends in a comment `# needs ...` is not run, though its
 // command and flags must exist.
 import { execFile, spawn } from 'node:child_process';
@@ -12,6 +12,7 @@ import { DEMO } from '../support/corpus';
 import { noCloudVariables } from '../support/no-cloud';
 import { printedUrl } from '../support/printed-url';
 import { lacksPython, python } from '../support/python';
+import { unpackedPackage } from '../support/python-package';
 import { scratchFolders } from '../support/scratch';
 import { findProgram } from '../support/tools';
 
@@ -28,7 +29,7 @@ function examplesOf(page) {
     page.endsWith('.md') && existsSync(path.join(ROOT, page)) ? readFileSync(path.join(ROOT, page), 'utf8') : '';
   return [...text.matchAll(/^ *```(\w*)\n(.*?)^ *```$/gms)].flatMap(([, language, code]) => {
     if (/^(m?js|javascript)$/.test(language)) return [{ kind: 'js', code }];
-    if (language === 'python') return [{ kind: 'python', code }];
+    if (/^i?python$/.test(language)) return [{ kind: language, code }];
     if (!/^(sh|bash|shell|console)$/.test(language)) return [];
     const lines = code.replaceAll('\\\n', ' ').split('\n');
     return lines
@@ -59,9 +60,15 @@ function prepareFolder() {
 const run = promisify(execFile);
 const shell = (line) => [findProgram('bash'), ['-o', 'pipefail', '-c', line]];
 
+let unpacked;
+const pythonPackage = () => (unpacked ??= { ...unpackedPackage(newFolder()), IPYTHONDIR: newFolder() });
+const IN_A_KERNEL = 'from ipykernel.inprocess.ipkernel import InProcessKernel; InProcessKernel().shell.run_cell';
+
 const RUNNERS = {
   js: (code, options) => run(process.execPath, ['--input-type=module', '-e', code], options),
-  python: (code, options, skip) => (lacksPython() ? skip() : python(['-c', code], options.cwd)),
+  python: (code, options, skip) => (lacksPython() ? skip() : python(['-c', code], options.cwd, pythonPackage())),
+  ipython: (code, options, skip) =>
+    RUNNERS.python(`${IN_A_KERNEL}(${JSON.stringify(code)}).raise_error()`, options, skip),
   async command(line, options) {
     const { code = 0, stderr } = await run(...shell(line), options).catch((failure) => failure);
     // The demo has a slow rank, which is what `check` reports with status 1.

@@ -18,8 +18,12 @@ const anchorsOf = (file) =>
       .replaceAll(' ', '-'),
   );
 
-it.skipIf(lacks('actionlint', ACTIONLINT, 'Run .ci/run, which installs it.'))('the workflow passes actionlint', () => {
-  const { status, stdout } = spawnSync(ACTIONLINT, ['.github/workflows/ci.yml'], { cwd: ROOT, encoding: 'utf8' });
+it.skipIf(lacks('actionlint', ACTIONLINT, 'Run .ci/run, which installs it.'))('the workflows pass actionlint', () => {
+  const { status, stdout } = spawnSync(
+    ACTIONLINT,
+    ['ci', 'wheels'].map((name) => `.github/workflows/${name}.yml`),
+    { cwd: ROOT, encoding: 'utf8' },
+  );
   expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });
 

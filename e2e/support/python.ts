@@ -11,6 +11,6 @@ export function lacksPython(): boolean {
   return lacks('Python with TensorBoard and pandas', existsSync(PYTHON), 'Run .ci/run, or set RANKBOARD_TOOLS.');
 }
 
-export async function python(args: string[], cwd?: string): Promise<string> {
-  return (await promisify(execFile)(PYTHON, args, { cwd, maxBuffer: 2 ** 30 })).stdout;
+export async function python(args: string[], cwd?: string, env = {}): Promise<string> {
+  return (await promisify(execFile)(PYTHON, args, { cwd, env: { ...process.env, ...env }, maxBuffer: 2 ** 30 })).stdout;
 }

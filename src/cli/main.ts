@@ -8,6 +8,7 @@ import { addCacheCommand } from './cache';
 import { addCheckCommand } from './check';
 import { addCompareCommand } from './compare';
 import { addExportCommand } from './export';
+import { addPythonCommands } from './for-python';
 import { addIndexCommand } from './index-command';
 import { addInspectCommand } from './inspect';
 import { addManifestCommand } from './manifest';
@@ -24,6 +25,7 @@ const COMMANDS = [
   addManifestCommand,
   addIndexCommand,
   addCacheCommand,
+  addPythonCommands,
 ];
 
 /** Commands that came after the first release, in which their names could only mean a folder to serve. */

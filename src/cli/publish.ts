@@ -29,6 +29,7 @@ interface PublishOptions extends LoadFilter {
   out: string;
   force?: boolean;
   view?: string;
+  quiet?: boolean;
 }
 
 type Logdir = Listing & { name: string };
@@ -46,6 +47,7 @@ export function addPublishCommand(program: Command): void {
     .requiredOption('--out <path>', 'a folder, or a file that ends in .html')
     .option('--force', 'write over what is there')
     .option('--view <link>', 'for an HTML file: open at the view that this copied link shows')
+    .option('--quiet', 'for an HTML file: say only what is wrong')
     .addHelpText(
       'after',
       '\nExamples:\n  rankboard publish runs/heat --out site\n  rankboard publish runs/heat --out report.html',
@@ -72,7 +74,7 @@ async function publish(given: string, options: PublishOptions): Promise<void> {
   const page = pageDirectory();
   const logdir = await listFiles(given, options, { leavesPacked: 'gzip' });
   if (isTaken && !logdir.files.some((file) => unread.includes(file.path))) throw taken;
-  if (isOneFile) await publishFile(logdir, page, out, view?.slice(view.indexOf('#')) ?? '');
+  if (isOneFile) await publishFile(logdir, page, out, view?.slice(view.indexOf('#')) ?? '', options.quiet);
   else await publishFolder(logdir, page, out);
   console.log(printable(out));
 }
@@ -88,7 +90,7 @@ async function unreadPathsOf(snapshot: string): Promise<string[]> {
   );
 }
 
-async function publishFile(logdir: Logdir, page: string, out: string, view: string): Promise<void> {
+async function publishFile(logdir: Logdir, page: string, out: string, view: string, isQuiet = false): Promise<void> {
   const template = await readFile(path.join(page, 'snapshot.html'), 'utf8');
   const gaps = (kept: string[], unread: string[]): Gaps => gapsOfCopy(logdir, { kept, unread });
   const logdirs = [
@@ -97,7 +99,8 @@ async function publishFile(logdir: Logdir, page: string, out: string, view: stri
   const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, NEVER);
   leftOut.forEach(warnOf);
   const bytes = await replaceWhole(out, chunks);
-  warn(`Wrote ${formatBytes(bytes)}${files > 0 ? `, with ${plural(files, 'event file')}` : ''}. It opens from disk.`);
+  if (!isQuiet)
+    warn(`Wrote ${formatBytes(bytes)}${files > 0 ? `, with ${plural(files, 'event file')}` : ''}. It opens from disk.`);
   failIfUnread(leftOut);
 }
 

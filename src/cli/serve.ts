@@ -73,7 +73,11 @@ export function addServeCommand(program: Command): void {
       parseThreads,
     )
     .addOption(maxMemoryOption())
-    .option('--allow-host <name>', "also answer to this host name, such as a proxy's", repeated(String))
+    .option(
+      '--allow-host <name>',
+      "also answer to this host name, such as a proxy's; with --token, * is any",
+      repeated(String),
+    )
     .option('--cors <origin>', 'let pages of this origin read the logs; * is any', repeated(parseOrigin));
   addFilterOptions(addCacheOptions(addTensorBoardFlags(command)))
     .addHelpText('after', EXAMPLES)

@@ -170,3 +170,19 @@ export function figureColumns(
 
 export const differsAmong = ({ cells, onlyNames }: RunsColumn, rows: readonly RunRow[]): boolean =>
   !onlyNames && rows.some(({ index }) => !Object.is(cells[index], cells[rows[0].index]));
+
+/** Results lead, then what tells the runs apart, and what they share comes last. A scalar that is empty must be chosen to stay. */
+export function tableColumns(
+  rows: readonly RunRow[],
+  hparams: readonly RunsColumn[],
+  scalars: readonly ScalarChoice[],
+  summaries: readonly RunSummary[],
+  areChosen: boolean,
+): RunsColumn[] {
+  const figures = figureColumns(rows, scalars, summaries).filter(
+    ({ source, cells }) => areChosen || source !== 'scalar' || cells.some((cell) => cell !== undefined),
+  );
+  const leading = new Set(hparams.filter((column) => differsAmong(column, rows)));
+  const from = (source: RunsColumn['source']): RunsColumn[] => figures.filter((each) => each.source === source);
+  return [...from('scalar'), ...leading, ...from('run'), ...hparams.filter((column) => !leading.has(column))];
+}

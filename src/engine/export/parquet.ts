@@ -1,56 +1,57 @@
 import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
+import { PHYSICAL_TYPES, writeColumnChunk } from './parquet-column';
 import { areNumbers, type RowBlock, type Cells, type ExportColumn, type Encoder } from './rows';
 
-/** A row group is held as plain values until it is written, so its size bounds the memory. */
+/** A row group is held until it is written, so its size bounds the memory. */
 const GROUP_CELLS = 400_000;
 /** Each group adds an entry per column to the footer, which a table of thousands of tags must not drown in. */
 const MIN_GROUP_ROWS = 256;
-const MAX_INT64 = 2n ** 63n - 1n;
-
-const TYPES = {
-  text: { type: 'BYTE_ARRAY', converted_type: 'UTF8' },
-  integer: { type: 'INT64' },
-  double: { type: 'DOUBLE' },
-} as const;
-
-type Value = string | number | bigint | null;
 
 export class ParquetEncoder implements Encoder {
   private readonly bytes = new ByteWriter();
   private readonly writer: ParquetWriter;
-  private group: Value[][];
+  private group: RowBlock[] = [];
+  private rows = 0;
 
   constructor(private readonly columns: readonly ExportColumn[]) {
-    const fields = columns.map(({ name, type, isOptional }): SchemaElement => {
-      return { name, ...TYPES[type], repetition_type: isOptional ? 'OPTIONAL' : 'REQUIRED' };
-    });
+    const fields = columns.map(({ name, type, isOptional }): SchemaElement => ({
+      name,
+      type: PHYSICAL_TYPES[type],
+      converted_type: type === 'text' ? 'UTF8' : undefined,
+      repetition_type: isOptional ? 'OPTIONAL' : 'REQUIRED',
+    }));
     const schema = [{ name: 'root', num_children: fields.length }, ...fields];
     this.writer = new ParquetWriter({ writer: this.bytes, schema });
-    this.group = columns.map(() => []);
   }
 
-  add({ rows, cells }: RowBlock): Uint8Array | undefined {
-    this.columns.forEach((column, index) => append(this.group[index], column, cells[index], rows));
-    if (this.group[0].length < Math.max(MIN_GROUP_ROWS, GROUP_CELLS / this.columns.length)) return undefined;
+  add(block: RowBlock): Uint8Array | undefined {
+    this.group.push({ ...block, cells: block.cells.map(copied) });
+    this.rows += block.rows;
+    if (this.rows < Math.max(MIN_GROUP_ROWS, GROUP_CELLS / this.columns.length)) return undefined;
     this.writeGroup();
     return this.take();
   }
 
   finish(): Uint8Array {
-    if (this.group[0].length > 0) this.writeGroup();
+    if (this.rows > 0) this.writeGroup();
     void this.writer.finish();
     return this.take();
   }
 
   private writeGroup(): void {
-    // A dictionary of measurements costs time and saves nothing.
-    const columnData = this.columns.map(({ name, type }, index) => ({
-      name,
-      data: this.group[index],
-      encoding: type === 'double' ? ('PLAIN' as const) : undefined,
-    }));
-    void this.writer.write({ columnData, rowGroupSize: this.group[0].length });
-    this.group = this.columns.map(() => []);
+    const start = this.bytes.offset;
+    const columns = this.columns.map((column, index) => {
+      const stretches = this.group.map(({ rows, cells }) => ({ rows, cells: cells[index] }));
+      return writeColumnChunk(this.bytes, column, stretches);
+    });
+    this.writer.row_groups.push({
+      columns,
+      num_rows: BigInt(this.rows),
+      total_byte_size: columns.reduce((sum, { meta_data }) => sum + (meta_data?.total_uncompressed_size ?? 0n), 0n),
+      total_compressed_size: BigInt(this.bytes.offset - start),
+    });
+    this.writer.num_rows += BigInt(this.rows);
+    [this.group, this.rows] = [[], 0];
   }
 
   /** The writer counts the file's offset apart from its buffer's, so the buffer can start over. */
@@ -61,17 +62,7 @@ export class ParquetEncoder implements Encoder {
   }
 }
 
-function append(target: Value[], { type }: ExportColumn, cells: Cells, rows: number): void {
-  const convert = type === 'integer' ? toInt64 : Number;
-  if (areNumbers(cells)) {
-    for (let row = 0; row < rows; row++) target.push(cells.present?.[row] === 0 ? null : convert(cells.values[row]));
-  } else {
-    const value = typeof cells === 'number' ? convert(cells) : cells;
-    for (let row = 0; row < rows; row++) target.push(value);
-  }
-}
-
-/** The largest steps round up to 2^63 as doubles, which is one too many. */
-function toInt64(value: number): bigint {
-  return value < 2 ** 63 ? BigInt(value) : MAX_INT64;
+/** A block's numbers may be a view, which would keep a whole series in memory. */
+function copied(cells: Cells): Cells {
+  return areNumbers(cells) ? { ...cells, values: new Float64Array(cells.values) } : cells;
 }

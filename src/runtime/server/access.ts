@@ -6,7 +6,7 @@ import { parseUrl } from '../../sources/address';
 import { redirect, sendText } from './replies';
 
 export interface AccessRules {
-  /** Names that the `Host` header may hold, besides those of loopback. */
+  /** Names that the `Host` header may hold, besides those of loopback. With a token, `*` is any. */
   hostNames: string[];
   /** Origins whose pages may read from this server. `*` is any. */
   corsOrigins: string[];
@@ -35,6 +35,9 @@ export function isFromAllowedPage({ headers }: IncomingMessage, corsOrigins: rea
   return origin === undefined || parseUrl(origin)?.host === host || origin === headers[ORIGIN_HEADER.toLowerCase()];
 }
 
+/** Begins a first part of the path that holds the token. A frame on another site gets no cookie, but keeps its folder. */
+export const TOKEN_FOLDER = '~';
+
 /** True if the request may go on. Otherwise it has been answered. Only the engine's queries come by POST. */
 export function admit(
   request: IncomingMessage,
@@ -42,12 +45,13 @@ export function admit(
   url: URL,
   rules: AccessRules,
   takesPost: boolean,
+  tokenInPath?: string,
 ): boolean {
   const { hostNames, corsOrigins, token } = rules;
   // A site can point its own name at this machine, and then read from it as its own origin. A port proves nothing,
   // and a tunnel changes it.
   const name = hostNameOf(request.headers.host ?? '') ?? '';
-  if (!isLoopback(name) && !hostNames.includes(name) && !(token && isIP(name))) {
+  if (!isLoopback(name) && !hostNames.includes(name) && !(token && (isIP(name) || hostNames.includes('*')))) {
     sendText(response, 403, `This server does not answer to that name. If it is yours, add --allow-host ${name}`);
     return false;
   }
@@ -69,11 +73,11 @@ export function admit(
     sendText(response, 405, 'This server only reads.');
     return false;
   }
-  return token === undefined || admitByToken(request, response, url, token);
+  return token === undefined || isToken(tokenInPath, token) || admitByToken(request, response, url, token);
 }
 
 function admitByToken(request: IncomingMessage, response: ServerResponse, url: URL, token: string): boolean {
-  const matches = (given: string | null | undefined): boolean => timingSafeEqual(digest(given ?? ''), digest(token));
+  const matches = (given: string | null | undefined): boolean => isToken(given, token);
   // Cookies ignore ports, so two servers on one machine need two names.
   const cookie = `rankboard-${request.socket.localPort}`;
   if (matches(url.searchParams.get('token'))) {
@@ -82,7 +86,10 @@ function admitByToken(request: IncomingMessage, response: ServerResponse, url: U
       .slice(1)
       .split('&')
       .filter((part) => !part.startsWith('token='));
-    redirect(response, `./${url.pathname.split('/').at(-1)}${rest.length > 0 ? '?' : ''}${rest.join('&')}`);
+    const { 'sec-fetch-dest': destination, 'sec-fetch-site': site } = request.headers;
+    const isFramed = destination === 'iframe' && site === 'cross-site' && url.pathname.endsWith('/');
+    const place = isFramed ? `${TOKEN_FOLDER}${token}/` : url.pathname.split('/').at(-1);
+    redirect(response, `./${place}${rest.length > 0 ? '?' : ''}${rest.join('&')}`);
     return false;
   }
   const offered = (request.headers.cookie ?? '').split(/;\s*/).filter((part) => part.startsWith(`${cookie}=`));
@@ -91,6 +98,10 @@ function admitByToken(request: IncomingMessage, response: ServerResponse, url: U
   response.setHeader('WWW-Authenticate', 'Bearer');
   sendText(response, 401, 'This server needs its token. Open the whole URL that "rankboard serve" printed.');
   return false;
+}
+
+function isToken(given: string | null | undefined, token: string): boolean {
+  return timingSafeEqual(digest(given ?? ''), digest(token));
 }
 
 function digest(text: string): Buffer {

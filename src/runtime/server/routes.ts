@@ -8,7 +8,7 @@ import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION, TITLE_META }
 import { decodePath, parseUrl } from '../../sources/address';
 import { MANIFEST_NAME } from '../../sources/event-files';
 import { failureOf } from '../../sources/source';
-import { type AccessRules, admit } from './access';
+import { type AccessRules, admit, TOKEN_FOLDER } from './access';
 import { createEngineRoutes } from './engine-routes';
 import { redirect, sendFile, sendText } from './replies';
 import type { ServedLogdir } from './served-logdir';
@@ -36,12 +36,13 @@ export function createRoutes(site: Site): RequestListener {
 
     const parts = url.pathname.split('/');
     const prefix = parts.splice(0, site.pathPrefix.split('/').length);
+    const tokenInPath = site.token && parts[0]?.startsWith(TOKEN_FOLDER) ? parts.shift()?.slice(1) : undefined;
     const isForEngine = parts.length === 2 && parts[0] === ENGINE_FOLDER;
-    if (!admit(request, response, url, site, isForEngine)) return;
+    if (!admit(request, response, url, site, isForEngine, tokenInPath)) return;
     if (decodePath(prefix.join('/')) !== decodePath(site.pathPrefix)) {
       return sendText(response, 404, `Rankboard is at ${site.pathPrefix}/`);
     }
-    if (parts.length === 0) return redirect(response, `./${prefix.at(-1)}/${url.search}`);
+    if (parts.length === 0) return redirect(response, `./${url.pathname.split('/').at(-1)}/${url.search}`);
     if (isForEngine) return askEngine(request, response, parts[1], url.searchParams);
     const path = `/${parts.join('/')}`;
     // Whoever comes through a tunnel types only the port, and a bookmark of TensorBoard names no logdir either.

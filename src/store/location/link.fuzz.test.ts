@@ -73,3 +73,9 @@ it('makes a whole view of any JSON, or refuses it', () => {
     }),
   );
 });
+
+it('opens a view that a script wrote as JSON, and calls a cut one garbled', () => {
+  const fragment = `#view=2.${encodeURIComponent('{"tagFilter":"a b%","chartsAlone":[]}')}`;
+  deepStrictEqual(decodeFragment(fragment), { view: { ...DEFAULT_VIEW, tagFilter: 'a b%', chartsAlone: [] } });
+  deepStrictEqual(decodeFragment(fragment.slice(0, -2)), { problem: 'garbled' });
+});

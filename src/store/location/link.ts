@@ -29,6 +29,8 @@ export function decodeFragment(hash: string): Restored {
   const [, version, data = ''] = /^view=(\d+)\.(.*?)[.,;:!?)]?$/s.exec(fragment) ?? [];
   if (Number(version) > VIEW_VERSION) return { problem: 'newer' };
   try {
+    // A script may write the JSON as it is.
+    if (/^(\{|%7B)/i.test(data)) return restoreView(Number(version), JSON.parse(decodeURIComponent(data)));
     const packed = Uint8Array.from(atob(data.replaceAll('-', '+').replaceAll('_', '/')), (char) => char.charCodeAt(0));
     const view = viewOf(packed);
     if (view.getInt32(0) !== maskedCrc(view, CHECK_BYTES, packed.length)) return { problem: 'garbled' };

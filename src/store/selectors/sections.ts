@@ -178,6 +178,19 @@ const gatheredOf = memoLast((sections: Section[], tags: string[] | undefined): S
   return panels.size > 0 ? [{ id: EVIDENCE, title: 'Evidence', isOpen: true, panels: [...panels] }] : sections;
 });
 
+export const ALONE = 'alone';
+
+/** Each chart once, in the order named. A tag that no run has gets a card that says so. */
+const unheadedOf = memoLast((sections: Section[], named: string[]): Section[] => {
+  const all = sections.filter(({ id }) => !/^(dashboard$|layout:)/.test(id)).flatMap(({ panels }) => panels);
+  const panelsOf = (tag: string): Panel[] => {
+    const own = all.filter(({ title, tags }) => title === tag || tags.some(({ name }) => name === tag));
+    return own.length > 0 ? own : [absentPanel(`scalar:${tag}`)];
+  };
+  const panels = named.length > 0 ? [...new Set([...new Set(named)].flatMap(panelsOf))] : all;
+  return all.length > 0 ? [{ id: ALONE, title: 'Charts', isOpen: true, panels }] : [];
+});
+
 /** The sections and panels that pass the filters, and that a visible run has. */
 export function selectSections(state: State): Section[] {
   if (selectIsReading(state)) return aloneOf(selectDashboard(state));
@@ -188,8 +201,9 @@ export function selectSections(state: State): Section[] {
     selectVisibleRuns(state),
     view.tagFilter,
     view.kind,
-    view.leadsWithKeyMetrics,
+    view.leadsWithKeyMetrics && !view.chartsAlone,
   );
+  if (view.chartsAlone) return unheadedOf(shown, view.chartsAlone);
   return toggledOf(gatheredOf(shown, evidenceOf(view)?.tags), view.openSections);
 }
 

@@ -30,6 +30,10 @@ export function headingOf({ text }: Note): string {
 
 export const selectIsReading = ({ view }: State): boolean => view.isReading && view.pins.length > 0;
 
+/** A message's button can still lead to another tab, such as Files. */
+export const selectShowsChartsAlone = ({ view }: State): boolean =>
+  view.chartsAlone !== undefined && view.tab === 'charts';
+
 /** The runs that the dashboard's tables and charts show, ticked or not. */
 export function selectRunsOfWriteUp(state: State): Set<string> {
   const { tables, customCharts } = state.view;

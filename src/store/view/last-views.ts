@@ -26,7 +26,7 @@ let stopWaiting: (() => void) | undefined;
 
 /** Keeps the view for the next time that these logs are opened. */
 export function rememberView(state: State): void {
-  if (stopWaiting || state.catalog.runs.length === 0) return;
+  if (stopWaiting || state.catalog.runs.length === 0 || state.view.chartsAlone) return;
   const [saved, known, isOwn] = [lastingViewOf(state), lastViews.read(), isOfOpenLogs(state)];
   if (!saved && !known.some(isOwn)) return;
   const own = saved ? [{ run: marksOf(state)[0], saved }] : [];

@@ -194,6 +194,8 @@ export const viewSchema = v.object({
   tables: v.optional(v.array(table), []),
   /** Shows the dashboard alone, without controls. */
   isReading: flag,
+  /** Shows only charts, with no page around them: those of these tags, or with none named, all that pass `tagFilter`. */
+  chartsAlone: v.optional(names),
   /** Sections that the user opened or closed, by id. */
   openSections: v.optional(v.record(v.string(), v.boolean()), {}),
   /** Whether key metrics come first, and constants and counters last. */

@@ -29,8 +29,14 @@ import './panels.css';
 const NO_SECTIONS: Section[] = [];
 const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 
+interface PanelGridProps {
+  matrixRuns?: string[];
+  /** Hears the height that would show all of it. */
+  onHeight?(pixels: number): void;
+}
+
 /** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
-export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactElement {
+export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const size = useSize(scroller);
   const room = (size?.width ?? 0) - 2 * GAP;
@@ -75,6 +81,7 @@ export function PanelGrid({ matrixRuns }: { matrixRuns?: string[] }): ReactEleme
     overscan: hasSettled ? 1 : 0,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);
+  useEffect(() => onHeight?.(rows.reduce((sum, row) => sum + row.height, 0)), [onHeight, rows]);
 
   const filter = useStore(({ view }) => `${view.kind} ${view.tagFilter}`);
   const scrolledFor = useRef(filter);

@@ -1,5 +1,5 @@
 import { type Panel, panelIdOf } from '../../store/selectors/panels';
-import type { Section } from '../../store/selectors/sections';
+import { ALONE, type Section } from '../../store/selectors/sections';
 import type { Size } from '../hooks/use-size';
 import type { TileSize } from './panel-kind';
 
@@ -74,7 +74,7 @@ function shelvesOf(sections: readonly Section[], columns: number, columnsOf: (pa
     const before = shelves.at(-1);
     if (before?.cards.length && cards.length > 0 && spanOf(before.cards) + spanOf(cards) <= columns)
       before.starts.push(section);
-    else shelves.push({ starts: [section], cards: [] });
+    else shelves.push({ starts: section.id === ALONE ? [] : [section], cards: [] });
     for (const card of cards) {
       if (spanOf(shelves[shelves.length - 1].cards) + card.span > columns) shelves.push({ starts: [], cards: [] });
       shelves[shelves.length - 1].cards.push(card);

@@ -22,7 +22,9 @@ function useWorkspace(): Partial<WorkspaceModule> {
 }
 
 export function App(): ReactElement {
-  const hasFiles = useStore(selectHasFiles);
+  // Charts in a notebook have no use for the start page, even while their logs are on the way.
+  const isAlone = useStore(({ view }) => view.chartsAlone !== undefined);
+  const hasFiles = useStore(selectHasFiles) || isAlone;
 
   const { Workspace } = useWorkspace();
   // Deferred, so that React mounts it in slices.
@@ -30,7 +32,7 @@ export function App(): ReactElement {
   useUnfinished(hasFiles && !(isShown && Workspace));
   return (
     <>
-      <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : <StartPage />}</ErrorBoundary>
+      <ErrorBoundary what="The page">{isShown && Workspace ? <Workspace /> : !isAlone && <StartPage />}</ErrorBoundary>
 
       <FileInputs />
       <DropTarget />

@@ -1,7 +1,7 @@
 import { Tabs } from 'radix-ui';
 import { type ComponentType, lazy, type ReactElement, Suspense, useState } from 'react';
 import { pagePart } from '../../store/page-parts';
-import { selectIsReading } from '../../store/selectors/write-up';
+import { selectIsReading, selectShowsChartsAlone } from '../../store/selectors/write-up';
 import { updateView, useStore } from '../../store/store';
 import type { View } from '../../store/view/view';
 import { ErrorBoundary, PartPending } from '../controls/ErrorBoundary';
@@ -16,6 +16,7 @@ import { Tooltip } from '../plot/Tooltip';
 import { FilesTab } from '../tabs/files/FilesTab';
 import { RanksTab } from '../tabs/ranks/RanksTab';
 import { ReadingView } from '../write-up/ReadingView';
+import { ChartsAlone } from './ChartsAlone';
 import { Header, TAB_PANEL_ID } from './Header';
 import { LoadProgress } from './open/LoadProgress';
 import { LogdirAlerts } from './open/LogdirAlerts';
@@ -48,7 +49,8 @@ const TABS: Record<View['tab'], ComponentType> = {
 };
 
 export function Workspace(): ReactElement {
-  return useStore(selectIsReading) ? <ReadingView /> : <TabsAndSidebar />;
+  const [isAlone, isReading] = [useStore(selectShowsChartsAlone), useStore(selectIsReading)];
+  return isAlone ? <ChartsAlone /> : isReading ? <ReadingView /> : <TabsAndSidebar />;
 }
 
 function TabsAndSidebar(): ReactElement {

@@ -3,11 +3,11 @@ import { defaultScalars } from '../../../analysis/experiments/default-scalars';
 import { bestOf, brushed, rowFilterProblem, rowTest } from '../../../analysis/experiments/row-filter';
 import {
   differsAmong,
-  figureColumns,
   hparamColumns,
   type RunsColumn,
   type ScalarChoice,
   scalarId,
+  tableColumns,
 } from '../../../analysis/experiments/run-columns';
 import { type RunRow, runRows } from '../../../analysis/experiments/run-rows';
 import { ask } from '../../../store/connection';
@@ -54,15 +54,10 @@ export function useRunsTable(): RunsTable {
 
   const hparams = useMemo(() => hparamColumns(allRows), [allRows]);
   const isChosen = chosen !== undefined;
-  const allColumns = useMemo(() => {
-    const figures = figureColumns(allRows, args?.columns ?? [], reply ?? []).filter(
-      ({ source, cells }) => isChosen || source !== 'scalar' || cells.some((cell) => cell !== undefined),
-    );
-    // Results lead, then what tells the runs apart, and what they share comes last.
-    const leading = new Set(hparams.filter((column) => differsAmong(column, allRows)));
-    const from = (source: RunsColumn['source']): RunsColumn[] => figures.filter((each) => each.source === source);
-    return [...from('scalar'), ...leading, ...from('run'), ...hparams.filter((column) => !leading.has(column))];
-  }, [allRows, hparams, args, reply, isChosen]);
+  const allColumns = useMemo(
+    () => tableColumns(allRows, hparams, args?.columns ?? [], reply ?? [], isChosen),
+    [allRows, hparams, args, reply, isChosen],
+  );
 
   const filteredRows = useMemo(
     () => (filter ? allRows.filter(rowTest(filter, allColumns, labelOf)) : allRows),
