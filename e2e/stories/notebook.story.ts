@@ -31,17 +31,23 @@ async function inJupyterLab(page: Page, folder: string, cells: string[], hasProx
     ...['--LabApp.extension_manager=readonly', `--ServerApp.jpserver_extensions=${extensions}`],
     '--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate',
   ];
-  const env = { ...unpackedPackage(path.join(folder, '.site')), HOME: folder, PATH: path.dirname(PYTHON) };
+  const env = {
+    ...process.env,
+    ...unpackedPackage(path.join(folder, '.site')),
+    HOME: folder,
+    PATH: path.dirname(PYTHON),
+  };
   const lab = spawn(PYTHON, ['-m', 'jupyterlab', ...flags], { cwd: folder, env });
   const ended = once(lab, 'close');
   try {
     const { port } = new URL(await printedUrl(lab));
+    // It prints its URL a moment before it listens.
+    await expect(() => fetch(`http://127.0.0.1:${port}/user/ada/api`)).toPass();
     await page.goto(`http://${host}:${port}/user/ada/lab/tree/look.ipynb?token=ada`);
     await expect(page.getByText(/\| Idle/)).toBeVisible({ timeout: 90_000 });
     await command(page, 'notebook:run-all-cells');
     await use();
   } finally {
-    await page.goto('about:blank');
     lab.kill();
     await ended;
   }
