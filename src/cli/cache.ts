@@ -42,6 +42,7 @@ function cacheAt({ cache, cacheSize }: CacheOptions): DiskCache {
 
 const SIZE_CURE = 'Give a size such as 500MB or 8GB.';
 
+/** Written here since the `bytes` package takes GB for GiB, and knows no GiB. */
 function sizeIn(text: string): number | undefined {
   const [, amount, prefix, binary] = /^(\d+(?:\.\d+)?)\s*([kmgt])(i)?b?$/i.exec(text.trim()) ?? [];
   return Number(amount)

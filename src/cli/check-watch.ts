@@ -14,7 +14,10 @@ import { commandEngine, describeFailure } from './load';
 
 const MAX_COMPANIONS = 2;
 
-/** Where no rank is to blame, what else moved is the only pointer to the cause. */
+/**
+ * A finding as one line. If it blames no rank, the tags that moved at the same step are added, as the only hint of a
+ * cause.
+ */
 export function lineOf({ kind, ranks, message, moved }: Finding): string {
   const companions = ranks.length === 0 ? moved.slice(0, MAX_COMPANIONS).map((each) => each.message) : [];
   return [...(isNote(kind) ? ['Note:'] : []), `[${kind}]`, message, ...companions].join(' ');
@@ -74,7 +77,7 @@ async function* newFindings(
     await watch.update();
     const jobs = watch.jobs(silence);
     if (jobs && jobs.length > 0) {
-      // Whoever starts to watch means the latest job, also if it has just fallen silent.
+      // At the start, the latest job is watched even if it has already fallen silent.
       const latest = jobs.reduce((a, b) => (b.lastWallTime > a.lastWallTime ? b : a));
       watched = watchedAfter(watched ?? (latest.state === 'silent' ? [latest.id] : []), jobs, () => true);
     }

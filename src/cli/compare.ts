@@ -3,12 +3,12 @@ import { type Comparison, type ComparisonOptions, compareVariants } from '../ana
 import { plainTable } from '../analysis/experiments/comparison-tables';
 import { headlineOf, remarksOn } from '../analysis/experiments/comparison-words';
 import { likeliestMetric } from '../analysis/experiments/default-scalars';
-import { isHigherBetter, isLowerBetter } from '../model/tag-meaning';
 import type { Dataset } from '../engine/dataset';
 import { summariseRuns } from '../engine/queries/statistics';
 import { inSlices } from '../engine/slices';
 import { stagesOf } from '../model/catalog';
 import { compilePattern, describePatternProblem } from '../model/pattern';
+import { isHigherBetter, isLowerBetter } from '../model/tag-meaning';
 import { findVariants, type Trial, trialsOf, type Variant } from '../model/variants';
 import { printable, UserError, warn } from '../runtime/node/terminal';
 import { addCacheOptions } from './cache';
@@ -23,7 +23,6 @@ interface CompareOptions extends LoadOptions {
 }
 
 const MAX_LISTED = 8;
-const { signal: NEVER } = new AbortController();
 
 export function addCompareCommand(program: Command): void {
   addCacheOptions(addLoadOptions(program.command('compare')))
@@ -68,7 +67,7 @@ async function compare(dataset: Dataset, options: CompareOptions): Promise<Compa
   return compareVariants(
     variants,
     { metric, baseline, at: at === 'best' ? bestOf(metric) : at, countsUnfinished: unfinished },
-    (query) => inSlices(summariseRuns(dataset.runsWith(query.runs), query.columns, query.steps), NEVER),
+    (query) => inSlices(summariseRuns(dataset.runsWith(query.runs), query.columns, query.steps)),
   );
 }
 

@@ -37,7 +37,10 @@ export function shareFromLauncher(env: NodeJS.ProcessEnv): Share | undefined {
   return share && share.count > 1 ? share : undefined;
 }
 
-/** Deals the largest file first, each to the share that has least. Whatever a growing job makes them miss, the merge reads. */
+/**
+ * Deals the largest file first, each to the share that has least. If a running job makes the processes list different
+ * sizes, a file may be missed, and the merge then reads it.
+ */
 export function filesOfShare(files: readonly FileEntry[], { index, count }: Share): FileEntry[] {
   const loads = new Float64Array(Math.min(count, files.length));
   return files

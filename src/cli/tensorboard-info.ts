@@ -6,7 +6,7 @@ import { version } from '../../package.json';
 // `%tensorboard` starts the program that TENSORBOARD_BINARY names, and waits for a file that tells it the port.
 
 /** The launcher knows its server by this key: its own call, as Python's `json.dumps` spells it, in base64. */
-export function launchKeyOf(args: readonly string[], workingDirectory: string): string {
+function launchKeyOf(args: readonly string[], workingDirectory: string): string {
   const call = JSON.stringify({ arguments: args, configure_kwargs: {}, working_directory: workingDirectory });
   return btoa(call.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`));
 }

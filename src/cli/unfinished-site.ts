@@ -6,8 +6,8 @@ import { parseJson } from '../format/bytes';
 import { isInside } from '../sources/address';
 import { isScratchName, replaceWhole } from './whole-file';
 
-// `publish` keeps a mark in its folder until every file is there. However it ends before that, killed too, the same
-// command may run again, and knows from the mark which copies are its own.
+// `publish` keeps a marker file in its folder until every log is there. If it fails or is killed before that, the same
+// command may run again without --force, and knows from the marker which copies are its own.
 
 const MARK_NAME = '.rankboard-unfinished';
 
@@ -22,8 +22,9 @@ export async function unfinishedPaths(out: string): Promise<string[]> {
 }
 
 /**
- * Runs `write` under the mark, which stays if it gives any paths as still unread. If it throws, a folder that was empty or absent is
- * left so: `names` are all that it writes there, and `paths` the copies in its folder `logs`.
+ * Runs `write` with the marker in place. The marker stays if `write` returns any paths, which are those that it could
+ * not read. If it throws, a folder that was empty or absent is left so. `names` are all that it writes in `out`, and
+ * `paths` the copies in `logs`.
  */
 export async function writeSite(
   out: string,

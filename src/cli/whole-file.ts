@@ -5,8 +5,11 @@ import path from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { UserError } from '../runtime/node/terminal';
 
+// Writes a file under a scratch name, and renames it once it is whole, so that a failure or Ctrl+C leaves no half of
+// one. write-file-atomic does the same, but takes no stream, and cannot refuse a name that is taken.
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-/** All that are being written, since the first signal ends the process. */
+/** The scratch files being written. A signal removes them all before it ends the process. */
 const scratchFiles = new Set<string>();
 
 export function existsError(file: string): UserError {

@@ -18,7 +18,10 @@ export function openerOf({ artifact, logdir }: OpenArtifact, open: OpenBytes): O
   return renewingBytes(open, async () => (await logdir.source.renew?.(artifact.path))?.location);
 }
 
-/** Its bytes as they are stored, in chunks that the caller may keep. Only what `serve` would pass on is given. */
+/**
+ * An artifact's bytes as they are stored, in chunks that the caller may keep. It refuses any file that `serve` would
+ * not send either.
+ */
 export async function bytesOfArtifact(
   dataset: Dataset,
   { id }: { id: string },

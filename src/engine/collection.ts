@@ -1,15 +1,17 @@
 import type { FileRow, LogdirStatus } from '../protocol/changes';
 import { Dataset } from './dataset';
 import type { Load } from './engine';
-import { fileRowsOf, statusOf } from './status';
+import { fileRowsOf } from './file-rows';
+import { statusOf } from './status';
 
+/** A load as one client sees it. `key` names its logdir in requests, and `place` is its position among those open. */
 export interface Member {
   load: Load;
   key: string;
   place: number;
 }
 
-/** Some loads seen together, as a request's scope names them. Clients with the same scope share one. */
+/** The loads that a request names, seen as one set of runs. Clients that name the same loads share one. */
 export class Collection {
   readonly members: readonly Member[];
   private built: { shapeRevision: number; dataset: Dataset } | undefined;

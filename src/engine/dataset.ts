@@ -9,7 +9,7 @@ import { type Logdir, sizeOf } from './ingest/logdir';
 
 export interface NamedLogdir {
   logdir: Logdir;
-  /** Unlike the logdir's own, no other has it. */
+  /** Unique among the open logdirs, which the logdir's own name need not be. */
   name: string;
   place: number;
 }
@@ -18,9 +18,9 @@ export interface NamedLogdir {
 export class Dataset {
   readonly runs: Run[];
   readonly groups: Job[];
-  /** The same logs with a run for each folder. */
+  /** The same logs with resumed runs not joined: a run for each folder. */
   readonly apart: Dataset;
-  /** By id, those that a panel can draw. */
+  /** The artifacts that a panel can draw, by id. */
   readonly artifacts: ReadonlyMap<string, OpenArtifact & { entry: ArtifactEntry }>;
   private readonly byId: Map<string, Run>;
   private builtJoined: Dataset | undefined;

@@ -1,12 +1,12 @@
-import { copyOf, joinBytes } from '../format/bytes';
 import type { MediaRef } from '../format/columns/batch';
-import type { FileContents } from '../model/file-contents';
-import type { ItemOf } from '../model/file-contents';
+import type { FileContents, ItemOf } from '../model/file-contents';
 import type { EventFile } from '../model/run';
 import type { MediaHandle } from '../protocol/items';
 import { refuse } from '../protocol/requests';
+import { renewingBytes } from '../sources/local/renewing-bytes';
 import { whyNotALog } from '../sources/log-content';
-import { type Location, SourceError } from '../sources/source';
+import { readRange } from '../sources/open-bytes';
+import type { Location } from '../sources/source';
 import type { Engine } from './engine';
 import { itemsNear } from './storage/pin';
 
@@ -16,7 +16,6 @@ export interface MediaInFile extends MediaRef {
 }
 
 const READ_TIMEOUT_MS = 120_000;
-const MAX_RENEWALS = 3;
 
 export async function readMedia(
   engine: Engine,
@@ -28,26 +27,22 @@ export async function readMedia(
   if (byteLength === 0) return new Uint8Array(0);
   for (const logdir of engine.logdirs) {
     const file = logdir.fileWithId(fileId);
-    for (let renewals = 0; file; renewals++) {
-      const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
-      try {
-        const range = { start: byteOffset, end: byteOffset + byteLength };
-        // A browser has few connections to a host, so a read that nobody waits for must give its own back.
-        const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
-        const { chunks } = await engine.openBytes(file.entry.location, range, either);
-        const parts: Uint8Array[] = [];
-        for await (const chunk of chunks) parts.push(copyOf(chunk));
-        const bytes = joinBytes(parts);
-        if (bytes.length < byteLength) throw new Error(`${file.path} is shorter than when it was read. Open it again.`);
-        return bytes;
-      } catch (error) {
-        if (timeout.aborted) throw new Error(`Reading ${file.path} took over two minutes.`, { cause: error });
-        const isStale = error instanceof SourceError && error.failure.kind === 'file-changed';
-        const renewed = isStale && renewals < MAX_RENEWALS ? await logdir.source.renew?.(file.path) : undefined;
-        if (!renewed) throw error;
-        file.entry = { ...file.entry, location: renewed.location };
-      }
-    }
+    if (!file) continue;
+    const open = renewingBytes(engine.openBytes, async () => {
+      const renewed = await logdir.source.renew?.(file.path);
+      // The file's next image starts from the fresh location.
+      if (renewed) file.entry = { ...file.entry, location: renewed.location };
+      return renewed?.location;
+    });
+    const timeout = AbortSignal.timeout(READ_TIMEOUT_MS);
+    // A browser has few connections to a host, so a read that nobody waits for any more must end.
+    const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
+    const range = { start: byteOffset, end: byteOffset + byteLength };
+    const bytes = await readRange(open, file.entry.location, range, either).catch((error: unknown) => {
+      throw timeout.aborted ? new Error(`Reading ${file.path} took over two minutes.`, { cause: error }) : error;
+    });
+    if (bytes.length < byteLength) throw new Error(`${file.path} is shorter than when it was read. Open it again.`);
+    return bytes;
   }
   throw new Error('Its file is no longer open.');
 }
@@ -86,7 +81,10 @@ export class MediaIndex {
     return readMedia(this.engine, { ...media, fileId: file.id }, signal);
   }
 
-  /** A path may have come to lead to another file since it was read, and an index can claim media in any. */
+  /**
+   * Media are sent to clients, so their file must still be a log: the path may now lead to another file, and a forged
+   * index can name any.
+   */
   private async checkIsLog(location: Location): Promise<void> {
     if ((location.kind === 'gzip' ? location.packed : location).kind !== 'disk') return;
     const refusal = await whyNotALog(this.engine.openBytes, location, AbortSignal.timeout(READ_TIMEOUT_MS));

@@ -1,11 +1,11 @@
 import { nextTurn } from './slices';
 
-/** Bounded, so that a stream of queries cannot starve the rest. */
+/** Background work skips at most this many turns in a row, so that a stream of queries cannot starve it. */
 const MOST_TURNS_GIVEN = 10;
 
 let queriesUnderWay = 0;
 
-/** Runs what someone is waiting to see. */
+/** Runs a query that someone is waiting to see. Background work, such as findings, gives way meanwhile. */
 export async function withPriority<Result>(query: () => Result | Promise<Result>): Promise<Result> {
   queriesUnderWay++;
   try {
@@ -15,7 +15,7 @@ export async function withPriority<Result>(query: () => Result | Promise<Result>
   }
 }
 
-/** The next turn of work that gives way to queries. */
+/** Like `nextTurn`, for background work. */
 export async function spareTurn(): Promise<void> {
   await nextTurn();
   for (let given = 0; queriesUnderWay > 0 && given < MOST_TURNS_GIVEN; given++) await nextTurn();

@@ -2,8 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { Eventually, WorkProgress } from '../protocol/embeddings';
 import { unlessAborted } from './slices';
 
-// Work that outlasts a request. A request waits for a moment, and then replies with the progress. So a client shows that
-// by asking again, and cancels by not asking, and the engine needs to know nothing of it.
+// Work that takes longer than a request should. A request waits a moment for the result, and otherwise replies with the
+// progress. A client follows the work by asking again, and cancels it by not asking, so the engine keeps no state for
+// it.
 
 /** Whoever waits for a result: a request, or other work. */
 export interface Asker {

@@ -1,5 +1,8 @@
 import { nextTask } from '../format/next-task';
 
+// The engine has one thread, and must keep answering while it works. So long work is written as a generator, and
+// `inSlices` runs it a few milliseconds at a time.
+
 /** Work that yields wherever it could pause, and yields a promise where it must wait for that. */
 export type Sliced<Result> = Generator<void | Promise<void>, Result>;
 
@@ -24,7 +27,7 @@ export async function inSlices<Result>(work: Sliced<Result>, signal?: AbortSigna
   }
 }
 
-/** Like `await`. */
+/** Like `await`, inside sliced work: `yield* awaited(promise)`. */
 export function* awaited<Value>(promise: Promise<Value>): Sliced<Value> {
   let outcome: PromiseSettledResult<Value> | undefined;
   yield Promise.allSettled([promise]).then((outcomes) => void ([outcome] = outcomes));

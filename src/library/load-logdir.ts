@@ -91,7 +91,7 @@ function copyAsDoubles(arrays: readonly Values[]): Float64Array {
   return joined;
 }
 
-/** Loading can take in more than the filters name, and no finding may rest on that alone. */
+/** The loader may take in more runs and tags than the filters name. Findings that are only about those are left out. */
 function findingsOn(found: readonly RunFinding[], runs: readonly Run[], tagFilter: CompiledFilter): Finding[] {
   const ids = new Set(runs.map(({ id }) => id));
   const groups = new Set(runs.map(({ name, group }) => group?.name ?? name));

@@ -22,7 +22,10 @@ import type { Flushed, ImageInput, LoggerOptions } from './types';
 
 /** A worker thread is stopped with no `exit` event when the main thread ends, so it queues nothing. */
 const QUEUE_SIZE = isMainThread ? 1000 : 1;
-/** Each upload sends the whole of the last file again. */
+/**
+ * The size at which a bucket's next file begins. It is small because each upload sends the whole of the current file
+ * again.
+ */
 const ROLL_BYTES = 4 * 2 ** 20;
 const BUCKET = /^(s3|gs):\/\//i;
 

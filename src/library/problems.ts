@@ -12,6 +12,7 @@ export function unreadableFile(file: string, offset: number, { cause, cure }: Fa
   return { file, offset, length: 0, cause: 'unreadable', message: `${file}: ${cause} ${cure}` };
 }
 
+/** Hands a problem to `onProblem`. Without one it throws, unless the problem is only that a job is still writing. */
 export function report(problem: ReadingProblem, { onProblem }: ReadOptions): void {
   if (onProblem) onProblem(problem);
   else if (problem.cause === 'unreadable' || isDamage({ kind: problem.cause })) {

@@ -14,7 +14,7 @@ export interface QueueLimits {
 }
 
 let filesOpened = 0;
-/** One listener serves them all, since Node warns of a leak at the eleventh. */
+/** The files to flush at exit. One listener serves them all, since Node warns of a leak at the eleventh. */
 const unclosed = new Set<RecordFile>();
 let isExiting = false;
 

@@ -31,9 +31,10 @@ process.on('exit', () => unclosed.forEach((each) => each.reportLoss()));
 export class RecordObjects {
   /** Of the first part. */
   readonly path: string;
-  // Nothing tells that a name is taken, and containers share host names and process ids.
+  // An upload silently replaces an object of the same name, and containers share host names and process ids. So the
+  // name has a random part.
   private readonly stem = `${newFileName()}-${randomBytes(3).toString('hex')}`;
-  /** Those that are not wholly stored, and always the last. */
+  /** The parts that are not wholly uploaded, and always the last one. */
   private parts: Part[] = [];
   private partsBegun = 0;
   private waitingBytes = 0;
@@ -53,7 +54,7 @@ export class RecordObjects {
   ) {
     this.path = folder.show(this.beginPart().name);
     unclosed.add(this);
-    // So that a job whose credentials are no good hears of it at its start.
+    // An upload at once tells a job with bad credentials so at its start.
     this.uploadUnasked();
   }
 
@@ -133,7 +134,10 @@ export class RecordObjects {
     this.failure = undefined;
   }
 
-  /** There is no caller to tell, so the first failure in a row is printed. `flush` and `close` try again, and reject. */
+  /**
+   * An upload in the background has no caller to tell, so the first failure in a row is printed. `flush` and `close`
+   * try again, and reject.
+   */
   private uploadUnasked(): void {
     const wasFailing = this.failure !== undefined;
     this.flush().catch(({ message }: Error) => wasFailing || console.error(`rankboard: ${message}`));

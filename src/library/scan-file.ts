@@ -7,7 +7,7 @@ import { failureOf } from '../sources/source';
 import { report, unreadableFile, unreadStretch } from './problems';
 import type { ReadingProblem, ReadOptions } from './types';
 
-/** Decoded items wait only for one step of this size, however large the chunks are. */
+/** A chunk is decoded this much at a time, so that few items are held however large the chunks are. */
 const STEP_BYTES = 2 ** 16;
 
 /** Adds an event's items to `items`. The event and its payload are valid only during the call. */

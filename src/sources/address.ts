@@ -1,3 +1,5 @@
+// Addresses as users type or paste them: tidying them, taking out their secrets, and encoding their paths.
+
 const SIGNATURE = /[?&](x-amz-signature|x-goog-signature|signature|sig|token|access_token|jwt)=/i;
 const WRAPPERS = ['""', "''", '``', '<>', '“”', '‘’'];
 
@@ -34,7 +36,8 @@ export function withScheme(text: string): string {
 export function splitLogin(given: string): { address: string; login?: Login } {
   const text = cleanAddress(given).replace(/([?&]endpoint=(?:https?:\/\/)?)[^/&]*@/i, '$1');
   const [, scheme = '', rest] = /^([a-z][a-z\d+.-]*:\/\/)?(.*)$/is.exec(text) as string[];
-  // A slash, `?` or `#` ends the host, unless what comes before it is then no host and port.
+  // The login normally ends before any slash, `?` or `#`. But a password may hold those unencoded, so if the text
+  // before them is no valid host and port, the second pattern looks further for the `@`.
   const usual = scheme ? /^([^/?#]*)@(.*)$/s : /^([^/\\?#:]+:[^/\\?#]*)@(.+)$/s;
   const [, info, place] = usual.exec(rest) ?? (scheme && /^([^/?#:[]+:(?!\d*(?:[/?#]|$)).*?)@(.*)$/s.exec(rest)) ?? [];
   if (info === undefined) return { address: text };

@@ -1,6 +1,6 @@
 import { LIMITS } from '../format/limits';
 import { OpenedArchives } from './archives/opened-archives';
-import type { Artifact, ArtifactRole, LookUp } from './artifacts/artifact';
+import type { Artifact, LookUp } from './artifacts/artifact';
 import type { ArtifactFinder } from './artifacts/artifact-finder';
 import {
   baseName,
@@ -17,6 +17,7 @@ import {
   SNIFF_BYTES,
   startsWithRecord,
 } from './event-files';
+import type { Found, FoundFile } from './found';
 import { joinGaps, NotedGaps } from './noted-gaps';
 import { readRange } from './open-bytes';
 import { settingsBeside, SettingsReader } from './settings-files';
@@ -24,7 +25,6 @@ import {
   checkFileCount,
   failureOf,
   type FileEntry,
-  type Gaps,
   type Listing,
   type ListingWatcher,
   type OpenBytes,
@@ -33,26 +33,6 @@ import {
   tooDeep,
 } from './source';
 
-export interface FoundFile extends FileEntry {
-  /** The source vouches for it, whatever its name. */
-  isEventFile?: boolean;
-  /** Likewise. */
-  role?: ArtifactRole;
-  /** It is named, and need not be there. */
-  mayBeAbsent?: boolean;
-}
-
-/** What a source holds before its archives are opened. */
-export interface Found extends Gaps {
-  files: FoundFile[];
-  failures: Listing['failures'];
-  /** Settings that come without their files, as from a manifest. */
-  settings?: Listing['settings'];
-  lookUp?: LookUp;
-  /** The user named these files one by one, so they count by their content as well as by their names. */
-  arePicked?: boolean;
-}
-
 export interface ListerOptions {
   /** For files that are passed on and not read: list gzipped event files, or all archives, as they are. */
   leavesPacked?: 'gzip' | 'all';
@@ -60,7 +40,10 @@ export interface ListerOptions {
 
 type Role = 'events' | 'archive' | 'trace' | 'other';
 
-/** Applies the rules that all sources share to the files that one of them finds. */
+/**
+ * Turns the files that any source finds into a listing: picks out the event files, opens archives, and reads settings
+ * and the configs of artifacts. It remembers what it has read, so that a poll reads only what has changed.
+ */
 export class Lister {
   /** Set once the logdir has turned out to be a lone archive. */
   name: string | undefined;
@@ -131,14 +114,14 @@ export class Lister {
     if (isAlone && listing.files.length + artifacts.length === 0 && listing.failures.length > 0) {
       throw new SourceError(listing.failures[0].failure);
     }
-    // A lone archive's failure names no folder of the logdir, since it is all of them.
+    // Damage to an archive that is the whole logdir may have cut any folder in it.
     const isCut = this.name !== undefined && listing.failures.some(({ path }) => path === archives[0]?.path);
     const noted = await this.noted.among(found.files, signal);
     const gaps = joinGaps(found, { cutShort: isCut ? [''] : [] }, ...noted);
     const paths = listing.files.map(({ path }) => path);
     const settingsFiles = others.filter(({ path }) => isSettingsFile(path));
     const read = await this.settings.readAll(settingsBeside(settingsFiles, paths) ?? [], signal);
-    // A file counts over what a manifest remembers of it.
+    // Settings read from a file win over a manifest's copy of them.
     const all = [...[found, ...noted].flatMap(({ settings = [] }) => settings), ...read];
     const settings = settingsBeside(inOrder([...new Map(all.map((each) => [each.path, each])).values()]), paths);
     return {

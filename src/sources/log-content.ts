@@ -39,7 +39,10 @@ export async function whyNotALog(open: OpenBytes, given: Location, signal: Abort
   return { kind: 'not-a-log', cause: 'Its content is not that of an event log, so it is not passed on.', cure };
 }
 
-/** The same for an event file or an artifact. A config was judged when it was read, and vouches for what it names. */
+/**
+ * Why an event file or an artifact may not be passed on, or undefined if it may. A projector's config was checked when
+ * it was read, and the files that it names are trusted with it.
+ */
 export async function whyWithheld(
   open: OpenBytes,
   file: { path: string; location: Location; role?: ArtifactRole },
@@ -49,7 +52,10 @@ export async function whyWithheld(
   return file.role ? undefined : whyNotALog(open, file.location, signal);
 }
 
-/** Of files that are held back, those that a reader would miss: named as writers name logs, and not `read_tfevents.py`. */
+/**
+ * The withheld files that the user should hear of: those named as writers name logs, and not such as
+ * `read_tfevents.py`.
+ */
 export function worthReporting(withheld: Listing['failures']): Listing['failures'] {
   return withheld.filter(({ path }) => /tfevents\.\d[^/]*$/.test(path) || isNamedAsTrace(path));
 }

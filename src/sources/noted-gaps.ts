@@ -1,13 +1,16 @@
 import { textOf } from '../format/bytes';
 import { baseName, MANIFEST_NAME } from './event-files';
-import { readAll } from './open-bytes';
+import { readRange } from './open-bytes';
 import { type FileEntry, type Gaps, type Listing, type OpenBytes, stampOf } from './source';
 
 const MAX_MANIFEST_BYTES = 2 ** 25;
 
 type Noted = Gaps & Pick<Listing, 'settings'>;
 
-/** A published folder that is opened from disk is listed without its manifest, which alone says what it lacks, and has its settings. */
+/**
+ * Reads the gaps and settings noted in manifests. A published folder that is opened from disk is listed by walking it,
+ * but only its manifest has its settings, and says which ranks were left out.
+ */
 export class NotedGaps {
   private known = new Map<string, Noted>();
 
@@ -18,7 +21,7 @@ export class NotedGaps {
     const known = new Map<string, Noted>();
     for (const file of files.filter(({ path }) => baseName(path) === MANIFEST_NAME)) {
       const key = `${file.path}\n${stampOf(file)}`;
-      // The logs are sound without it.
+      // A manifest that cannot be read is ignored, since the logs are usable without it.
       const gaps = this.known.get(key) ?? (await this.read(file, signal).catch(() => signal.throwIfAborted()));
       if (gaps) known.set(key, gaps);
     }
@@ -28,7 +31,7 @@ export class NotedGaps {
 
   private async read({ path, location, size = MAX_MANIFEST_BYTES }: FileEntry, signal: AbortSignal): Promise<Noted> {
     const range = { start: 0, end: Math.min(size, MAX_MANIFEST_BYTES) };
-    const text = textOf(await readAll(await this.open(location, range, signal)));
+    const text = textOf(await readRange(this.open, location, range, signal));
     if (!/"(leftOut|cutShort|settings)"/.test(text)) return {};
     const { leftOut, cutShort, settings } = (await import('./hosts/manifest')).parseManifest(text) ?? {};
     const place = (own: string): string => (path.slice(0, -MANIFEST_NAME.length) + own).replace(/\/$/, '');

@@ -13,7 +13,7 @@ function rankPattern(words: string): RegExp {
 
 const PATTERNS = { strong: rankPattern(STRONG_WORDS), weak: rankPattern(WEAK_WORDS), literal: rankPattern('rank') };
 
-export interface RankInName {
+interface RankInName {
   before: string;
   /** With its separator, as in `gpu_`. */
   word: string;

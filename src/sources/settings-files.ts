@@ -6,7 +6,10 @@ import { readRange } from './open-bytes';
 import { type FileEntry, type OpenBytes, type SettingsFile, stampOf } from './source';
 
 const PARALLEL_READS = 8;
-/** The values travel with published logs, where nobody expects a key from a file that they did not choose. */
+/**
+ * Settings with such names are dropped. Settings are published with the logs, and a user would not expect a key from
+ * `hparams.yaml` among them.
+ */
 const SECRET =
   /(password|passwd|secret|credentials?|(api|access|private|secret)[-_]?key|(^|[/.]|(hf|hub|auth|access|api|bearer|wandb)[-_]?)token)s?(\/|$)/i;
 

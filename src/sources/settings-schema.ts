@@ -1,6 +1,8 @@
 import * as v from 'valibot';
 
-/** As a manifest and a snapshot have them. The logs are sound without, so what is malformed is ignored. */
+/**
+ * Settings as a manifest and a snapshot store them. Malformed ones are ignored, since the logs are usable without them.
+ */
 export const settingsFilesSchema = v.fallback(
   v.optional(
     v.array(

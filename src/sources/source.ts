@@ -9,16 +9,19 @@ import type { Artifact } from './artifacts/artifact';
 /** Where a file's bytes are. It is plain data, so that any parser thread can open it. */
 export type Location =
   | { kind: 'blob'; blob: Blob }
-  /** A path that `isReal` is not opened once a link has become part of it. */
+  /**
+   * With `isReal`, the path had no link in it when it was checked, and is refused if it has one by the time it is
+   * opened.
+   */
   | { kind: 'disk'; path: string; isReal?: boolean }
   | { kind: 'url'; url: string; headers?: Record<string, string>; advice?: HostAdvice; realm?: Realm; keys?: S3Keys }
   | GzipLocation;
 
 export type Provider = 'aws' | 'google' | 'hugging-face';
 
-/** A bucket or a repository, to which this machine's account with its provider may be shown. */
+/** The bucket or repository that a URL belongs to. This machine's credentials for its provider may be sent there. */
 export interface Realm {
-  /** Absent where the address only turned out to be a bucket's, which is no reason to show it an account. */
+  /** Absent for a plain web address that turned out to be a bucket, which gets none of the machine's credentials. */
   provider?: Provider;
   url: string;
   /** What requests to S3 are signed for. */
@@ -77,7 +80,10 @@ export interface FileEntry {
   isFleeting?: boolean;
 }
 
-/** Logs that exist, but are not here or not whole. Each goes by its folder, in which `rank_N` stands for that rank's files. */
+/**
+ * Logs that exist, but are missing from this copy or not whole in it, so that findings do not blame the job. Each is a
+ * folder's path. One that ends in `rank_N` may stand for that rank's files in a shared folder.
+ */
 export interface Gaps {
   /** Ranks that were left out when the logdir was copied. */
   leftOut?: string[];
@@ -122,7 +128,7 @@ export interface Source {
   readonly pollSeconds: number | undefined;
   /** Follow from the start, however old the files are. Like the two above, it may change with the first `list`. */
   readonly followsByDefault?: boolean;
-  /** That it does not exist is no reason to stop polling: a job that has not started has no logdir yet. */
+  /** Polling goes on while the logdir does not exist, as before its job has started. */
   readonly mayAppear?: boolean;
   /** Its files were handed over without their folders, so being side by side does not make them one run. */
   readonly isLoose?: boolean;
@@ -132,7 +138,10 @@ export interface Source {
   renew?(path: string): Promise<FileEntry | undefined>;
 }
 
-/** All that a listing says of a file's content. */
+/**
+ * A file's stamp: all that a listing says of its content. What was read of a file is reused while its stamp is the
+ * same.
+ */
 export function stampOf({ size, sizeHint, modifiedMs, version }: FileEntry): string {
   return [size ?? sizeHint, modifiedMs, version].join();
 }

@@ -4,7 +4,7 @@ import { writeNumber } from './number-bytes';
 import { areNumbers, type RowBlock, type ExportColumn, type Encoder, type Numbers } from './rows';
 
 const CHUNK_BYTES = 2 ** 18;
-/** As in `-0.0000012345678901234567`. */
+/** The most characters that a number takes, as in `-0.0000012345678901234567`. */
 const LONGEST_NUMBER = 25;
 const COMMA = bytesOf(',');
 
@@ -56,7 +56,7 @@ export class CsvEncoder implements Encoder {
   }
 }
 
-/** A block's row: the columns that vary, and the bytes before, between and after them. */
+/** What all rows of a block share: the columns that vary, and the fixed bytes before, between and after them. */
 function templateOf({ cells }: RowBlock): { between: Uint8Array[]; columns: Numbers[] } {
   const between: Uint8Array[] = [];
   const columns: Numbers[] = [];

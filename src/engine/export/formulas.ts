@@ -16,7 +16,7 @@ export function withFormulas(
   formulas: readonly string[],
 ): SelectedRun[] {
   const tagsByRun = new Map(selection.map(({ run, tags }) => [run, tags]));
-  // `a-b` can be a tag as well as a difference.
+  // `a-b` can be a tag as well as a difference. The formula then gets brackets, so that the two names differ.
   const nameOf = (formula: string): string => (dataset.scalarTags.has(formula) ? `(${formula})` : formula);
   return runs.map((run) => ({
     run,
@@ -33,7 +33,10 @@ async function valuesOf(dataset: Dataset, { id }: Run, formula: string, latestOn
   return !line ? [] : latestOnly ? standingPointsOf(line) : asWritten(line);
 }
 
-/** In the order of a tag's own points, by which a wide row pairs the points of a repeated step. */
+/**
+ * A formula's points in the order that a tag's would have been written in. A wide table pairs the points of a repeated
+ * step by that order.
+ */
 function asWritten(line: Line): Piece[] {
   const stretches = stretchesIn(line);
   if (stretches.length === 1) return stretches[0].pieces;

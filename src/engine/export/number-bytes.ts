@@ -20,7 +20,7 @@ export function writeNumber(bytes: Uint8Array, at: number, value: number): numbe
     const fitsSix = Math.abs(Math.round(micros) - micros) < HALF_GAP_IN_MICROSECONDS;
     const scaled = fitsSix ? micros : 10 * micros;
     const decimals = Math.round(scaled);
-    // A tie has a rule of its own.
+    // At exactly half, JavaScript's own printing rounds differently from `Math.round`, so that is left to `csvNumber`.
     if (decimals - scaled !== 0.5) {
       at = writeDigits(bytes, at, whole, 10);
       bytes[at++] = POINT;

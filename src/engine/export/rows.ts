@@ -23,7 +23,10 @@ export interface RowBlock {
   share: number;
 }
 
-/** What the shapes make and the formats take. Blocks are made on demand, so a table is never whole in memory. */
+/**
+ * What `long.ts` and `wide.ts` make, and an `Encoder` takes. Blocks are made on demand, so a table is never whole in
+ * memory.
+ */
 export interface Table {
   columns: ExportColumn[];
   blocks: AsyncIterable<RowBlock>;

@@ -46,7 +46,10 @@ export function pointsOf(run: Run, tag: string, latestOnly: boolean): Piece[] {
   return sharesOf(attemptsOf(run), parts).flatMap((shares) => shares.flatMap(({ pieces }) => pieces));
 }
 
-/** The same, a piece at a time. Only a series that needs sorting out is pinned whole, and given to `arrange`. */
+/**
+ * The points of `pointsOf`, a piece at a time, so that a long series need not fit in memory. A series that restarts or
+ * spans several files is read whole, and given to `arrange`.
+ */
 export async function* piecesOf(
   { run, formulas }: SelectedRun,
   tag: string,
@@ -61,7 +64,7 @@ export async function* piecesOf(
     const [pinned] = await inSlices(pinTag([run], 'scalar', tag, true));
     return yield* arrange(pointsOf(pinned, tag, latestOnly));
   }
-  // By index, since the pieces may be written anew meanwhile. What is logged from now on is left out.
+  // It goes by the point's index, since segments may be rewritten meanwhile. What is logged from now on is left out.
   const count = totalCountOf(plain.entries);
   for (let done = 0; done < count;) {
     const columns = await columnsFrom(plain.file, plain.raw, done);
@@ -71,7 +74,7 @@ export async function* piecesOf(
   }
 }
 
-/** About what `piecesOf` gives, without reading any. */
+/** Roughly how many points `piecesOf` will give. It reads none. */
 export function pointCountOf(run: Run, tag: string): number {
   return totalCountOf(extentsOf(run, 'scalar', tag));
 }
@@ -82,14 +85,15 @@ export function tagPatternToLoad(pattern: string | undefined): string | undefine
 }
 
 /**
- * The runs of a lone logdir, with the names and ranks that they have when all of it is loaded. A run is known for a rank
- * by its siblings, so each file that a run filter left out takes part as an empty stand-in.
+ * The runs of the engine's only logdir, with the names and ranks that they would have without a run filter. Whether a
+ * run is a rank depends on its siblings, so each file that the filter left out takes part as an empty stand-in.
  */
 export function runsAsUnfiltered(engine: Engine): Run[] {
   const [{ name, files, listedPaths }] = engine.logdirs;
   const { runs } = engine.dataset;
   const loaded = [...files.values()].filter((file) => file.contents.records > 0);
-  // A stand-in for its parent would take in a trial, as if it were the only one.
+  // A folder above a loaded one gets no stand-in: a loaded `add_hparams` trial would be folded into it, as if it were
+  // its only trial.
   const loadedDirs = new Set(loaded.map(({ path }) => directoryOf(path)));
   const parents = new Set([...loadedDirs].map(directoryOf).filter((dir) => !loadedDirs.has(dir)));
   const leftOut = listedPaths.filter((path) => !files.has(path) && !parents.has(directoryOf(path)));

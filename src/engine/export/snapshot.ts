@@ -8,7 +8,10 @@ import type { Dataset } from '../dataset';
 
 const GONE: Failure = { kind: 'not-found', cause: 'The file is no longer there.', cure: 'Tick other runs.' };
 
-/** The one-file page, with the event files of some runs, and the artifacts but those in other runs' folders. */
+/**
+ * Writes the one-file page, with the event files of the chosen runs, and every artifact that is not in another run's
+ * folder.
+ */
 export async function* exportSnapshot(
   dataset: Dataset,
   { runs, places, view }: ArgsOf<'snapshot'>,

@@ -9,7 +9,7 @@ import { namesIn, piecesOf, pointCountOf, type SelectedRun } from './selection';
 const KEY_COLUMNS = [COLUMNS.run, COLUMNS.rank, COLUMNS.wallTime, COLUMNS.step];
 const BLOCK_CELLS = 2 ** 17;
 
-/** Where the points of a piece are of several attempts, each has its own. */
+/** `attempts` is set where sorting has mixed the points of several attempts, and has the attempt of each. */
 type SortedPiece = Piece & { attempts?: Float64Array };
 
 /** A row per run, step and attempt, with a column per tag. A step that an attempt has n times takes n rows. */
@@ -100,7 +100,7 @@ function takeRows(cursors: readonly Cursor[], capacity: number): Rows {
 
 /** Walks one series by step, holding enough of it for a block. */
 class Cursor {
-  /** Of the points at hand. */
+  /** How many points have been read and not yet taken. */
   left = 0;
   taken = 0;
   private readonly pieces: SortedPiece[] = [];

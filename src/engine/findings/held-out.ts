@@ -2,7 +2,7 @@ import type { Run } from '../../model/run';
 
 const HELD_OUT_FOLDER = /(?<=^|\/)(?:val|valid|validation|eval|test|dev)$/i;
 
-/** By the id of each run that is another's validation, that other: `train` beside it, or else the folder above. */
+/** Finds the training run of each validation run, by the latter's id: `train` beside it, or else the folder above. */
 export function trainingRunsOf(runs: readonly Run[]): Map<string, Run> {
   const heldOut = runs.filter(({ name }) => HELD_OUT_FOLDER.test(name));
   const byName = new Map(heldOut.length > 0 ? runs.map((run) => [run.name, run]) : []);

@@ -1,7 +1,7 @@
 import type { Ticks } from '../../analysis/jobs/pauses';
 import type { JobFacts } from '../../analysis/jobs/status';
 import { stepLimitOf } from '../../analysis/jobs/step-limit';
-import { NO_TIMING, timeAttempts, type TimedAttempt, type Timing } from '../../analysis/jobs/timing';
+import { NO_TIMING, timeAttempts, type TimedAttempt } from '../../analysis/jobs/timing';
 import type { Catalog } from '../../model/catalog';
 import { countPoints, joinArrays } from '../../model/columns';
 import { attemptsOf, progressOf } from '../../model/history';
@@ -15,13 +15,10 @@ import { OPENING_STEPS } from '../../segments/pieces';
 import type { Dataset } from '../dataset';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag, ReadAhead } from '../storage/pin';
-import { type FindingsMemo, type Input, inputsOf, keyOf } from './memo';
+import { areSameInputs, type FindingsMemo, type Input, inputsOf, keyOf, type Timed } from './memo';
 
-/** What takes points to work out, and is therefore kept. */
-export interface Timed extends Timing {
-  lastStep: number;
-  earlierAttempts: number;
-}
+// Works out where each job's time went. A job is one or more stages: the folders that it was resumed into, in order.
+// One run of each stage is timed, from the wall times of its lead tag, which is the one that tracks its steps best.
 
 interface Stage {
   run: Run;
@@ -38,7 +35,7 @@ interface Search {
   facts?: Omit<JobFacts, 'lastWallTime'>;
 }
 
-/** A rank whose log lasts less than this share of the longest does not speak for the job. */
+/** A rank whose log lasts less than this share of the longest is not the one to time. */
 const LASTING_SHARE = 0.98;
 /** A tag with less than this share of the timed tag's points is an evaluation's, or the like. */
 const SPARSE_SHARE = 1 / 3;
@@ -47,7 +44,7 @@ const SAME_COUNTER = 1.5;
 /** Hugging Face's Trainer writes these once training is over. */
 const END_MARK = /(^|\/)(train_runtime|total_flos)$/;
 
-/** Works out where each job's time went, again and again, from the wall times of one tag of one run of each stage. */
+/** Remembers its results, so that the next search times only the jobs that have changed. */
 export class JobsSearch {
   private byId = new Map<string, Search>();
   private catalog: Catalog | undefined;
@@ -61,8 +58,8 @@ export class JobsSearch {
       const runs = job.stages.map((ids) => dataset.runsWith(ids));
       const leads = runs.map(leadAmong);
       const [inputs, last] = [inputsFor(leads), this.byId.get(job.id)];
-      const isSame = last?.inputs.length === inputs.length && last.inputs.every((each, at) => each === inputs[at]);
-      // Runs and their settings are made anew with the catalog.
+      const isSame = last !== undefined && areSameInputs(last.inputs, inputs);
+      // A new catalog has new runs and settings, so only the timing can be reused then.
       if (isSame && this.catalog === catalog) return last;
       const stages = leads.map((run) => stageOf(run, offSteps));
       return { job, runs: runs.flat(), stages, inputs, timed: isSame ? last.timed : undefined };
@@ -83,12 +80,9 @@ export class JobsSearch {
       search.timed = yield* timeStages(search.stages);
     }
     changed.forEach((search, at) => {
-      // What grew meanwhile has no right to the key.
-      if (
-        keys[at] &&
-        search.timed &&
-        inputsFor(search.stages.map(({ run }) => run)).every((each, index) => each === search.inputs[index])
-      )
+      // If a log grew during the search, the result is of newer data than its key says, and is not saved.
+      const isUnchanged = (): boolean => areSameInputs(inputsFor(search.stages.map(({ run }) => run)), search.inputs);
+      if (keys[at] && search.timed && isUnchanged())
         memoOf(search)?.set(`job ${search.job.name}`, keys[at], search.timed);
     });
     [this.byId, this.catalog] = [new Map(searches.map((search) => [search.job.id, search])), catalog];
@@ -126,7 +120,8 @@ function* timeStages(stages: readonly Stage[]): Sliced<Timed> {
   for (const [stage, { run: unpinned, tags, lead }] of stages.entries()) {
     const [run] = yield* pinTag([unpinned], 'scalar', lead?.tag ?? '', true);
     const history = attemptsOf(run);
-    // With one attempt everything stands, and deciding a history for each run of a large sweep takes long.
+    // With one attempt no point was replaced, so the last step is the largest. That saves `progressOf`, which is slow
+    // over a large sweep.
     lastStep =
       lead && history.length === 1
         ? tags.flatMap(({ extents }) => extents).reduce((most, { last }) => Math.max(most, last.step), -Infinity)
@@ -153,7 +148,10 @@ function* timeStages(stages: readonly Stage[]): Sliced<Timed> {
   return { ...timeAttempts(tag, attempts, sparse), lastStep, earlierAttempts };
 }
 
-/** How an attempt follows on from the one before, without its strays. Undefined if it has nothing else. */
+/**
+ * An attempt's points without the stray ones at its start, and the step that it went on from. Undefined if it has only
+ * strays.
+ */
 function sequelTo(
   before: Ticks | undefined,
   { step, wallTime }: Ticks,

@@ -1,12 +1,20 @@
 import * as v from 'valibot';
 import { type Finding, FINDING_KINDS } from '../../analysis/findings/finding';
-import { SPAN_KINDS } from '../../analysis/jobs/timing';
-import { bytesOf } from '../../format/bytes';
+import { SPAN_KINDS, type Timing } from '../../analysis/jobs/timing';
 import type { Run } from '../../model/run';
-import { anyNumber, checksumOf } from '../../segments/encoding';
-import type { Timed } from './jobs';
+import { anyNumber } from '../../segments/encoding';
+import { fingerprintOf } from '../fingerprint';
 
-/** Set by the build to a checksum of the code that finds findings, so that no other build's are taken from an index. */
+/** The part of a job's facts that takes its points to work out, and so is worth saving. */
+export interface Timed extends Timing {
+  lastStep: number;
+  earlierAttempts: number;
+}
+
+/**
+ * Set by the build to a checksum of the code that finds findings, so that results saved by another build are not
+ * reused.
+ */
 declare const FINDINGS_CODE: string | undefined;
 
 const finding: v.GenericSchema<unknown, Finding> = v.object({
@@ -54,19 +62,24 @@ type Result = Finding[] | Timed;
 
 const memoSchema = v.array(v.tuple([v.number(), v.union([v.array(finding), timed])]));
 
-/** Findings that are kept with the summaries, each group's under a checksum of all that they depend on. */
+/**
+ * Findings and job timings that are saved in the cache or the index, so that the next start need not read every point
+ * for them. Each lies under a key: a fingerprint of all that it depends on.
+ */
 export class FindingsMemo {
+  /** Whether it has results that are not saved yet. */
   hasNews = false;
   private readonly loaded = new Map<number, Result>();
   private readonly inUse = new Map<string, [key: number, result: Result]>();
 
   constructor(private readonly isSaved: boolean) {}
 
+  /** False where there is nothing to look up and nowhere to save, so that keys need not be worked out. */
   get isInUse(): boolean {
     return this.isSaved || this.loaded.size > 0;
   }
 
-  /** What another build wrote, and this one does not understand, is found again. */
+  /** Results in a form that this build does not understand are ignored, and so worked out again. */
   load(stored: unknown): void {
     const { success, output } = v.safeParse(memoSchema, stored);
     if (success) for (const [key, findings] of output) this.loaded.set(key, findings);
@@ -82,13 +95,15 @@ export class FindingsMemo {
     return Array.isArray(result) ? undefined : result;
   }
 
-  /** A slot holds one result, so that a growing job leaves no trail. */
+  /**
+   * `slot` names the group or the job. Only its latest result is kept, so that those of a growing job do not pile up.
+   */
   set(slot: string, key: number, result: Result): void {
     this.hasNews ||= !this.loaded.has(key) && this.inUse.get(slot)?.[0] !== key;
     this.inUse.set(slot, [key, result]);
   }
 
-  /** For the next summaries. */
+  /** Gives what is to be saved, and counts it as saved. */
   take(): unknown {
     this.hasNews = false;
     return this.inUse.size > 0 ? [...this.inUse.values()] : [...this.loaded];
@@ -97,7 +112,7 @@ export class FindingsMemo {
 
 export type Input = string | number | boolean | undefined;
 
-/** None depends on the process, or on the logdir's place among those open. */
+/** What a run's findings depend on. None of it varies with the process, or with the logdir's place among those open. */
 export function inputsOf({ name, rank, parts }: Run): Input[] {
   const ofParts = parts.flatMap(({ file: { contents }, rawTags }) => [
     contents.token,
@@ -108,12 +123,10 @@ export function inputsOf({ name, rank, parts }: Run): Input[] {
   return [name, rank, ...ofParts];
 }
 
-export function keyOf(inputs: readonly Input[]): number {
-  return stampOf([typeof FINDINGS_CODE === 'string' && FINDINGS_CODE, inputs]);
+export function areSameInputs(a: readonly Input[], b: readonly Input[]): boolean {
+  return a.length === b.length && a.every((each, at) => each === b[at]);
 }
 
-/** The same for equal data, also in another process. Never 0. */
-export function stampOf(value: unknown): number {
-  const bytes = bytesOf(JSON.stringify(value));
-  return bytes.length * 2 ** 24 + checksumOf(bytes);
+export function keyOf(inputs: readonly Input[]): number {
+  return fingerprintOf([typeof FINDINGS_CODE === 'string' && FINDINGS_CODE, inputs]);
 }

@@ -10,9 +10,9 @@ import { FindingsSearch } from './search';
 
 // Findings and jobs in the form that `check --json` and the library give them.
 
-export type PublicFinding = Pick<Finding, 'kind' | 'group' | 'ranks' | 'hosts' | 'tags' | 'step' | 'message'>;
+type PublicFinding = Pick<Finding, 'kind' | 'group' | 'ranks' | 'hosts' | 'tags' | 'step' | 'message'>;
 
-export interface PublicJob extends Pick<JobStatus, 'name' | 'lastStep' | 'goodput' | 'lostSteps' | 'lostSeconds'> {
+interface PublicJob extends Pick<JobStatus, 'name' | 'lastStep' | 'goodput' | 'lostSteps' | 'lostSeconds'> {
   /** By name, in the order that they resume one another. */
   runs: string[];
   state: JobState;

@@ -14,13 +14,16 @@ import { inSlices, mapSliced, type Sliced } from '../slices';
 import { pinTag, ReadAhead } from '../storage/pin';
 import { trainingRunsOf } from './held-out';
 import { JobsSearch } from './jobs';
-import { type FindingsMemo, type Input, inputsOf, keyOf } from './memo';
+import { areSameInputs, type FindingsMemo, type Input, inputsOf, keyOf } from './memo';
 import { NOTHING_UNSEEN, type Unseen, unseenIn } from './unseen';
+
+// Runs the detectors of `analysis/findings` over each group of runs. A group's findings come from the last search if
+// its inputs are unchanged, else from the memo in the cache or the index, and only else from its points.
 
 interface Search {
   group: RunGroup;
   runs: Run[];
-  /** The same in order of rank. */
+  /** `runs`, in order of rank. */
   members: Run[];
   data: Omit<GroupData, 'curve'>;
   runOfRank: Map<number, string>;
@@ -67,7 +70,7 @@ export class FindingsSearch {
         ...runs.flatMap(inputsOf),
       ];
       const last = this.byGroup.get(group.id);
-      const isSame = last?.inputs.length === inputs.length && last.inputs.every((each, at) => each === inputs[at]);
+      const isSame = last !== undefined && areSameInputs(last.inputs, inputs);
       return { group, runs, members, data, runOfRank, inputs, findings: isSame ? last.findings : undefined };
     });
     const keys = new Map<Search, number>();
@@ -87,9 +90,9 @@ export class FindingsSearch {
         return run && withPoints(groupDataOf({ name: run.name, areRanks: false }, [run], unseen, offSteps, now));
       };
       search.findings = yield* findFindings([{ ...withPoints(search), trainingOf }]);
-      // What grew meanwhile was searched in part, and has no right to the key.
-      if (search.runs.flatMap(inputsOf).some((each, at, all) => each !== search.inputs.at(at - all.length)))
-        keys.delete(search);
+      // If a log grew during the search, the result is of newer data than its key says, and is not saved.
+      const ofRuns = search.runs.flatMap(inputsOf);
+      if (!areSameInputs(ofRuns, search.inputs.slice(-ofRuns.length))) keys.delete(search);
     }
     for (const [search, key] of keys)
       memoOf(search)?.set(`${search.inputs[0]} ${search.group.name}`, key, search.findings ?? []);
@@ -107,7 +110,7 @@ export class FindingsSearch {
       findings.map((finding) => ({
         ...finding,
         groupId: group.id,
-        // What a whole job has, its only run has.
+        // A finding that blames no rank is about the whole group, and so about its run if it has only one.
         runs:
           group.runs.length === 1 && finding.ranks.length === 0
             ? group.runs
@@ -127,7 +130,7 @@ export function findOnce(
   return inSlices(new FindingsSearch().search(dataset, grouping, now));
 }
 
-/** Pins one tag at a time. */
+/** Gives the detectors the group's points. Only the tag that was opened last is held in memory. */
 function withPoints({ data, members }: Pick<Search, 'data' | 'members'>): GroupData {
   const pinned = new Map<number, Run>();
   return {

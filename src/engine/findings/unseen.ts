@@ -7,13 +7,16 @@ import { lastRankIn } from '../../sources/rank-names';
 import type { Dataset } from '../dataset';
 import type { Sliced } from '../slices';
 
-/** What is known to exist beyond the points at hand. That it is not seen says nothing about a job. */
+/**
+ * Logs that are known to exist but were not loaded: filtered out, left out of a copy, or unreadable. The detectors ask,
+ * so that they do not report such a rank as missing or as having ended early.
+ */
 export interface Unseen {
   /** The ranks of a job that have a log somewhere, loaded or not. */
   ranksOf(job: string): Iterable<number>;
   /** Whether some of the run's log may be lost. */
   isCut(run: Run): boolean;
-  /** Whether whole ranks of the run's job may be. */
+  /** Whether whole ranks of the run's job may be lost. */
   hidesRanks(run: Run): boolean;
 }
 
@@ -21,7 +24,8 @@ export const NOTHING_UNSEEN: Unseen = { ranksOf: () => [], isCut: () => false, h
 
 export function* unseenIn({ logdirs, groups }: Dataset): Sliced<Unseen> {
   const ranks = new Map(groups.map(({ name }) => [name, new Set<number>()]));
-  // By the start of their names, up to the folder with the number: what is lost there is lost to all of them.
+  // Jobs by their names up to the starred folder, such as `node*` for `node*/train`. If such a folder is lost, every
+  // job below it loses a rank.
   const jobsBelow = new Map<string, string[]>();
   for (const { name } of groups) listAt(jobsBelow, /^[^*]*[^/]*/.exec(name)?.[0] ?? '').push(name);
   const cutIn = new Map<string, Set<string>>();
@@ -62,7 +66,7 @@ export function* unseenIn({ logdirs, groups }: Dataset): Sliced<Unseen> {
   };
 }
 
-/** A job's name is that of a run, or of a folder above it, with a star for one number. */
+/** The job names that a path could belong to: the path or a folder above it, with a star for one of its numbers. */
 function* starredFormsOf(name: string): Generator<[starred: string, rank: number]> {
   for (const { 0: digits, index } of name.matchAll(/\d+/g)) {
     const starred = `${name.slice(0, index)}*${name.slice(index + digits.length)}/`;

@@ -3,9 +3,9 @@ import type { Grouping } from '../../model/grouping';
 import type { RunFinding } from '../../protocol/changes';
 import { SourceError } from '../../sources/source';
 import type { Collection } from '../collection';
+import { fingerprintOf } from '../fingerprint';
 import { spareTurn } from '../query-priority';
 import { inSlices } from '../slices';
-import { stampOf } from './memo';
 import { FindingsSearch } from './search';
 
 /** Findings over a job that keeps changing are looked for at most this share of the time. */
@@ -16,6 +16,7 @@ const RETRY_MS = 10_000;
 export class FindingsWatch {
   /** Null before the first search has ended, and while a load is cut short, which says nothing about the job. */
   findings: RunFinding[] | null = null;
+  /** A fingerprint of `findings`. */
   stamp = 0;
   private readonly search = new FindingsSearch();
   private searchedRevision = -1;
@@ -45,7 +46,7 @@ export class FindingsWatch {
     return this.underWay !== undefined;
   }
 
-  /** Null where the findings are. A job is silent only for as long as its logs were seen not to grow. */
+  /** Null whenever `findings` is. A job counts as silent only up to the time when its logs were last read. */
   jobs(silenceSeconds?: number): JobStatus[] | null {
     if (!this.isBehind && !this.isSearching) this.readUpTo = readUpToIn(this.collection);
     const nowOf = ({ logdir, lastWallTime }: JobFacts): number => this.readUpTo.get(logdir) ?? lastWallTime;
@@ -60,7 +61,7 @@ export class FindingsWatch {
     if (!this.underWay && this.waitMs <= 0) {
       this.underWay = this.searchAfresh()
         .catch((error: unknown) => {
-          // A host that is down now has its segments later.
+          // The segments lie on a host that is down. It may come back, so the search is tried again later.
           if (error instanceof SourceError)
             [this.searchedRevision, this.restsUntilMs] = [-1, performance.now() + RETRY_MS];
           else this.failure = { error };
@@ -80,7 +81,7 @@ export class FindingsWatch {
       [this.findings, this.stamp, this.search.staleAt] = [null, 0, Infinity];
       return;
     }
-    // Whoever asked gets an answer first.
+    // The poll that started this search is answered first.
     await spareTurn();
     this.findings = await inSlices(
       this.search.search(dataset, this.grouping, Date.now() / 1000),
@@ -88,7 +89,7 @@ export class FindingsWatch {
       spareTurn,
     );
     this.readUpTo = readUpTo;
-    this.stamp = stampOf(this.findings);
+    this.stamp = fingerprintOf(this.findings);
     // The first search takes in every group, and so says nothing of what the next will cost.
     this.restsUntilMs = isFirst ? 0 : startMs + (performance.now() - startMs) / SEARCH_SHARE;
   }

@@ -5,13 +5,16 @@ import type { EventFile } from '../../model/run';
 import type { ContentsSummary } from '../../segments/file-summary';
 import type { StoredPiece } from '../../segments/pieces';
 
-/** The bytes that were added to a directory's files, and whether any of them changed in shape. */
+/** The bytes of memory that a change added, and whether it changed a file's tags or kinds. */
 export interface Effect {
   addedBytes: number;
   isReshaped: boolean;
 }
 
-/** What the files of one directory share: the first kind of each tag, and a count of their series. */
+/**
+ * What the files of one directory share: the kind of each tag, and a count of their series. A writer may state a tag's
+ * kind only with its first value, in an earlier file, so later tensors wait here until the kind is known.
+ */
 export class Directory<File extends EventFile = EventFile> {
   readonly files = new Set<File>();
   plugins = new FirstPlugins();

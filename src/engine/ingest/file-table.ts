@@ -24,7 +24,7 @@ export class FileTable {
     this.directoryAt(directoryOf(file.path)).files.add(file);
   }
 
-  /** Adds to the file through its directory. */
+  /** Runs `add` on the file's directory, and keeps `seriesCount` up to date. */
   fill(file: LogFile, add: (directory: Directory<LogFile>) => Effect): Effect {
     const directory = this.directoryAt(directoryOf(file.path));
     const seriesBefore = directory.seriesCount;
@@ -55,8 +55,8 @@ export class FileTable {
   }
 
   /**
-   * Where nothing is left in a directory but `fresh` files, they are another job, and no restart of the one that is
-   * gone. Returns the files of such earlier jobs.
+   * Finds the files of jobs that were deleted and begun again in the same place. If a directory's old files are all
+   * gone and it has only `fresh` ones, those are a new job, and not a restart of the old one.
    */
   supersededBy(fresh: ReadonlySet<LogFile>): LogFile[] {
     const gone = fresh.size === 0 ? [] : this.gone;

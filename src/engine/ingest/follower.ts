@@ -1,7 +1,7 @@
 import type { Logdir } from './logdir';
 
 const RECENT_MS = 3_600_000;
-/** Polls that bring nothing before the wait starts to grow. */
+/** After this many looks that find nothing new, the wait between looks starts to grow. */
 const PATIENT_POLLS = 12;
 const SLOWEST_SECONDS = 60;
 /** A host without ranges sends each changed file whole. */
@@ -43,7 +43,7 @@ export class Follower {
     await this.logdir.whenSynced();
     const files = [...this.logdir.files.values()];
     const logged = files.map(({ contents }) => 1000 * contents.lastWallTime).filter(Number.isFinite);
-    // A copy has new file times, so they count only where nothing has been logged yet.
+    // Copying a logdir gives its files new times, so those count only where no record has a wall time yet.
     const entries = [...files.map(({ entry }) => entry), ...(this.logdir.listing.artifacts ?? [])];
     const writtenMs = logged.length > 0 ? logged : entries.map(({ modifiedMs = 0 }) => modifiedMs);
     this.isRecent = writtenMs.some((ms) => Date.now() - ms < RECENT_MS);
@@ -65,7 +65,10 @@ export class Follower {
     return Math.max(this.lookedAtMs + 1000 * seconds - performance.now(), retryAtMs - Date.now());
   }
 
-  /** Clients that ask together share one look. One out of turn starts the pace afresh. */
+  /**
+   * Lists the logdir and reads what is new. Clients that ask together share one look. `isOutOfTurn` means that the user
+   * asked for it, which also undoes any slowing down.
+   */
   look(isOutOfTurn: boolean): Promise<void> {
     if (isOutOfTurn) this.idlePolls = 0;
     return (this.underWay ??= this.lookAfresh().finally(() => (this.underWay = undefined)));

@@ -11,7 +11,14 @@ import { storedFormOf } from '../storage/freshness';
 import { bytesReceivedAt, type OnProgress, type ParseResult, positionAt, type ReadPosition } from './parse-job';
 import type { ParserPool } from './parser-pool';
 
-export type FileState = 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
+// One event file, across all its reads. Each listing hands `update` the file's entry, and it then does one of these:
+// - nothing, if the entry shows no change;
+// - reads on from where the last read ended, asking again for the last few bytes to check that it is the same file;
+// - starts over, if the file has shrunk or was replaced.
+// A large file's first read may be split into ranges, one for each parser. A file that the cache or an index knows is
+// not parsed again: `resumeFrom` takes the place of the first read.
+
+type FileState = 'reading' | 'read' | 'cancelled' | 'failed' | 'gone';
 
 export interface ReadContext {
   pool: ParserPool;
@@ -28,14 +35,16 @@ export interface ReadContext {
 
 /** A growing dropped file goes stale between being handed over and being read, sometimes more than once. */
 const MAX_RENEWALS = 5;
-/** A short file with no record yet is read whole each time, so that it is diagnosed whole. */
+/**
+ * A file with no record yet, up to this size, is read from its start each time, since only that shows what it is
+ * instead.
+ */
 const REREAD_BYTES = 2 ** 20;
 
 const MAX_SAVED_HELD_BYTES = 1024;
 
 let nextId = 0;
 
-/** One event file: how far it has been read, and what was wrong with it. */
 export class LogFile implements EventFile {
   /** Names these contents: a file that is replaced gets another, so that nothing cached of it is shown again. */
   id = nextId++;
@@ -45,17 +54,18 @@ export class LogFile implements EventFile {
   bytesRead = 0;
   isSeekable = true;
   wasReplaced = false;
-  /** How much of it a cache or an index has. */
+  /** How many of its bytes the cache or an index covers. */
   savedBytes = 0;
-  /** While several parsers read it: the offset that the first payload of each has at least. */
+  /** Only while several parsers read it: for each range, the least offset that its first payload can have. */
   rangeStarts: number[] = [];
-  /** The listing that its last read went by. */
+  /** Its entry as listed before the last read. */
   private entryAtRead: FileEntry;
   private problemsSoFar: ReadProblem[] = [];
+  /** Problems at the file's end, such as half a record, which the next read may clear. */
   private trailing: ReadProblem[] = [];
   /** Undefined if it is not known where the contents end, so that the next read must start over. */
   private position: ReadPosition | undefined = positionAt(0);
-  /** Those that end at `bytesRead`. */
+  /** The last few bytes before `bytesRead`. */
   private lastBytes: Uint8Array = new Uint8Array(0);
   private keepsMedia = false;
   private seemedShorter = false;
@@ -77,7 +87,10 @@ export class LogFile implements EventFile {
     return [...this.problemsSoFar, ...this.trailing];
   }
 
-  /** A file that is yet to be read counts, so that the page does not rearrange itself during a load. */
+  /**
+   * Whether it counts when runs are built. One that is yet to be read does, so that the page does not rearrange itself
+   * during a load.
+   */
   get standsForRun(): boolean {
     return this.contents.records > 0 || this.state === 'reading';
   }
@@ -86,20 +99,20 @@ export class LogFile implements EventFile {
     return this.state !== 'read' && this.contents.records === 0;
   }
 
-  /** Whether it has media or graphs whose bytes it cannot give again. */
+  /** Whether it holds the bytes of media or graphs in memory, because the file cannot be read at an offset later. */
   get holdsMedia(): boolean {
     const { items, graphs } = this.contents;
     return this.keepsMedia && (graphs.size > 0 || MEDIA_KINDS.some((kind) => items.has(kind)));
   }
 
-  /** Whether a summary of it, made now, would give what reading it gives. */
+  /** Whether it may be saved to the cache or an index: a summary made now would give just what reading it gives. */
   get isReusable(): boolean {
     const isSettled = this.state === 'read' && !this.isBeingRead && !this.failure && this.position !== undefined;
     const isSized = this.entry.location.kind !== 'gzip' || storedFormOf(this.entryAtRead).size !== undefined;
     return isSettled && isSized && this.contents.records > 0 && this.contents.standsAlone && !this.holdsMedia;
   }
 
-  /** Only of a reusable file. */
+  /** What the cache or an index saves of it. Call only if `isReusable`. */
   summary(): Omit<FileSummary, 'pieces' | 'samples'> & { entry: FileEntry; lastBytes: Uint8Array } {
     const { path, bytesRead, entryAtRead: entry, lastBytes, position: { scan } = positionAt(0) } = this;
     const { modifiedMs, changedMs, version, identity, location } = entry;
@@ -149,7 +162,7 @@ export class LogFile implements EventFile {
     this.rewind();
   }
 
-  /** It keeps its points. One that is being read was just listed, and is left to the next listing. */
+  /** The file is no longer listed, but keeps its points. One that is being read is left to the next listing. */
   markGone(): void {
     if (!this.isBeingRead) [this.state, this.failure] = ['gone', undefined];
   }
@@ -175,14 +188,20 @@ export class LogFile implements EventFile {
     context.onChange(wasAwaited && !this.standsForRun ? 'shape' : 'progress', contents.heldBytes - heldBefore);
   }
 
-  /** Whether a new listing proves that there is nothing more to read. A reply may have been older than its listing. */
+  /**
+   * Whether a new listing proves that there is nothing more to read. The size is compared with the bytes read, since a
+   * host may have sent an older copy than it listed.
+   */
   private isCurrent({ size, version, modifiedMs }: FileEntry): boolean {
     if (this.state !== 'read' || this.seemedShorter) return false;
     if (version !== undefined) return version === this.entry.version && (size ?? this.bytesRead) === this.bytesRead;
     return size === this.bytesRead && modifiedMs === this.entry.modifiedMs;
   }
 
-  /** What the overlap of two reads cannot show: another file that has the same bytes where the last read ended. */
+  /**
+   * Whether the listing shows that another file has taken its place. Comparing the last bytes would miss one that has
+   * the same bytes there.
+   */
   private isReplacedBy({ identity, size, version, modifiedMs, location }: FileEntry): boolean {
     const last = this.entry;
     if (identity !== last.identity) return true;
@@ -194,7 +213,7 @@ export class LogFile implements EventFile {
   private async read(context: ReadContext, ranges: number): Promise<void> {
     if (ranges > 1 && (await this.readInRanges(context, ranges))) return;
     for (let renewals = 0; ; renewals++) {
-      await this.readOn(context);
+      await this.readNewBytes(context);
       const isStale = this.failure?.kind === 'file-changed' && renewals < MAX_RENEWALS;
       const renewed = isStale ? await context.renew(this.path) : undefined;
       if (!renewed) return;
@@ -202,7 +221,7 @@ export class LogFile implements EventFile {
     }
   }
 
-  private async readOn(context: ReadContext): Promise<void> {
+  private async readNewBytes(context: ReadContext): Promise<void> {
     if (!this.position || (this.contents.records === 0 && this.bytesRead < REREAD_BYTES)) this.startOver(context);
     const from = this.position ?? positionAt(0);
     const result = await this.runJob(context, from);
@@ -213,12 +232,15 @@ export class LogFile implements EventFile {
     if (isDoubtful) return;
     if (result?.outcome === 'shorter' || result?.outcome === 'replaced') {
       this.startOver(context);
-      return this.readOn(context);
+      return this.readNewBytes(context);
     }
     this.accept(result);
   }
 
-  /** False if the ranges did not meet at record boundaries, as when a record holds a whole log. */
+  /**
+   * Each parser starts at the first sound record in its range. False if that is not where the one before stopped, as
+   * when a record holds a whole log. The file is then read again in one piece.
+   */
   private async readInRanges(context: ReadContext, ranges: number): Promise<boolean> {
     const starts = Array.from({ length: ranges }, (_, index) => Math.floor(((this.entry.size ?? 0) * index) / ranges));
     this.rangeStarts = starts.map((start) => start + HEADER_BYTES);

@@ -1,4 +1,5 @@
 import { buildRuns, type LogdirFiles } from '../../model/build-runs';
+import { runFolderOf } from '../../model/embeddings';
 import { directoryOf } from '../../model/file-names';
 import { type ChosenDirs, fileTest, type LoadFilter, tagTest } from '../../model/load-filter';
 import { groupBy } from '../../model/multimap';
@@ -25,7 +26,13 @@ import { type Match, Shelf, type Storage } from '../storage/shelf';
 import { FileTable } from './file-table';
 import { LogFile, type ReadContext } from './log-file';
 import type { ParserPool } from './parser-pool';
-import { runFolderOf } from '../../model/embeddings';
+
+// Keeps the event files of one logdir in step with its source. All work happens in a sync, which
+// - lists the source, and starts on each file as soon as it is found;
+// - restores a file from the cache or an index if the shelf has a valid summary of it, and otherwise parses what is
+//   new;
+// - marks the files that are no longer listed as gone.
+// A sync is either a load, which the user waits for, or a poll, which follows a running job unseen.
 
 /**
  * `shape` is any change after which runs, rank groups or tags could come out differently, or a file is gone or back.
@@ -47,7 +54,8 @@ export interface LogdirOptions {
   storage?: Storage;
 }
 
-export interface LogdirOwner {
+/** What a logdir needs of the engine. */
+interface LogdirOwner {
   pool: ParserPool;
   openBytes: OpenBytes;
   /** Absent where only event files are to be read. */
@@ -58,7 +66,7 @@ export interface LogdirOwner {
   onNotice(text: string): void;
   /** Whether other logdirs are open. */
   isOneOfSeveral(): boolean;
-  /** A segment was lost, and a load has begun in its place. */
+  /** A segment turned out to be missing or damaged, so its event files are being read again. */
   onReadAgain(): void;
 
   /** `heldBytes` is what the change added to the data in memory, and is negative for what it gave back. */
@@ -66,9 +74,9 @@ export interface LogdirOwner {
 }
 
 /** The state of one sync. */
-interface Pass {
+interface Sync {
   context: ReadContext;
-  /** The read of each path that it has taken up. */
+  /** The reads that it has started, by path. */
   reads: Map<string, { entry: FileEntry; done: Promise<void> }>;
   foundBytes: number;
   /** Files that it met for the first time, or found replaced. */
@@ -86,7 +94,6 @@ const MIN_RANGE_BYTES = 16 * 2 ** 20;
 export const sizeOf = (entry: FileEntry): number => entry.size ?? entry.sizeHint ?? 0;
 const totalSizeOf = (entries: FileEntry[]): number => entries.reduce((bytes, entry) => bytes + sizeOf(entry), 0);
 
-/** One source and its files. `sync` brings them up to date, the first time as every later time. */
 export class Logdir {
   /** Empty until the first file is found, since a source may learn its name from its listing. */
   name = '';
@@ -104,7 +111,7 @@ export class Logdir {
   wasCancelled = false;
   syncedAtMs: number | undefined;
   readonly shelf: Shelf | undefined;
-  /** Files that have lost a segment, until the next sync empties them. */
+  /** Files that had points in a segment that is now missing or damaged. The next sync reads them from their start. */
   private readonly lost = new Set<LogFile>();
   private isClosed = false;
   private readonly table = new FileTable();
@@ -164,17 +171,17 @@ export class Logdir {
     this.owner.onChange('progress');
     return (this.current = this.current.then(async () => {
       this.emptyLost();
-      const pass = this.beginPass(controller.signal);
+      const sync = this.beginSync(controller.signal);
       const hasUnread = this.files.size === 0 || this.table.all.some((file) => file.isUnread);
-      pass.shelf = reason === 'load' && hasUnread ? this.shelf : undefined;
-      // Any later sync asks the host about every file.
+      sync.shelf = reason === 'load' && hasUnread ? this.shelf : undefined;
+      // A hosted index is trusted without checks only at first. Any later sync asks about every file.
       if (this.shelf) this.shelf.indexed.unchecked = 0;
-      await pass.shelf?.begin();
-      await this.listAndRead(pass, controller);
-      pass.shelf?.end();
+      await sync.shelf?.begin();
+      await this.listAndRead(sync, controller);
+      sync.shelf?.end();
       this.settleName();
       if (this.controller === controller) [this.controller, this.isLoading] = [undefined, false];
-      const isRegrouped = pass.hasNewData && this.isRegroupedByTime();
+      const isRegrouped = sync.hasNewData && this.isRegroupedByTime();
       this.owner.onChange(reason === 'load' || isRegrouped ? 'shape' : 'progress');
     }));
   }
@@ -184,7 +191,7 @@ export class Logdir {
     for (let waited; waited !== this.current;) await (waited = this.current);
   }
 
-  /** For data that has gone to a segment. */
+  /** Corrects `heldBytes` once points have moved from memory to a segment. */
   noteHeld(addedBytes: number): void {
     this.changed('progress', addedBytes);
   }
@@ -240,39 +247,39 @@ export class Logdir {
     this.changed('shape', -freedBytes);
   }
 
-  private beginPass(signal: AbortSignal): Pass {
+  private beginSync(signal: AbortSignal): Sync {
     const context: ReadContext = {
       pool: this.owner.pool,
       filter: this.options.filter ?? {},
       signal,
       renew: async (path) => this.source.renew?.(path),
       onBatch: (file, batch) => {
-        pass.hasNewData = true;
+        sync.hasNewData = true;
         const { addedBytes, isReshaped } = this.table.fill(file, (directory) => directory.add(file, batch));
         this.changed(isReshaped ? 'shape' : 'data', addedBytes);
         return this.owner.room();
       },
       onEmptied: (file, freedBytes) => {
-        pass.fresh.add(file);
+        sync.fresh.add(file);
         this.table.recount(directoryOf(file.path));
         this.changed('shape', -freedBytes);
       },
       onChange: (change, heldBytes) => this.changed(change, heldBytes),
     };
-    const pass: Pass = { context, reads: new Map(), foundBytes: 0, fresh: new Set(), hasNewData: false };
-    return pass;
+    const sync: Sync = { context, reads: new Map(), foundBytes: 0, fresh: new Set(), hasNewData: false };
+    return sync;
   }
 
-  private async listAndRead(pass: Pass, controller: AbortController): Promise<void> {
+  private async listAndRead(sync: Sync, controller: AbortController): Promise<void> {
     const { signal } = controller;
-    const allReads = (): Promise<unknown> => Promise.all([...pass.reads.values()].map(({ done }) => done));
+    const allReads = (): Promise<unknown> => Promise.all([...sync.reads.values()].map(({ done }) => done));
     const isFirst = this.files.size === 0;
     try {
       signal.throwIfAborted();
       // A browser's walk of a dropped folder cannot be interrupted, and Cancel must not wait for it.
-      this.takeListing(await unlessAborted(this.source.list(signal, this.watcherFor(pass, isFirst)), signal), pass);
+      this.takeListing(await unlessAborted(this.source.list(signal, this.watcherFor(sync, isFirst)), signal), sync);
       await allReads();
-      this.drop(this.table.supersededBy(pass.fresh));
+      this.drop(this.table.supersededBy(sync.fresh));
       if (!signal.aborted) this.syncedAtMs = Date.now();
     } catch (error) {
       const failure = signal.aborted ? undefined : failureOf(error);
@@ -287,17 +294,17 @@ export class Logdir {
   }
 
   /** Starts reads before the listing is whole. A new file among old ones waits, since it may begin another job. */
-  private watcherFor(pass: Pass, isFirst: boolean): ListingWatcher {
+  private watcherFor(sync: Sync, isFirst: boolean): ListingWatcher {
     let mayNeedChoice = false;
-    const { shelf } = pass;
+    const { shelf } = sync;
     return {
-      onIndex: shelf && ((files) => shelf.takeIndex(files, pass.context.signal)),
+      onIndex: shelf && ((files) => shelf.takeIndex(files, sync.context.signal)),
       onFiles: (entries) => {
-        if (pass.context.signal.aborted || mayNeedChoice) return;
+        if (sync.context.signal.aborted || mayNeedChoice) return;
         this.settleName();
-        const wanted = this.wantedAmong(entries, pass);
+        const wanted = this.wantedAmong(entries, sync);
         mayNeedChoice = this.mustAsk(wanted);
-        if (!mayNeedChoice) this.read(isFirst ? wanted : wanted.filter(({ path }) => this.files.has(path)), pass);
+        if (!mayNeedChoice) this.read(isFirst ? wanted : wanted.filter(({ path }) => this.files.has(path)), sync);
       },
       onUnpacked: (bytes) => {
         const addedBytes = bytes - this.unpackedBytes;
@@ -307,27 +314,28 @@ export class Logdir {
     };
   }
 
-  private takeListing({ files, ...listing }: Listing, pass: Pass): void {
-    pass.context.signal.throwIfAborted();
+  private takeListing({ files, ...listing }: Listing, sync: Sync): void {
+    sync.context.signal.throwIfAborted();
     this.settleName();
     listing.artifacts &&= artifactsWhere(listing.artifacts, this.filterTest());
-    const hasChangedBeside = stampBeside(listing) !== stampBeside(this.listing);
+    const haveSideFilesChanged = stampOfSideFiles(listing) !== stampOfSideFiles(this.listing);
     [this.listing, this.listedPaths, this.failure] = [listing, files.map(({ path }) => path), undefined];
-    if (hasChangedBeside) this.changed('shape');
+    if (haveSideFilesChanged) this.changed('shape');
     const listed = new Set(this.listedPaths);
-    // A server names its logdir as the part that failed, when it can list nothing of it.
+    // A file is not gone if the part of the logdir that it lies in could not be listed. A server that can list nothing
+    // reports one failure, under the logdir's own name.
     const hasFailedWhole = files.length === 0 && listing.failures.length > 0;
     const unlisted = listing.failures.map(({ path }) => path);
     this.markGone(({ path }) => !listed.has(path) && !hasFailedWhole && !unlisted.some((part) => isIn(part, path)));
 
-    const wanted = this.wantedAmong(files, pass);
+    const wanted = this.wantedAmong(files, sync);
     const byDirectory = this.mustAsk(wanted) ? groupBy(wanted, ({ path }) => directoryOf(path)) : undefined;
     this.choices = byDirectory && [...byDirectory].map(([dir, own]) => ({ dir, bytes: totalSizeOf(own) }));
-    if (!this.choices) this.read(wanted, pass);
-    this.drop(this.table.supersededBy(pass.fresh));
+    if (!this.choices) this.read(wanted, sync);
+    this.drop(this.table.supersededBy(sync.fresh));
   }
 
-  /** The logdir does not exist, yet or any more. That is an answer, so following goes on. */
+  /** The logdir does not exist, yet or any more. Unlike other failures, that need not stop following. */
   private takeAbsence(): void {
     [this.listing, this.listedPaths] = [{ failures: [] }, []];
     this.markGone(() => true);
@@ -338,12 +346,12 @@ export class Logdir {
     this.name ||= (this.options.name ?? this.source.name) || 'logs';
   }
 
-  private wantedAmong(entries: FileEntry[], pass: Pass): FileEntry[] {
-    const isWanted = (pass.isWanted ??= this.pathTest());
+  private wantedAmong(entries: FileEntry[], sync: Sync): FileEntry[] {
+    const isWanted = (sync.isWanted ??= this.pathTest());
     return entries.filter(({ path }) => isWanted(path)).sort((a, b) => compareNatural(a.path, b.path));
   }
 
-  /** Not those beside logs that the user did not choose. */
+  /** The projector configs, except those beside logs that were not loaded. */
   private get projectors(): Artifact[] {
     const configs = this.listing.artifacts?.filter(({ embeddings }) => embeddings?.length) ?? [];
     const withLogs = new Set(configs.length > 0 ? this.listedPaths.map(directoryOf) : []);
@@ -376,41 +384,43 @@ export class Logdir {
     return Math.max(0, sizeOf(entry) - (this.shelf?.coveredBytesOf(entry.path) ?? 0));
   }
 
-  /** A path that comes up twice in a pass is read again only from a longer twin, as an archive may hold. */
-  private read(entries: FileEntry[], pass: Pass): void {
+  /**
+   * A listing may tell of a path twice. It is read again only if it is now longer, as a copy inside an archive may be.
+   */
+  private read(entries: FileEntry[], sync: Sync): void {
     const filesBefore = this.files.size;
     const due = entries.filter((entry) => {
-      const taken = pass.reads.get(entry.path)?.entry;
+      const taken = sync.reads.get(entry.path)?.entry;
       return !taken || (entry.size ?? 0) > (taken.size ?? Infinity);
     });
-    pass.foundBytes += totalSizeOf(due);
-    const unread = pass.shelf
-      ? due.filter(({ path }) => !pass.reads.has(path) && (this.files.get(path)?.isUnread ?? true))
+    sync.foundBytes += totalSizeOf(due);
+    const unread = sync.shelf
+      ? due.filter(({ path }) => !sync.reads.has(path) && (this.files.get(path)?.isUnread ?? true))
       : [];
-    const matches = pass.shelf?.match(unread, pass.context.signal);
+    const matches = sync.shelf?.match(unread, sync.context.signal);
     for (const entry of due) {
       const known = this.files.get(entry.path);
-      const file = known ?? this.addFile(entry, pass);
-      const ranges = known ? 1 : this.rangesFor(entry, pass.foundBytes);
+      const file = known ?? this.addFile(entry, sync);
+      const ranges = known ? 1 : this.rangesFor(entry, sync.foundBytes);
       const update = (match?: Match | void): Promise<void> =>
-        match ? this.restore(file, entry, match, pass) : file.update(entry, pass.context, ranges);
-      const before = matches?.get(entry) ?? pass.reads.get(entry.path)?.done;
-      pass.reads.set(entry.path, { entry, done: before?.then(update) ?? update() });
+        match ? this.restore(file, entry, match, sync) : file.update(entry, sync.context, ranges);
+      const before = matches?.get(entry) ?? sync.reads.get(entry.path)?.done;
+      sync.reads.set(entry.path, { entry, done: before?.then(update) ?? update() });
     }
     this.changed(this.files.size > filesBefore ? 'shape' : 'progress');
   }
 
-  private async restore(file: LogFile, entry: FileEntry, { summary, hasGrown }: Match, pass: Pass): Promise<void> {
-    if (pass.context.signal.aborted) return file.update(entry, pass.context);
+  private async restore(file: LogFile, entry: FileEntry, { summary, hasGrown }: Match, sync: Sync): Promise<void> {
+    if (sync.context.signal.aborted) return file.update(entry, sync.context);
     const wantsTag = tagTest(this.options.filter ?? {}, file.path);
     const pieces = wantsTag ? summary.pieces.filter(({ tag }) => wantsTag(tag)) : summary.pieces;
     file.resumeFrom(summary, entry, hasGrown);
-    pass.hasNewData = true;
+    sync.hasNewData = true;
     this.changed(
       'shape',
       this.table.fill(file, (directory) => directory.restore(file, summary.contents, pieces)).addedBytes,
     );
-    if (hasGrown) await file.update(entry, pass.context);
+    if (hasGrown) await file.update(entry, sync.context);
   }
 
   /** A file is split only if, among those found so far, it alone would keep one parser busy while the others idle. */
@@ -420,10 +430,10 @@ export class Logdir {
     return Math.max(1, Math.min(2 * parsers, Math.floor(size / MIN_RANGE_BYTES)));
   }
 
-  private addFile(entry: FileEntry, pass: Pass): LogFile {
+  private addFile(entry: FileEntry, sync: Sync): LogFile {
     const file = new LogFile(entry, this.options.isOutline);
     this.table.add(file);
-    pass.fresh.add(file);
+    sync.fresh.add(file);
     return file;
   }
 
@@ -439,7 +449,10 @@ export class Logdir {
     this.changed('shape', -files.reduce((bytes, file) => bytes + file.contents.heldBytes, 0));
   }
 
-  /** Names such as `node0`, and the writers of one folder, are ranks only if they ran together, as any new point can tell. */
+  /**
+   * Whether new points may have changed which runs are ranks of one job. Folders such as `node0`, and several writers
+   * in one folder, count as ranks only if they ran at the same time.
+   */
   private isRegroupedByTime(): boolean {
     const before = this.timedGroups;
     const goesByTime = ([dir, { files }]: [string, { files: Set<LogFile> }]): boolean =>
@@ -461,8 +474,8 @@ export class Logdir {
   }
 }
 
-/** Changes with what lies beside the event files. */
-function stampBeside({ settings, artifacts }: Omit<Listing, 'files'>): string {
+/** Changes when the settings or the artifacts beside the event files do. */
+function stampOfSideFiles({ settings, artifacts }: Omit<Listing, 'files'>): string {
   return JSON.stringify([settings, artifacts?.map((each) => [each.path, each.role, stampOf(each), each.embeddings])]);
 }
 

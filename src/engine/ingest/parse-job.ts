@@ -9,6 +9,9 @@ import { RecordScanner, scanFrom, type ScanState } from '../../format/records/re
 import type { LoadFilter } from '../../model/load-filter';
 import { type Failure, failureOf, type Location, type OpenBytes } from '../../sources/source';
 
+// What a parser does, on whichever thread: reads part of one file, checks and decodes its records, and reports them in
+// batches. The first batch comes quickly, so that charts appear, and later ones are larger.
+
 /** The bytes that a later read asks for again, to notice that the file was replaced. */
 const OVERLAP_BYTES = 64;
 const FIRST_BATCH_MS = 40;
@@ -56,6 +59,7 @@ export function bytesReceivedAt({ scan }: ReadPosition): number {
   return scan.byteOffset + scan.held.length;
 }
 
+/** Reused between jobs, so that a small file does not allocate them anew. */
 const spareRows: ScalarRows[] = [];
 
 /** Reads one stretch of one file into batches. It never throws: what was read before a failure is delivered. */
@@ -92,7 +96,7 @@ export async function runParseJob(
 
 class JobRead {
   isSeekable = true;
-  /** What the last report gave to wait for. */
+  /** Set while the engine is short of memory. The read waits for it before it goes on. */
   room: Promise<void> | void = undefined;
   readonly options: BuilderOptions;
   private readonly builder: BatchBuilder;
@@ -154,7 +158,7 @@ class JobRead {
     const kind =
       outcome === 'ended' && isFromStart && firstRecordAt === undefined ? diagnoseHead(this.head) : undefined;
     if (kind) trailing = [{ kind, byteOffset: 0, unreadBytes: bytesReceivedAt(position) }];
-    // Behind a false header that claims the rest of the file, the next job's first record is met only at the end.
+    // A damaged header can claim the rest of the file. The next job's first record is then found only by `finish`.
     if (stoppedAt !== undefined) outcome = 'stopped';
     return { outcome, position, problems: builder.problems, trailing, firstRecordAt, stoppedAt, isSeekable };
   }

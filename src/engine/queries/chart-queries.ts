@@ -3,10 +3,10 @@ import type { ChartData, ChartReply, ProbeReply } from '../../protocol/charts';
 import { type ArgsOf, type ChartRef, refuse, type ReplyOf } from '../../protocol/requests';
 import type { Collection } from '../collection';
 import type { Sliced } from '../slices';
+import { pinChart } from './chart-runs';
 import { buildTraces } from './comparisons';
 import { drawChart } from './draw-chart';
 import { probe } from './probe';
-import { pinChart } from './chart-runs';
 import { lineStatistics } from './statistics';
 import { TraceCache } from './trace-cache';
 
@@ -57,7 +57,7 @@ export class ChartQueries {
     const { mode } = data.comparison;
     if (data.smoothing.weight === 0 || (mode !== 'band' && mode !== 'difference'))
       return yield* lineStatistics(yield* this.cache.tracesOf(data), range);
-    // A band or a difference of smoothed lines has no logged values beside it.
+    // Statistics are of the values as logged, which a smoothed band or difference does not keep. So it is built again.
     const unsmoothed = { ...data, smoothing: { ...data.smoothing, weight: 0 } };
     const pinned = yield* pinChart(this.collection.dataset, data, false);
     return yield* lineStatistics(yield* buildTraces(unsmoothed, pinned), range);

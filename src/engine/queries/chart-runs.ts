@@ -54,7 +54,10 @@ export function* pinChart(
   };
 }
 
-/** As a path would be found: below the run, beside it, or beside any folder above it. Else by its name as shown. */
+/**
+ * The run that `RUN:TAG` means. It is looked for below the formula's run, then in each folder above, and last by its
+ * name as shown.
+ */
 function runNamed(dataset: Dataset, from: Run, name: string): Run | undefined {
   const { place = 0, path = '' } = partsOfId(from.id) ?? {};
   const folders = [path];

@@ -3,7 +3,8 @@ import { lowerBound } from '../../model/columns';
 import type { BandMember, Reading } from '../../protocol/charts';
 import type { Trace } from './traces';
 
-// Where runs log at different steps, a value that counts for a grid point may be of another. These say of which.
+// Bands and differences put all runs on one grid of steps. Where runs log at different steps, the value in a cell may
+// have been logged at another. A hover uses these functions to say at which.
 
 function xOfRow({ x, rows, inexact }: Aligned, row: number, cell: number): number {
   return (inexact && originOf(inexact[row], x, cell, rows[row][cell])) ?? x[cell];

@@ -4,13 +4,16 @@ import { bandOf, medianOf } from '../../analysis/series/band';
 import type { Curve } from '../../analysis/series/curve';
 import type { Values } from '../../format/columns/batch';
 import { countPoints, joinArrays, pick } from '../../model/columns';
-import { groupBy } from '../../model/multimap';
 import { mainStretchOf, type Stretch } from '../../model/line';
+import { groupBy } from '../../model/multimap';
 import type { ChartData, Comparison } from '../../protocol/charts';
 import { mapSliced, type Sliced } from '../slices';
 import type { ChartRuns } from './chart-runs';
 import { asLogged, joinCurves, type Points } from './run-points';
 import { addOwnTraces, emptyTraces, placed, restartXsOf, type RunLine, runLinesOf, type Traces } from './traces';
+
+// Builds a chart's traces for its mode: each run's own line, or a band, differences or a heatmap over the runs of a
+// group. For those three, the runs are first lined up on one grid of x.
 
 /** One series over the runs of one group that have it. */
 interface Compared {
@@ -80,7 +83,7 @@ function* addComparisons(
       if (xs.length > 0) traces.marks.push({ series, ...owner, kind: 'restart', xs });
       if (xs.length > 0) traces.notes.add('A dashed rule marks a restart.');
       if (comparison.mode !== 'band') continue;
-      // Its points have been counted with the band's.
+      // Runs drawn over the band get a copy of `leftOut`, so that what they leave out is not counted twice.
       const uncounted = { ...traces, leftOut: { ...traces.leftOut } };
       for (const { line, ...member } of own.filter(({ run }) => comparison.drawnOver.includes(run.id))) {
         const standing = { ...line, replaced: [], earlier: [], strays: [], restarts: [] };
@@ -90,7 +93,9 @@ function* addComparisons(
   }
 }
 
-/** What stands for a run among others, pass by pass. A heatmap has one row for it. */
+/**
+ * The stretches by which a run is compared, one for each pass of its step counter. A heatmap takes only the longest.
+ */
 function comparedStretchesOf({ line }: RunLine, { mode }: Comparison, traces: Traces): Stretch[] {
   const { solid, replaced, earlier, strays, passes } = line;
   traces.leftOut.replaced += countPoints([...replaced, ...earlier, ...strays].flatMap(({ pieces }) => pieces));
@@ -146,7 +151,7 @@ function* addDifferences(
   traces: Traces,
 ): Sliced<void> {
   const { reference, operation } = options;
-  // A group stands as the median of its runs.
+  // A reference that is a group means the median of its runs.
   const ofGroup = aligned.rows.filter(
     (_, row) => reference !== undefined && groupOf.get(members[row].run.id) === reference,
   );
@@ -189,7 +194,8 @@ function* addHeatRows({ series, members, aligned }: Compared, traces: Traces): S
   yield* mapSliced(members, ({ run, pieces, curve }, index) => {
     const nearest = aligned.rows[index];
     const y = oddest?.[index] ?? nearest;
-    // Like is compared with like: an odd step that the ranks share is no deviation, nor is not having logged it.
+    // A cell that shows a run's most extreme point is set against the median of the runs' extremes, and any other
+    // against the usual median. So a spike that all ranks share is no deviation, and neither is missing it.
     const median = ofOddest?.map((value, cell) => (y[cell] === nearest[cell] ? usual[cell] : value)) ?? usual;
     const logged = pieces.map(asLogged);
     const origins = aligned.inexact && x.map((at, cell) => originOf(curve, x, cell, y[cell]) ?? at);

@@ -25,12 +25,15 @@ export interface FormulaLine {
   fewShared?: { note: string; instead: string };
 }
 
-/** Below this share of the sparsest tag's points, a result misleads by its gaps. */
+/** If the tags share fewer steps than this share of the sparsest one's points, the chart says so. */
 const FEW_SHARED = 0.5;
 
 const nameOf = ({ run, tag }: Mention): string => (run === undefined ? tag : `${run}:${tag}`);
 
-/** The result has the stretches of the formula's first tag, each worked out from what was written with it. */
+/**
+ * Works out a formula for one run. The result is split by restarts as the formula's first tag is, and each stretch uses
+ * the points that the other tags had in the same attempt.
+ */
 export function formulaLine(chart: ChartRuns, run: Run, text: string): FormulaLine {
   const formula = chart.formulaOf(run, text);
   if (!formula) return {};
@@ -58,7 +61,7 @@ export function formulaLine(chart: ChartRuns, run: Run, text: string): FormulaLi
     if (line === anchor.line && stands) return stretch.pieces;
     if (!stands && attempts !== anchor.attempts) return undefined;
     const pieces = counterpartOf(line, anchor.line, stretch);
-    // What came before counts for `diff` and `cumsum`.
+    // The points before the stretch are included, since `diff` and `cumsum` need them.
     if (line === anchor.line) return [...before(pieces ?? [], firstStepIn(stretch)), ...stretch.pieces];
     return pieces ?? mainStretchOf(line)?.pieces;
   }

@@ -1,4 +1,6 @@
+import { embeddingFramesOf } from '../../model/embeddings';
 import type { ItemKind } from '../../model/file-contents';
+import { listAt } from '../../model/multimap';
 import type { Run } from '../../model/run';
 import { itemsOf, type RunItem } from '../../model/run-items';
 import {
@@ -15,16 +17,19 @@ import {
 import type { MediaIndex } from '../media-bytes';
 import { mapSliced, type Sliced } from '../slices';
 import { pinTag } from '../storage/pin';
-import { listAt } from '../../model/multimap';
-import { embeddingFramesOf } from '../../model/embeddings';
 
-/** More stops than a slider has pixels, and more neighbours than a held key passes before the next reply. */
+// A frame is one stop of a panel's slider: a step, and which of the items logged at that step (`nth`).
+
+/**
+ * A long list is cut to this many evenly spread frames, which is more than a slider has pixels, plus the neighbours of
+ * those in view, which are more than a held key passes before the next reply.
+ */
 const SPREAD_FRAMES = 500;
 const NEIGHBOURS = 50;
 
-/** The frames that any of the runs has, in order: all of few, and of many the first, the last and some between. */
+/** The frames that any of the runs has, in order. A long list is thinned, but keeps its first and last. */
 export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
-  /** By step and `nth`, whether no run has one there that stands. */
+  /** By step and `nth`: whether a restart replaced that item in every run that has it. */
   const areReplaced = new Map<number, boolean[]>();
   for (const run of kind === 'embedding' ? runs : yield* pinTag(runs, kind, tag)) {
     const own: OwnFrame[] = kind === 'embedding' ? embeddingFramesOf(run, tag) : itemsOf(run, kind, tag).map(frameOf);

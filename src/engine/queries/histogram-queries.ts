@@ -23,7 +23,7 @@ const BAND_COLUMNS = 256;
 
 type Entry = RunItem<'histogram'>;
 
-/** Every item of every run sets the axis, and a histogram never changes. */
+/** Each histogram's percentiles. They are needed again for every query, and never change. */
 const summaries = new WeakMap<Histogram, number[]>();
 
 function percentilesIn({ item: { histogram } }: Entry): number[] {
@@ -37,7 +37,10 @@ function extremesIn(entry: Entry): Range {
   return total > 0 && Number.isFinite(high - low) ? [low, high] : rangeOf(bucketsOf(entry.item.histogram));
 }
 
-/** Of each stretch of items, those where the least, the median and the greatest value peak, so that one odd step survives. */
+/**
+ * Thins a long series for the band view. Of each stretch it keeps the items with the extreme minimum, median and
+ * maximum, so that a single odd step still shows.
+ */
 function thinnedForBands(entries: Entry[], current: Entry): Entry[] {
   const width = Math.ceil(entries.length / BAND_COLUMNS);
   if (width <= 4) return entries;

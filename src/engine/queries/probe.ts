@@ -64,7 +64,7 @@ function snap(lines: readonly Trace[], { x, reach, pointer }: ProbeQuery): Targe
       const area = line.band?.area;
       const ys = area ? [piece.y[index], area.low[index], area.high[index]] : [piece.y[index]];
       const up = heightOf && pointer ? Math.min(...ys.map((y) => Math.abs(heightOf(y) - pointer.fraction))) : 0;
-      // A line drawn over a band wins against the band's edge that it makes.
+      // A band gets a small penalty, so that a line drawn over it wins where that line is the band's edge.
       const distance = (up < Infinity ? up : 1) + (area ? 0.005 : 0) + (heightOf ? Math.min(across, 1) / 50 : across);
       if (!best || distance < best.distance) best = { x: piece.x[index], line, point: { piece, index }, distance };
     };

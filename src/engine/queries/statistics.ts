@@ -108,7 +108,10 @@ function figureOf(curves: readonly Curve[], { statistic }: TagStatistic, steps?:
   return statistic === 'median' ? medianIn(curves, steps) : statistics[statistic];
 }
 
-/** Where a file's summary gives exactly what its points would. Means of several pieces would differ in the last digits. */
+/**
+ * The figure from the files' summaries, so that no point is read. Undefined unless it is exactly what the points would
+ * give: a mean over several pieces would differ in the last digits.
+ */
 function storedFigureOf(run: Run, { tag, statistic }: TagStatistic): number | undefined {
   const entries = plainSeriesOf(run, tag)?.entries;
   if (!entries?.every(isStored) || statistic === 'median') return undefined;

@@ -2,14 +2,16 @@ import { LRUCache } from 'lru-cache';
 import type { ChartData } from '../../protocol/charts';
 import type { Collection } from '../collection';
 import type { Sliced } from '../slices';
-import { buildTraces } from './comparisons';
 import { pinChart } from './chart-runs';
+import { buildTraces } from './comparisons';
 import type { Traces } from './traces';
 
 const MAX_CHARTS = 200;
 /** Counts the points of derived columns only: a plain line shares the dataset's. */
 const MAX_DERIVED_POINTS = 16e6;
-/** Of series from segments, charts may keep twice what their reader does. */
+/**
+ * Cached charts keep their series in memory. Together they may hold this many times the segment reader's own budget.
+ */
 const MAX_PINNED_WEIGHT = 2;
 
 interface Entry {

@@ -3,6 +3,7 @@ import type { Aligned } from '../../analysis/series/align';
 import type { Curve } from '../../analysis/series/curve';
 import type { HeatRow } from '../../analysis/series/heatmap';
 import type { Area } from '../../analysis/series/reduce-area';
+import type { Smoothing } from '../../analysis/series/smooth';
 import { countPoints, joinColumns, lowerBound, sliceColumns } from '../../model/columns';
 import { counterpartOf } from '../../model/counterparts';
 import { buildLine, inAttempt, type Line, mainStretchOf, type Stretch, stretchesIn } from '../../model/line';
@@ -13,7 +14,9 @@ import type { ChartRuns } from './chart-runs';
 import { formulaLine, type FormulaLine } from './formula-line';
 import { asLogged, joinCurves, type Points, pointsOf } from './run-points';
 import { byIndex, xMapping, type XOf } from './x-mapping';
-import type { Smoothing } from '../../analysis/series/smooth';
+
+// A trace is one line of a scalar chart, with every point, on the chart's x axis and after smoothing. It has nothing to
+// do with a profiler's trace. `draw-chart.ts` reduces traces to pixels, and `probe.ts` reads exact points from them.
 
 export interface Trace extends TraceId {
   role: TraceRole;
@@ -35,7 +38,7 @@ export interface Traces {
   notes: Set<string>;
   earlierAttempts: number;
   rewrites: ChartReply['rewrites'];
-  /** Points that have no x, and points of what no longer stands that a comparison does not draw. */
+  /** Counts of points not drawn: those that have no x, and those from before a restart, which comparisons leave out. */
   leftOut: { unplaced: number; replaced: number };
 }
 
@@ -173,7 +176,10 @@ function onePoint({ x, y, step, wallTime }: Points, at: number): Points {
   };
 }
 
-/** By step a mark is where the job went on from, and by anything else at the first point from there. */
+/**
+ * Where to mark restarts. On an axis of steps, at the step that the job went on from. On any other, at the first point
+ * after it.
+ */
 export function restartXsOf({ line, xOf }: RunLine): number[] {
   const stretch = line.solid.at(-1) ?? line.replaced[0];
   if (line.restarts.length === 0 || !stretch) return [];

@@ -9,11 +9,11 @@ import type { XAxis } from '../../protocol/charts';
 export type XOf = (piece: Piece, before: number) => Float64Array;
 
 /** `hasOwnAxis` says that the line's steps are not the run's. */
-export type XMapping = (line: Line, stretch: Stretch, hasOwnAxis: boolean) => XOf;
+type XMapping = (line: Line, stretch: Stretch, hasOwnAxis: boolean) => XOf;
 
 const byStep: XOf = ({ step }) => step;
 
-/** A replaced stretch goes on from the points that came before it. */
+/** Numbers the points. A stretch that a restart replaced is numbered on from the points before it. */
 export const byIndex: XMapping = (line, stretch) => {
   const earlier = line.replaced.includes(stretch) ? (counterpartOf(line, line, stretch) ?? []) : [];
   const start = earlier.reduce((count, { step }) => count + lowerBound(step, stretch.pieces[0].step[0]), 0);
@@ -51,7 +51,10 @@ function always(xOf: XOf): XMapping {
   return () => xOf;
 }
 
-/** Where steps cannot pair two tags: the value last written, or the one written next if that is of the same step. */
+/**
+ * Pairs two tags by wall time, where their steps cannot be compared. A point takes the other tag's last value before
+ * it, or its next value if that is nearer and has the same step.
+ */
 function currentByTime(source: Line): XOf {
   const { step, wallTime, value } = joinColumns(stretchesIn(source).flatMap(({ pieces }) => pieces));
   const order = Array.from(wallTime.keys()).sort((a, b) => wallTime[a] - wallTime[b]);

@@ -3,25 +3,30 @@ import type { Catalog } from '../../model/catalog';
 import type { Changes, ChangesQuery, Cursor } from '../../protocol/changes';
 import type { Collection } from '../collection';
 import type { Load } from '../engine';
-import { stampOf } from '../findings/memo';
 import type { FindingsWatch } from '../findings/watch';
+import { fingerprintOf } from '../fingerprint';
+import { unlessAborted } from '../slices';
 import { hasWitnesses, witnessesOf } from './witnesses';
+
+// Answers a client's poll. The client sends back the cursor of its last reply, which has a fingerprint of each part
+// that it holds, and gets only the parts that differ. A reply is held back for a moment, so that one poll usually
+// brings all that is new, and it says when to poll next.
 
 /** How long a reply waits during a load, which sets the pace of the progress bar. */
 const PROGRESS_MS = 200;
-/** How long it waits for a look at the logs and for findings, so that one poll usually brings everything. */
+/** How long a reply waits for a look at the logs and for findings. */
 const LONGEST_HOLD_MS = 2000;
 /** A timer on the client may fire a moment before the engine's clock agrees. */
 const EARLY_MS = 50;
 
-export interface PollContext {
+interface PollContext {
   collection: Collection;
   findings: FindingsWatch;
   /** Called at each change of runs or tags, which may be once a file, and at the end of a load. */
   shapeListeners: Set<() => void>;
 }
 
-/** Answers a client's poll: looks at the logs where that is due, and says what differs from the client's cursor. */
+/** Looks at the logs where that is due, and says what differs from the client's cursor. */
 export async function changesSince(
   query: ChangesQuery,
   context: PollContext,
@@ -101,8 +106,8 @@ export async function changesSince(
 function changedJobs(jobs: JobStatus[] | null, known: Cursor['stamps']): Pick<Changes, 'jobs' | 'runningJobs'> {
   const runningJobs = jobs?.filter(({ state }) => state === 'running') ?? [];
   const before = { ...known };
-  known.jobs = stampOf(jobs && jobs.map((job) => (job.state === 'running' ? job.id : job)));
-  known.runningJobs = stampOf(runningJobs);
+  known.jobs = fingerprintOf(jobs && jobs.map((job) => (job.state === 'running' ? job.id : job)));
+  known.runningJobs = fingerprintOf(runningJobs);
   if (known.jobs !== before.jobs) return { jobs };
   return known.runningJobs === before.runningJobs ? {} : { runningJobs };
 }
@@ -111,16 +116,11 @@ function hasSeries(loads: readonly Load[]): boolean {
   return loads.some(({ logdir }) => logdir.seriesCount > 0);
 }
 
-/** Throws the signal's reason if that comes first. */
+/** Waits for `event` or the timeout. Throws the signal's reason if it aborts first. */
 async function firstOf(event: Promise<unknown> | undefined, timeoutMs: number, signal: AbortSignal): Promise<void> {
-  let stop = (): void => {};
-  const stopped = new Promise<void>((resolve) => (stop = resolve));
-  const timer = setTimeout(stop, Math.max(0, timeoutMs));
-  signal.addEventListener('abort', stop);
-  if (!signal.aborted) await Promise.race([event, stopped]);
-  clearTimeout(timer);
-  signal.removeEventListener('abort', stop);
-  signal.throwIfAborted();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const timeout = new Promise((resolve) => (timer = setTimeout(resolve, Math.max(0, timeoutMs))));
+  await unlessAborted(Promise.race([event, timeout]), signal).finally(() => clearTimeout(timer));
 }
 
 const catalogStamps = new WeakMap<Catalog, [part: keyof Catalog, stamp: number][]>();
@@ -129,7 +129,10 @@ const catalogStamps = new WeakMap<Catalog, [part: keyof Catalog, stamp: number][
 function changedParts(catalog: Catalog, known: Cursor['stamps']): Partial<Catalog> | undefined {
   const stamps =
     catalogStamps.get(catalog) ??
-    Object.entries(catalog).map(([part, value]): [keyof Catalog, number] => [part as keyof Catalog, stampOf(value)]);
+    Object.entries(catalog).map(([part, value]): [keyof Catalog, number] => [
+      part as keyof Catalog,
+      fingerprintOf(value),
+    ]);
   catalogStamps.set(catalog, stamps);
   const changed = stamps.filter(([part, stamp]) => known[part] !== stamp);
   Object.assign(known, Object.fromEntries(changed));

@@ -1,8 +1,7 @@
 import { EngineRefusal, refuse, type Scope } from '../../protocol/requests';
 import type { Source } from '../../sources/source';
 import type { Member } from '../collection';
-import type { Engine } from '../engine';
-import type { Load } from '../engine';
+import type { Engine, Load } from '../engine';
 import type { LogdirOptions } from '../ingest/logdir';
 
 /** A logdir that clients may name. */
@@ -15,7 +14,7 @@ export interface Mount {
 interface Held {
   load: Load;
   askedAtMs: number;
-  /** Started ahead of any client, and kept without one. */
+  /** The server started it before any client asked, and keeps it when none does. */
   isPinned: boolean;
 }
 
@@ -27,8 +26,8 @@ const MAX_LOADS_PER_MOUNT = 8;
 /** The loads of each logdir. A filter leaves data unread, so each has its own load, which clients share. */
 export class Mounts {
   private readonly mounts = new Map<string, Mount & { loads: Map<string, Held> }>();
-  /** The filters whose loads met the limit, and were ended for another's sake. */
-  private readonly ousted = new Set<string>();
+  /** Filters whose loads hit a limit, and were ended to make room for another filter's. */
+  private readonly evicted = new Set<string>();
 
   /** With `hasOneClient`, a new filter ends the load of the one before. */
   constructor(
@@ -49,8 +48,8 @@ export class Mounts {
   }
 
   remove(key: string): void {
-    const { loads } = this.mounts.get(key) ?? {};
-    for (const variant of loads?.keys() ?? []) if (loads) this.end(loads, variant);
+    const loads = this.mounts.get(key)?.loads ?? new Map<string, Held>();
+    for (const filterKey of loads.keys()) this.end(loads, filterKey);
     this.mounts.delete(key);
   }
 
@@ -58,15 +57,15 @@ export class Mounts {
   membersOf({ logdirs, filter }: Scope, use: 'query' | 'poll' | 'pin'): Member[] {
     const { runs, excludeRuns, tags, excludeTags } = filter;
     const isOneOfSeveral = logdirs.length > 1 && Boolean(runs || excludeRuns);
-    const variant = JSON.stringify([runs || '', excludeRuns || '', tags || '', excludeTags || '', isOneOfSeveral]);
+    const filterKey = JSON.stringify([runs || '', excludeRuns || '', tags || '', excludeTags || '', isOneOfSeveral]);
     const mounts = logdirs.map(({ key }) => this.mounts.get(key) ?? this.refuseUnknown());
     const members = mounts.map(({ loads, source, options }, at): Member => {
-      let held = loads.get(variant);
+      let held = loads.get(filterKey);
       if (!held) {
         if (use === 'query') refuse('outdated', 'These logs are no longer open.');
-        this.makeRoom(loads, variant);
+        this.makeRoom(loads, filterKey);
         const { load } = this.engine.open(source(), { ...options, filter, isOneOfSeveral });
-        loads.set(variant, (held = { load, askedAtMs: 0, isPinned: use === 'pin' }));
+        loads.set(filterKey, (held = { load, askedAtMs: 0, isPinned: use === 'pin' }));
       }
       held.askedAtMs = performance.now();
       return { ...logdirs[at], load: held.load };
@@ -76,28 +75,28 @@ export class Mounts {
   }
 
   private makeRoom(loads: Map<string, Held>, wanted: string): void {
-    for (const [variant, { load, askedAtMs, isPinned }] of loads) {
-      // A load that met the limit holds all the memory, and a narrower filter is the cure that it names. One
-      // that was ousted ousts no other, or two tabs would read in turns for ever.
-      const isAtLimit = load.logdir.failure?.kind === 'limit' && !this.ousted.has(wanted);
-      if (isAtLimit) this.ousted.add(variant);
+    for (const [filterKey, { load, askedAtMs, isPinned }] of loads) {
+      // A load that hit the limit holds all the memory, and its message tells the user to narrow the filter, so it
+      // makes way for the new one. A filter that was evicted evicts no other, or two tabs would take turns for ever.
+      const isAtLimit = load.logdir.failure?.kind === 'limit' && !this.evicted.has(wanted);
+      if (isAtLimit) this.evicted.add(filterKey);
       const isUnwatched = !isPinned && performance.now() - askedAtMs > UNWATCHED_MS;
-      if (this.hasOneClient || isAtLimit || isUnwatched) this.end(loads, variant);
+      if (this.hasOneClient || isAtLimit || isUnwatched) this.end(loads, filterKey);
     }
     if (loads.size >= MAX_LOADS_PER_MOUNT) refuse('busy', `These logs are open under ${loads.size} other filters.`);
   }
 
   private endAbandoned(): void {
     for (const { loads } of this.mounts.values()) {
-      for (const [variant, { askedAtMs, isPinned }] of loads) {
-        if (!isPinned && performance.now() - askedAtMs > ABANDONED_MS) this.end(loads, variant);
+      for (const [filterKey, { askedAtMs, isPinned }] of loads) {
+        if (!isPinned && performance.now() - askedAtMs > ABANDONED_MS) this.end(loads, filterKey);
       }
     }
   }
 
-  private end(loads: Map<string, Held>, variant: string): void {
-    const { load } = loads.get(variant) as Held;
-    loads.delete(variant);
+  private end(loads: Map<string, Held>, filterKey: string): void {
+    const { load } = loads.get(filterKey) as Held;
+    loads.delete(filterKey);
     this.engine.remove(load);
     this.onRemove(load);
   }

@@ -4,8 +4,8 @@ import { type Point, pointAt } from '../../segments/pieces';
 import type { Member } from '../collection';
 import { columnsFrom } from '../storage/pin';
 
-// A server that is started again has a new epoch, and may or may not have the logs that the page is showing. The page
-// keeps a few points of the old one, and the new one says whether it has them.
+// A restarted server may or may not have the logs that the page is showing. So the page keeps a few sample points from
+// the old server, called witnesses, and asks the new one whether it has them. If not, the page starts afresh.
 
 const WITNESSES_PER_LOGDIR = 4;
 

@@ -1,11 +1,12 @@
 import type { Keeper } from './keeper';
 
-// Shares of the budget. What was read from segments may take another quarter, and the charts in use a half.
-// The allocator keeps what a parser's thread has once used, so what waits to be written counts for good.
+// Shares of the budget. Points that are not yet in a segment are written out (spilled) at the first, and parsers wait
+// at the second. These are low because a parser's thread never gives back memory that it has once used. The segment
+// reader's cache gets the third, and the charts in use about a half.
 const SPILLS_AT = 1 / 8;
 const PARSERS_WAIT_AT = 1 / 4;
 const READER_SHARE = 1 / 4;
-/** With somewhere to write, what cannot go there may take this much beyond the budget's share: tables, archives, batches on their way. */
+/** With a cache, a load may hold this much more for what cannot be spilled: tables, archives, batches on their way. */
 const ALLOWANCE_BYTES = 2 ** 28;
 
 /** Keeps what loads hold within a size: by moving it to segments where they can be written, and otherwise as a limit. */

@@ -14,24 +14,35 @@ import { failureOf, type FileEntry, type OpenBytes } from '../../sources/source'
 import { FindingsMemo } from '../findings/memo';
 import { type Home, storedFormOf, type Verdict, verdictByListing, verdictBySamples } from './freshness';
 
+// The shelf is the reading half of the cache and the index, and the keeper is the writing half. For one load, it opens
+// the saved summaries, and finds for each event file the one that is still true of it (`freshness.ts`), so that the
+// file need not be parsed. A load calls `begin`, `takeIndex` if its listing has an index, `match` as files are found,
+// and `end`.
+//
+// Anything saved may turn out missing or damaged, also long after the load. It is then lost: the user gets a notice,
+// and its event files are read in its place.
+
 /** Where a load may write: the cache, or the index that is being made. */
 export interface Storage {
   home: Home;
-  /** A tag filter leaves data unread, so each has a folder of its own. The unfiltered one's variant is empty. */
+  /**
+   * A tag filter leaves data unread, so each filter has a folder of its own. `variant` names the filter, and is empty
+   * for none.
+   */
   folderFor(variant: string): SegmentFolder;
   /** Event files of no more than this are not saved, unless memory is short. */
   minBytes?: number;
-  /** Names the summaries to write, where this process makes only a share of an index. */
+  /** Set under `index --shard`: the name of this process's own summaries file. */
   share?: string;
 }
 
-export interface ShelfContext {
+interface ShelfContext {
   reader: SegmentReader;
   openBytes: OpenBytes;
   /** Resolves once the files with a piece in the segment have been read again. Undefined if there are none. */
   readAgain(segment: Segment): Promise<void> | undefined;
   whenSynced(): Promise<void>;
-  /** Of more files of a hosted index than this, so many are checked, and speak for the rest. */
+  /** The most files of a hosted index to check against the host. If those are unchanged, the rest are trusted. */
   maxHostedChecks: number;
   onNotice(text: string): void;
 }
@@ -41,6 +52,7 @@ export interface Match {
   hasGrown: boolean;
 }
 
+/** A summary that has not been checked against its file yet. */
 interface Candidate {
   summary: FileSummary;
   home: Home;
@@ -50,7 +62,6 @@ const PARALLEL_CHECKS = 12;
 
 const CURES: Record<Home, string> = { cache: '', index: ' Run “rankboard index” on the logs to mend it.' };
 
-/** What the cache and the index hold of one load's files, and which of it can be trusted. */
 export class Shelf implements SegmentOwner {
   readonly reader: SegmentReader;
   readonly folder: SegmentFolder | undefined;
@@ -58,17 +69,20 @@ export class Shelf implements SegmentOwner {
   readonly notices: string[] = [];
   /** The names of the segments in `folder` that its summaries had, or that this load wrote. */
   readonly own = new Set<string>();
-  /** From the folder's own summaries, for files that this load leaves out. */
+  /** The summaries in `folder`, by path. The keeper carries over those of files that this load leaves out. */
   kept = new Map<string, FileSummary>();
-  /** Files taken from an index, and how many of them on the word of others. */
+  /** How many files came from an index, and how many of those were trusted without a check of their own. */
   readonly indexed = { files: 0, unchecked: 0 };
   /** Hears of a segment of `folder` that was lost while in use. */
   onOwnLoss: ((segment: Segment, damage: Damage) => void) | undefined;
   private readonly segments = new Map<string, { segment: Segment; home: Home }>();
   private readonly lost = new Set<string>();
   private readonly limit = pLimit(PARALLEL_CHECKS);
+  /** By the event file's path, the one that covers most bytes first. */
   private candidates = new Map<string, Candidate[]>();
+  /** Folders whose summaries are yet to be read. `isOwn` marks `folder`, which this load writes to. */
   private unopened: { files: FileEntry[]; home: Home; isOwn: boolean }[] = [];
+  /** The files of all those folders, by name. */
   private present = new Map<string, { file: FileEntry; home: Home }>();
   private hasSeenIndex = false;
   private staleFiles = { cache: 0, index: 0 };
@@ -96,15 +110,18 @@ export class Shelf implements SegmentOwner {
     this.hasSeenIndex = false;
     const { storage, folder } = this;
     if (!storage || !folder) return;
-    this.note(await folder.list(), storage.home, true);
-    if (this.variant) this.note(await storage.folderFor('').list(), storage.home, false);
+    this.addFolder(await folder.list(), storage.home, true);
+    if (this.variant) this.addFolder(await storage.folderFor('').list(), storage.home, false);
   }
 
-  /** A dropped index is passed by, since a drop is being read before its index is found. */
+  /**
+   * Takes in the logdir's own index. That of a dropped folder is ignored, since its files are being read before it is
+   * found.
+   */
   async takeIndex(files: FileEntry[], signal: AbortSignal): Promise<void> {
     if (this.hasSeenIndex || this.storage?.home === 'index' || files[0].location.kind === 'blob') return;
     this.hasSeenIndex = true;
-    this.note(files, 'index', false);
+    this.addFolder(files, 'index', false);
     await this.open(signal);
   }
 
@@ -134,6 +151,7 @@ export class Shelf implements SegmentOwner {
     return new Map(entries.map((entry, at) => [entry, matches.then((all) => all[at]).catch(() => undefined)]));
   }
 
+  /** Gives up a lost segment, and resolves once its event files have been read again. */
   async passOver(segment: Segment, damage: Damage): Promise<void> {
     const reading = this.context.readAgain(segment);
     if (reading && !this.lost.has(segment.name)) {
@@ -147,6 +165,7 @@ export class Shelf implements SegmentOwner {
     return this.lost.has(name);
   }
 
+  /** Takes in a segment that the keeper has just written. */
   adopt(segment: Segment): void {
     this.segments.set(segment.name, { segment, home: this.storage?.home ?? 'cache' });
     this.own.add(segment.name);
@@ -167,12 +186,15 @@ export class Shelf implements SegmentOwner {
     this.notice(`A segment of the ${home} is ${damage}, so its event files were read again.`, home);
   }
 
-  private note(files: FileEntry[], home: Home, isOwn: boolean): void {
+  private addFolder(files: FileEntry[], home: Home, isOwn: boolean): void {
     for (const file of files) this.present.set(baseName(file.path), { file, home });
     this.unopened.push({ files, home, isOwn });
   }
 
-  /** Only once the index has been looked for, since the cache's summaries may name its segments. */
+  /**
+   * Reads the summaries, once. It must follow the search for an index, since the cache's summaries may name the index's
+   * segments.
+   */
   private open(signal: AbortSignal): Promise<void> {
     return (this.opening ??= (async () => {
       for (const { files, home, isOwn } of this.unopened.splice(0)) {
@@ -240,19 +262,23 @@ export class Shelf implements SegmentOwner {
     return segment;
   }
 
+  /**
+   * Checking a hosted file costs two requests. So of many that look unchanged, only a few are checked unless one of
+   * those differs.
+   */
   private matchOpened(entries: readonly FileEntry[], signal: AbortSignal): Promise<Match | undefined>[] {
     const alike = entries.filter((entry) => this.looksAlikeOnHost(entry));
-    const speakers = new Map(
-      spokesmenOf(alike, this.context.maxHostedChecks, (entry) => this.candidates.get(entry.path)?.[0].summary).map(
+    const spotChecks = new Map(
+      spotChecksAmong(alike, this.context.maxHostedChecks, (entry) => this.candidates.get(entry.path)?.[0].summary).map(
         (entry) => [entry, this.check(entry, signal)],
       ),
     );
-    const areAllSame = Promise.all(speakers.values()).then((matches) =>
+    const areAllSame = Promise.all(spotChecks.values()).then((matches) =>
       matches.every((match) => match && !match.hasGrown),
     );
     const maySkip = new Set(alike);
     return entries.map(async (entry) => {
-      if (speakers.has(entry)) return speakers.get(entry);
+      if (spotChecks.has(entry)) return spotChecks.get(entry);
       if (!maySkip.has(entry) || !(await areAllSame)) return this.check(entry, signal);
       this.indexed.files++;
       // Where the listing has exact sizes, it has shown that the file did not grow.
@@ -285,8 +311,11 @@ export class Shelf implements SegmentOwner {
   }
 }
 
-/** Those written to last, which are likeliest to have grown, and some from all over. */
-function spokesmenOf(
+/**
+ * The files to check on behalf of all: half are those written to last, which are likeliest to have grown, and half are
+ * spread over the rest.
+ */
+function spotChecksAmong(
   entries: FileEntry[],
   count: number,
   summaryOf: (entry: FileEntry) => FileSummary | undefined,

@@ -11,8 +11,11 @@ import type { LogFile } from '../ingest/log-file';
 import { nextTurn } from '../slices';
 import { readPieces } from './pin';
 
-/** Neighbouring entries of one series, which are to be written as one piece, or as few. */
-export interface Draft {
+// Writes series into segments, in two steps. `draftsOf` plans the work at one moment, without waiting. `writeDrafts`
+// carries it out while parsers go on adding points, and the keeper then swaps each draft's entries for its pieces.
+
+/** One planned write: neighbouring `entries` of one `series`, and the stored `pieces` that they become. */
+interface Draft {
   contents: FileContents;
   kind: SeriesKind;
   tag: string;
@@ -30,12 +33,12 @@ export function draftsOf(files: readonly LogFile[], isRewritten: (piece: StoredP
   const drafts: Draft[] = [];
   for (const { contents, holdsMedia, rangeStarts } of files.toSorted((a, b) => compareNatural(a.path, b.path))) {
     for (const [kind, tag, series] of contents.series()) {
-      // A segment has only the places of media.
+      // A segment stores where media are, not their bytes. So media that are held in memory must stay there.
       if (holdsMedia && MEDIA_KINDS.some((each) => each === kind)) continue;
       let draft: Draft | undefined;
       let range = 0;
       for (const entry of series) {
-        // While several parsers read one file, more is yet to come between their ranges.
+        // While several parsers read one file, points are still to come between their ranges, so no draft may span two.
         const [lastRange, isTaken] = [range, !isStored(entry) || isRewritten(entry)];
         range = upperBound(rangeStarts, entry.byteOffset);
         if (!isTaken || range !== lastRange) draft = undefined;

@@ -34,7 +34,10 @@ export type MountOptions = Mount['options'];
 /** An error loses its fields on the way through a port, so a refusal travels as a value. */
 export type Outcome<Value> = { value: Value } | { refusal: Refusal };
 
-/** A check is two requests, which the first screen waits for, and the ranks of a job grow together. */
+/**
+ * How many files of a hosted index are checked at first. A check is two requests, which the first screen waits for. The
+ * ranks of a job grow together, so a few show whether any has.
+ */
 const MAX_HOSTED_CHECKS = 16;
 
 /** The worker's end of the port. A request has a number, by which the page can abort it. */
@@ -42,7 +45,7 @@ export class EngineApi {
   private readonly service: EngineService;
   private readonly underWay = new Map<number, AbortController>();
   private page: PageApi | undefined;
-  /** Requests wait for it, since making a source may load code. */
+  /** The last mount or unmount. Requests wait for it, since making a source may load code. */
   private mounting: Promise<void> = Promise.resolve();
 
   constructor(pool: ParserPool) {

@@ -16,7 +16,7 @@ const startThread: StartThread = (onMessage, onDeath) => {
   return { post: (message) => worker.postMessage(message), terminate: () => worker.terminate() };
 };
 
-const count = Math.min(MAX_PARSERS, navigator.hardwareConcurrency || 2);
+const count = Math.min(MAX_PARSERS, navigator.hardwareConcurrency);
 const parsers = Array.from({ length: count }, () => new ThreadParser(startThread));
 for (const parser of parsers) parser.start();
 exposeEngine(new ParserPool(parsers));

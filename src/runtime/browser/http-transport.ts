@@ -118,7 +118,7 @@ async function orUnreachable<Value>(work: Promise<Value>, signal: AbortSignal): 
   }
 }
 
-/** What is not the engine's own refusal comes from a guard before it, or from a proxy. */
+/** The refusal in a reply. If its body is not the engine's, it came from the server's access checks or from a proxy. */
 async function refusalIn(response: Response): Promise<Refusal> {
   const { status } = response;
   const parsed = v.safeParse(refusalSchema, await response.json().catch(() => undefined));

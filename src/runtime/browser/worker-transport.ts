@@ -1,8 +1,7 @@
 import { type Endpoint, proxy, releaseProxy, type Remote, wrap } from 'comlink';
 import { EngineRefusal, type Transport } from '../../protocol/requests';
 import type { Drop, DroppedFile } from '../../sources/local/dropped';
-import type { EngineApi } from './engine-api';
-import type { MountOptions, Origin, Outcome, PageApi } from './engine-api';
+import type { EngineApi, MountOptions, Origin, Outcome, PageApi } from './engine-api';
 
 /** The page's own engine, which reads whatever the page mounts in it. */
 export interface OwnEngine extends Transport {
@@ -46,7 +45,8 @@ export function workerTransport(endpoint: Endpoint, dropOf: (key: string) => Dro
     signal.throwIfAborted();
     const id = nextId++;
     let abort = (): void => {};
-    // It ends with its signal, as a fetch does, or a read that hangs would hold up the requests that replace it.
+    // The call rejects as soon as its signal aborts, as a fetch does. Otherwise a read that hangs would hold up the
+    // requests that replace it.
     const outcome = await new Promise<Outcome<unknown>>((resolve, reject) => {
       abort = () => (void api.abort(id), reject(signal.reason));
       signal.addEventListener('abort', abort);

@@ -11,7 +11,7 @@ import { isFromAllowedPage } from './access';
 import { sendText } from './replies';
 import { RequestLimits } from './request-limits';
 
-/** Unpacked. The ids of the most runs that a logdir may have fit twice over. */
+/** The limit on a request's body once unpacked. The ids of the most runs that a logdir may have fit twice over. */
 const MAX_REQUEST_BYTES = 2 ** 25;
 const MIN_PACKED_BYTES = 1024;
 /** Higher levels take several times as long, for a few percent. */
@@ -86,7 +86,7 @@ export function createEngineRoutes(
 }
 
 async function readJson(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-  // A form on another site can send any other type without asking first.
+  // A page of another site can send any other type without the browser's CORS check.
   if (!request.headers['content-type']?.startsWith('application/json'))
     refuse('bad-request', 'The body must be application/json.');
   const refuseAsTooLarge = (): never => {
@@ -124,7 +124,7 @@ async function sendReply(request: IncomingMessage, response: ServerResponse, byt
   response.writeHead(200, { 'Content-Type': REPLY_TYPE, 'Content-Length': body.length }).end(body);
 }
 
-/** Logged bytes are never given a type, so that none can run as a page of this origin. */
+/** Bytes from logs are always sent as a download, so that none can run as a page of this origin. */
 const AS_FILE = { 'Content-Type': 'application/octet-stream', 'Content-Disposition': 'attachment' };
 
 function sendMedia(response: ServerResponse, bytes: Uint8Array): void {

@@ -40,7 +40,7 @@ export async function sendFile(request: IncomingMessage, response: ServerRespons
       unsent -= chunk.length;
       yield copyOf(chunk);
     }
-    // Hanging up tells the client so; a short body would leave it waiting.
+    // Throwing closes the connection, which tells the client. After a short body it would wait for the rest.
     if (unsent > 0) throw new Error('The file shrank while it was being sent');
   }, response);
 }
@@ -53,7 +53,10 @@ async function sizeOf(location: Location, signal: AbortSignal): Promise<number> 
   return first.size ?? (await readRange(openNodeBytes, location, { start: 0 }, signal)).length;
 }
 
-/** Undefined for no range, or one that HTTP lets a server ignore. */
+/**
+ * Undefined for no range, or one that HTTP lets a server ignore. range-parser would refuse `bytes=9-2`, and a suffix
+ * longer than the file, where this sends the whole file.
+ */
 function rangeOf(header: string | undefined, size: number): { start: number; end: number } | undefined {
   const [, first, last] = /^bytes=(\d*)-(\d*)$/.exec(header ?? '') ?? [];
   if (!first) return last ? { start: Math.max(0, size - Number(last)), end: size } : undefined;

@@ -20,7 +20,10 @@ interface Verdict {
   refusal: Failure | undefined;
 }
 
-/** A logdir as the server shows it. Only a path that its listing holds ever leads to a file, and only to a log, an artifact or an index. */
+/**
+ * A logdir as the routes under `/logs/` show it. A file is sent only if the listing has its path, and its content is
+ * that of a log, an artifact or an index.
+ */
 export class ServedLogdir {
   private readonly source: Source;
   private files = new Map<string, FileEntry>();

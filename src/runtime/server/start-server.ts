@@ -27,7 +27,7 @@ export interface NamedLogdir {
   logdir: string;
 }
 
-export interface ServerPlan {
+interface ServerPlan {
   pageDirectory: string;
   logdirs: NamedLogdir[];
   filter: LoadFilter;

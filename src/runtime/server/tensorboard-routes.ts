@@ -61,7 +61,10 @@ export async function answerAsTensorBoard(
   }
 }
 
-/** A script gets all that is written, and not what happens to be read by now. It follows a job as a page does. */
+/**
+ * Waits until all that is written has been read, so that a script never gets a part. Its requests drive following, as a
+ * page's polls do.
+ */
 async function upToDate(members: Member[]): Promise<Member[]> {
   await Promise.all(
     members.map(async ({ load: { logdir, follower } }) => {

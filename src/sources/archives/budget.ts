@@ -2,7 +2,10 @@ import { formatBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import { limitError } from '../source';
 
-/** What one archive may grow to, the archives inside it included. */
+/**
+ * Guards against zip bombs. It counts the bytes of one archive, those inside it included: `read` from it, `made` by
+ * unpacking, and `kept` in memory. It throws once they pass a limit.
+ */
 export class Budget {
   private readBytes = 0;
   private madeBytes = 0;
@@ -14,7 +17,9 @@ export class Budget {
     private readonly onKept?: (bytes: number) => void,
   ) {}
 
-  /** Zip members may share their bytes, so reading them again earns nothing past the archive's size. */
+  /**
+   * Zip members may overlap, so the count stops at the archive's size: reading bytes twice must not raise the limit.
+   */
   read(bytes: number): void {
     this.readBytes = Math.min(this.size, this.readBytes + bytes);
   }

@@ -24,13 +24,13 @@ export class Contents {
   readonly undrawn = new Map<string, number | undefined>();
   /** The first thing that went wrong. */
   failure?: Failure;
-  /** Null once two members differ in it. */
+  /** The members' first folder. Null once two differ in it. */
   private top: string | null | undefined;
 
   constructor(
     private readonly name: string,
     readonly budget: Budget,
-    /** Stands in for the rules on which members are wanted. */
+    /** If given, exactly these members are wanted, whatever their kind. */
     private readonly only?: ReadonlySet<string>,
   ) {}
 

@@ -17,11 +17,11 @@ const MOST_NESTING = 3;
 export interface Expansion extends Listing {
   /** The name that a lone archive gives to the logdir. */
   name?: string;
-  /** Its files that are no event files, and may count all the same. */
+  /** Its other files that may matter: artifacts and settings. */
   others: FileEntry[];
 }
 
-export interface ExpandOptions extends UnpackOptions {
+interface ExpandOptions extends UnpackOptions {
   /** The archive is the whole logdir, and not one file among others. */
   isAlone: boolean;
 }
@@ -38,7 +38,8 @@ export async function expand(file: FileEntry, options: ExpandOptions, outer?: Bu
     size: blob.size,
     version: file.version,
     identity: file.identity,
-    // Only a slice can die with its archive, but nothing is lost by keeping the media of a copy.
+    // A member may be a slice of the archive, and so become unreadable with it. For one that is a copy, this does no
+    // harm.
     isFleeting: file.isFleeting,
   });
   if (form === 'gzip') return { files: [...members].map(([path, blob]) => entryOf(path, blob)), others: [], failures };

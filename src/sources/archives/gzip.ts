@@ -13,8 +13,8 @@ export async function* inSteps(chunks: AsyncIterable<Uint8Array>): AsyncGenerato
 }
 
 /**
- * Gives all that can be unpacked, and only then throws on damage. `DecompressionStream` does neither that nor, in
- * Chromium, members joined end to end.
+ * Gives all that can be unpacked, and only then throws on damage. `DecompressionStream` drops the bytes before the
+ * damage, and in Chromium refuses gzip members joined end to end.
  */
 export async function* gunzip(chunks: AsyncIterable<Uint8Array>, budget: Budget): AsyncGenerator<Uint8Array> {
   const made: Uint8Array[] = [];

@@ -10,7 +10,7 @@ const LARGE_TAR_BYTES = 256e6;
 const SLOW_ARCHIVE_BYTES = 32e6;
 const NOTHING: Expansion = { files: [], others: [], failures: [] };
 
-export interface OpeningOptions {
+interface OpeningOptions {
   signal: AbortSignal;
   /** The archive is the whole logdir, and not one file among others. */
   isAlone: boolean;
@@ -21,7 +21,10 @@ export interface OpeningOptions {
 }
 
 interface Opened {
-  /** Undefined if opening it again might give more. */
+  /**
+   * The archive's stamp when it was opened. Undefined after a failure that may pass, so that the next listing tries
+   * again.
+   */
   stamp: string | undefined;
   expansion: Expansion;
   heldBytes: number;

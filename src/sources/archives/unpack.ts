@@ -32,7 +32,10 @@ const IMPOSTORS: Record<string, [predicate: string, cure: string]> = {
   'html-page': ['is a web page, not an archive: perhaps a sign-in or an error page.', 'Download it again.'],
 };
 
-/** Goes by content, since hosts and browsers unpack and rename files on the way. An inner archive shares `outer`. */
+/**
+ * Reads an archive's members. Its content decides the format, not its name, since hosts and browsers unpack and rename
+ * files on the way. An archive inside another counts against the budget `outer`.
+ */
 export async function unpack(file: FileEntry, options: UnpackOptions, outer?: Budget): Promise<Unpacked> {
   const { open, signal, onKept } = options;
   const name = baseName(file.path);

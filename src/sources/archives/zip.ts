@@ -1,11 +1,14 @@
 import { configure, Reader, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { Unzip, UnzipInflate } from 'fflate';
-import { viewOf } from '../../format/bytes';
 import pLimit from 'p-limit';
+import { viewOf } from '../../format/bytes';
 import { SourceError } from '../source';
 import type { Contents, MemberWriter } from './contents';
 import { Cursor } from './cursor';
 import { inSteps } from './gzip';
+
+// zip.js reads a sound zip through its directory, so that unwanted members are never fetched. fflate reads one that was
+// cut short, from the front.
 
 const LOCAL_HEADER_BYTES = 30;
 const LOCAL_SIGNATURE = 0x04034b50;

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
 import { baseName, isNamedAsTrace, isProjectorConfig, isUndrawnProfile, mayBeTrace } from '../event-files';
-import type { FoundFile } from '../listing';
+import type { FoundFile } from '../found';
 import { readRange } from '../open-bytes';
 import { failureOf, type FileEntry, type OpenBytes, stampOf } from '../source';
 import type { Artifact, LookUp } from './artifact';
@@ -14,13 +14,13 @@ const UNREAD: ReadConfig = { embeddings: [], problem: 'It could not be read. Che
 /** Finds a logdir's artifacts among its other files. What it reads of a file, it reads again only once that has changed. */
 export class ArtifactFinder {
   private readonly configs = new Map<string, { stamp: string; config: ReadConfig }>();
-  /** By a name's shape, so that one file speaks for those of all ranks and cycles. */
+  /** Whether files are traces, by their path with its numbers blanked. So one file is read for all ranks and cycles. */
   private readonly shapes = new Map<string, { stamp: string; isTrace: boolean }>();
   private readonly limit = pLimit(PARALLEL_READS);
 
   constructor(private readonly open: OpenBytes) {}
 
-  /** A later file counts over an earlier one of the same path. */
+  /** Of two files with the same path, the later one wins. */
   async among(files: readonly FoundFile[], lookUp: LookUp | undefined, signal: AbortSignal): Promise<Artifact[]> {
     const byPath = new Map(files.map((file) => [file.path, file]));
     const doubted = new Map<string, Promise<boolean>>();
@@ -44,7 +44,7 @@ export class ArtifactFinder {
       return mayBeTrace(path) && file.size !== 0 && (await isTrace(file)) ? [{ ...file, role: 'trace' }] : [];
     });
     const all = (await Promise.all(found)).flat();
-    // No config can change what another artifact is.
+    // A file that a config names and that is an artifact in its own right keeps its own role: the last of a path wins.
     const inTurn = all.toSorted((a, b) => Number(b.role === 'projected') - Number(a.role === 'projected'));
     return [...new Map(inTurn.map((artifact) => [artifact.path, artifact])).values()];
   }
@@ -72,7 +72,7 @@ export class ArtifactFinder {
     ];
   }
 
-  /** Undefined if it is not there, as beside an early manifest, which only names it. */
+  /** Undefined if it is not there. An older manifest names configs without saying whether they exist. */
   private async read(file: FileEntry, signal: AbortSignal): Promise<ReadConfig | undefined> {
     const { path, location, size = Infinity } = file;
     const [stamp, known] = [stampOf(file), this.configs.get(path)];

@@ -34,7 +34,7 @@ export function filesOfEmbedding({ tensor, metadata, sprite }: Embedding): Named
   return [tensor, metadata, sprite].filter((file) => file !== undefined);
 }
 
-/** A file that a config names goes with that config, wherever it lies. */
+/** The artifacts whose paths are wanted, with the files that their configs name, wherever those lie. */
 export function artifactsWhere(artifacts: readonly Artifact[] = [], isWanted: (path: string) => boolean): Artifact[] {
   const own = new Set(artifacts.filter(({ role, path }) => role !== 'projected' && isWanted(path)));
   const embeddings = [...own].flatMap(({ embeddings = [] }) => embeddings);
@@ -42,7 +42,10 @@ export function artifactsWhere(artifacts: readonly Artifact[] = [], isWanted: (p
   return artifacts.filter((artifact) => own.has(artifact) || named.has(artifact.path));
 }
 
-/** Those whose bytes a copy of the logdir needs. A config that gave nothing may be any file. */
+/**
+ * The artifacts whose bytes `serve`, `publish` and snapshots hand on. A config in which nothing was understood is held
+ * back, since it could be any file.
+ */
 export function passedOn(artifacts: readonly Artifact[] = []): Artifact[] {
   return artifacts.filter(
     ({ role, embeddings, checkpoint }) =>

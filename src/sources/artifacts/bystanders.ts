@@ -3,7 +3,10 @@ import type { LookUp } from './artifact';
 
 const MAX_REMEMBERED = 500_000;
 
-/** The files that a host's listing passes by, in case a projector's config turns out to name them. */
+/**
+ * Remembers the files of a host's listing that are of no interest by their names, in case a projector's config names
+ * them.
+ */
 export class Bystanders {
   private readonly entries = new Map<string, () => FileEntry | Promise<FileEntry>>();
 

@@ -1,5 +1,5 @@
-// What a web server needs so that a page at ORIGIN may read it. Each is whole by itself, for private logs too: with a
-// token or a password the browser first asks by OPTIONS, with neither, and that must pass the server's own check.
+// What a web server needs so that a page at ORIGIN may read it. Each rule is complete, for private logs too: before it
+// sends a token or a password, the browser asks by OPTIONS without them, and the server must let that through.
 
 const NGINX = `# First in the server block.
 # Repeat these four in a location with its own add_header.

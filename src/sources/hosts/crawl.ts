@@ -1,13 +1,14 @@
-import { joinBytes } from '../../format/bytes';
+import pLimit from 'p-limit';
+import * as v from 'valibot';
+import { joinBytes, parseJson } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
 import { diagnoseHead } from '../../format/records/diagnose-head';
 import { SNIFF_BYTES } from '../event-files';
-import type { Network } from '../http/network';
+import type { Network, Reply } from '../http/network';
 import { explainBreak } from '../http/no-reply';
 import { backoffMs, PATIENCE, pause } from '../http/patience';
-import { type Reply, request, type Target } from '../http/request';
-import { hostName, signInFacts } from '../http/target-facts';
-import pLimit from 'p-limit';
+import { request } from '../http/request';
+import { hostName, signInFacts, type Target } from '../http/target';
 import { limitError, SourceError } from '../source';
 
 const MOST_PAGE_BYTES = 2 ** 26;
@@ -54,6 +55,13 @@ export class Crawl {
       }
       await pause(backoffMs(attempt - 1), this.signal);
     }
+  }
+
+  getJson<T>(target: Target, schema: v.GenericSchema<T>): Promise<{ json: T; page: Page }> {
+    return this.getParsed(target, (page) => {
+      const json = parseJson(page.text);
+      return v.is(schema, json) ? { json, page } : undefined;
+    });
   }
 
   /** Calls `readPage` with each marker that it returns, until it returns none. */

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { parseJson } from '../../format/bytes';
 import { decodePath, encodeSegment } from '../address';
 import { baseName } from '../event-files';
 import type { HostAdvice } from '../source';
@@ -49,10 +48,7 @@ export const gcs: Host = ({ text, url }, context) => {
       crawl.everyPage(async (token) => {
         const paging = token === undefined ? '' : `&pageToken=${encodeSegment(token)}`;
         const pageUrl = `${objects}?prefix=${encodeSegment(prefix)}&fields=${FIELDS}${paging}`;
-        const page = await crawl.getParsed(target(pageUrl), (reply) => {
-          const json = parseJson(reply.text);
-          return v.is(ListPage, json) ? json : undefined;
-        });
+        const { json: page } = await crawl.getJson(target(pageUrl), ListPage);
         for (const { name, size, generation, contentEncoding, updated } of page.items ?? []) {
           // An object stored as gzip is unpacked on the way, so its size is not its length.
           const length = contentEncoding === 'gzip' ? { sizeHint: sizeIn(size) } : { size: sizeIn(size) };

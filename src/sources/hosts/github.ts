@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { parseJson } from '../../format/bytes';
 import { encodePath, encodeSegment, isInside } from '../address';
 import { Bystanders } from '../artifacts/bystanders';
 import { baseName, isWorthListing } from '../event-files';
@@ -9,6 +8,9 @@ import type { Crawl } from './crawl';
 import { badAddress, type Host, type HostContext, type HostFound, segmentsOf, type UrlLocation } from './host';
 import { isNamedAsFile, sizeIn } from './lone-file';
 import { rootKey } from './store';
+
+// A logdir in a GitHub repository. The API lists the tree of one commit. A public repository's files are then read from
+// the raw and LFS hosts, which do not count against the API's limit, and a private one's through the API.
 
 const GIVE_TOKEN = 'give a token that may read its contents (in a shell, as GITHUB_TOKEN).';
 const CURES: HostAdvice['cures'] = {
@@ -69,7 +71,7 @@ function placeOf(url: URL): { repository: string; rest: string[] } | undefined {
   return { repository: `${owner}/${name.replace(/\.git$/, '')}`, rest };
 }
 
-interface Snapshot {
+interface Revision {
   commit: string;
   root: string;
 }
@@ -88,10 +90,10 @@ class GitHubRepository {
   }
 
   /** Undefined for a repository with no commit. */
-  async resolve(given: string[], crawl: Crawl): Promise<Snapshot | undefined> {
+  async resolve(given: string[], crawl: Crawl): Promise<Revision | undefined> {
     if (given.length === 0 || this.hasToken) this.about ??= await this.json('', Repository, crawl);
     const rest = given.length === 0 && this.about ? [this.about.default_branch] : given;
-    const commitAt = async (length: number): Promise<Snapshot> => {
+    const commitAt = async (length: number): Promise<Revision> => {
       const target = this.api(`/commits/${encodePath(rest.slice(0, length).join('/'))}`, 'application/vnd.github.sha');
       const commit = await crawl.getParsed(target, ({ text }) => /^[\da-f]{40,64}$/.exec(text.trim())?.[0]);
       this.refLength = length;
@@ -115,7 +117,7 @@ class GitHubRepository {
     throw this.missing(`branch, tag or commit that starts ${rest.join('/')}`);
   }
 
-  async find({ commit, root }: Snapshot, crawl: Crawl): Promise<HostFound> {
+  async find({ commit, root }: Revision, crawl: Crawl): Promise<HostFound> {
     const items: Item[] = [];
     const bystanders = new Bystanders();
     const pathOf = (item: Item): string => item.path.slice(root === '' ? 0 : root.length + 1);
@@ -125,7 +127,8 @@ class GitHubRepository {
       if (item.type !== 'blob' || item.mode === SYMLINK_MODE || (item.path !== root && !isInside(item.path))) return;
       if (item.path === root || isWorthListing(item.path)) checkFileCount(items.push(item));
       else {
-        // A later poll of the same commit must not ask again, since this crawl has ended by then.
+        // The entry is remembered, since a later poll of the same commit can make no request through this finished
+        // crawl.
         let entry: Promise<FileEntry> | undefined;
         bystanders.add(pathOf(item), () => (entry ??= this.entryOf(item, pathOf(item), commit, true, crawl)));
       }
@@ -196,11 +199,8 @@ class GitHubRepository {
     return this.context.target(`${githubApi}/repos/${this.name}${path}`, advice, { Accept: accept });
   }
 
-  private json<T>(path: string, schema: v.GenericSchema<T>, crawl: Crawl): Promise<T> {
-    return crawl.getParsed(this.api(path), ({ text }) => {
-      const json = parseJson(text);
-      return v.is(schema, json) ? json : undefined;
-    });
+  private async json<T>(path: string, schema: v.GenericSchema<T>, crawl: Crawl): Promise<T> {
+    return (await crawl.getJson(this.api(path), schema)).json;
   }
 
   private missing(what: string): SourceError {

@@ -1,6 +1,6 @@
 import { decodePath } from '../address';
-import type { Target } from '../http/request';
-import type { Found } from '../listing';
+import type { Found } from '../found';
+import type { Target } from '../http/target';
 import { type HostAdvice, type Location, type Realm, SourceError } from '../source';
 import type { Crawl } from './crawl';
 
@@ -33,7 +33,7 @@ export interface HostContext {
   endpoints: Endpoints;
   /** What the user's AWS profile says, for an address that leaves it open. */
   s3Profile?(): Promise<S3Settings>;
-  /** The only way to a request, and the only place where a token meets a URL. */
+  /** Makes the location of a URL. Every request starts here, so this is the only place where credentials are added. */
   target(url: string, advice: HostAdvice, headers?: Record<string, string>, realm?: Realm): UrlLocation;
 }
 
@@ -50,7 +50,7 @@ export type HostFound = Found & { traits?: Partial<Traits> };
 
 export interface HostedLogdir extends Omit<Traits, 'followsByDefault'> {
   find(crawl: Crawl): Promise<HostFound>;
-  /** Only a bucket has it. Has `send` make or replace the file at `path`. */
+  /** Only a bucket has it. Makes or replaces the file at `path`, with a request that `send` carries out. */
   put?(path: string, body: Uint8Array<ArrayBuffer>, send: (target: Target) => Promise<void>): Promise<void>;
 }
 

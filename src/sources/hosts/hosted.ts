@@ -34,7 +34,7 @@ export interface HostedOptions extends ListerOptions, Pick<HostContext, 's3Profi
   baseUrl?: string;
   /** Bearer tokens, each under the only origin that it may be sent to. */
   tokens?: Record<string, string>;
-  /** Likewise. */
+  /** Passwords and S3 keys, by origin in the same way. */
   logins?: Record<string, Login>;
   keys?: Record<string, S3Keys>;
   endpoints?: Partial<Endpoints>;
@@ -65,7 +65,7 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
       signal.throwIfAborted();
       signal.addEventListener('abort', stop);
       try {
-        const finding = network.strangerFirst((way) => logdir.find(new Crawl(way, walk.signal)));
+        const finding = network.anonymousFirst((way) => logdir.find(new Crawl(way, walk.signal)));
         const found = await finding.catch((error: unknown) => {
           throw wasFound ? error : orLocalPath(error, address);
         });
@@ -81,7 +81,10 @@ export function hostedSource(address: string, options: HostedOptions = {}): Sour
   };
 }
 
-/** A path reads as an address on the page's own host, and only finding nothing there shows that it may be a local one. */
+/**
+ * A user may type a path on their computer, which a page takes for an address on its own host. If nothing is found
+ * there, the error says so.
+ */
 function orLocalPath(error: unknown, address: string): unknown {
   const [text, failure] = [withScheme(splitLogin(address).address), failureOf(error)];
   if (hasScheme(text) || text.startsWith('//') || text.endsWith(MANIFEST_NAME)) return error;
@@ -98,7 +101,10 @@ function basicAuthorization({ user, password }: Login): string {
   return `Basic ${btoa(Array.from(bytesOf(`${user}:${password}`), (byte) => String.fromCharCode(byte)).join(''))}`;
 }
 
-/** `isOnService` is false for what any web server may hold, and true for a bucket or a repository. */
+/**
+ * Finds the host that an address belongs to. `isOnService` is true for a bucket or a repository, and false for any
+ * other web address.
+ */
 export function claim(given: string, options: HostedOptions): { logdir: HostedLogdir; isOnService: boolean } {
   const { baseUrl, tokens = {}, logins = {}, keys = {}, endpoints, s3Profile } = options;
   if (cleanAddress(given) === '') throw badAddress('The address is empty.', KNOWN_FORMS);

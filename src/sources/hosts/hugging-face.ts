@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import { parseJson } from '../../format/bytes';
 import { decodePath, encodePath, encodeSegment, parseUrl } from '../address';
 import { baseName } from '../event-files';
 import { type HostAdvice, SourceError } from '../source';
@@ -57,10 +56,7 @@ export const huggingFace: Host = ({ text, url }, context) => {
       crawl.everyPage(async (next) => {
         const folder = prefix === '' ? '' : `/${encodePath(prefix.slice(0, -1))}`;
         const pageUrl = next ?? `${hub}/api/${type}/${repository}/tree${at}${folder}?recursive=true`;
-        const { entries, page } = await crawl.getParsed(target(pageUrl), (reply) => {
-          const json = parseJson(reply.text);
-          return v.is(Tree, json) ? { entries: json, page: reply } : undefined;
-        });
+        const { json: entries, page } = await crawl.getJson(target(pageUrl), Tree);
         for (const entry of entries) {
           const isBelow = entry.type === 'file' && entry.path.startsWith(prefix);
           if (isBelow) take({ key: entry.path, size: entry.size, version: entry.oid ?? entry.xetHash });

@@ -5,7 +5,9 @@ import { decodePath, encodeSegment, isInside, parseUrl } from '../address';
 import type { FileEntry } from '../source';
 import { timeIn } from './lone-file';
 
-export interface Child extends Omit<FileEntry, 'path' | 'location'> {
+// Reads a web server's listing of one folder, as HTML or as JSON. It has nothing to do with a logdir's own index.
+
+interface Child extends Omit<FileEntry, 'path' | 'location'> {
   name: string;
   /** Kept as given, since a name that is not UTF-8 cannot be encoded back. */
   url: string;

@@ -2,7 +2,7 @@ import { LIMITS } from '../../format/limits';
 import { decodePath } from '../address';
 import { Bystanders } from '../artifacts/bystanders';
 import { isProjectorConfig, isWorthListing } from '../event-files';
-import type { Found } from '../listing';
+import type { Found } from '../found';
 import { checkFileCount, failureOf, type FileEntry, SourceError, tooDeep } from '../source';
 import type { Crawl } from './crawl';
 import type { UrlLocation } from './host';
@@ -32,7 +32,10 @@ export async function walkIndexes(rootUrl: string, rootPage: IndexPage, locate: 
     return decodePath(reply.url).startsWith(decodePath(rootUrl)) ? parseIndexPage(reply.text, url) : undefined;
   }
 
-  /** Servers list a linked folder like a real one. A loop shows as an ancestor's names, again one more turn down. */
+  /**
+   * Servers list a linked folder like a real one. It counts as a loop if it has the same names as an ancestor, and
+   * going the same way down once more gives those names again.
+   */
   async function isLoop(folder: Folder, ancestors: Folder[]): Promise<boolean> {
     const names = namesIn(folder.page);
     const twin = ancestors.findLast(

@@ -1,5 +1,5 @@
 import { isArchive, isEventFile, mayBeTrace } from '../event-files';
-import type { Found } from '../listing';
+import type { Found } from '../found';
 import { isWebPage, type Page, signInError, type Crawl } from './crawl';
 import type { UrlLocation } from './host';
 

@@ -3,11 +3,14 @@ import { parseJson } from '../../format/bytes';
 import { isInside } from '../address';
 import { ARTIFACT_ROLES } from '../artifacts/artifact';
 import { isArchive, isEventFile, MANIFEST_NAME } from '../event-files';
-import type { Found, FoundFile } from '../listing';
+import type { Found, FoundFile } from '../found';
 import { joinGaps } from '../noted-gaps';
 import { settingsBeside } from '../settings-files';
 import { settingsFilesSchema } from '../settings-schema';
 import { type FileEntry, type Listing, type Location, SourceError } from '../source';
+
+// The manifest, `rankboard.json`, lists a logdir's files for a host that cannot list folders. `rankboard serve` also
+// answers with one, which is marked `live`.
 
 const VERSION = 1;
 
@@ -34,11 +37,14 @@ const ManifestSchema = v.object({
   files: v.array(v.object({ ...FILE_FIELDS, isEventFile: lenient(v.boolean()) })),
   /** Traces, projectors' configs and the files that those name. One that is `undrawn` need not be there. */
   artifacts: lenient(v.array(v.object({ ...FILE_FIELDS, role: lenient(v.picklist(ARTIFACT_ROLES)) }))),
-  /** Paths of profiles and of projectors' configs, which need not be there. `artifacts` counts over it. */
+  /**
+   * The older form of `artifacts`, used only where that is absent: paths of profiles and of projectors' configs, which
+   * need not be there.
+   */
   companions: lenient(v.array(v.string())),
   /** The files of the logdir's index. */
   index: lenient(v.array(v.object({ path: v.string(), size: lenient(v.pipe(Count, v.safeInteger())) }))),
-  /** As in a listing. */
+  /** These two are a listing's `Gaps`. */
   leftOut: lenient(v.array(v.string())),
   cutShort: lenient(v.array(v.string())),
   settings: settingsFilesSchema,

@@ -42,7 +42,8 @@ export const s3: Host = ({ text, url }, context) => {
   if (!place) return undefined;
   const { bucket, key, region: givenRegion, endpoint: givenEndpoint } = place;
   if (!/^\w[\w.-]*$/.test(bucket)) throw badAddress('The address names no S3 bucket.', 'Write it as s3://BUCKET/PATH.');
-  // A bad address is refused at once, where no profile can still give it an endpoint.
+  // This throws for a bad endpoint or region. It must wait for the first listing if an AWS profile may still give an
+  // endpoint.
   if (givenEndpoint || !context.s3Profile) bucketUrlOf(place);
   async function settle(): Promise<Whereabouts> {
     const profile = givenEndpoint && givenRegion ? {} : await context.s3Profile?.();
@@ -53,7 +54,7 @@ export const s3: Host = ({ text, url }, context) => {
       region,
       provider: 'aws',
       urlIn: (inRegion) => bucketUrlOf({ bucket, key, endpoint, region: inRegion }),
-      // One user's buckets on AWS lie in many regions. With another store, a wrong one is a mistake to be told of.
+      // One user's buckets on AWS lie in many regions, so a wrong one is corrected. With another store it is reported.
       mayMove: !endpoint || !region,
     };
   }

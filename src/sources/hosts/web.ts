@@ -12,6 +12,10 @@ import { findLoneFile, isNamedAsFile, loneFile, rememberingEventFile, timeIn } f
 import { badManifestError, foundInManifest, type Manifest, parseManifest } from './manifest';
 import { bucketLogdir, SIGNED_S3_ADVICE } from './s3';
 
+// A web address does not say what it is: a file, a folder that the server lists, a folder with a manifest, or a bucket
+// on an S3-compatible store. So each way of reading it is tried in turn, and the first that works is kept for later
+// polls. If none does, the error that best explains why is shown.
+
 const ADVICE: HostAdvice = {
   tokenLabel: 'Bearer token',
   takesLogin: true,
@@ -23,10 +27,10 @@ const ADVICE: HostAdvice = {
   corsRule: SERVER_CORS_RULES,
 };
 const AN_HOUR_MS = 3_600_000;
-/** After these, another reading of the address would fare no better. */
+/** After these failures, no other way of reading the address would do better. */
 const FINAL: FailureKind[] = ['unreachable', 'mixed-content', 'rate-limited', 'limit'];
 
-/** One reading of an address. Undefined means that the address is not that. */
+/** One way of reading an address. It gives undefined if the address is not of its kind. */
 type Way = (crawl: Crawl) => Promise<HostFound | undefined>;
 
 /** A signed URL names one file, and any change to it breaks the signature. */

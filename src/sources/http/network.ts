@@ -1,16 +1,23 @@
-import type { Reply, Target } from './request';
+import type { Target } from './target';
 
-/** How requests leave this place. Node's has proxies and the machine's credentials, which a browser's has not. */
+export interface Reply {
+  response: Response;
+  /** The body's next piece, or undefined at its end. Throws if the connection breaks or falls silent. */
+  read(): Promise<Uint8Array | undefined>;
+  close(): void;
+}
+
+/** How requests are sent. Node adds proxies and the machine's credentials, and a browser adds nothing. */
 export interface Network {
   fetch(url: string, init: RequestInit): Promise<Response>;
   /** Runs `attempt`, perhaps more than once, with whatever credentials the target turns out to need. */
   withCredentials(target: Target, attempt: (target: Target) => Promise<Reply>): Promise<Reply>;
-  /** Runs `walk`, perhaps twice: credentials are looked for only once it has found no way in without them. */
-  strangerFirst<T>(walk: (network: Network) => Promise<T>): Promise<T>;
+  /** Runs `walk` without credentials, and only if that is refused, again with them. */
+  anonymousFirst<T>(walk: (network: Network) => Promise<T>): Promise<T>;
 }
 
 export const PLAIN_NETWORK: Network = {
   fetch: (url, init) => fetch(url, init),
   withCredentials: (target, attempt) => attempt(target),
-  strangerFirst: (walk) => walk(PLAIN_NETWORK),
+  anonymousFirst: (walk) => walk(PLAIN_NETWORK),
 };

@@ -1,6 +1,5 @@
 import type { Failure, Snippet } from '../source';
-import type { Target } from './request';
-import { hostName, signedInTo } from './target-facts';
+import { hostName, signedInTo, type Target } from './target';
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 const PRIVATE = /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|.+\.local)$/;

@@ -1,6 +1,9 @@
-import type { Target } from './request';
+import type { Target } from './target';
 
-/** GitHub answers 403 where others answer 429. For a burst, only its body tells that from a refusal, which gives a reason. */
+/**
+ * GitHub answers 403 where others answer 429. Its limit on bursts may set no header, and then only the body tells it
+ * from a plain refusal, which always has a `message`.
+ */
 export function isRateLimit({ advice }: Target, { status, headers }: Response, body: string): boolean {
   if (status !== 403) return status === 429;
   if (headers.get('x-ratelimit-remaining') === '0' || headers.has('retry-after')) return true;

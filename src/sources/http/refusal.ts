@@ -1,9 +1,8 @@
 import { isPresigned, shownUrl } from '../address';
 import type { Failure, FailureKind } from '../source';
 import { isRateLimit, retryAtMs } from './rate-limit';
-import type { Target } from './request';
 import { explainS3Refusal } from './s3-refusal';
-import { hasCredentials, hostName, signInFacts } from './target-facts';
+import { hasCredentials, hostName, signInFacts, type Target } from './target';
 
 const A_MINUTE_MS = 60_000;
 
@@ -31,7 +30,7 @@ export function explainRefusal(target: Target, response: Response, body: string)
     const minutes = Math.max(1, Math.ceil((endsAtMs - Date.now()) / A_MINUTE_MS));
     const cause = `${host} is limiting requests for about ${minutes === 1 ? 'a minute' : `${minutes} minutes`} more.`;
     const limited: Failure = { kind: 'rate-limited', cause, cure: 'Try again then.', retryAtMs: endsAtMs };
-    // A host's own cure is a token, which is no help to one who has given it.
+    // The host's own advice is to give a token, which is no help to one who already has.
     const ownCure = isSignedIn ? undefined : advice?.cures?.['rate-limited'];
     return ownCure ? { ...limited, cure: ownCure, ...token } : limited;
   }

@@ -1,24 +1,15 @@
-import { type Failure, SourceError, type Location } from '../source';
-import type { Network } from './network';
+import { type Failure, SourceError } from '../source';
+import type { Network, Reply } from './network';
 import { explainNoReply, explainSilence } from './no-reply';
 import { backoffMs, PATIENCE, pause } from './patience';
 import { isRateLimit, retryAtMs } from './rate-limit';
 import { explainRefusal } from './refusal';
 import { otherRegionIn } from './s3-refusal';
 import { signatureOf } from './s3-signature';
-import { hasCredentials } from './target-facts';
+import { hasCredentials, type Target } from './target';
 
-export interface Target extends Omit<Extract<Location, { kind: 'url' }>, 'kind'> {
-  /** Absent for a GET. It replaces a whole object, so it may be repeated. */
-  upload?: { method: 'PUT' | 'POST'; body: Uint8Array<ArrayBuffer> };
-}
-
-export interface Reply {
-  response: Response;
-  /** The body's next piece, or undefined at its end. Throws if the connection breaks or falls silent. */
-  read(): Promise<Uint8Array | undefined>;
-  close(): void;
-}
+// One request to a host, with retries. A library such as ky would not do: a download may take hours, so only silence
+// times out, and the hosts' rate limits and expiring redirects each need a rule of their own.
 
 /** A status that retrying did not or cannot change. */
 export class RefusalError extends SourceError {
@@ -46,7 +37,7 @@ export class RefusalError extends SourceError {
   }
 
   /** Whether it was asked with no credentials, of a service with which this machine may have an account. */
-  get wasToStranger(): boolean {
+  get wasAnonymous(): boolean {
     return Boolean(this.#target.realm?.provider) && !hasCredentials(this.#target);
   }
 

@@ -1,6 +1,5 @@
 import type { Failure } from '../source';
-import { hostName, signInFacts } from './target-facts';
-import type { Target } from './request';
+import { hostName, signInFacts, type Target } from './target';
 
 /** What is wrong with the keys, by the code of the store's error. */
 const KEY_FAULTS = new Map([

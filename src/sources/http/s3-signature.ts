@@ -1,7 +1,6 @@
 import type { S3Keys } from '../address';
 import { SourceError } from '../source';
-import { signInFacts } from './target-facts';
-import type { Target } from './request';
+import { signInFacts, type Target } from './target';
 
 /** What requests are signed for where no region is known. */
 const USUAL_REGION = 'us-east-1';

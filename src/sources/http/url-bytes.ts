@@ -1,10 +1,13 @@
 import { joinBytes } from '../../format/bytes';
 import { SourceError, type ByteRange, type ByteStream } from '../source';
-import type { Network } from './network';
+import type { Network, Reply } from './network';
 import { explainBreak } from './no-reply';
 import { backoffMs, PATIENCE, pause } from './patience';
-import { request, type Reply, type Target } from './request';
-import { hostName } from './target-facts';
+import { request } from './request';
+import { hostName, type Target } from './target';
+
+// Reads a range of a hosted file as one stream. Where the connection breaks or the host caps a reply, it asks for the
+// rest.
 
 /** A resumed read asks again for this many bytes, to notice a file that was replaced meanwhile. */
 const OVERLAP_BYTES = 64;

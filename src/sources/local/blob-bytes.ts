@@ -38,7 +38,10 @@ async function* readBlob(blob: Blob, { start, end }: ByteRange, signal: AbortSig
   }
 }
 
-/** A default reader ignores the buffer that it is offered; a BYOB reader detaches it and hands it back filled. */
+/**
+ * A BYOB reader detaches the buffer that it is offered, and hands it back filled. Safari 17 has none for blobs, and its
+ * default reader ignores the buffer.
+ */
 function readerOf(stream: ReadableStream<Uint8Array<ArrayBuffer>>): Reader {
   try {
     return stream.getReader({ mode: 'byob' });

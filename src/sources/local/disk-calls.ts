@@ -2,16 +2,20 @@ import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 
-/** Blocking goes on while the calls have taken less than this much each, with some slack. */
+/** Calls stay blocking while they average less than this, give or take `SLACK_MS` in all. */
 const QUICK_CALL_MS = 0.2;
 const SLACK_MS = 20;
-/** On a busy machine a quick call now and then loses the processor, which says nothing about the disk. */
+/**
+ * No call counts for more than this: on a busy machine a quick one now and then loses the processor, which says nothing
+ * about the disk.
+ */
 const MOST_CHARGED_MS = 2;
 const LONGEST_TURN_MS = 5;
 
 /**
- * The calls of one walk. On a local disk, handing a call to Node's threads costs several times the call itself, so they
- * block, a short turn at a time. On a network's disk, where they are slow, they wait side by side.
+ * The file system calls of one walk. On a local disk, handing a call to Node's thread pool costs several times the call
+ * itself, so calls are blocking, with a pause every few milliseconds. Once they prove slow, as on a network's disk, the
+ * rest are asynchronous, and so run side by side.
  */
 export class DiskCalls {
   private creditMs = SLACK_MS;

@@ -4,14 +4,18 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
 import { INDEX_FOLDER, isIndexFile, isSettingsFile, isWorthListing } from '../event-files';
-import { type Found, Lister, type ListerOptions } from '../listing';
+import type { Found } from '../found';
+import { Lister, type ListerOptions } from '../listing';
 import { checkFileCount, failureOf, type FileEntry, type Source, SourceError, tooDeep } from '../source';
 import { DiskCalls } from './disk-calls';
 import { diskError, openNodeBytes } from './open-node-bytes';
 
 /** Few enough that the first files are found, and can be read, long before the last folder is entered. */
 const PARALLEL_FOLDERS = 32;
-/** Of one folder. Every call that waits is woken at each turn, so all at once would cost their square. */
+/**
+ * How many files of one folder are looked at together. Each pause of `DiskCalls` wakes every waiting call, so starting
+ * all at once would take quadratic time.
+ */
 const PARALLEL_FILES = 64;
 
 type OnFound = (files: FileEntry[]) => void;
@@ -73,7 +77,10 @@ async function lookUp(root: string, relative: string, folder: string): Promise<F
   }
 }
 
-/** Each directory is entered once, so links cannot loop. Links wait their turn, so a run keeps its real name. */
+/**
+ * Each directory is entered once, so links cannot loop. Links are followed last, so that a run which is also linked to
+ * keeps its real name.
+ */
 async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWanted = isWorthListing): Promise<Found> {
   const found: Found = { files: [], failures: [] };
   const entered = new Set<string>();
@@ -120,7 +127,9 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWante
     return folders.sort((a, b) => a.length - b.length);
   }
 
-  /** Only a link needs the disk to tell its real path. */
+  /**
+   * `real` is the folder's path with links resolved. It is passed down, so that only a link needs a call to find it.
+   */
   async function enter(relative: string, real: string): Promise<void> {
     if (entered.has(real)) return;
     entered.add(real);
@@ -132,7 +141,8 @@ async function walk(root: string, signal: AbortSignal, onFound: OnFound, isWante
 
   async function follow(link: string): Promise<void> {
     signal.throwIfAborted();
-    // Its values are passed on, and nothing in a YAML file shows that it is not somebody's private one.
+    // A link to a file of settings is not followed. Its values would be sent to clients, and it could lead to anyone's
+    // private YAML file.
     if (isSettingsFile(link)) return;
     if (!(await look(link))?.isDirectory()) return;
     const real = await realpath(path.join(root, link)).catch((error: unknown) => note(link, error));

@@ -8,6 +8,7 @@ export interface DroppedFile {
   file: File;
 }
 
+/** What a drop knows beyond its files: its gaps, what could not be read, and a snapshot's settings. */
 export type Lacks = Gaps & Partial<Pick<Listing, 'failures' | 'settings'>>;
 
 /** Local files that stand as one logdir. */
@@ -17,9 +18,12 @@ export interface Drop {
   areLoose: boolean;
   /** Gives every file. It may also hand some to `onFound` earlier, as it finds them. */
   list(onFound?: (files: DroppedFile[]) => void): Promise<DroppedFile[]>;
-  /** What the last `list` lacked, and the settings that it has no files for. */
+  /** As of the last `list`. */
   lacks?(): Lacks;
-  /** Present where the browser can give a fresh `File`, which is what following a job takes. It also has those that `list` passed by. */
+  /**
+   * Present where the browser can give a fresh `File`, which following a job needs. It also gives files that `list`
+   * left out.
+   */
   renew?(path: string): Promise<File | undefined>;
 }
 

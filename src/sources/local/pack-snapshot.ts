@@ -20,6 +20,9 @@ import { renewingBytes } from './renewing-bytes';
 import { block, type LeftOut, MARKER, PIECE_BYTES, toBase64, VERSION } from './snapshot';
 import { gzipped, type SizedFile, sizeIfTooLarge } from './snapshot-size';
 
+// Writes a snapshot, in the format that `snapshot.ts` describes and reads. Event files go in first, and must all fit.
+// Artifacts then take the room that is left, the smallest first.
+
 export interface SnapshotLogdir {
   name: string;
   files: FileEntry[];
@@ -33,7 +36,7 @@ export interface SnapshotLogdir {
   renew?(path: string): Promise<FileEntry | undefined>;
 }
 
-export interface PackedSnapshot {
+interface PackedSnapshot {
   /** The bytes of the HTML file. */
   chunks: Uint8Array<ArrayBuffer>[];
   /** The count of event files. */
@@ -49,7 +52,7 @@ interface Candidate extends SizedFile {
 
 const PARALLEL_CHECKS = 8;
 const MAX_NAMED = 20;
-/** Every other file would meet these too, and trying again cures them. */
+/** These failures end the packing: every other file would meet them too, and a later try may succeed. */
 const OF_THE_HOST: FailureKind[] = ['unreachable', 'rate-limited', 'cors', 'mixed-content'];
 const REASONS: Partial<Record<FailureKind, LeftOut['files'][number]['reason']>> = {
   'not-found': 'gone',
@@ -57,10 +60,13 @@ const REASONS: Partial<Record<FailureKind, LeftOut['files'][number]['reason']>> 
   'not-a-log': 'not-a-log',
   limit: 'too-large',
 };
-/** Kept free of artifacts, for the header and the end. */
+/** Room that artifacts must leave for the header and the end block. */
 const SPARE_BYTES = 2 ** 22;
 
-/** A file that cannot be read whole, or is no event log, is left out, and the snapshot says so. So is an artifact for which the logs leave no room. Throws if all are. */
+/**
+ * A file that cannot be read whole, or is no event log, is left out, and the snapshot says so. So is an artifact that
+ * does not fit. Throws if no file is left.
+ */
 export async function packSnapshot(
   template: string,
   logdirs: SnapshotLogdir[],
@@ -193,7 +199,7 @@ function lengthOf(chunks: Uint8Array[]): number {
   return chunks.reduce((length, chunk) => length + chunk.length, 0);
 }
 
-/** A file that was picked by its content gets a name by which it will be known again. */
+/** A file that was recognised by its content gets `tfevents` in its name, so that the snapshot's reader takes it. */
 function asEventFile(path: string): string {
   return isEventFile(path) ? path : `${path.slice(0, -baseName(path).length)}tfevents.${baseName(path)}`;
 }

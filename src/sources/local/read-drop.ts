@@ -1,9 +1,12 @@
+import pLimit from 'p-limit';
 import { LIMITS } from '../../format/limits';
 import { nextTask } from '../../format/next-task';
 import { isWorthListing } from '../event-files';
 import type { Listing } from '../source';
-import pLimit from 'p-limit';
 import { type Drop, type DroppedFile, isNotFound, unreadableError } from './dropped';
+
+// Turns what the user drops or picks into lists of files. It runs on the page's thread, since a folder's entries cannot
+// be sent to a worker.
 
 /** A file that the user handed over singly. `current` gives it as it is now, where the browser can. */
 export interface LooseFile {
@@ -29,7 +32,7 @@ const fileOf = (entry: FileSystemEntry): Promise<File> =>
 export function fromDataTransfer({ items }: DataTransfer): GivenFiles {
   const given: GivenFiles = { folders: [], loose: [] };
   for (const item of items) {
-    const entry = item.webkitGetAsEntry?.();
+    const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
     if (entry && isDirectory(entry)) given.folders.push(folderOf(entry));
     else if (file) given.loose.push({ file, current: entry ? () => fileOf(entry) : undefined });

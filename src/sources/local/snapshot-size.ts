@@ -1,4 +1,4 @@
-import { readAll } from '../open-bytes';
+import { readAll, readRange } from '../open-bytes';
 import type { Location, OpenBytes } from '../source';
 
 const SAMPLES = 64;
@@ -49,6 +49,6 @@ async function ratioNear({ location, bytes, open }: SizedFile, offset: number, s
   let sample = await readAll(first);
   // Without ranges, any other sample would cost all that comes before it.
   const start = first.isSeekable ? Math.floor(Math.min(offset, bytes - SAMPLE_BYTES)) : 0;
-  if (start > 0) sample = await readAll(await open(location, { start, end: start + SAMPLE_BYTES }, signal));
+  if (start > 0) sample = await readRange(open, location, { start, end: start + SAMPLE_BYTES }, signal);
   return sample.length > 0 ? (await gzipped(new Blob([sample]))).length / sample.length : 0;
 }

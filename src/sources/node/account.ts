@@ -1,5 +1,5 @@
 import { PATIENCE } from '../http/patience';
-import type { Target } from '../http/request';
+import type { Target } from '../http/target';
 import { SourceError } from '../source';
 import { proxiedFetch } from './proxy';
 
@@ -10,7 +10,7 @@ export type Credentials = Pick<Target, 'keys' | 'headers'>;
 export interface Account {
   /** Renewed as they run out. Undefined if the machine has none, and a `SourceError` if those that it has are no good. */
   credentials(): Promise<Credentials | undefined>;
-  /** That there are none, and where they come from. */
+  /** What to tell a user who has no credentials. */
   lack: string;
   /** What to do if the host refuses them. */
   renewal: string;

@@ -1,7 +1,8 @@
 import { shownUrl } from '../address';
 import { badAddress } from '../hosts/host';
 import { claim } from '../hosts/hosted';
-import { readText, request, type Target } from '../http/request';
+import { readText, request } from '../http/request';
+import type { Target } from '../http/target';
 import { nodeHostOptions } from '../node-source';
 import { NODE_NETWORK } from './node-network';
 

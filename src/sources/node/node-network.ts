@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Network } from '../http/network';
-import { RefusalError, type Reply, type Target } from '../http/request';
-import { hasCredentials } from '../http/target-facts';
+import type { Network, Reply } from '../http/network';
+import { RefusalError } from '../http/request';
+import { hasCredentials, type Target } from '../http/target';
 import { type Location, type Provider, SourceError } from '../source';
 import type { Account } from './account';
 import { proxiedFetch, proxyFor } from './proxy';
 
-// A bucket is first asked with no credentials, and only its refusal sends anyone looking for them. So a public one loads
-// no vendor's library, waits for no metadata service, and is not lost to a login that has expired.
+// Signs requests in with this machine's accounts. A bucket is first asked anonymously, and credentials are looked for
+// only if it refuses. So a public one loads no vendor's library, waits for no metadata service, and still works when a
+// login has expired.
 
 type Attempt = (target: Target) => Promise<Reply>;
 
@@ -22,27 +23,30 @@ const LACK_MS = 10_000;
 
 const accounts = new Map<Provider, Promise<Account>>();
 const lackedAtMs = new WeakMap<Account, number>();
-/** By each realm's URL, how it last let a request in. */
+/** By the URL of each bucket or repository, whether its last successful request needed credentials. */
 const realms = new Map<string, 'open' | 'private'>();
 
-/** Some stores tell a stranger 400 or 404, and a hub allows a stranger fewer requests. */
-const TO_A_STRANGER = [401, 403, 429];
-const PERHAPS_TO_A_STRANGER = [400, 404];
+/**
+ * What an anonymous request gets where signing in would help. Hugging Face gives it a lower rate limit, and some stores
+ * answer 400 or 404.
+ */
+const NEEDS_SIGN_IN = [401, 403, 429];
+const MAY_NEED_SIGN_IN = [400, 404];
 
 export const NODE_NETWORK: Network = {
   fetch: proxiedFetch,
   withCredentials: (target, attempt) => signInIfNeeded(target, attempt).catch(namingProxy(target)),
-  // A bucket may refuse its listing to all, and yet be public by its manifest.
-  strangerFirst: (walk) =>
-    walk(AS_STRANGER).catch((error: unknown) => {
-      const isRefused = error instanceof RefusalError && error.wasToStranger;
-      if (!isRefused || ![...TO_A_STRANGER, ...PERHAPS_TO_A_STRANGER].includes(error.response.status)) throw error;
+  // The whole walk is tried anonymously, since a bucket that refuses its listing may still have a public manifest.
+  anonymousFirst: (walk) =>
+    walk(ANONYMOUS).catch((error: unknown) => {
+      const isRefused = error instanceof RefusalError && error.wasAnonymous;
+      if (!isRefused || ![...NEEDS_SIGN_IN, ...MAY_NEED_SIGN_IN].includes(error.response.status)) throw error;
       return walk(NODE_NETWORK);
     }),
 };
 
 /** Signs in only where that is already known to be needed. */
-const AS_STRANGER: Network = {
+const ANONYMOUS: Network = {
   ...NODE_NETWORK,
   async withCredentials(target, attempt) {
     const url = target.realm?.url;
@@ -113,8 +117,8 @@ function isDenial(outcome: Reply | RefusalError): outcome is RefusalError {
 function mayWantCredentials(outcome: Reply | RefusalError, realmUrl: string): boolean {
   if (!(outcome instanceof RefusalError)) return false;
   const { response, otherRegion } = outcome;
-  if (TO_A_STRANGER.includes(response.status)) return true;
-  return PERHAPS_TO_A_STRANGER.includes(response.status) && !realms.has(realmUrl) && !otherRegion;
+  if (NEEDS_SIGN_IN.includes(response.status)) return true;
+  return MAY_NEED_SIGN_IN.includes(response.status) && !realms.has(realmUrl) && !otherRegion;
 }
 
 function accountWith(provider: Provider): Promise<Account> {
@@ -137,7 +141,7 @@ async function signedIn(target: Target, provider: Provider): Promise<Target | un
   return { ...target, ...credentials, headers: { ...target.headers, ...credentials.headers }, advice };
 }
 
-/** For `catch`. */
+/** For `catch`: if a host could not be reached through a proxy, the error names the proxy. */
 function namingProxy({ url }: Target): (error: unknown) => never {
   return (error) => {
     if (!(error instanceof SourceError) || error.failure.kind !== 'unreachable') throw error;

@@ -5,7 +5,7 @@ import { badAddress } from '../hosts/host';
 
 type Environment = Record<string, string | undefined>;
 
-/** To a proxy, these would name its own machine. */
+/** These never go through a proxy, to which they would mean its own machine. */
 const THIS_MACHINE = ['localhost', '127.0.0.1', '[::1]'];
 
 let dispatcher: Dispatcher | undefined;

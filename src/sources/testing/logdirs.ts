@@ -11,7 +11,7 @@ export type Files = Record<string, Buffer>;
 
 export const NEVER = new AbortController().signal;
 export const EVENTS = 'events.out.tfevents.1767323045.node0';
-export const AWKWARD_RUNS = ['lr=0.1,bs 32', '2026-01-02T03:04:05', 'a+b#c%d?é&x', `${'long-name-'.repeat(12)}/eval`];
+const AWKWARD_RUNS = ['lr=0.1,bs 32', '2026-01-02T03:04:05', 'a+b#c%d?é&x', `${'long-name-'.repeat(12)}/eval`];
 
 /** An event file whose `loss` at step i is `first + i`. */
 export function eventBytes(steps: number, first = 0): Buffer {

@@ -1,5 +1,10 @@
-import type { Failure } from '../source';
-import type { Target } from './request';
+import type { Failure, Location } from '../source';
+
+/** One request: a URL, with its headers, its credentials, and what to say if it fails. */
+export interface Target extends Omit<Extract<Location, { kind: 'url' }>, 'kind'> {
+  /** Absent for a GET. It replaces a whole object, so it may be repeated. */
+  upload?: { method: 'PUT' | 'POST'; body: Uint8Array<ArrayBuffer> };
+}
 
 export function hostName({ url, advice }: Target): string {
   return advice?.name ?? new URL(url).host;
