@@ -1,7 +1,7 @@
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import { type Extent, joinExtents } from '../segments/pieces';
 import { byRoll } from './file-names';
-import { restartsIn } from './inner-restarts';
+import { openingMarkerOf } from './inner-restarts';
 import { listAt } from './multimap';
 import { type EventFile, rawTagOf, type Run, tagsOfPart } from './run';
 import { reachOf, spacingIn } from './step-counters';
@@ -55,7 +55,7 @@ export function sittingsOf(run: Run): Sitting[] {
   let byKey = new Map<string, Sitting[]>();
   for (const next of byClock) {
     const sharing = new Set([...next.series.keys()].flatMap((key) => byKey.get(key) ?? []));
-    const isMarked = sharing.size === 0 && restartsIn(next.files[0].contents).marker !== undefined;
+    const isMarked = sharing.size === 0 && openingMarkerOf(next.files[0].contents) !== undefined;
     const comesLater = isMarked
       ? groups.at(-1)?.some((other) => follows(next, other))
       : sharing.size > 0 && [...sharing].every((other) => follows(next, other) || areStaggered(next, other));

@@ -26,6 +26,7 @@ export function rolledMark(part: number): string {
 
 /** Gathers the files that are one log which was rolled over, in order. Any other file is by itself. */
 export function byRoll<Item>(items: readonly Item[], pathOf: (item: Item) => string): Item[][] {
+  if (items.length === 1) return [[items[0]]];
   const rolls = groupBy(items, (item) => (ROLLED.test(pathOf(item)) ? pathOf(item).replace(ROLLED, '') : item));
   return [...rolls.values()].map((roll) => roll.sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1)));
 }

@@ -1,8 +1,7 @@
 import { totalCountOf } from '../segments/pieces';
 import { type Sitting, sittingsOf, type WrittenSeries } from './attempt-order';
 import type { FileContents } from './file-contents';
-import { byRoll } from './file-names';
-import { areEntriesInOrder, type InnerRestart, restartsIn } from './inner-restarts';
+import { areEntriesInOrder, type InnerRestart, logsOf, openingMarkerOf, pointsIn, restartsIn } from './inner-restarts';
 import { type EventFile, rawTagOf, type Run, tagsOf } from './run';
 import { type Reach, reachOf, type Sequel, sequelOf, spacingIn } from './step-counters';
 import { ownAxesOf } from './twin-tags';
@@ -68,7 +67,7 @@ const remembered = new WeakMap<FileContents, Map<string, Decided & { inputs: unk
 /** Never empty. Where series may be in segments, pin the run first. */
 export function attemptsOf(run: Run): readonly Attempt[] {
   const [{ file }, other] = run.parts;
-  if (other || restartsIn(file.contents).inner.length > 0) return decided(run).attempts;
+  if (other || restartsIn([file.contents]).length > 0) return decided(run).attempts;
   return [{ files: [file], start: file.contents.firstWallTime, end: file.contents.lastWallTime, secondsBefore: 0 }];
 }
 
@@ -83,13 +82,15 @@ export function bearsOn({ kind, bound, time: since }: Restart, last: number, tim
 }
 
 function decided(run: Run): Decided {
-  const inputs = run.parts.flatMap(({ file: { contents }, rawTags }) => [
-    contents,
-    contents.records,
-    contents.scalarPoints,
-    restartsIn(contents).inner.length,
-    rawTags,
-  ]);
+  const inputs = [
+    ...run.parts.flatMap(({ file: { contents }, rawTags }) => [
+      contents,
+      contents.records,
+      contents.scalarPoints,
+      rawTags,
+    ]),
+    ...logsOf(run.parts.map(({ file }) => file)).map((log) => restartsIn(log).length),
+  ];
   const { contents } = run.parts[0].file;
   const byRun = remembered.get(contents) ?? new Map();
   const known = byRun.get(run.id);
@@ -123,9 +124,7 @@ function decide(run: Run): Decided {
     if (previous) previous.end = endBefore(previous, sitting.start);
     attempts.push({ files: sitting.files, start: sitting.start, end: sitting.end, restart, secondsBefore: 0 });
 
-    const main = sitting.files.reduce((a, b) => (b.contents.scalarPoints > a.contents.scalarPoints ? b : a));
-    const roll = byRoll(sitting.files, ({ path }) => path).find((files) => files.includes(main)) ?? [];
-    const splits = roll.flatMap(({ contents }) => restartsIn(contents).inner);
+    const splits = restartsIn(logsOf(sitting.files).reduce((a, b) => (pointsIn(b) > pointsIn(a) ? b : a)));
     for (const split of splits) {
       const { step, before, after, isMarked } = split;
       const bound = Math.max(boundOf(standing), SAME_COUNTER * (split.reached ?? 0));
@@ -154,7 +153,7 @@ function decide(run: Run): Decided {
 type Verdict = Pick<Restart, 'kind' | 'step'>;
 
 function markerOf({ files }: Sitting): Verdict | undefined {
-  const [marker] = files.flatMap(({ contents }) => restartsIn(contents).marker ?? []);
+  const [marker] = files.flatMap(({ contents }) => openingMarkerOf(contents) ?? []);
   return marker && { kind: 'marker', step: marker.step };
 }
 
@@ -190,8 +189,11 @@ function vote(
 /** A counter that begins again with each epoch says nothing of where the job is. */
 function rises(run: Run, { file, tag }: WrittenSeries): boolean {
   const part = run.parts.find((each) => each.file === file);
-  const entries = part && file.contents.scalars.get(rawTagOf(part, tag) ?? tag);
-  return areEntriesInOrder(entries ?? []) || restartsIn(file.contents).inner.length > 0;
+  const raw = (part && rawTagOf(part, tag)) ?? tag;
+  const log = logsOf(run.parts.map((each) => each.file)).find((each) => each.includes(file.contents)) ?? [
+    file.contents,
+  ];
+  return areEntriesInOrder(log.flatMap(({ scalars }) => scalars.get(raw) ?? [])) || restartsIn(log).length > 0;
 }
 
 function boundOf(standing: ReadonlyMap<string, Standing>): number {

@@ -2,6 +2,8 @@ import type { RestartMarker, ScalarColumns } from '../format/columns/batch';
 import { isStored, type StoredPiece, totalCountOf } from '../segments/pieces';
 import { joinColumns } from './columns';
 import type { FileContents } from './file-contents';
+import { byRoll } from './file-names';
+import type { EventFile } from './run';
 import { type Chunk, columnsIn } from './scalar-chunks';
 import { isInOrder, splitIntoPasses } from './step-counters';
 
@@ -19,6 +21,8 @@ export interface InnerRestart {
 }
 
 type Entries = readonly (Chunk | StoredPiece)[];
+/** One file, or in order those of a log that was rolled over. */
+type Log = readonly FileContents[];
 
 interface Known {
   points: number;
@@ -27,6 +31,7 @@ interface Known {
   rollbacks: InnerRestart[];
 }
 
+/** By a log's first file. */
 const knownOf = new WeakMap<FileContents, Known>();
 
 export function areEntriesInOrder(entries: Entries): boolean {
@@ -43,12 +48,27 @@ export function areEntriesInOrder(entries: Entries): boolean {
   });
 }
 
-function lookAt(contents: FileContents): Known {
-  const last = knownOf.get(contents);
-  if (last?.points === contents.scalarPoints) return last;
-  const known: Known = { points: contents.scalarPoints, rollbacks: [] };
-  knownOf.set(contents, known);
-  const series = [...contents.scalars.values()];
+export function logsOf(files: readonly EventFile[]): Log[] {
+  return byRoll(files, ({ path }) => path).map((roll) => roll.map(({ contents }) => contents));
+}
+
+export function pointsIn(log: Log): number {
+  return log.reduce((sum, { scalarPoints }) => sum + scalarPoints, 0);
+}
+
+function seriesIn(log: Log): Entries[] {
+  if (log.length === 1) return [...log[0].scalars.values()];
+  const tags = new Set(log.flatMap(({ scalars }) => [...scalars.keys()]));
+  return [...tags].map((tag) => log.flatMap(({ scalars }) => scalars.get(tag) ?? []));
+}
+
+function lookAt(log: Log): Known {
+  const last = knownOf.get(log[0]);
+  const points = pointsIn(log);
+  if (last?.points === points) return last;
+  const known: Known = { points, rollbacks: [] };
+  knownOf.set(log[0], known);
+  const series = seriesIn(log);
   const counts = series.map(totalCountOf);
   const most = counts.reduce((a, b) => Math.max(a, b), 0);
   // A tag nearly as long that never goes back shows that the job did not.
@@ -73,22 +93,32 @@ function rollbacksIn(pieces: ScalarColumns[]): InnerRestart[] {
     .filter(({ before, after }) => before < after);
 }
 
-/** What must be read, with its wall times, and handed to `learn` before the file's restarts are known. */
-export function unreadEvidenceOf(
-  contents: FileContents,
-): { entries: Entries; learn(pieces: ScalarColumns[]): void } | undefined {
-  const known = lookAt(contents);
+/** What must be read, with its wall times, and handed to `learn` before the log's restarts are known. */
+export function unreadEvidenceOf(log: Log): { entries: Entries; learn(pieces: ScalarColumns[]): void } | undefined {
+  const known = lookAt(log);
   const learn = (pieces: ScalarColumns[]): void =>
     void Object.assign(known, { unread: undefined, rollbacks: rollbacksIn(pieces) });
   return known.unread && { entries: known.unread, learn };
 }
 
-/** The marker that the file opens with, and the restarts after its first point, in order. */
-export function restartsIn(contents: FileContents): { marker?: RestartMarker; inner: InnerRestart[] } {
-  const { rollbacks } = lookAt(contents);
-  if (contents.markers.length === 0) return { inner: rollbacks };
+function firstOffsetIn(contents: FileContents): number {
   let firstOffset = Infinity;
   for (const [, , [first]] of contents.series()) firstOffset = Math.min(firstOffset, first?.byteOffset ?? Infinity);
+  return firstOffset;
+}
+
+export function openingMarkerOf(contents: FileContents): RestartMarker | undefined {
+  if (contents.markers.length === 0) return undefined;
+  const firstOffset = firstOffsetIn(contents);
+  return contents.markers.findLast(({ byteOffset }) => byteOffset < firstOffset);
+}
+
+/** The restarts after the log's first point, in order. Only the first file can have markers: the logger writes none. */
+export function restartsIn(log: Log): InnerRestart[] {
+  const { rollbacks } = lookAt(log);
+  const [contents] = log;
+  if (contents.markers.length === 0) return rollbacks;
+  const firstOffset = firstOffsetIn(contents);
   const marked = contents.markers
     .filter(({ byteOffset }) => byteOffset > firstOffset)
     .map(({ step, wallTime }): InnerRestart => {
@@ -96,8 +126,5 @@ export function restartsIn(contents: FileContents): { marker?: RestartMarker; in
       return { before: wallTime, ...seen, step, after: wallTime, isMarked: true };
     });
   const unmarked = rollbacks.filter(({ before }) => !marked.some((each) => each.before === before));
-  return {
-    marker: contents.markers.findLast(({ byteOffset }) => byteOffset < firstOffset),
-    inner: [...marked, ...unmarked].sort((a, b) => a.after - b.after),
-  };
+  return [...marked, ...unmarked].sort((a, b) => a.after - b.after);
 }

@@ -74,7 +74,7 @@ export function sharesOf(attempts: readonly Attempt[], parts: readonly SeriesPar
   const shares = attempts.map((): Share[] => []);
   const firstAttemptOf = new Map<EventFile, number>();
   attempts.forEach(({ files, split }, index) => split || files.forEach((file) => firstAttemptOf.set(file, index)));
-  for (const { file, pieces } of parts.length > 1 ? byRoll(parts, ({ file }) => file.path).map(asOne) : parts) {
+  for (const { file, pieces } of byRoll(parts, ({ file }) => file.path).map(asOne)) {
     // A file can be newer than the history, if it grew while its points were pinned.
     let attempt = firstAttemptOf.get(file) ?? attempts.length - 1;
     let rest = attempts[attempt + 1]?.split ? [joinColumns(pieces)] : pieces;
@@ -90,6 +90,7 @@ export function sharesOf(attempts: readonly Attempt[], parts: readonly SeriesPar
 }
 
 function asOne(roll: SeriesPart[]): SeriesPart {
+  if (roll.length === 1) return roll[0];
   return { file: roll[roll.length - 1].file, pieces: roll.flatMap(({ pieces }) => pieces) };
 }
 

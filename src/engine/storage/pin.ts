@@ -8,7 +8,7 @@ import { type Block, isStored, type StoredPiece, unpackedBytesOf } from '../../s
 import { LostSegmentError } from '../../segments/segment-reader';
 import { awaited, type Sliced } from '../slices';
 import { attemptsOf } from '../../model/history';
-import { unreadEvidenceOf } from '../../model/inner-restarts';
+import { logsOf, unreadEvidenceOf } from '../../model/inner-restarts';
 
 // A query pins the series that it needs, and gets copies of its runs that hold them. Analysis then runs as if nothing
 // were stored anywhere. Dropping the copies lets the series go.
@@ -34,8 +34,8 @@ const READ_AHEAD_BYTES = 2 ** 25;
 
 /** Reads what the runs' histories need beyond the summaries, which is seldom anything. */
 export function* pinHistory(runs: readonly Run[]): Sliced<void> {
-  for (const { file } of runs.flatMap((run) => run.parts)) {
-    const evidence = unreadEvidenceOf(file.contents);
+  for (const log of runs.flatMap((run) => logsOf(run.parts.map(({ file }) => file)))) {
+    const evidence = unreadEvidenceOf(log);
     const read = evidence && (yield* awaited(readOrRecover(evidence.entries.filter(isStored), true)));
     if (read)
       evidence.learn(
