@@ -9,15 +9,19 @@ export function servedSource(logdir: string, pollSeconds: number, options?: List
   const source = nodeSource(logdir, options);
   const isHosted = localPath(logdir) === undefined;
   let lastWarning: string | undefined;
+  let wasListed = false;
 
   function afterHostFailed(error: unknown): Listing {
-    const { kind, cause, cure } = failureOf(error);
+    const failure = failureOf(error);
+    const { kind, cause, cure } = failure;
     // A job that has not started has stored nothing yet. A bucket that does not exist is a mistake.
     const isAwaited = kind === 'not-found' && !(error instanceof RefusalError);
     const warning = `${cause} ${isAwaited ? 'Waiting for it.' : cure}`;
     if (warning !== lastWarning) warn((lastWarning = warning));
     if (isAwaited) return listingAfter(error, source);
-    throw error;
+    if (wasListed) throw error;
+    // A logdir whose first listing throws is never looked at again, and the user may yet sign in.
+    return { files: [], failures: [{ path: source.name, failure }] };
   }
 
   return {
@@ -30,11 +34,16 @@ export function servedSource(logdir: string, pollSeconds: number, options?: List
       return pollSeconds === 0 || least === undefined ? undefined : Math.max(least, pollSeconds);
     },
     followsByDefault: true,
-    list: (signal, watcher) =>
-      source.list(signal, watcher).catch((error: unknown) => {
+    async list(signal, watcher) {
+      try {
+        const listing = await source.list(signal, watcher);
+        [wasListed, lastWarning] = [true, undefined];
+        return listing;
+      } catch (error) {
         signal.throwIfAborted();
         return isHosted ? afterHostFailed(error) : listingAfter(error, source);
-      }),
+      }
+    },
   };
 }
 
