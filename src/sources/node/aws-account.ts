@@ -11,7 +11,7 @@ export function openAccount(): Account {
   const { AWS_PROFILE: profile, AWS_ACCESS_KEY_ID: hasVariables } = process.env;
   const requestHandler = new FetchHttpHandler({ customFetch: fetchForLibrary });
   const provider = defaultProvider({ ignoreCache: true, clientConfig: { requestHandler } });
-  const where = profile ? `the profile “${profile}”` : 'the default profile, or of this machine’s role';
+  const where = profile ? `the profile “${profile}”` : "the default profile, or of this machine's role";
   return {
     async credentials() {
       try {
