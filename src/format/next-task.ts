@@ -1,10 +1,10 @@
-/** Node's. An open channel would keep its process alive. */
+/** Only Node has this. A `MessageChannel` would work there too, but would keep the process alive. */
 const immediately = globalThis.setImmediate as typeof setImmediate | undefined;
 
 const waiting: (() => void)[] = [];
 let channel: MessageChannel | undefined;
 
-/** Lets the thread hear its messages. Unlike a timer, this is not delayed. */
+/** Resolves in a later task, so that the thread can handle waiting messages. Browsers delay a timer, but not this. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
     if (immediately) return void immediately(resolve);

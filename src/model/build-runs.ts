@@ -14,9 +14,15 @@ import type { Share } from './writers';
 import { runFolderOf, standInsFor } from './embeddings';
 import type { Artifact } from '../sources/artifacts/artifact';
 
+// Decides which event files make a run, and which runs are the ranks of one job:
+//
+//   1. Each folder is a run. The sub-folders that `add_scalars` and `add_hparams` make are folded into it.
+//   2. A folder is split where several ranks or processes wrote into it.
+//   3. Runs whose names differ only in a rank number become a job.
+
 export interface LogdirFiles {
   name: string;
-  /** Among those open. Absent means the first. */
+  /** Its place among the open logdirs. Absent means the first. */
   place?: number;
   files: readonly EventFile[];
   /** Of all its event files, also those that are empty or that a filter left out. */
@@ -55,7 +61,8 @@ export function buildRuns(
     const prefix = logdirs.length > 1 && !isOwnFolder ? logdir : '';
     return [...byPath].map(([path, { parts, rank, job, isWriter, needsFolder }]): Run => {
       const name = path === '' ? rootName : joinPath(prefix, path);
-      // A lone rank in a folder has the id that it would have among its siblings, who may yet come or be left out.
+      // A folder's only rank gets the id that it would have beside others, so the id stays when they appear or are
+      // hidden.
       const asRank = rank === undefined || isWriter || spellsRank(path) ? path : joinPath(path, `rank_${rank}`);
       const id = idAt(place, byPath.has(asRank) ? path : asRank);
       const run: Run = { id, name, logdir, rank, parts: keepMetricsApart(parts), ...(needsFolder && { needsFolder }) };
@@ -103,7 +110,8 @@ function foldDirectories({ files, listedPaths = [] }: LogdirFiles): Map<string, 
     directoryOf,
   );
   let listedDirs: Set<string> | undefined;
-  // A writer opens a log of its own first. Without one, `loss_focal` is a run that was named after its tag.
+  // `add_scalars` writes below a folder that has a log. With no log above it, `loss_focal` is a run named after its
+  // tag.
   const hasLog = (dir: string): boolean =>
     byDirectory.has(dir) || (listedDirs ??= new Set(listedPaths.map(directoryOf))).has(dir);
   const folded = new Map<string, RunPart[]>();
@@ -120,7 +128,7 @@ function foldDirectories({ files, listedPaths = [] }: LogdirFiles): Map<string, 
   return folded;
 }
 
-interface Placed extends Omit<Share, 'name'> {
+interface PlacedRun extends Omit<Share, 'name'> {
   /** It is named after its process, so a number in its name is no rank. */
   isWriter: boolean;
   needsFolder: boolean;
@@ -129,8 +137,12 @@ interface Placed extends Omit<Share, 'name'> {
 const inOrderOfPath = (a: RunPart, b: RunPart): number => compareText(a.file.path, b.file.path);
 
 /** The runs of a logdir, by path. */
-function splitFolders(folded: Map<string, RunPart[]>, areLoose: boolean, ranksFromTags: boolean): Map<string, Placed> {
-  const runs = new Map<string, Placed>();
+function splitFolders(
+  folded: Map<string, RunPart[]>,
+  areLoose: boolean,
+  ranksFromTags: boolean,
+): Map<string, PlacedRun> {
+  const runs = new Map<string, PlacedRun>();
   for (const [dir, all] of folded) {
     const splitsTags = ranksFromTags && tagsHoldRanks(all.flatMap(allTagsOfPart));
     const loose = areLoose && dir === '' && !splitsTags ? sortLooseFiles(all) : undefined;
@@ -151,6 +163,7 @@ function splitFolders(folded: Map<string, RunPart[]>, areLoose: boolean, ranksFr
   return runs;
 }
 
+/** Splits one folder's files by rank, or else by the process that wrote them. */
 function sharesOf(parts: RunPart[], splitsTags: boolean): Share[] {
   const byRank = splitsTags ? splitByTagRank(parts) : groupBy(parts, (part) => rankOfFile(part.file.path));
   const ranks = [...byRank.keys()].filter((rank) => rank !== undefined);
@@ -159,7 +172,7 @@ function sharesOf(parts: RunPart[], splitsTags: boolean): Share[] {
   return (ranks.length === 0 && splitSharedFolder(parts)) || [{ name: '', parts, rank: ranks[0] }];
 }
 
-/** A final metric that `add_hparams` wrote at step 0 under a training curve's tag would pass for a restart of it. */
+/** Shows a final metric as `hparams/TAG` where a curve has its tag. Written at step 0, it would look like a restart. */
 function keepMetricsApart(parts: RunPart[]): RunPart[] {
   if (parts.length === 1) return parts;
   const isCurve = (tag: string): boolean =>

@@ -4,14 +4,14 @@ import { baseName } from '../sources/event-files';
 import { countPoints, joinColumns } from './columns';
 import { groupBy } from './multimap';
 
-// A second download, a backup or a sync program's temporary file lies beside the original, whole or in part. It has
-// no points of its own, and must not pass for a second writer.
+// Recognises copies of an event file. A second download, a backup or a sync program's temporary file may lie beside the
+// original, whole or in part. It adds no points, and must not be taken for a second writer.
 
-/** Leaves out each file's share of a scalar series that is, in every step, time and value, the start of another's. */
+/** Leaves out a file's points of a series if they equal another file's first points, in step, time and value. */
 export function withoutCopiedPoints<Part extends { pieces: ScalarColumns[] }>(parts: Part[]): Part[] {
   return withoutCopies(
     parts,
-    // Wall times are left unread only where no two shares begin at the same one.
+    // A query skips wall times only if no two files begin at the same time, so a part without them is no copy.
     ({ pieces }) => (pieces[0].wallTime.length === 0 ? pieces : `${pieces[0].wallTime[0]} ${pieces[0].value[0]}`),
     ({ pieces }) => countPoints(pieces),
     (copy, original) => {
@@ -23,7 +23,7 @@ export function withoutCopiedPoints<Part extends { pieces: ScalarColumns[] }>(pa
   );
 }
 
-/** An image's bytes are not at hand to compare, so here the files' names must be akin as well. */
+/** The same for items. Their bytes are not at hand to compare, so one file's name must also contain the other's. */
 export function withoutCopiedItems<Part extends { file: { path: string }; items: Item[] }>(parts: Part[]): Part[] {
   const stemOf = ({ file }: Part): string => baseName(file.path).replace(/ \(\d+\)/, '');
   const isSame = (a: Item, b: Item): boolean =>
@@ -38,7 +38,7 @@ export function withoutCopiedItems<Part extends { file: { path: string }; items:
   );
 }
 
-/** As far as summaries can tell, which know only each share's first point. */
+/** The same from summaries alone, where only the first points can be compared. */
 export function withoutCopiedExtents(extents: Extent[]): Extent[] {
   return withoutCopies(
     extents,

@@ -1,8 +1,8 @@
 import { lowerBound, upperBound } from './columns';
 import { cutFrom, firstStepIn, lastStepIn, type Line, type Piece, type Stretch } from './line';
 
-// A formula, a margin or an x axis sets one tag beside another. Each stretch must then meet the points that were
-// written with it, and not those that have its steps now.
+// Pairs two tags of a run that was restarted, as a formula, a margin or an x axis must. If steps 500 to 600 were
+// written twice, `loss / tokens` has to divide the first losses by the first tokens, and the second by the second.
 
 /** The points of `other` that go with a stretch of `own`, in step order. Undefined if their passes do not match. */
 export function counterpartOf(other: Line, own: Line, stretch: Stretch): Piece[] | undefined {
@@ -27,6 +27,7 @@ function stoodAt({ solid, replaced, earlier }: Line, attempt: number, stretch: S
   return before(pieces, lastStepIn(stretch), upperBound);
 }
 
+/** The points below `step`; with `upperBound`, those at it too. */
 export function before(pieces: Piece[], step: number, bound = lowerBound): Piece[] {
   const kept = { pieces };
   cutFrom(kept, step, bound);

@@ -1,7 +1,10 @@
 /** Words with their separators. A number stays with the word before it, as in `seed_1` or `node-017`. */
 const piecesOf = (name: string): string[] => name.split(/([/,; ]|[_.-](?!\d))/);
 
-/** Each name with "…" in place of the words that all of them have. As they are, where that would confuse two. */
+/**
+ * Shortens names to what tells them apart: `sweep/lr_1/train` and `sweep/lr_2/train` give `…lr_1…` and `…lr_2…`. They
+ * stay whole if two would become the same.
+ */
 export function differingParts(names: readonly string[]): Map<string, string> {
   const distinct = [...new Set(names)];
   const split = distinct.map(piecesOf);

@@ -34,6 +34,12 @@ import { slotOf } from './graphs';
 import { listAt } from './multimap';
 import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release, soleValueIn } from './scalar-chunks';
 
+// Holds what was read from one event file. Three things make it more than a map of series:
+//
+//   - An entry of a series is in memory or in a segment, and `replace` swaps the one for the other.
+//   - A "bare" tensor has no metadata. It waits apart until `classify` learns its tag's kind, perhaps from another file.
+//   - An "outline" keeps tags and counts but no points, for a reader that needs only the names of the runs.
+
 export type ItemKind = Exclude<SeriesKind, 'scalar'>;
 export type ItemOf<Kind extends Item['kind']> = Item & { kind: Kind };
 /** A series is a list of these, in the order written. What is in a segment must be pinned before it is used. */
@@ -49,15 +55,15 @@ export class FileContents {
   readonly scalars = new Map<string, (Chunk | StoredPiece)[]>();
   readonly items = new Map<ItemKind, Map<string, (Item | StoredPiece)[]>>();
   readonly hparams: ItemOf<'hparams'>[] = [];
-  /** By tag. One without values is kept too, so that no later text passes for the first. */
+  /** Each tag's first text. It is kept even if it held no settings, so that no later text is taken for the first. */
   readonly settingTexts = new Map<string, SettingText>();
   /** In the order written. */
   readonly markers: RestartMarker[] = [];
-  /** The last in each slot. */
+  /** The last graph written for each `slotOf`. */
   readonly graphs = new Map<string, ItemOf<'graph'>>();
   /** The bytes of the data that is there but is not drawn, by plugin name. */
   readonly present = new Map<string, number>();
-  /** Of the tags that a filter left out too. */
+  /** Includes the tags that a filter left out. */
   readonly plugins = new FirstPlugins();
   readonly descriptions = new Map<string, string>();
   records = 0;
@@ -69,7 +75,10 @@ export class FileContents {
   lastWallTime = -Infinity;
   /** The part of `heldBytes` that histograms share. */
   histogramBytes = 0;
-  /** Names this reading of the file, also in other processes that take it from its summary. */
+  /**
+   * Identifies this reading of the file. The summary keeps it, so it is the same in a process that loads from the
+   * cache.
+   */
   token = Math.random().toString(36).slice(2);
   /** Set while chunks are being written to a segment, which must find them as they were. */
   isBeingStored = false;
@@ -80,11 +89,10 @@ export class FileContents {
   private readonly bareValues = new Map<string, UnclassifiedValue[]>();
   /** All that an outline keeps of each tag's points. */
   private readonly outlines = new Map<string, Extent>();
-  /** The answers of `soleValueOf`, which hold until a chunk says otherwise. */
+  /** Remembers `soleValueOf` for each tag, until a new chunk brings another value. */
   private readonly soleValues = new Map<string, number | undefined>();
   private hasNewEntry = false;
 
-  /** An outline has every tag and count that runs are named from, and no point. */
   constructor(private readonly isOutline = false) {}
 
   get layout(): LayoutCategory[] | undefined {
@@ -112,9 +120,9 @@ export class FileContents {
     return this.bareScalars.size > 0 || this.bareValues.size > 0;
   }
 
-  /** Returns whether runs, or the catalog, built from the file could now come out differently, wall times aside. */
+  /** Returns whether the runs or the catalog must be built again. New wall times alone do not count. */
   add(batch: Batch): boolean {
-    return this.reshapes(() => {
+    return this.changesCatalog(() => {
       this.records += batch.records;
       this.fastPoints += batch.fastPoints;
       this.firstWallTime = Math.min(this.firstWallTime, batch.firstWallTime);
@@ -133,7 +141,7 @@ export class FileContents {
 
   /** Gives tensors without metadata their tag's first kind, where that is known by now. Returns as `add` does. */
   classify(pluginOf: (tag: string) => string | undefined): boolean {
-    return this.reshapes(() => {
+    return this.changesCatalog(() => {
       for (const [tag, chunks] of this.bareScalars) {
         const plugin = pluginOf(tag);
         if (plugin === undefined) continue;
@@ -181,7 +189,7 @@ export class FileContents {
     return this.scalars.get(tag)?.map((entry) => columnsIn(inMemory(entry))) ?? [];
   }
 
-  /** Likewise. */
+  /** A tag's items in the order written. Throws if any are in a segment. */
   itemsOf(kind: ItemKind, tag: string): Item[] {
     return this.items.get(kind)?.get(tag)?.map(inMemory) ?? [];
   }
@@ -207,7 +215,7 @@ export class FileContents {
     return this.soleValues.get(tag);
   }
 
-  /** Joins the crumbs that following a job leaves. Call it only while no read of the file is under way. */
+  /** Joins the many small chunks that following a job leaves. Call it only while no read of the file is under way. */
   compact(): void {
     if (!this.isBeingStored) this.heldBytes += joinSmallChunks(this.scalars.values());
   }
@@ -225,7 +233,7 @@ export class FileContents {
     this.heldBytes += addedBytes;
   }
 
-  /** False if another file of the folder has a say in what this one holds. */
+  /** False if the kind of some tensors here depends on metadata in another file of the folder. */
   get standsAlone(): boolean {
     return !this.hasUnclassified && [...this.assumedPlugins].every(([tag, plugin]) => this.plugins.of(tag) === plugin);
   }
@@ -249,7 +257,7 @@ export class FileContents {
     };
   }
 
-  /** For contents that are still empty. */
+  /** The reverse of `summary`. Call it only on new, empty contents. */
   restore(
     { plugins, descriptions, present, presentBytes, graphs, markers, settingTexts, items, ...counts }: ContentsSummary,
     pieces: readonly StoredPiece[],
@@ -276,7 +284,8 @@ export class FileContents {
     return byTag;
   }
 
-  private reshapes(change: () => void): boolean {
+  /** Runs `change`, and returns whether it altered anything that the runs or the catalog are built from. */
+  private changesCatalog(change: () => void): boolean {
     const traits = (): boolean[] => [this.records > 0, this.hasSeveralTags, this.isTrial];
     const before = traits();
     this.hasNewEntry = false;
@@ -302,7 +311,7 @@ export class FileContents {
       const chunk = { byteOffset, count: table[row + COLUMN.count], data, index, memory };
       if (this.isOutline) this.outline(tag, extentOfColumns(unpackColumns(scalars, index)));
       if (!table[row + COLUMN.isUnclassified]) return this.addChunk(tag, chunk);
-      // Only a tag that came with metadata has been charged for.
+      // `addMetadata` counts a tag's memory, but is never called for a tag that has none.
       if (!this.bareScalars.has(tag) && !this.plugins.of(tag) && !this.scalars.has(tag)) {
         this.heldBytes += TAG_BYTES + tag.length;
       }
@@ -320,7 +329,7 @@ export class FileContents {
     if (!this.scalars.has(tag)) this.hasNewEntry = true;
     const chunks = listAt(this.scalars, tag);
     if (!this.isOutline) insertInOrder(chunks, chunk);
-    // Twin tags are known by their first two points.
+    // `ownAxesOf` judges a tag by its first two points, so those can change the catalog.
     if (chunks[0] === chunk || (chunks[1] === chunk && chunks[0].count === 1)) this.hasNewEntry = true;
     const sole = this.soleValues.get(tag);
     if (sole !== undefined && !this.isOutline && !Object.is(sole, soleValueIn([chunk], sole))) {

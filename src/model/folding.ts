@@ -1,5 +1,8 @@
 import type { FileContents } from './file-contents';
 
+// `add_scalars('loss', {'train': ...})` writes the tag `loss` into a folder of its own, `RUN/loss_train` (PyTorch) or
+// `RUN/loss/train` (tensorboardX). Such a folder is folded back into its run, where its tag is `loss/train`.
+
 /** If `add_scalars` would write `tag` into `dir`: the run's own directory, and the key that only the path holds. */
 export function addScalarsOrigin(
   dir: string,

@@ -4,6 +4,10 @@ import { spellsRank } from '../sources/rank-names';
 import type { Gaps, Listing } from '../sources/source';
 import { directoryOf, joinPath, rankOfFile } from './file-names';
 
+// Says where logs are known to be missing: left out by a filter, unreadable or cut off. Findings need this, or they
+// would blame a rank for a log that merely was not loaded. A "place" is a folder, or `FOLDER/rank_N` for one rank in
+// it.
+
 /** An event file's folder, and below that its rank if its name has one. */
 export function placeOfFile(path: string): string {
   const rank = rankOfFile(path);

@@ -8,7 +8,7 @@ import { idAt, partsOfId } from './run-id';
 import { findVariants, mayHaveSeeds, trialsOf, type Variant } from './variants';
 
 export type Grouping =
-  /** By job where there are ranks, and otherwise by variant where there are seeds. */
+  /** `auto` groups by job where there are ranks, and otherwise by variant where there are seeds. */
   | { by: 'auto' }
   | { by: 'variants' }
   | { by: 'ranks' }
@@ -80,7 +80,7 @@ export function variantsUnder(catalog: Pick<Catalog, 'runs' | 'groups'>, groupin
     .sort((a, b) => compareNatural(a.name, b.name));
 }
 
-/** Seeds are meant to differ, so variants that nobody asked for do not change what is found. */
+/** Findings compare ranks, or groups that the user made. They do not compare seeds, which are meant to differ. */
 export const groupingForFindings = (grouping: Grouping): Grouping =>
   grouping.by === 'auto' || grouping.by === 'variants' ? { by: 'ranks' } : grouping;
 

@@ -13,9 +13,9 @@ export interface Hparam {
 }
 
 /**
- * Each run's hyperparameters: those of its records, over those of its file of settings, over those of its texts. A run
- * without records also takes the `key=value` parts of its name, and what the nearest
- * folder above it logged: Keras writes a trial's values beside its `train` and `validation` runs.
+ * Each run's hyperparameters. Where sources disagree, its hparams records win over its file of settings, and that over
+ * its logged texts. A run without records also takes the `key=value` parts of its name, and what the nearest folder
+ * above it logged: Keras writes a trial's values beside its `train` and `validation` runs.
  */
 export function hparamsOfRuns(runs: readonly Run[]): Hparam[][] {
   const recorded = runs.map(loggedHparams);
@@ -40,7 +40,9 @@ const lastOfEach = (hparams: Hparam[]): Hparam[] => [...new Map(hparams.map((eac
 /** Megatron writes a text for each argument. Fewer lines than this at one step are more likely samples or notes. */
 const MIN_ARGUMENTS = 10;
 
-/** Those of a later file come later. */
+/**
+ * The settings in a run's texts, the latest file's last. Single lines count only if a third are numbers or the like.
+ */
 function settingsInTexts({ parts }: Run): SettingValues {
   const inFile = ({ settingTexts }: FileContents): SettingValues => {
     const texts = [...settingTexts.values()].sort((a, b) => a.byteOffset - b.byteOffset);
@@ -107,6 +109,7 @@ export function declaredMetricsOf(run: Run): string[] {
 
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/i;
 
+/** `sweep/lr=0.1_batch_size=32` gives `lr` and `batch_size`. */
 export function hparamsInPath(path: string): Hparam[] {
   const values = new Map<string, HparamValue>();
   for (const part of path.split(/[/,;\s]/)) {

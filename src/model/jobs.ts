@@ -11,10 +11,10 @@ export interface JobEntry {
   stages: string[][];
 }
 
-/** Keras, fairseq and many a script give each part of the data a writer. */
+/** Keras, fairseq and many scripts write `train` and `validation` into folders of their own, which are one job. */
 const ROLE = /(^|\/|(?<=^\d+:))(train(ing|_inner)?|val(id|idation)?|eval(uation)?|test|dev|metrics)$/i;
 
-/** Every run is in exactly one. In the order of the runs. */
+/** The jobs, in the order of their runs. Every run is in exactly one. */
 export function jobsIn({ runs, resumes }: Pick<Catalog, 'runs' | 'resumes'>): JobEntry[] {
   const keyOf = ({ id, group }: RunEntry): string => (group ? `group ${group.id}` : id.replace(ROLE, ''));
   const stages = [...groupBy(runs, keyOf).values()];

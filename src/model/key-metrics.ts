@@ -3,9 +3,11 @@ import { groupBy } from './multimap';
 import { extentsOf, rawTagOf, type Run } from './run';
 import { type Meaning, meaningOf, type TagMeaning } from './tag-meaning';
 
+// Chooses the few charts that lead the page, such as the loss, an accuracy and the throughput, by their tags' names.
+
 type Candidate = TagMeaning & { tag: TagEntry };
 
-const MOST_OF: Record<Meaning, number> = { reward: 2, loss: 2, score: 3, throughput: 1 };
+const MAX_PER_MEANING: Record<Meaning, number> = { reward: 2, loss: 2, score: 3, throughput: 1 };
 const MAX_CHARTS = 6;
 /** With more runs, training and validation on one chart would be too many lines. */
 const MAX_PAIRED_RUNS = 2;
@@ -37,9 +39,9 @@ export function keyChartsOf(tags: readonly TagEntry[], runsWith: (tag: TagEntry)
   const leastDetail = (meaning: Meaning): number => byMeaning.get(meaning)?.[0].detail ?? Infinity;
   const chartsOf = (meaning: Meaning): TagEntry[][] =>
     [...groupBy(byMeaning.get(meaning) ?? [], ({ stem }) => stem).values()]
-      // Beside a total, its terms are details.
+      // Where there is a `loss`, its terms such as `loss/aux` are left out.
       .filter(([{ detail }]) => detail < leastDetail(meaning) + 1)
-      .slice(0, MOST_OF[meaning])
+      .slice(0, MAX_PER_MEANING[meaning])
       .flatMap((family) => {
         const sides = [false, true].flatMap((side) => family.find(({ isHeldOut }) => isHeldOut === side)?.tag ?? []);
 
@@ -57,6 +59,7 @@ export function keyChartsOf(tags: readonly TagEntry[], runsWith: (tag: TagEntry)
   return [...order.flatMap(chartsOf).slice(0, MAX_CHARTS - throughput.length), ...throughput];
 }
 
+/** Whether a training metric and its held-out twin read well on one chart. */
 function canShare(pair: readonly TagEntry[], runsWith: (tag: TagEntry) => Run[]): boolean {
   if (pair.some(({ mainTag }) => mainTag !== undefined) || new Set(pair.flatMap(runsWith)).size > MAX_PAIRED_RUNS)
     return false;

@@ -22,7 +22,7 @@ export function mergeLayouts(layouts: readonly LayoutCategory[][]): LayoutCatego
   return [...byTitle.values()];
 }
 
-/** What a logdir with no layout of its own gets. */
+/** The layout for a logdir that wrote none: "Server stats" if it has any of those tags, and otherwise nothing. */
 export function builtInLayout(hasScalar: (tag: string) => boolean): LayoutCategory[] {
   const charts = SERVER_STATS.filter(({ tags }) => tags.some(hasScalar)).map(({ title, tags }) => ({
     title,

@@ -11,7 +11,7 @@ export interface TagExtents {
 /** A loss leads if it has this share of the longest tag's points. */
 const NEARLY_LONGEST = 0.8;
 
-/** From the summaries alone. `offSteps` are the tags whose steps count something else. */
+/** The extents of a run's scalars, without reading points. `offSteps` are the tags to skip: see `twin-tags.ts`. */
 export function scalarExtentsOf(run: Run, offSteps: ReadonlySet<string>): TagExtents[] {
   return tagsOf(run, 'scalar').flatMap((tag) => {
     const extents = offSteps.has(tag) ? [] : extentsOf(run, 'scalar', tag);
@@ -20,7 +20,7 @@ export function scalarExtentsOf(run: Run, offSteps: ReadonlySet<string>): TagExt
   });
 }
 
-/** The tag whose steps and wall times stand for the run's: the longest that moves on, and of several a loss. */
+/** The tag that stands for the run's progress: the longest whose steps rise, or a loss that is nearly as long. */
 export function leadOf(all: readonly TagExtents[]): TagExtents | undefined {
   const rising = all.filter(({ extents }) => extents.some(({ first, last }) => last.step > first.step));
   const ranked = (rising.length > 0 ? rising : [...all]).sort((a, b) => b.count - a.count || (a.tag < b.tag ? -1 : 1));

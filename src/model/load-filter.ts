@@ -27,19 +27,20 @@ export function namesTest(include?: string, exclude?: string): (names: readonly 
     (!included || names.some((name) => included.test(name))) && !names.some((name) => excluded?.test(name));
 }
 
-/** A pattern that matches a folder takes in the folders inside it, which is where `add_scalars` writes. */
+/** Tests whether to read an event file. Matching a folder matches those inside it, where `add_scalars` writes. */
 export function fileTest(filter: LoadFilter, logdir: string, isOneOfSeveral: boolean): (path: string) => boolean {
   if (!filter.runs && !filter.excludeRuns) return () => true;
   const test = namesTest(filter.runs, filter.excludeRuns);
   const isNotExcluded = namesTest(undefined, filter.excludeRuns);
   const [included, excluded] = [filter.runs, filter.excludeRuns].map((source = '') => source.replaceAll('\\', ''));
   return (path) => {
-    // One writer of a shared folder must be spelled out, or `gpu` and `1` would match every file's host and process.
+    // In a shared folder, each process is a run named `HOST.PID`. A pattern applies to that name only if it spells it
+    // out, or else `gpu` and `1` would match the host and the process id of nearly every file.
     const { host, process } = openerOf(path);
     const asWriter = joinPath(directoryOf(path), process);
     if (excluded.includes(process) && !isNotExcluded([asWriter])) return false;
-    // It is known for one only beside the others.
-    const isAsked =
+    // A process becomes a run only when its folder has others too, so asking for one reads all files of its host.
+    const isHostAsked =
       host !== '' &&
       included
         .split(`${host}.`)
@@ -50,7 +51,7 @@ export function fileTest(filter: LoadFilter, logdir: string, isOneOfSeveral: boo
     const rank = rankOfFile(path);
     const names = rank === undefined ? dirs : [...dirs, `rank_${rank}`, ...dirs.map((dir) => `${dir}/rank_${rank}`)];
     const prefixed = isOneOfSeveral ? names.map((name) => joinPath(logdir, name)) : [];
-    return (isAsked ? isNotExcluded : test)([...names, ...prefixed, ...(dirs.length === 0 ? [logdir] : [])]);
+    return (isHostAsked ? isNotExcluded : test)([...names, ...prefixed, ...(dirs.length === 0 ? [logdir] : [])]);
   };
 }
 

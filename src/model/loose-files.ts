@@ -21,11 +21,12 @@ import {
   wroteSideBySide,
 } from './writers';
 
-// Files that are handed over singly have lost their folders. In a folder, files are one run unless something speaks
-// against it. Here they are apart unless something joins them: a launch at one time, or a resume of the steps.
+// Sorts event files that were dropped without their folders into runs and jobs. Files in one folder are taken for one
+// run unless something speaks against it. Loose files are kept apart unless something joins them: they were launched at
+// one time, or one takes up the steps of another.
 
 /** By rank, or by place in their launch: the writers of one job. A plain run is a job of one. */
-type Job = Map<number, Writer[]>;
+type JobWriters = Map<number, Writer[]>;
 
 const SAME_END_SECONDS = 60;
 
@@ -68,7 +69,9 @@ export function sortLooseFiles(parts: readonly RunPart[]): { shares: Share[]; is
 
 const rankOf = ({ parts }: Writer): number | undefined => rankOfFile(parts[0].file.path);
 
-/** A writer for each file, but for a copy, and for a file of no curves: that goes with its process's nearest. */
+/**
+ * One writer for each log with curves. A copy joins its original, and a file without curves the nearest of its process.
+ */
 function writersOf(parts: readonly RunPart[]): Writer[] {
   const files = groupBy(writerPerLog(parts).sort(byStart), hasCurves);
   const writers: Writer[] = [];
@@ -87,7 +90,7 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
     const own = ofRank
       .filter(({ process, host }) => (file.hasPid ? process === file.process : host === file.host))
       .filter((writer) => !repeatsTagOf(writer));
-    // A start that logged nothing is no run of its own beside one that did.
+    // A file that is blank joins any writer, since it would make an empty run.
     const isBlank = rankOf(file) === undefined && file.tags.size + file.parts[0].file.contents.items.size === 0;
     const near = (own.length === 0 && isBlank ? ofRank : own).sort((a, b) => gapTo(a) - gapTo(b) || 0);
     // Final metrics come after their training, and just before the next trial's.
@@ -98,7 +101,10 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
   return writers;
 }
 
-/** Joins the files that a rank wrote at one time, but for those of one tag, which only their folders told apart. */
+/**
+ * Joins the files that a rank wrote at one time. If several have the same tags, as those of `add_scalars` do, only
+ * their folders told them apart, and they are returned as strays.
+ */
 function withoutClashes(files: Writer[]): { ranks: Writer[]; strays: Writer[] } {
   const [ranks, strays]: Writer[][] = [[], []];
   for (const own of groupBy(files, (file) => `${file.process} ${rankOf(file)}`).values()) {
@@ -150,15 +156,15 @@ function areRanks(set: Writer[]): boolean {
 }
 
 /** A launch that resumes exactly one earlier job joins it. */
-function jobsOf(launches: Map<number, Writer>[]): Job[] {
-  const jobs: Job[] = [];
+function jobsOf(launches: Map<number, Writer>[]): JobWriters[] {
+  const jobs: JobWriters[] = [];
   for (const launch of launches) {
-    const fits = (job: Job): boolean =>
+    const fits = (job: JobWriters): boolean =>
       job.size === launch.size || [...launch.values()].every((one) => rankOf(one) !== undefined);
-    const isResumed = (job: Job): boolean =>
+    const isResumed = (job: JobWriters): boolean =>
       [...launch].some(([rank, writer]) => job.has(rank) && resumes(writer, job.get(rank)?.at(-1) as Writer));
     const resumed = jobs.filter((job) => fits(job) && isResumed(job));
-    const job: Job = resumed.length === 1 ? resumed[0] : new Map();
+    const job: JobWriters = resumed.length === 1 ? resumed[0] : new Map();
     if (job.size === 0) jobs.push(job);
     for (const [rank, writer] of launch) job.set(rank, [...(job.get(rank) ?? []), writer]);
   }

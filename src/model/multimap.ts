@@ -5,6 +5,7 @@ export function listAt<Key, Value>(map: Map<Key, Value[]>, key: Key): Value[] {
   return list;
 }
 
+/** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Key, Value>(
   values: Iterable<Value>,
   keyOf: (value: Value, index: number) => Key,

@@ -1,7 +1,10 @@
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
 const SLASH = 47;
 
-/** Orders runs of digits by value and ignores case, the same in every locale: `gpu_2` comes before `gpu_10`. */
+/**
+ * Orders runs of digits by value and ignores case, the same in every locale: `gpu_2` comes before `gpu_10`.
+ * `Intl.Collator` does much the same, but puts `lr_0.01` before `lr_0.005`.
+ */
 export function compareNatural(a: string, b: string): number {
   let i = 0;
   // Paths share long starts. The walk begins at the start of the number in which they part.

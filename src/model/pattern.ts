@@ -2,6 +2,8 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
 
+// Patterns come from links and logs, so they run on RE2: a `RegExp` such as `(a+)+$` could hang the page.
+
 /** A regular expression from a user, a link or a log. It runs in time linear in the text. */
 export interface Pattern {
   /** Whether it matches anywhere in `text`. */

@@ -2,6 +2,10 @@ import { lastRankIn, starRank } from '../sources/rank-names';
 import { groupBy } from './multimap';
 import { ranTogether, type Span } from './together';
 
+// Finds the runs that are the ranks of one job, such as `gpu_0` to `gpu_7`. A "strong" word before the number, such as
+// `rank`, is nearly proof. A "weak" one, as in `train_3`, also needs most numbers from 0 up, and runs that were written
+// at one time. docs/ranks.md states the rule.
+
 export interface RankCandidate extends Span {
   name: string;
   logdir: string;
@@ -16,26 +20,26 @@ export interface RankGroup {
   members: { run: string; rank: number }[];
 }
 
-interface Token {
+interface NumberedRun {
   run: RankCandidate;
   rank: number;
   isStrong: boolean;
+  /** The name with `*` for the number. */
   template: string;
-  /** The name without the token, which OpenAI Baselines gives to rank 0. */
+  /** The name without its rank, which is what OpenAI Baselines calls rank 0. */
   bareName?: string;
 }
 
-/** Finds the runs whose names differ only in a rank number. docs/ranks.md states the rule. */
 export function findRankGroups(runs: readonly RankCandidate[]): RankGroup[] {
-  const tokens = runs.map(tokenOf);
-  const plainRuns = new Map(runs.filter((_, index) => !tokens[index]).map((run) => [run.name, run]));
+  const numbered = runs.map(numberedRunOf);
+  const plainRuns = new Map(runs.filter((_, index) => !numbered[index]).map((run) => [run.name, run]));
   const groups: RankGroup[] = [];
-  for (const [name, candidates] of candidatesOf(tokens.filter((token) => token !== undefined))) {
+  for (const [name, candidates] of candidatesOf(numbered.filter((each) => each !== undefined))) {
     candidates.sort((a, b) => a.rank - b.rank);
     const { bareName, rank: lowest } = candidates[0];
     const first = lowest === 1 && bareName !== undefined ? plainRuns.get(bareName) : undefined;
     if (first) candidates.unshift({ ...candidates[0], run: first, rank: 0 });
-    const members = candidates.filter((token, index) => token.rank !== candidates[index - 1]?.rank);
+    const members = candidates.filter((each, index) => each.rank !== candidates[index - 1]?.rank);
     if (!areRanks(members)) continue;
     if (first) plainRuns.delete(first.name);
     groups.push({ name, members: members.map(({ run, rank }) => ({ run: run.name, rank })) });
@@ -43,7 +47,7 @@ export function findRankGroups(runs: readonly RankCandidate[]): RankGroup[] {
   return groups;
 }
 
-function tokenOf(run: RankCandidate): Token | undefined {
+function numberedRunOf(run: RankCandidate): NumberedRun | undefined {
   const strong = lastRankIn(run.name, 'strong');
   const found = strong ?? lastRankIn(run.name, 'weak');
   if (!found) return undefined;
@@ -53,14 +57,14 @@ function tokenOf(run: RankCandidate): Token | undefined {
 }
 
 /** The runs whose names differ only in the number, by that name. */
-function candidatesOf(tokens: readonly Token[]): Map<string, Token[]> {
-  let candidates = groupBy(tokens, (token) => token.template);
-  const regroup = (nameOf: (token: Token) => string, belong: (joined: Token[]) => boolean): void => {
-    const renamed = [...groupBy(tokens, nameOf)].filter(
-      ([name, own]) => !candidates.has(name) && new Set(own.map((token) => token.template)).size > 1 && belong(own),
+function candidatesOf(numbered: readonly NumberedRun[]): Map<string, NumberedRun[]> {
+  let candidates = groupBy(numbered, (each) => each.template);
+  const regroup = (nameOf: (each: NumberedRun) => string, belong: (joined: NumberedRun[]) => boolean): void => {
+    const renamed = [...groupBy(numbered, nameOf)].filter(
+      ([name, own]) => !candidates.has(name) && new Set(own.map((each) => each.template)).size > 1 && belong(own),
     );
-    for (const [name, own] of renamed) for (const token of own) token.template = name;
-    if (renamed.length > 0) candidates = groupBy(tokens, (token) => token.template);
+    for (const [name, own] of renamed) for (const each of own) each.template = name;
+    if (renamed.length > 0) candidates = groupBy(numbered, (each) => each.template);
   };
   if (candidates.size < 2) return candidates;
   // An archive of one rank holds its number twice, as in `gpu_2/logs/gpu_2`.
@@ -79,7 +83,7 @@ function candidatesOf(tokens: readonly Token[]): Map<string, Token[]> {
   return candidates;
 }
 
-function areRanks(members: readonly Token[]): boolean {
+function areRanks(members: readonly NumberedRun[]): boolean {
   const runs = members.map(({ run }) => run);
   // Nothing but the clock says that two logdirs are of one job.
   if (runs.some(({ logdir }) => logdir !== runs[0].logdir) && !ranTogether(runs)) return false;
@@ -87,6 +91,7 @@ function areRanks(members: readonly Token[]): boolean {
   const [lowest, highest] = [members[0].rank, members[members.length - 1].rank];
   const areConsecutive = members.length > 1 && highest - lowest < members.length;
   if (members[0].isStrong) return lowest === 0 || areConsecutive;
+  // The numbers 1, 2, 4, 8 are more likely a sweep over a size.
   const areDoublings = members.length > 2 && members.every(({ rank }, index) => rank === 2 ** index);
   return members.length > 1 && 2 * members.length > highest + 1 && !areDoublings && ranTogether(runs);
 }

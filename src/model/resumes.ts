@@ -5,10 +5,11 @@ import { groupBy } from './multimap';
 import type { Run } from './run';
 import { type Reach, sequelOf, spacingIn } from './step-counters';
 
-// A job that is resumed often writes to a new folder: `version_1`, or one named after the time. The name only makes a
-// candidate. The evidence is a log that begins in mid-air, at a step that an earlier one had reached when it ended.
+// Finds the runs that resume one another. A resumed job often writes to a new folder: `version_1`, or one named after
+// the time. A similar name only makes a candidate. The evidence is a log that does not begin near step 0, but near a
+// step that an earlier log had reached when it ended.
 
-/** A checkpoint is never older than half the job, so a log that goes back much further is a branch. */
+/** A log that keeps less than this share of the earlier steps branches off from an old checkpoint, and is no resume. */
 const LEAST_SHARE_KEPT = 1 / 3;
 /** A killed writer loses what it had buffered, so the checkpoint may lie beyond its last point. */
 const UNFLUSHED_SHARE = 0.1;
@@ -71,7 +72,7 @@ const lastOf = ({ extents }: TagExtents): Extent => extents[extents.length - 1];
 function chainsIn(candidates: Candidate[]): string[][] {
   const chains: Chain[] = [];
   for (const next of candidates.sort((a, b) => a.start - b.start)) {
-    const [chain] = beginsInMidAir(next.lead.extents[0])
+    const [chain] = beginsPastStart(next.lead.extents[0])
       ? chains.filter((each) => resumes(next, each)).sort((a, b) => tailOf(b).end - tailOf(a).end)
       : [];
     if (chain) chain.members.push(next);
@@ -82,8 +83,11 @@ function chainsIn(candidates: Candidate[]): string[][] {
 
 const tailOf = ({ members }: Chain): Candidate => members[members.length - 1];
 
-/** The last of the opening steps is past any stray. */
-function beginsInMidAir({ opening, last, count }: Extent): boolean {
+/**
+ * Whether its steps are too high for a log that began at 0. The last opening step decides, since the first may be
+ * strays.
+ */
+function beginsPastStart({ opening, last, count }: Extent): boolean {
   const step = opening[opening.length - 1];
   return step > (opening.length + 0.5) * spacingIn({ first: step, last: last.step, count: count - opening.length + 1 });
 }

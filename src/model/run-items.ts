@@ -16,7 +16,7 @@ export interface RunItem<Kind extends ItemKind> {
 /** A tag's items by step; those that share a step stay in the order written. */
 export function itemsOf<Kind extends ItemKind>(run: Run, kind: Kind, tag: string): RunItem<Kind>[] {
   const written: { file: EventFile; item: Item }[] = [];
-  // The history knows only points, so each item stands in as one whose value is its place.
+  // `applyHistory` works on points, so each item becomes a point whose value is its index in `written`.
   const parts = itemPartsOf(run, kind, tag).map(({ file, items }) => {
     const value = Float64Array.from(items, (item) => written.push({ file, item }) - 1);
     const [step, wallTime] = (['step', 'wallTime'] as const).map((key) =>

@@ -7,6 +7,9 @@ import type { FileContents, ItemKind, ItemOf } from './file-contents';
 import { joinMeshParts } from './mesh-parts';
 import type { Projector } from './embeddings';
 
+// A run is a list of event files, each a `RunPart`. A "raw" tag is spelled as the file has it, which may differ from
+// the tag shown: `loss` in the folder `loss_train` is shown as `loss/train`.
+
 export interface EventFile {
   readonly id: number;
   /** Relative to its logdir. */
@@ -105,7 +108,7 @@ export function extentsOf({ parts }: Run, kind: SeriesKind, tag: string): Extent
   return withoutCopiedExtents(extents);
 }
 
-/** The same for a tag of another kind. */
+/** Every item of a tag as written, file by file. A copy of a file adds none. */
 export function itemPartsOf(run: Run, kind: ItemKind, tag: string): { file: EventFile; items: Item[] }[] {
   const parts = run.parts.flatMap((part) => {
     const raw = rawTagOf(part, tag);

@@ -13,11 +13,14 @@ export interface SharedMemory {
   users: number;
 }
 
-/** A stretch of one series. Most series are never drawn, so it becomes typed arrays only on first use. */
+/**
+ * A stretch of one series in memory. Most are never drawn, so `data` is the batch's pack until `columnsIn` is called.
+ */
 export interface Chunk {
   byteOffset: number;
   count: number;
   data: ScalarColumns | PackedScalars;
+  /** Its place in the pack. */
   index: number;
   memory: SharedMemory;
 }

@@ -82,9 +82,9 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
   const byProcessName = new Map<string, Writer[]>();
   const files = writerPerLog(parts).filter((file) => file.host !== '' && durationOf(file) >= 0);
   // Without a process id, only its host ties a file of `add_scalars` to its writer.
-  const isAside = (file: Writer): boolean => !file.hasPid && file.parts[0].mainTag !== undefined;
+  const isAddScalarsFile = (file: Writer): boolean => !file.hasPid && file.parts[0].mainTag !== undefined;
   const writers: Writer[] = [];
-  for (const file of files.filter((each) => !isAside(each)).sort(byStart)) {
+  for (const file of files.filter((each) => !isAddScalarsFile(each)).sort(byStart)) {
     const last = byProcessName.get(file.process)?.at(-1);
     // A container gives its processes the same ids at every launch.
     const isNew = !last || (file.firstWallTime > last.lastWallTime && [...file.tags].some((tag) => last.tags.has(tag)));
@@ -92,7 +92,7 @@ function writersOf(parts: readonly RunPart[]): Writer[] {
     if (known) joinWriter(known, file);
     else for (const list of [writers, listAt(byProcessName, file.process)]) list.push(file);
   }
-  for (const file of files.filter(isAside)) {
+  for (const file of files.filter(isAddScalarsFile)) {
     const open = writers.filter(({ host, firstWallTime }) => host === file.host && firstWallTime <= file.firstWallTime);
     const [owner, other] = open.length > 1 ? open.filter((one) => one.lastWallTime >= file.firstWallTime) : open;
     if (owner && !other) joinWriter(owner, file);
@@ -109,7 +109,7 @@ function launchIn([leader, ...others]: Writer[]): Writer[] {
   return launch.length > 0 ? [leader, ...launch] : [];
 }
 
-/** The ranks that died before their first steps. A crowd of them is only how the job logs. */
+/** Takes the ranks that opened a log with the launch and wrote no curve. If half or more did, the job logs that way. */
 function takeSilent(silent: Set<Writer>, launch: Writer[]): Writer[] {
   const own = [...silent].filter((writer) => launch.some((one) => openedAtOnce(one, writer)));
   if (own.length >= launch.length) return [];
@@ -117,6 +117,7 @@ function takeSilent(silent: Set<Writer>, launch: Writer[]): Writer[] {
   return own;
 }
 
+/** Whether a launch has as many writers as the job, ran at another time, and logs the same things. */
 function isRestartOf(launch: Writer[], job: Ranks): boolean {
   const isLater = (writer: Writer, rank: number): boolean => job[rank].every((old) => !wroteSideBySide(old, writer));
   const logsTheSame = ({ tags }: Writer, rank: number): boolean => [...tags].some((tag) => job[rank][0].tags.has(tag));

@@ -2,7 +2,14 @@ import type { ScalarColumns } from '../format/columns/batch';
 import type { Extent } from '../segments/pieces';
 import { isAscending, lowerBound, pickColumns, sortByStep, upperBound } from './columns';
 
-// What it means when the steps of one series go back: from one file to the next, or within a file.
+// Interprets steps that go back, from one file to the next (`sequelOf`) or within a file (`splitIntoPasses`). After the
+// steps 0 to 999, a series that goes on with
+//
+//   1000 1001 ...      continues
+//   500 501 ...        resumes from a checkpoint, and replaces the points from 500 on
+//   0 1 2 ...          starts over
+//   0 1000 1001 ...    continues, and its point at 0 is a stray
+//   0                  stops, with nothing but a stray
 
 /** The steps that a series has covered. */
 export interface Reach {
@@ -13,7 +20,7 @@ export interface Reach {
 
 /** How later points follow on from a reach. */
 export interface Sequel {
-  /** How many of the first lie far back, and lead nowhere. */
+  /** How many of the first points lie far before the rest, and belong to no line. */
   strays: number;
   /** `stops` has nothing but strays. */
   kind: 'stops' | 'continues' | 'resumes' | 'starts-over' | 'wraps';
@@ -21,7 +28,10 @@ export interface Sequel {
   step: number;
 }
 
-/** A gap of this many spacings parts a stray from the rest. A lesser one does where the rest goes on from the end. */
+/**
+ * A gap of this many usual spacings parts a stray from the rest. A smaller gap is enough if the rest continues the
+ * series.
+ */
 const LEAP = 3;
 const LEAP_TO_END = 1.5;
 
@@ -81,7 +91,7 @@ const MIN_OFFSET_ROLLBACK = 8;
 export function splitIntoPasses(columns: ScalarColumns): Passes {
   const { step } = columns;
   const result: Passes = { passes: [], replaced: [], rollbacks: [], hasWrapped: false };
-  // The points of the current pass that arrived in order, and those that did not.
+  // The spine is the points of the current pass that arrived in order, and `late` has the others.
   const spine = { steps: new Float64Array(step.length), indices: new Int32Array(step.length), length: 0 };
   let late: number[] = [];
 

@@ -35,8 +35,8 @@ const HELD_OUT = anyOf('val valid validation eval evaluation test testing dev');
 const PLAIN = anyOf(
   'train training total mean avg average global overall epoch step batch iter ep episode episodic lm metrics? charts rollout perf stats summary scalars? ray tune rate',
 );
-/** With one of these, a name is about a metric rather than the metric. */
-const ABOUT = anyOf(
+/** With one of these a name is not the metric itself, as in `loss_scale` or `reward_std`. */
+const DERIVED_WORD = anyOf(
   'scale scaler weights? coeff? coefficient lambda std stddev var variance norm grads? gradients? lr time ms count num len length hist best',
 );
 const COUNTER =
@@ -55,7 +55,9 @@ function wordsOf(text: string): string[] {
 const leafOf = (tag: string): string => tag.slice(tag.lastIndexOf('/') + 1);
 const meaningOfWord = (word: string): Meaning | undefined => MEANINGS.find(([, pattern]) => pattern.test(word))?.[0];
 
-/** A catalog is built again and again during a load, with the same names. */
+/**
+ * A load builds the catalog many times with the same names. Entries are wrapped, since the cache cannot hold undefined.
+ */
 const known = new LRUCache<string, [TagMeaning | undefined]>({ max: 50_000, memoMethod: (tag) => [guess(tag)] });
 
 export const meaningOf = (tag: string): TagMeaning | undefined => known.memo(tag)[0];
@@ -65,7 +67,8 @@ function guess(tag: string): TagMeaning | undefined {
   // `loss/accuracy` is a score, and `reward_loss` and `loss_dice` are losses.
   const inLeaf = wordsOf(leafOf(tag)).map(meaningOfWord);
   const meaning = inLeaf.includes('loss') ? 'loss' : words.map(meaningOfWord).findLast(Boolean);
-  if (!meaning || (meaning !== 'throughput' && wordsOf(leafOf(tag)).some((word) => ABOUT.test(word)))) return undefined;
+  if (!meaning || (meaning !== 'throughput' && wordsOf(leafOf(tag)).some((word) => DERIVED_WORD.test(word))))
+    return undefined;
   const own = [...new Set(words.filter((word) => !HELD_OUT.test(word) && !PLAIN.test(word)))];
   const others = own.filter((word) => meaningOfWord(word) !== meaning);
   // `Losses/Entropy` is a loss only by its folder.
@@ -82,7 +85,7 @@ function guess(tag: string): TagMeaning | undefined {
 export const isBookkeeping = (tag: string): boolean =>
   COUNTER.test(wordsOf(leafOf(tag)).join(' ')) && !/time\b|loss|acc/i.test(tag.slice(0, -leafOf(tag).length));
 
-/** `best_acc` is no curve to lead with, but is a result all the same. */
+/** Like `meaningOf`, but `best_acc` counts too: it makes a dull chart, yet a good column in a table. */
 export const resultMeaningOf = (tag: string): TagMeaning | undefined => meaningOf(tag.replace(/best/gi, ''));
 
 export const isLowerBetter = (tag: string): boolean => resultMeaningOf(tag)?.meaning === 'loss';

@@ -13,7 +13,7 @@ export function tagsHoldRanks(tags: Iterable<string>): boolean {
   return ranks.size > 1 && [...ranks].every((rank) => rank < ranks.size);
 }
 
-/** Deals each tag to the rank that it names, without that component. Tags that name none stay under `undefined`. */
+/** Gives `rank_3/loss` to rank 3, as `loss`. Tags that name no rank stay under `undefined`. */
 export function splitByTagRank(parts: readonly RunPart[]): Map<number | undefined, RunPart[]> {
   const byRank = new Map<number | undefined, RunPart[]>();
   for (const part of parts) {

@@ -1,3 +1,5 @@
+// Tells from wall times whether logs were written at the same time.
+
 /** When something was being written, in seconds since the Unix epoch. With no event yet, the last is before the first. */
 export interface Span {
   firstWallTime: number;

@@ -1,10 +1,12 @@
 import { groupBy } from './multimap';
 import { MOMENT } from './setting-roles';
 
+// Finds the seed in a run's name: `wide/seed_2/version_0` has the seed 2, and the stem `wide`.
+
 const SEED = /(?<![a-z])(?:seed|rep|repeat|replicate)[-_= ]?(\d+)(?![\d.])|(?<![a-z\d])s(\d+)(?![a-z\d.])/gi;
 /** CleanRL names a run `ENV__SCRIPT__SEED__TIME`. */
 const CLEANRL_SEED = /__(\d+)(?=__\d{10}(\/|$))/;
-/** It may count anything, and is taken for a seed only where several experiments each have several. */
+/** A number as in `run_3` may count anything. It is taken for a seed only if several experiments each have several. */
 const COUNTER = /(?<![a-z])(?:run|trial)[-_]?(\d+)(?=\/|$)|(?<=\/)(\d{1,4})(?=\/|$)/gi;
 const BOOKKEEPING = /(?<=^|\/)(version_\d+|lightning_logs)(?=\/|$)|(?<![a-z])(slurm|job)(_?id)?[-_=]?\d{3,}/gi;
 

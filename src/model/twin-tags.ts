@@ -1,7 +1,8 @@
 import { extentsOf, type Run } from './run';
 import { listAt } from './multimap';
 
-// Megatron and its kin log a value twice: `lm loss` by step, and `lm loss vs samples` with the samples seen for a step.
+// Finds the tags whose "step" is not the job's step. Megatron and similar trainers log a value twice: `lm loss` by
+// step, and `lm loss vs samples` with the number of samples seen in place of the step.
 
 export interface OwnAxis {
   /** What the tag's steps count, such as "samples". */
@@ -11,7 +12,7 @@ export interface OwnAxis {
 }
 
 const UNIT = /(?<![a-z])(?:vs[ _.-]+([a-z]+)$|(samples?|tokens?|examples|frames)(?![a-z]))/i;
-/** Twins are written in one breath. */
+/** Twins are written together, so their first points lie within this time. */
 const SAME_MOMENT_SECONDS = 2;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -50,6 +51,7 @@ export function ownAxesOf(tags: readonly string[], runWith: (tag: string) => Run
     axes.set(tag, { unit, twinOf });
     unitOfSteps.set(stepsOf(run, tag).join(), unit);
   }
+  // A tag with no twin is on such an axis too, if it begins with the same steps as one that has a twin.
   for (const tag of hinted) {
     const unit = axes.has(tag) ? undefined : unitOfSteps.get(stepsOf(runWith(tag), tag).join());
     if (unit) axes.set(tag, { unit });

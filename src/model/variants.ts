@@ -6,8 +6,9 @@ import { idAt, partsOfId } from './run-id';
 import { isSeed, namingSettingsOf } from './setting-roles';
 import { mayHoldSeed, nameParts, withoutSeeds } from './trial-names';
 
-// A variant is the trials that differ only in their seed. Equal settings are not enough: a change to the code shows in no
-// setting, and only in the folder's name. Nor is a name enough: every Lightning run is a `version_N`.
+// Groups trials into variants: those that differ only in their seed. It takes both settings and names. Equal settings
+// are not enough, since a change to the code shows only in the folder's name. Nor is a name enough, since every
+// Lightning run is called `version_N`.
 
 export type Settings = ReadonlyMap<string, HparamValue>;
 
@@ -17,7 +18,7 @@ export interface Trial {
   name: string;
   /** The lowest rank first. */
   runs: RunEntry[];
-  /** Without seeds, and without what only names it. */
+  /** Without its seeds, and without settings that only name it, such as `output_dir`. */
   settings: Settings;
   seed: string | undefined;
   /** Its name without its seed, its time and its version. */
@@ -38,7 +39,7 @@ function seedSettingsOf(runs: readonly RunEntry[]): Set<string> {
   return new Set([...names].filter(isSeed));
 }
 
-/** A quick test, which spares most large logdirs the search with every change of the catalog. */
+/** A quick test, so that most large logdirs need no search for variants each time the catalog changes. */
 export function mayHaveSeeds(runs: readonly RunEntry[]): boolean {
   return runs.some(({ name }) => mayHoldSeed(name)) || seedSettingsOf(runs).size > 0;
 }
@@ -59,7 +60,7 @@ export function trialsOf(runs: readonly RunEntry[]): Trial[] {
   });
 }
 
-/** As first written. A job goes without its ranks' own folders. */
+/** The name that a trial is known by: its first folder if it was resumed, and without the part that names a rank. */
 function folderOf(run: RunEntry): string {
   const [{ name }] = stagesOf(run);
   if (!run.group) return name;
@@ -67,7 +68,7 @@ function folderOf(run: RunEntry): string {
   return parts.filter((_, at) => (at === 0 && parts.length === 1) || !pattern[at]?.includes('*')).join('/');
 }
 
-/** A setting that is built from the seed, such as a label, differs by the seed alone. */
+/** Takes the seed out of a text, so that labels such as `wide_seed1` and `wide_seed2` compare as equal. */
 export const comparable = (value: HparamValue | undefined): HparamValue | undefined =>
   typeof value === 'string' ? withoutSeeds(value) : value;
 
@@ -91,7 +92,10 @@ export function findVariants(trials: readonly Trial[]): Variant[] {
   return named([...found, ...splitByName(rest, false)]).sort((a, b) => compareNatural(a.name, b.name));
 }
 
-/** Runs without seeds to tell them apart may be anything, so each stands alone. */
+/**
+ * Splits trials with equal settings by their stems, unless each has its own seed and an unrelated name. Trials that do
+ * not differ in their seeds may be anything, so each stands alone.
+ */
 function splitByName(same: Trial[], haveSettings: boolean): Trial[][] {
   const byStem = [...groupBy(same, ({ stem }) => stem).values()];
   const haveArbitraryNames = haveSettings && byStem.length === same.length && seedCount(same) === same.length;
@@ -100,7 +104,7 @@ function splitByName(same: Trial[], haveSettings: boolean): Trial[][] {
   );
 }
 
-/** The settings on which all agree that have any. */
+/** The settings that are equal in all trials. A trial with no settings at all is passed over. */
 export function sharedSettingsOf(trials: readonly Trial[]): Settings {
   const [first, ...others] = trials.map(({ settings }) => settings).filter(({ size }) => size > 0);
   const isShared = ([name, value]: [string, HparamValue]): boolean =>
@@ -108,7 +112,9 @@ export function sharedSettingsOf(trials: readonly Trial[]): Settings {
   return new Map([...(first ?? [])].filter(isShared));
 }
 
-/** By the stem, then by the settings that tell it from others with that stem, and failing both by its first run. */
+/**
+ * Names each variant by its stem and the settings that tell it from others with that stem, or else by its first run.
+ */
 function named(all: Trial[][]): Variant[] {
   const stemOf = ([first, ...others]: Trial[]): string =>
     others.every(({ stem }) => stem === first.stem) ? first.stem : '';

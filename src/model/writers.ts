@@ -5,8 +5,8 @@ import { compareNatural } from './natural-order';
 import { rawTagOf, type RunPart, wallTimesOf } from './run';
 import { durationOf, overlap, type Span } from './together';
 
-// What the names and summaries of event files tell of who wrote them. No point is read, so a cache, an index and an
-// outline all give the same answers.
+// Works out which process wrote which event files, for `shared-folder.ts` and `loose-files.ts`. It reads names and
+// summaries but no points, so the answers are the same from a cache or an index.
 
 /** The files that one process wrote in one go. */
 export interface Writer extends Span, Opener {
@@ -86,7 +86,10 @@ function extentOf({ parts }: Writer, tag: string): Extent | undefined {
 const stepsIn = ({ first, last }: Extent): number => Math.abs(last.step - first.step);
 const strideOf = (extent: Extent): number => stepsIn(extent) / Math.max(1, extent.count - 1);
 
-/** Both writers' extents of the tag that they have most points of. Undefined if they log different things. */
+/**
+ * Both writers' extents of the shared tag with the most points. Undefined if they log different things, and `left out`
+ * if a filter has removed all that they share.
+ */
 function sharedSeriesOf(a: Writer, b: Writer): [Extent, Extent] | 'left out' | undefined {
   const shared = [...a.tags].filter((tag) => b.tags.has(tag));
   if (shared.length === 0 || 2 * shared.length < Math.min(a.tags.size, b.tags.size)) return undefined;
@@ -136,7 +139,7 @@ export function isCopy(a: Writer, b: Writer): boolean {
 /** What may differ between the ranks of one job. */
 const OWN_SETTING = /rank|device|gpu|worker|seed|pid|host/i;
 
-/** Trials of a sweep run at one time too. */
+/** Tells the trials of a sweep, which also run at one time, from the ranks of a job. */
 export function differInHparams(a: Writer, b: Writer): boolean {
   const valuesOf = ({ parts }: Writer): Map<string, unknown> =>
     new Map(

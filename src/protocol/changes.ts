@@ -7,6 +7,8 @@ import type { Catalog } from '../model/catalog';
 import type { Grouping } from '../model/grouping';
 import type { Failure } from '../sources/source';
 
+// The poll. A page sends a `ChangesQuery` with the cursor of its last reply, and gets whatever has changed since.
+
 export interface LogdirStatus {
   key: string;
   name: string;
@@ -46,7 +48,7 @@ export interface FileRow {
   problems: ReadProblem[];
   failure?: Failure;
   present: Present[];
-  /** Sentences on an artifact. */
+  /** Set on an artifact: what to tell the user about it. */
   notes?: string[];
 }
 
@@ -68,7 +70,10 @@ export interface RunFinding extends Finding {
   runs: string[];
 }
 
-/** A point that an engine had read. An engine that has it too holds the same logs. */
+/**
+ * A sample of what an engine had read. After a server restarts, the page sends its samples back: if the new engine has
+ * them too, it serves the same logs, and the page keeps what it shows.
+ */
 export interface Witness {
   logdirKey: string;
   path: string;
@@ -124,7 +129,7 @@ export interface Changes {
   catalog?: Partial<Catalog>;
   /** Null where there are none to be had yet, or a load was cut short. */
   findings?: RunFinding[] | null;
-  /** Null where the findings are. Their runs are those of `jobsIn(catalog)`. */
+  /** Null whenever the findings are null. `jobsIn(catalog)` has the runs of each job. */
   jobs?: JobStatus[] | null;
   /** In place of `jobs`, where only these have changed, so that a large sweep does not travel with each poll. */
   runningJobs?: JobStatus[];

@@ -4,6 +4,9 @@ import type { HeatCells } from '../analysis/series/heatmap';
 import type { Range, Scale } from '../analysis/series/scale';
 import type { Smoothing } from '../analysis/series/smooth';
 
+// A scalar chart is asked for in two parts: `ChartData` says which lines it has, and `ChartWindow` which part of them
+// is shown, and how wide. Hovering sends a `ProbeQuery`, which reads the exact points at one x.
+
 /**
  * `relative` counts steps from the run's first, `elapsed` seconds from its start, `running` the same less the pauses
  * between attempts, and `tag:` names any scalar.
@@ -150,7 +153,7 @@ export interface Reading extends TraceId {
   isReplaced: boolean;
   isStray: boolean;
   isNearest: boolean;
-  /** Its place among all the readings, from the highest. */
+  /** Its place in the order of all readings by value, the highest first. */
   place: number;
   band?: {
     low: number;

@@ -6,13 +6,15 @@ import type { SummaryData } from '../format/decode/summary';
 import { lowerBound } from '../model/columns';
 import type { ItemKind } from '../model/file-contents';
 
+// The queries of the panels that have a slider, such as histograms, images and texts. A `Frame` is a stop on it.
+
 /** A place on a panel's slider. `nth` tells apart what one run logged at one step, from 0 in the order written. */
 export interface Frame {
   step: number;
   nth: number;
 }
 
-/** A frame as a run has it, or as all of several do. */
+/** A frame that a run has an item for, or that several runs have. */
 export interface OwnFrame extends Frame {
   /** Set if it is of an attempt that a restart took back. */
   isReplaced?: boolean;
@@ -139,7 +141,10 @@ export interface TextQuery {
   /** Lists the steps up to `frame`, newest first. So does a search, for the steps that match. */
   listsSteps: boolean;
   search: string;
-  /** With no run, each run is compared with itself; with no frame, with its text before, or the other run's at `frame`. */
+  /**
+   * What to show the differences from. Without `run`, each run is compared with itself. Without `frame`, that is with
+   * its previous text, or with the other run's text at the query's frame.
+   */
   against?: { run?: string; frame?: Frame };
 }
 

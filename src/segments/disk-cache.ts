@@ -9,7 +9,7 @@ import type { SegmentFolder } from './segment-writer';
 
 export const USUAL_CACHE_BYTES = 2e9;
 
-/** Says, for people, which logdir an entry is of. Its time is that of the entry's last use. */
+/** A file in each entry that names its logdir, for people. It is touched whenever the entry is used. */
 const LABEL_NAME = 'logdir.txt';
 const ENTRY_NAME = /^[0-9a-f]{24}$/;
 
@@ -40,7 +40,7 @@ export class DiskCache {
     readonly maxBytes: number,
   ) {}
 
-  /** `address` must tell the logdir from every other, and is only hashed. `label` is written down. */
+  /** `address` must differ between logdirs, and is only hashed, as is `variant`. `label` is written down for people. */
   folderFor(address: string, label: string, variant: string): SegmentFolder {
     const name = createHash('sha256')
       .update(JSON.stringify([process.getuid?.(), address, variant]))
@@ -48,7 +48,7 @@ export class DiskCache {
     return new CacheFolder(path.join(this.directory, name.slice(0, 24)), label, this);
   }
 
-  /** This user's, the most recently used first. */
+  /** The entries that this user owns, the most recently used first. */
   async entries(): Promise<CacheEntry[]> {
     const names = await readdir(this.directory).catch(() => []);
     const entries = await Promise.all(
@@ -81,7 +81,7 @@ export class DiskCache {
   }
 }
 
-/** In a folder that others may write to, an entry of theirs could hold anything. */
+/** A cache may be shared, and another user could put anything in an entry. So only our own are trusted. */
 async function isOwn(directory: string): Promise<boolean> {
   const stats = await stat(directory).catch(() => undefined);
   return stats !== undefined && stats.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);

@@ -38,7 +38,7 @@ const hparamsRecord = v.variant('type', [
 ]);
 
 const contents = v.object({
-  /** Names one reading of the file, from its start. */
+  /** Random. It stays while the file grows, and is new when the file is read again from its start. */
   token: text,
   records: wholeNumber,
   fastPoints: wholeNumber,
@@ -47,7 +47,7 @@ const contents = v.object({
   plugins: v.array(v.tuple([text, text])),
   descriptions: v.array(v.tuple([text, text])),
   present: v.array(text),
-  /** Absent from a summary that was written before sizes were counted, and graphs and meshes kept. */
+  /** Absent from older summaries, which also lack graphs and meshes. See `isOutdated`. */
   presentBytes: v.optional(v.array(wholeNumber)),
   graphs: v.optional(
     v.array(
@@ -96,7 +96,10 @@ export const fileSummarySchema = v.object({
   /** How much of the file as stored was read, and how much that gave. They differ for a gzipped one. */
   storedBytes: wholeNumber,
   bytesRead: wholeNumber,
-  /** Checksums of some of the stored bytes. The first is of the last ones. */
+  /**
+   * Checksums of a few ranges of the file, which show whether it was replaced. The first range is the end of what was
+   * read.
+   */
   samples: v.array(v.object({ start: wholeNumber, length: wholeNumber, checksum: wholeNumber })),
   resume: v.object({
     byteOffset: wholeNumber,
@@ -111,7 +114,9 @@ export const fileSummarySchema = v.object({
 
 export type ContentsSummary = v.InferOutput<typeof contents>;
 
-/** Whether it only names data, such as a graph, of which reading the file would now keep more. */
+/**
+ * Whether an older release wrote it and passed over some data, such as a graph, that reading the file would now keep.
+ */
 export const isOutdated = ({ contents: { present, presentBytes } }: FileSummary): boolean =>
   present.length > 0 && presentBytes === undefined;
 

@@ -17,8 +17,8 @@ import {
   wholeNumber,
 } from './encoding';
 
-// The items of one series that is not of scalars. Histograms are three arrays, and the other kinds JSON. Images,
-// clips and meshes stay in their event file, and only their places are kept.
+// Encodes the block that holds a series of any kind but scalars. Histograms become three arrays, and the other kinds
+// JSON. Images, clips and meshes stay in their event file, and only their places are kept.
 
 export const STAMP_FIELDS = { step: anyNumber, wallTime: anyNumber, byteOffset: wholeNumber };
 
@@ -86,7 +86,7 @@ function decodeHistograms(bytes: Uint8Array, tag: string): Item[] {
         ? arrayIn(countBytes, Float32Array)
         : arrayIn(countBytes, Float64Array);
   if (table.length % HISTOGRAM_FIELDS !== 0) throw new DamageError();
-  // No two share their counts, so the work of drawing them stays in proportion to the bytes.
+  // Histograms that shared their counts could make a few bytes stand for any amount of work, so none may.
   for (let row = 0, countsAt = 0; row < table.length; row += HISTOGRAM_FIELDS) {
     const [buckets, edgesAt] = [table[row + HISTOGRAM.buckets], table[row + HISTOGRAM.edgesAt]];
     const isSound =

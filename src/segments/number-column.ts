@@ -1,8 +1,12 @@
 import { viewOf } from '../format/bytes';
 import { DamageError } from './encoding';
 
-// Steps and wall times rise evenly, so a column keeps only how far each difference lies above the least of its group.
-// Times become whole numbers when scaled by a power of two, which loses no bit. docs/cache.md has the layout.
+// Packs a column of steps or wall times without loss. They rise almost evenly, so each group of 1,024 keeps its first
+// number, its least difference, and how far each difference lies above that, in as few bytes as will do:
+//
+//   100 110 120 131 141   is   first 100, least 10, then 0 0 1 0 in a byte each (in no bytes if all are 0)
+//
+// Times are first scaled by a power of two, which makes them whole numbers. docs/cache.md has the layout.
 
 const GROUP = 1024;
 /** The width in bytes, the power of two, the first number and the least difference. */
@@ -18,19 +22,19 @@ export function encodeColumn(numbers: Float64Array): Uint8Array<ArrayBuffer> {
   for (let start = 0; start < numbers.length; start += GROUP) {
     const group = numbers.subarray(start, start + GROUP);
     const power = Math.max(0, MANTISSA_BITS - Math.floor(Math.log2(Math.abs(group[0]))));
-    const shape = shapeOf(group, 0) ?? (power < 256 ? shapeOf(group, power) : undefined);
-    at = shape ? writePacked(view, at, group, shape) : writeRaw(view, at, group);
+    const packing = packingOf(group, 0) ?? (power < 256 ? packingOf(group, power) : undefined);
+    at = packing ? writePacked(view, at, group, packing) : writeRaw(view, at, group);
   }
   return bytes.slice(0, at);
 }
 
-interface Shape {
+interface Packing {
   power: number;
   least: number;
   width: number;
 }
 
-function shapeOf(group: Float64Array, power: number): Shape | undefined {
+function packingOf(group: Float64Array, power: number): Packing | undefined {
   const scale = 2 ** power;
   let least = Infinity;
   let greatest = -Infinity;
@@ -48,7 +52,7 @@ function shapeOf(group: Float64Array, power: number): Shape | undefined {
   return width >= 0 && isExact ? { power, least, width } : undefined;
 }
 
-function writePacked(view: DataView, at: number, group: Float64Array, { power, least, width }: Shape): number {
+function writePacked(view: DataView, at: number, group: Float64Array, { power, least, width }: Packing): number {
   const scale = 2 ** power;
   view.setUint8(at, width);
   view.setUint8(at + 1, power);
@@ -67,7 +71,7 @@ function writeRaw(view: DataView, at: number, group: Float64Array): number {
   return at;
 }
 
-/** The caller vouches for `count`, since even steps unpack to hundreds of times their bytes. */
+/** `count` must be checked by the caller: it decides how much is allocated, and may be hundreds of times the bytes. */
 export function decodeColumn(bytes: Uint8Array, count: number): Float64Array {
   const view = viewOf(bytes);
   const numbers = new Float64Array(count);

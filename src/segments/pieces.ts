@@ -3,13 +3,18 @@ import type { SeriesKind } from '../format/decode/summary';
 import type { Location } from '../sources/source';
 import type { Damage } from './encoding';
 
+// The parts of the cache and of an index, from large to small. docs/cache.md has their bytes.
+//
+//   segment   a file that is written once and never changed
+//   piece     a stretch of one series from one event file, with figures that spare most uses from reading it
+//   block     a range of a segment with a checksum: a piece's values, its steps or its wall times
+
 /** A longer series is cut, so that work can go through it a part at a time. */
 export const PIECE_POINTS = 2 ** 18;
 
-/** Enough to see past a few stray points at the start of a file. */
+/** How many first steps an `Extent` keeps: enough to see past a few stray points at the start of a file. */
 export const OPENING_STEPS = 4;
 
-/** A file of blocks, which never changes. */
 export interface Segment {
   readonly name: string;
   readonly bytes: number;
@@ -17,7 +22,7 @@ export interface Segment {
   readonly owner: SegmentOwner;
 }
 
-/** The load that uses a segment. */
+/** The logdir that a segment was loaded for. */
 export interface SegmentOwner {
   readonly reader: PieceReader;
   /** Gives the segment up. Resolves once the files that were in it have been read again. */
@@ -62,11 +67,13 @@ export interface Figures extends Extent {
   isInOrder: boolean;
 }
 
-/** A stretch of one series of one file, in a segment. For images, `first` is the earliest by step, and its value the aspect. */
+/**
+ * Points or items in a segment. Of items, `first` is the earliest by step, and an image's value is its aspect ratio.
+ */
 export interface StoredPiece extends Figures {
   kind: SeriesKind;
   tag: string;
-  /** In the event file. It orders the piece among the rest of its series. */
+  /** Where it begins in the event file, which puts the pieces of a series in order. */
   byteOffset: number;
   /** Values or items; then, for scalars, steps and wall times. Pieces with equal steps share that block. */
   blocks: [values: Block, steps: Block, wallTimes: Block] | [items: Block];

@@ -8,7 +8,10 @@ import { decodeItems } from './item-block';
 import { decodeColumn } from './number-column';
 import { type Block, PIECE_POINTS, type PieceReader, type Segment, type StoredPiece, unpackedBytesOf } from './pieces';
 
-/** Unwanted bytes between two wanted blocks that cost less than another read. */
+// Reads pieces back from their segments. The blocks that a query needs are sorted, and neighbours are fetched as one
+// range, so one tag of all runs usually takes a request or two. Each block is checked against its checksum.
+
+/** Up to this many unwanted bytes between two blocks are read too, since that costs less than another read. */
 const MAX_GAP_BYTES = { url: 2 ** 15, other: 2 ** 13 };
 const MAX_RANGE_BYTES = 2 ** 24;
 const PARALLEL_RANGES = 6;
@@ -19,7 +22,7 @@ const ENTRY_BYTES = 200;
 /** Stands for wall times that were not asked for. */
 const NO_WALL_TIMES = new Float64Array(0);
 
-/** A segment that must be passed over. Any other error of a read may pass by itself. */
+/** The segment is unusable, and its event files must be read again. Any other error of a read may be temporary. */
 export class LostSegmentError extends Error {
   constructor(
     readonly segment: Segment,
@@ -38,7 +41,7 @@ interface Wanted {
   decode(bytes: Uint8Array<ArrayBuffer>): Decoded;
 }
 
-/** Reads blocks by range, and keeps the most recently used. Whoever holds a result keeps it, whatever is dropped here. */
+/** Keeps the most recently used blocks, up to `maxBytes`. A result stays valid after its blocks are dropped here. */
 export class SegmentReader implements PieceReader {
   private readonly decoded: LRUCache<Block, Decoded>;
   private readonly underWay = new Map<Block, Promise<Map<Block, Decoded>>>();
@@ -53,9 +56,9 @@ export class SegmentReader implements PieceReader {
   }
 
   async read(pieces: readonly StoredPiece[], withTimes: boolean): Promise<Map<StoredPiece, ScalarColumns | Item[]>> {
-    // Values are stored as they are, so once they have arrived they vouch for the count to which steps are unpacked.
-    const values = await this.readBlocks(pieces.map(valuesOf));
-    const columns = await this.readBlocks(pieces.flatMap((piece) => columnsOf(piece, withTimes)));
+    // Values are read first. They are not packed, so their size proves the count that steps are then unpacked to.
+    const values = await this.readBlocks(pieces.map(firstBlockOf));
+    const columns = await this.readBlocks(pieces.flatMap((piece) => stepAndTimeBlocksOf(piece, withTimes)));
     return new Map(
       pieces.map((piece) => {
         const [value, step, wallTime = NO_WALL_TIMES] = piece.blocks.map(
@@ -119,14 +122,14 @@ export class SegmentReader implements PieceReader {
     } catch (error) {
       this.closing.signal.throwIfAborted();
       if (error instanceof DamageError) throw new LostSegmentError(segment, error.damage);
-      // A host that is down has no event files to give either.
+      // If the host is merely down, the event files cannot be had either, so the segment is not given up.
       const isRefused = ['not-found', 'private', 'file-changed'].includes(failureOf(error).kind);
       throw isRefused || segment.location.kind !== 'url' ? new LostSegmentError(segment, 'missing') : error;
     }
   }
 }
 
-function valuesOf(piece: StoredPiece): Wanted {
+function firstBlockOf(piece: StoredPiece): Wanted {
   const { kind, tag, count } = piece;
   const [block] = piece.blocks;
   if (kind === 'scalar') {
@@ -142,12 +145,12 @@ function valuesOf(piece: StoredPiece): Wanted {
   return { block, decode, heldBytes: unpackedBytesOf(piece) };
 }
 
-function columnsOf({ blocks, count }: StoredPiece, withTimes: boolean): Wanted[] {
+function stepAndTimeBlocksOf({ blocks, count }: StoredPiece, withTimes: boolean): Wanted[] {
   const decode = (bytes: Uint8Array): Float64Array => decodeColumn(bytes, count);
   return blocks.slice(1, withTimes ? 3 : 2).map((block) => ({ block, decode, heldBytes: 8 * count }));
 }
 
-/** Blocks that lie close together, in order. */
+/** Sorts blocks into groups that lie close enough together for one read each. */
 function rangesOf(wanted: Wanted[]): Wanted[][] {
   const bySegment = new Map<Segment, Wanted[][]>();
   for (const each of wanted.sort((a, b) => a.block.offset - b.block.offset)) {

@@ -25,9 +25,11 @@ export interface SegmentFolder {
 }
 
 export const SEGMENT_HEADER = headerOf('RBSG');
-/** A segment ends with a tag once it has the first size, and anywhere at the second. Some hosts refuse 100 MB. */
+/** From this size on, a segment ends before the next tag. */
 const USUAL_BYTES = 2 ** 24;
+/** At this size it ends even within a tag, since some hosts refuse files of 100 MB. */
 const MAX_BYTES = 3 * 2 ** 24;
+/** How many bytes of step blocks are remembered, so that a later piece with the same steps can share one. */
 const MAX_SHARED_STEP_BYTES = 2 ** 23;
 
 interface Unwritten {

@@ -19,8 +19,8 @@ import { type FileSummary, fileSummarySchema, MAX_SAMPLE_BYTES } from './file-su
 import { decodeColumn, encodeColumn } from './number-column';
 import { type Block, OPENING_STEPS, PIECE_POINTS, type Segment, type StoredPiece } from './pieces';
 
-// The one file of a cache or an index that is ever replaced. It has every file's summary, and says where in which
-// segment each piece lies. docs/cache.md has the layout.
+// Encodes the table of contents of a cache or an index, which is its only file that is ever replaced. It has the
+// summary of every event file, and says where in which segment each piece lies. docs/cache.md has the layout.
 
 export interface Summaries {
   files: FileSummary[];
@@ -97,7 +97,7 @@ export function encodeSummaries(files: readonly FileSummary[], findings: unknown
   return joinBytes([HEADER, bytesIn(Uint32Array.of(checksumOf(body))), body]);
 }
 
-/** Throws a `DamageError`. `segmentFor` stands for a segment by its name and its size as written. */
+/** Throws a `DamageError`. `segmentFor` makes the `Segment` for a name and its size as written. */
 export function decodeSummaries(bytes: Uint8Array, segmentFor: (name: string, bytes: number) => Segment): Summaries {
   if (bytes.length < HEADER.length + 4) throw new DamageError('cut short');
   const isOurs = equalBytes(bytes.subarray(0, MAGIC_BYTES), HEADER.subarray(0, MAGIC_BYTES));
@@ -134,7 +134,9 @@ function decodeBlocks(table: Uint8Array, checksums: Uint32Array, segments: Segme
 }
 
 function decodePieces(table: Uint8Array, rows: number, blocks: Block[], tags: string[]): StoredPiece[] {
-  /** The count of numbers in a block of steps, and 0 for a block that may not be shared. */
+  /**
+   * The blocks that pieces have claimed. Only steps may be shared: their entry is their count, and any other's is 0.
+   */
   const uses = new Map<Block, number>();
   function use(index: number, sharedCount = 0): Block {
     const block = blocks[index];
@@ -155,7 +157,7 @@ function decodePieces(table: Uint8Array, rows: number, blocks: Block[], tags: st
   });
 }
 
-/** No record holds more points than it has bytes. */
+/** Checks a summary's sizes against each other. For one, a file cannot hold more points than it has bytes. */
 function isPossible({ pieces, bytesRead, storedBytes, samples, resume }: FileSummary): boolean {
   return (
     pieces.reduce((count, piece) => count + piece.count, 0) <= bytesRead &&

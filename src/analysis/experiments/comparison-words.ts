@@ -112,7 +112,7 @@ export function headlineOf(comparison: Comparison): string {
     : 'With one run a side, the test cannot tell a difference from chance. Run each variant with two seeds or more.';
 }
 
-/** What was left out, or spoils a figure. */
+/** Sentences on the runs that were left out, or whose value is not finite. */
 export function remarksOn({ variants, lacking, metric, countsUnfinished }: Comparison): string[] {
   const outcomes = variants.flatMap((variant) => variant.outcomes);
   const unfinished = outcomes

@@ -6,6 +6,9 @@ import type { RunSummary, TagStatistic } from './run-columns';
 import { unfinishedAmong } from './unfinished';
 import { type Contrast, NO_CONTRAST, type Sample, sampleOf, welch } from './welch';
 
+// Compares variants by one metric. Each trial gives one number, each variant the mean of its trials, and Welch's test
+// says whether that mean differs from the baseline's. Trials that stopped early are left out unless asked for.
+
 export interface ComparisonOptions {
   metric: string;
   /** Which value stands for a run. `common` is its last up to the latest step that every counted run has reached. */
@@ -42,7 +45,7 @@ export type Summarise = (query: { runs: string[]; columns: TagStatistic[]; steps
 
 const NAMES_A_BASELINE = /(^|\/)(baseline|base|control|default|ref|reference|vanilla)($|\/)/i;
 const HOLDS_BASELINE = /baseline/i;
-/** Finding the most ordinary variant takes the square of their number. */
+/** Choosing a baseline compares every pair of variants, so only this many are considered. */
 const MAX_CANDIDATES = 40;
 
 export async function compareVariants(
@@ -118,7 +121,10 @@ function contrast(
   }));
 }
 
-/** One that is named so; or else, of those that can be tested against, the one from which the others differ least. */
+/**
+ * The variant that is named like a baseline. Otherwise the one that the others differ from least, preferring those with
+ * two trials or more, which the test needs.
+ */
 function likelyBaseline(all: Measured[]): Measured | undefined {
   const byName =
     all.find(({ name }) => NAMES_A_BASELINE.test(name)) ?? all.find(({ name }) => HOLDS_BASELINE.test(name));
@@ -130,7 +136,10 @@ function likelyBaseline(all: Measured[]): Measured | undefined {
     .sort((a, b) => a.distance - b.distance)[0]?.own;
 }
 
-/** A setting that varies within either side is no change between them, and one side without any tells of none. */
+/**
+ * The settings that differ between two variants. One that varies within a variant is left out, and all are if either
+ * variant logged none.
+ */
 function changesFrom(baseline: Measured, own: Measured): ComparedVariant['changed'] {
   if (baseline.names.size === 0 || own.names.size === 0) return [];
   return [...new Set([...baseline.names, ...own.names])]

@@ -6,7 +6,9 @@ import { PLACEHOLDER, type ScalarChoice } from './run-columns';
 const MAX_DECLARED = 8;
 const MAX_GUESSED = 3;
 
-/** Results before other tags; among them, those on held-out data and means first, and the more deeply nested last. */
+/**
+ * How good a column a tag makes. Results beat other tags. Held-out data and means add to that, and nesting takes away.
+ */
 function meritOf(tag: string): number {
   const meaning = resultMeaningOf(tag);
   if (!meaning || meaning.meaning === 'throughput') return 0;
@@ -29,7 +31,7 @@ export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly s
   return tags.map((tag) => ({ tag, statistic: 'last' }));
 }
 
-/** What variants are compared by unasked. A held-out loss moves in finer steps than a score does. */
+/** The metric to compare variants by until the user chooses. A held-out loss is preferred: it is finer than a score. */
 export function likeliestMetric(runs: readonly RunEntry[], scalarTags: readonly string[]): string | undefined {
   const tags = defaultScalars(runs, scalarTags).map(({ tag }) => tag);
   return tags.find((tag) => resultMeaningOf(tag)?.isHeldOut && isLowerBetter(tag)) ?? tags.at(0);

@@ -5,7 +5,7 @@ const FULL_AT = 8;
 /** Ranks that all but agree would otherwise be coloured for a rounding error. */
 const LEAST_SPREAD = 0.005;
 
-/** Gives how far a value lies from the rest, from -1 to 1. */
+/** For colouring a table's cells: gives how far a value lies from the rest, from -1 to 1. */
 export function deviationAmong(values: readonly (number | null)[]): (value: number | null) => number {
   const finite = Float64Array.from(values.filter((value) => Number.isFinite(value)) as number[]);
   const middle = median(finite);

@@ -3,6 +3,9 @@ import { searchPattern } from '../text/search';
 import { formatCell, type RunsColumn } from './run-columns';
 import { type Cell, isOrdered, type RunRow, type Value } from './run-rows';
 
+// Filters the table of runs: by typed terms such as `lr<0.01 optimizer=adam wide`, by ranges brushed on an axis, or to
+// the best few rows.
+
 type Test = (row: RunRow) => boolean;
 
 /** By column id, the least and the greatest value to keep. */
@@ -24,7 +27,7 @@ const ORDERS: Record<string, (order: number) => boolean> = {
 
 const unquoted = (text: string): string => text.replace(/^"(.*)"$/s, '$1').toLowerCase();
 
-function comparison(column: RunsColumn, operator: string, text: string): (cell: Cell) => boolean {
+function cellTest(column: RunsColumn, operator: string, text: string): (cell: Cell) => boolean {
   const number = Number(text);
   // A value that was logged in 32 bits is not the double that its digits give.
   const isEqual = (cell: Cell): boolean =>
@@ -51,7 +54,7 @@ export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf:
   const tests = [...filter.matchAll(TERM)].map(([term, left, operator, right]): Test => {
     const column = left === undefined ? undefined : columnNamed(left, columns);
     if (column) {
-      const holds = comparison(column, operator, unquoted(right));
+      const holds = cellTest(column, operator, unquoted(right));
       // With no value yet, it is still being typed.
       return ({ index }) => right === '' || holds(column.cells[index]);
     }

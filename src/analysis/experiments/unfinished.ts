@@ -1,6 +1,8 @@
 import { groupBy } from '../../model/multimap';
 import type { Settings } from '../../model/variants';
 
+// Finds the runs that stopped early, such as one that crashed at step 300 while its siblings reached 1,000.
+
 /** A run that did less than this share of what the others did stopped well short. */
 const LEAST_SHARE = 0.75;
 const PLAN = /(^|\/)(max_steps|train_iters|total_timesteps|(num_|total_)?train(ing)?_steps|total_steps|max_iters?)$/i;
@@ -14,13 +16,13 @@ export interface Reached {
   settings: Settings;
 }
 
-/** Crashes are commoner than runs that were let go on, so it lies above the middle. */
+/** The usual last step. More runs crash than are let run longer, so this is the upper quartile and not the median. */
 function usualOf(all: readonly Reached[]): number {
   const steps = all.map(({ lastStep }) => lastStep).filter(Number.isFinite);
   return steps.sort((a, b) => a - b)[Math.round(0.75 * (steps.length - 1))] ?? 0;
 }
 
-/** Each is measured against those that were set to run as long, and never against more than its own plan. */
+/** A run is measured against those whose settings give the same length, and need never pass its own `max_steps`. */
 export function unfinishedAmong<Run extends Reached>(all: readonly Run[]): Set<Run> {
   const ofAll = usualOf(all);
   const lengthOf = ({ settings }: Run): string =>

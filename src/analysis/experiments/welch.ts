@@ -3,13 +3,13 @@ import jStat from 'jstat';
 export interface Sample {
   n: number;
   mean: number | null;
-  /** With n - 1 below the line. */
+  /** The sample standard deviation, which divides by n - 1. */
   sd: number | null;
 }
 
 export interface Contrast {
   difference: number | null;
-  /** Of 95%. */
+  /** The 95% confidence interval of the difference. */
   interval: [number, number] | null;
   /** Two-sided. */
   p: number | null;
@@ -22,7 +22,7 @@ const finiteOrNull = (value: number): number | null => (Number.isFinite(value) ?
 /** One NaN leaves no mean: to pass over a run that diverged would flatter its variant. */
 export function sampleOf(values: readonly number[]): Sample {
   const n = values.length;
-  // Measured from the first, equal values have no spread at all.
+  // Summing differences from the first value keeps the spread of equal values at exactly 0.
   const mean = values[0] + values.reduce((sum, value) => sum + (value - values[0]), 0) / n;
   const squares = values.reduce((sum, value) => sum + (value - mean) ** 2, 0);
   return { n, mean: finiteOrNull(mean), sd: n > 1 ? finiteOrNull(Math.sqrt(squares / (n - 1))) : null };

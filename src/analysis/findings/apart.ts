@@ -10,9 +10,12 @@ import { isFalling, trackOf } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
+// Finds a rank that differs from its first step on, such as one on a slower device. With no onset to go by, this could
+// also be how the job is built, so the bar is high. Gaps are logarithms of factors: see `windows.ts`.
+
 const MIN_POINTS = 48;
 const MIN_GAP = Math.log(2);
-/** In a timing. A pipeline's last stage, with its output layer, takes up to about 1.4 times as long as the rest. */
+/** The least gap in a timing. A pipeline's last stage, with its output layer, is up to 1.4 times as slow by design. */
 const MIN_TIMING_GAP = Math.log(1.5);
 /** Rank 0 logs more than the rest, which takes time, but not this much. */
 const MIN_GAP_ON_RANK_0 = Math.log(1.7);
@@ -21,7 +24,10 @@ const MAX_OTHERS_SHARE = 0.15;
 const MAX_OTHERS_GAP = Math.log(1.2);
 /** More ranks than this share, all apart from the start, are a pipeline stage or another kind of machine. */
 const MAX_SHARE_APART = 1 / 16;
-/** A constant offset in a gauge is normal. Rank 0 often holds more memory, so there a jittery gauge passes too. */
+/**
+ * A tag must be this noisy, since a constant offset in a gauge is normal. Rank 0 often holds more memory, and needs
+ * more.
+ */
 const MIN_ROUGHNESS = 0.02;
 const MIN_ROUGHNESS_ON_RANK_0 = 0.06;
 /** Past this correlation a gap wanders, as that of a validation shard does; a slow device's gap is steady. */
@@ -58,7 +64,10 @@ export function detectApartFromStart(group: GroupData): Detector {
   };
 }
 
-/** In a timing: a few ranks, or all of one machine among three or more. */
+/**
+ * The lines of a timing that are slow throughout, if they are few, or are all the ranks of one machine among three or
+ * more.
+ */
 function linesSlow(group: GroupData, lines: MemberCurve[], { scatters }: Windows): number[] {
   const middle = lowerMedian(scatters.map(({ mean }) => mean));
   const gaps = scatters.map(({ mean }) => mean - middle);
@@ -78,6 +87,7 @@ function linesSlow(group: GroupData, lines: MemberCurve[], { scatters }: Windows
   return hosts.length === 1 && 3 * slow.length <= lines.length ? slow : [];
 }
 
+/** The few lines that lie far from the middle on either side, while the rest agree closely. */
 function linesApart({ scatters }: Windows): number[] {
   const means = scatters.map(({ mean }) => mean);
   const middle = median(means);

@@ -20,13 +20,22 @@ import {
 import type { Windows } from './windows';
 import { blame, comparison, stepsFrom } from './wording';
 
+// Finds a rank that kept pace with the others and then leaves them. Its gap to them is fitted with two shapes, and the
+// better fit is judged:
+//
+//   ____|‾‾‾‾  or  __|‾‾|__     a shift, which lasts or passes: `outlier`
+//   _____/                      a slope: `drift`
+//
+// A change must be large, as a factor, and certain, in standard errors of the healthy ranks' noise. Both bars are
+// higher for a "doubtful" change, of a sort that healthy jobs show too. docs/findings.md has them as a table.
+
 const MIN_STANDARD_ERRORS = 7.5;
 /** For a lasting rise to double or more. */
 const MIN_LARGE_STANDARD_ERRORS = 5.75;
 /** For a shift that passes, since noise comes in bursts, and for a downward one, since waits have a long low tail. */
 const MIN_DOUBTFUL_STANDARD_ERRORS = 10;
 const MIN_LASTING_POINTS = 30;
-/** Of the log, for a fall that passes: whichever rank is slowest for a moment waits least. */
+/** A fall that passes must last this share of the log, since any rank that is slowest for a moment waits least. */
 const MIN_DIP_SHARE = 0.05;
 const MIN_SHIFT_WINDOWS = 3;
 const MIN_SLOPE_WINDOWS = 4;
@@ -36,7 +45,7 @@ const MIN_DOUBTFUL_SHIFT = Math.log(1.9);
 /** For a timing so steady that the shift is ten times its noise. */
 const MIN_CLEAR_SHIFT = Math.log(1.2);
 const MIN_CLEAR_PASSING_SHIFT = Math.log(1.5);
-/** No burst of noise is this large, so it needs no more proof for passing. */
+/** No burst of noise is this large, so such a shift needs no extra proof even if it passes. */
 const VAST_SHIFT = Math.log(5);
 const MIN_SHIFT_BETWEEN_RUNS = Math.log(2.5);
 const MIN_GROWTH = Math.log(1.03);
@@ -58,7 +67,6 @@ interface Suspect extends Track {
   isTiming: boolean;
 }
 
-/** A rank that kept pace with the others and then leaves them: at once (`outlier`) or by degrees (`drift`). */
 export function detectDepartures(group: GroupData): Detector {
   const evidence: Evidence[] = [];
   return {
@@ -91,7 +99,7 @@ export function detectDepartures(group: GroupData): Detector {
   };
 }
 
-/** Where half of a machine's ranks turn slow, the rest need only have moved with them. */
+/** If half of a machine's ranks turned slow, its other ranks are blamed too, given half of that shift. */
 function restOfHosts(group: GroupData, { lines, windows }: TagData, found: Evidence[]): Evidence[] {
   const rises = new Map(
     found.filter(({ kind, isIndirect }) => kind === 'outlier' && !isIndirect).map((one) => [one.ranks[0], one]),
@@ -230,7 +238,7 @@ function errorsForRise({ isConverging }: Suspect, size: number): number {
   return size >= MIN_DOUBTFUL_SHIFT && !isConverging ? MIN_LARGE_STANDARD_ERRORS : MIN_STANDARD_ERRORS;
 }
 
-/** In standard errors. The more lines there are, the more chances noise has. */
+/** Extra standard errors to ask for: the more lines there are, the more chances noise has to look like a fault. */
 function cautionFor({ members, tags }: GroupData): number {
   return Math.max(0, Math.log10((members.length * tags.length) / 100));
 }
@@ -239,7 +247,7 @@ function hasSettled({ windows }: Suspect, from: number): boolean {
   return from * windows.pointsEach >= MIN_SETTLED_POINTS;
 }
 
-/** Whether each quarter lies beyond the one before, which a step or two, or growth that levels off, does not. */
+/** Whether the gap grows through all four quarters. A jump or two fails this, and so does growth that levels off. */
 function isSteady(gaps: Float64Array, rise: number): boolean {
   const edge = (quarter: number): number => Math.round((quarter * gaps.length) / 4);
   const quarters = [0, 1, 2, 3].map((quarter) => median(gaps, edge(quarter), edge(quarter + 1)));

@@ -11,7 +11,7 @@ export interface MemberCurve extends PassCurve {
 export interface TagData {
   tag: string;
   role: Role;
-  /** Of the members that have the tag; none is empty. */
+  /** A line for each member that has the tag. None is empty. */
   lines: MemberCurve[];
   /** False only if every value is finite. */
   mayHoldNonFinite: boolean;
@@ -26,13 +26,16 @@ export interface Evidence extends Pick<Finding, 'kind' | 'ranks' | 'tags' | 'ste
   statement: string;
   /** The statement is a whole message, which names the ranks itself. */
   namesRanks?: boolean;
-  /** Of evidence that begins together, the strongest speaks. A departure's is the logarithm of its factor. */
+  /**
+   * When evidence is merged, the strongest gives the message. For a shift or a drift, it is the logarithm of its
+   * factor.
+   */
   strength: number;
   /** How many steps the true onset may be away from `step`. */
   slack: number;
   /** It holds from the first step, so it may be the way that the job is built. */
   hasNoOnset?: boolean;
-  /** It may well be the effect of another rank's fault. */
+  /** It may be only the effect of another rank's fault, as a long wait is. */
   isIndirect?: boolean;
 }
 

@@ -8,11 +8,14 @@ import { lowerMedian, spacingOf } from './statistics';
 import type { Windows } from './windows';
 import { blame, percentage } from './wording';
 
-/** Relative. A reduction may round differently on each rank, by a few units in the last place of a 32-bit float. */
+// Replicas compute some values alike, such as a weight norm. A rank that stops matching the others has drifted, however
+// small the difference, for instance because it missed a synchronisation.
+
+/** Relative differences up to this count as equal: a reduction may round differently on each rank. */
 const ROUNDING = 1e-6;
 const MIN_GAP = 2e-5;
 /** With no majority that still agrees, only a long agreement beforehand shows that the values should be equal. */
-const MIN_UNWITNESSED_POINTS = 10;
+const MIN_POINTS_AGREED = 10;
 const MIN_POINTS_APART = 5;
 const POINTS_JUDGED = 40;
 
@@ -28,7 +31,6 @@ interface Parting {
   varies: boolean;
 }
 
-/** Replicas compute some values alike, such as a weight norm. A rank that stops doing so has drifted, however little. */
 export function detectDisagreement(group: GroupData): Detector {
   const evidence: Evidence[] = [];
   return {
@@ -37,14 +39,14 @@ export function detectDisagreement(group: GroupData): Detector {
       if (!group.areRanks || !windows || windows.scale.isWhole) return;
       const misses = countMisses(windows, lines.length);
       if (!misses) return;
-      const loyal = lines.filter((_, line) => misses[line] <= 1).sort((a, b) => b.x.length - a.x.length);
-      const hasMajority = lines.length > 2 && loyal.length > lines.length / 2;
-      const isComputed = keepsChanging((loyal[0] ?? lines[0]).y);
+      const agreeing = lines.filter((_, line) => misses[line] <= 1).sort((a, b) => b.x.length - a.x.length);
+      const hasMajority = lines.length > 2 && agreeing.length > lines.length / 2;
+      const isComputed = keepsChanging((agreeing[0] ?? lines[0]).y);
       if (!hasMajority) return void (isComputed && evidence.push(...judgeAll(tag, lines)));
       lines.forEach((suspect, line) => {
-        const parting = misses[line] > 0 && suspect !== loyal[0] ? findParting(suspect, loyal[0]) : undefined;
-        if (!parting || (parting.pointsBefore === 0 && !(parting.varies && loyal.length >= 3))) return;
-        if (!isComputed && !leavesRest(suspect, parting)) return;
+        const parting = misses[line] > 0 && suspect !== agreeing[0] ? findParting(suspect, agreeing[0]) : undefined;
+        if (!parting || (parting.pointsBefore === 0 && !(parting.varies && agreeing.length >= 3))) return;
+        if (!isComputed && !stopsResting(suspect, parting)) return;
         const { ranks, others } = blame(group, tag, lines, line);
         const opening = parting.pointsBefore > 0 ? `stops matching ${others} at` : `differs from ${others} from`;
         const gap = `by up to ${percentage(parting.largestGap)}`;
@@ -82,7 +84,9 @@ function countMisses({ levels, count }: Windows, lineCount: number): number[] | 
   return misses.some((windows) => windows > 0) ? misses : undefined;
 }
 
-/** Gauges that rest, such as memory or a full queue, are equal on all ranks by chance rather than by computation. */
+/**
+ * Whether a line changes at most steps. One that rests, such as memory, is equal on all ranks by chance, not by design.
+ */
 function keepsChanging(y: Values): boolean {
   let changes = 0;
   for (let sample = 0; sample < 32; sample++) {
@@ -92,15 +96,15 @@ function keepsChanging(y: Values): boolean {
   return changes >= 24;
 }
 
-/** Where the others rest, a line has drifted only if it rested with them for long, and then never does again. */
-function leavesRest({ x, y }: Curve, { step, pointsBefore }: Parting): boolean {
-  return pointsBefore >= MIN_UNWITNESSED_POINTS && keepsChanging(y.subarray(lowerBound(x, step)));
+/** Whether a line stayed constant with the others for long, and has kept changing since it left them. */
+function stopsResting({ x, y }: Curve, { step, pointsBefore }: Parting): boolean {
+  return pointsBefore >= MIN_POINTS_AGREED && keepsChanging(y.subarray(lowerBound(x, step)));
 }
 
 /** With two ranks, or where the agreement ends on most at once, nobody can be blamed. */
 function judgeAll(tag: string, lines: MemberCurve[]): Evidence[] {
   const partings = lines.slice(1, 9).flatMap((line) => findParting(line, lines[0]) ?? []);
-  const lasting = partings.filter((one) => one.pointsBefore >= MIN_UNWITNESSED_POINTS && one.shareApart >= 0.97);
+  const lasting = partings.filter((one) => one.pointsBefore >= MIN_POINTS_AGREED && one.shareApart >= 0.97);
   const first = lasting.filter(({ varies }) => varies).sort((a, b) => a.step - b.step)[0];
   if (!first || lasting.length < partings.length) return [];
   const gap = percentage(Math.max(...lasting.map(({ largestGap }) => largestGap)));
@@ -109,6 +113,7 @@ function judgeAll(tag: string, lines: MemberCurve[]): Evidence[] {
   return [{ ...describe(tag, lines[0], first), ranks: [], statement }];
 }
 
+/** Compares two lines at the steps that both have, and finds the first from which they mostly differ. */
 function findParting(line: Curve, other: Curve): Parting | undefined {
   const most = Math.min(line.x.length, other.x.length);
   const [steps, gaps, differences] = [new Float64Array(most), new Float64Array(most), new Float64Array(most)];

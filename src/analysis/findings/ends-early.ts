@@ -7,15 +7,18 @@ import { lowerMedian, spacingOf, upperMedian } from './statistics';
 const MIN_SHARE = 0.04;
 const MIN_RAGGED_SHARE = 0.1;
 const MIN_POINTS_MISSING = 3;
-/** More points than any writer buffers, so enough whatever their share. */
+/** No writer buffers this many points, so this many missing is an early end however long the log. */
 const CERTAIN_POINTS_MISSING = 2000;
-/** A job is live while its newest event is this young, and then a rank may lag by the grace. */
+/** A job counts as running while its newest event is this young. */
 export const LIVE_SECONDS = 15 * 60;
+/** In a running job, a rank's log may lag by this long, since it may not have been flushed. */
 const GRACE_SECONDS = 5 * 60;
 
-/** More ranks than this share without any scalar are the way that the job logs. */
+/** If more than this share of the ranks wrote no scalar, the job is meant to log from only some. */
 const MAX_SILENT_SHARE = 1 / 3;
-/** A version, a graph, a layout and the like. A log with more holds other kinds, or tags that a filter left out. */
+/**
+ * A log that died at once has only a version, a graph and the like. One with more has other kinds, or filtered tags.
+ */
 const MAX_OPENING_RECORDS = 10;
 
 /** Where each member's line of one tag ends. */
@@ -82,7 +85,7 @@ export function isLive({ now, lastWallTime }: Pick<GroupData, 'now' | 'lastWallT
 function judge(group: GroupData, main: Ending, endings: Ending[]): Evidence[] {
   const { end, spacing } = main;
   const span = end - main.start;
-  // A tag that stops is not a log that stops. Tags that go much further count something other than steps.
+  // A log has got as far as the furthest of its tags. Tags that go far beyond the main one count something else.
   const reached = group.members.map(() => -Infinity);
   for (const { members, lastSteps } of endings.filter((one) => one.end <= end + 0.1 * span)) {
     members.forEach((member, line) => (reached[member] = Math.max(reached[member], lastSteps[line])));

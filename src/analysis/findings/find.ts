@@ -16,6 +16,13 @@ import { detectSpikes } from './spike';
 import { detectStragglers } from './stragglers';
 import { cutIntoWindows, isAllFinite } from './windows';
 
+// The search for findings, one group of runs at a time. docs/findings.md gives the rules and their thresholds.
+//
+//   1. Each tag is read once, cut into windows (`windows.ts`), and shown to every detector.
+//   2. The detectors give their evidence, and what is about one fault is merged (`merge.ts`).
+//   3. The job is set against its own past (`past/`), for faults that all of its ranks share.
+//   4. Each fault gets the other tags that changed with it (`moved.ts`).
+
 const DETECTORS: DetectorFactory[] = [
   detectNonFinite,
   detectSpikes,
@@ -28,7 +35,7 @@ const DETECTORS: DetectorFactory[] = [
   detectMissingRanks,
 ];
 
-/** Work is counted in points read. A slice is a few milliseconds of it. */
+/** Work is counted in points read, with a fixed charge for each line. A slice is a few milliseconds of it. */
 const SLICE_POINTS = 100_000;
 const POINTS_PER_LINE = 200;
 
@@ -55,6 +62,7 @@ export function* findFindings(groups: Iterable<GroupData>): Waiting<Finding[]> {
   return [...compared, ...solitary];
 }
 
+/** Yields as `Waiting` does, and also numbers, which say how many points it has just read. */
 function* searchGroup(group: GroupData): Generator<number | void | Promise<void>, Finding[]> {
   const detectors = DETECTORS.map((create) => create(group));
   const jobs = jobLogsOf(group);

@@ -26,7 +26,7 @@ export function isNote(kind: FindingKind): boolean {
   return NOTE_KINDS.some((note) => note === kind);
 }
 
-/** The kind decides, and within a kind the `size`: the logarithm of a factor, or a share of what was lost. */
+/** Orders by kind, and within a kind by `size`: the logarithm of a factor, or the share of something that was lost. */
 export function severityOf(kind: FindingKind, size: number): number {
   const within = size > 0 ? Math.min(0.99, 1 - 1 / (1 + size)) : 0;
   return FINDING_KINDS.length - FINDING_KINDS.indexOf(kind) + Math.round(1000 * within) / 1000;
@@ -83,7 +83,7 @@ export interface GroupMember {
 /** Work that yields wherever it could pause, and yields a promise where it must wait for points. */
 export type Waiting<Result> = Generator<void | Promise<void>, Result>;
 
-/** Of a counter that begins again with each epoch, the longest pass. */
+/** A curve by step. Where the step counter begins again with each epoch, `x` and `y` are the longest pass. */
 export interface PassCurve extends Curve {
   /** All of them, in order, where there are several. */
   readonly passes?: readonly Curve[];
@@ -101,7 +101,10 @@ export interface GroupData {
   /** Further ranks may exist where nothing could be listed, as in the lost end of an archive. */
   mayHaveMoreRanks?: boolean;
   tags: string[];
-  /** Where the points are not all at hand: makes one tag ready for `curve`, of some members or of all. */
+  /**
+   * Loads one tag for `curve`, of some members or of all, and may drop the tag before. Absent if all points are in
+   * memory.
+   */
   open?(tag: string, members?: number[]): Waiting<void>;
   /** Values by step, without replaced stretches; undefined if the member lacks the tag. It may copy, so ask once. */
   curve(tag: string, member: number): PassCurve | undefined;
@@ -114,6 +117,6 @@ export interface GroupData {
   now: number;
   /** The wall time of a member's newest event. */
   lastWallTimeOf(member: number): number;
-  /** Of any kind, those that a filter left out included. */
+  /** How many records a member's files have, of any kind, including those that a filter left out. */
   recordCountOf(member: number): number;
 }

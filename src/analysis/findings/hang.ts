@@ -5,13 +5,13 @@ import type { GroupData } from './finding';
 import { median, spacingOf } from './statistics';
 
 const MIN_POINTS = 5;
-/** More ranks than one host's, or than this share, are logs that were not flushed. */
+/** If more than this share of the ranks are behind, their logs were merely not flushed. So too if they span hosts. */
 const MAX_SHARE_BEHIND = 1 / 4;
 const MAX_POINTS_BEHIND = 3;
 
 interface Ending {
   tag: string;
-  /** Where most ranks end, and where the rest do. */
+  /** The step at which most ranks end, and the earliest at which any does. */
   step: number;
   earliest: number;
   behind: number[];

@@ -9,7 +9,9 @@ export function ranksByHost({ members, areRanks }: GroupData): Map<string, numbe
   return new Map(hosts.map(([host, own]) => [host, own.map(({ rank }) => rank)]));
 }
 
-/** The machines that `ranks` fill, if they fill each that they are on. */
+/**
+ * The machines whose ranks together are exactly `ranks`. Empty if any machine has only some of its ranks among them.
+ */
 export function hostsFilledBy(group: GroupData, ranks: number[]): string[] {
   if (ranks.length < 2) return [];
   const blamed = new Set(ranks);

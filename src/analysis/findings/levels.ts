@@ -1,11 +1,14 @@
 import type { Curve } from '../series/curve';
 import { median } from './statistics';
 
+// A "level" is a value on a nearly logarithmic scale, so that a difference of levels is a factor: 0.69 means twice as
+// much, for a loss near 0.01 as for a time near 300. Unlike a logarithm, it also exists for 0 and below.
+
 const SAMPLES = 24;
 /** Keeps a count that goes from 0 to 1, or from 1 to 3, from looking like a large factor. */
 const WHOLE_NUMBER_FLOOR = 8;
 
-/** A tag's values are compared as logarithms, so that a difference is a factor, but linearly within `floor` of 0. */
+/** Levels are linear within `floor` of 0. `isWhole` is set if the sampled values are all whole numbers. */
 export interface LevelScale {
   floor: number;
   isWhole: boolean;

@@ -4,11 +4,16 @@ import { type Finding, type FindingKind, type GroupData, isNote, severityOf } fr
 import { hostsFilledBy } from './hosts';
 import { listOf } from './wording';
 
+// Turns evidence into findings. One fault leaves many traces: a slow rank shows in several of its timings, in the waits
+// of all other ranks, and in the job's pace. These are joined or dropped, so that the fault is reported once.
+
 const LASTING: FindingKind[] = ['outlier', 'drift'];
-/** Each has its own rule for what belongs to it, so no other tag's evidence joins it by its rank alone. */
-const SEPARATE: FindingKind[] = ['ends-early', 'hang', 'intermittent', 'moving-straggler'];
+/** Evidence of another kind is not joined to these merely because it blames the same ranks. */
+const NEVER_JOINED: FindingKind[] = ['ends-early', 'hang', 'intermittent', 'moving-straggler'];
 const SLOW_RANKS: FindingKind[] = ['outlier', 'intermittent', 'moving-straggler'];
+/** With no rank to blame, a message of these kinds begins with the name of the job. */
 const OF_JOBS: FindingKind[] = ['loss-spike', 'diverges', 'slowdown', 'leak', 'overfits'];
+/** These name a machine if they blame all of its ranks. */
 const OF_HOSTS: FindingKind[] = ['outlier', 'drift', 'intermittent', 'ends-early', 'hang'];
 
 /** One piece of evidence per fault. */
@@ -19,7 +24,10 @@ export function mergeEvidence(evidence: Evidence[]): Evidence[] {
   return faults.filter((fault) => !faults.some((other) => other !== fault && explains(other, fault)));
 }
 
-/** Adds what a job's own past shows, unless a rank is to blame for it. Among mere runs, the own past says more. */
+/**
+ * Adds what a job's own past shows, unless a rank is to blame for it. Where a run differs both from its past and from
+ * the runs that it was grouped with, only the first is kept, since it says more.
+ */
 export function withOwnPast(faults: Evidence[], own: Evidence[]): Evidence[] {
   if (own.length === 0) return faults;
   const isSame = (fault: Evidence, one: Evidence): boolean =>
@@ -84,7 +92,10 @@ function accountsFor(fault: Evidence, own: Evidence): boolean {
   return own.kind === 'loss-spike' && fault.kind === 'spike' && beginTogether(fault, own);
 }
 
-/** Each turn of a moving straggler looks like an outlier, and each slow step like a spike. Their tags are kept. */
+/**
+ * Drops evidence that is part of a larger pattern, and adds its tags to that. Each turn of a moving straggler looks
+ * like an outlier, and each step on which a rank is slow like a spike.
+ */
 function withoutParts(evidence: Evidence[]): Evidence[] {
   const wholes = evidence.filter(({ kind }) => kind === 'moving-straggler' || kind === 'intermittent');
   return evidence.filter((part) => {
@@ -104,7 +115,7 @@ function joinTags(evidence: Evidence[]): Evidence[] {
   const clusters: Evidence[][] = [];
   for (const one of evidence.sort(byCause)) {
     const cluster = clusters.find(([first]) => {
-      if (SEPARATE.includes(first.kind) || SEPARATE.includes(one.kind))
+      if (NEVER_JOINED.includes(first.kind) || NEVER_JOINED.includes(one.kind))
         return first.kind === one.kind && one.kind !== 'ends-early';
       if (one.kind === 'non-finite') return first.kind !== 'non-finite' && beginTogether(first, one);
       return LASTING.includes(one.kind) || first.kind !== 'spike' || beginTogether(first, one);

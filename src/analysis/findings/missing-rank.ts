@@ -2,7 +2,7 @@ import type { Detector, Evidence } from './detector';
 import type { GroupData } from './finding';
 import { listOf } from './wording';
 
-/** A gap between rank numbers that are present. */
+/** Finds gaps between the rank numbers that are present: 0, 1, 3 and 4 lack rank 2. */
 export function detectMissingRanks(group: GroupData): Detector {
   return { conclude: () => (group.areRanks && !group.mayHaveMoreRanks ? findGaps(group) : []) };
 }

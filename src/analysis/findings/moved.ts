@@ -9,7 +9,10 @@ import { levelsAround } from './past/slowdown';
 import { median, spreadOf } from './statistics';
 import { factorOf } from './wording';
 
-const KINDS: FindingKind[] = ['loss-spike', 'diverges', 'slowdown', 'non-finite', 'outlier'];
+// Lists what else changed when a fault began, since that often points to its cause: "grad_norm leaps from 1.2 to 340 at
+// step 615." For a slow rank, it also works out where the others wait and how much slower the job is.
+
+const EXPLAINED_KINDS: FindingKind[] = ['loss-spike', 'diverges', 'slowdown', 'non-finite', 'outlier'];
 const MAX_EXPLAINED = 6;
 const MAX_COMPANIONS = 5;
 /** Past this many tags, only those whose names say what they are get a look. */
@@ -23,7 +26,7 @@ const MIN_SHIFT_DEVIATIONS = 3.5;
 const MIN_LEAP_DEVIATIONS = 6;
 const MIN_WAIT_FACTOR = 1.3;
 const MIN_JOB_FACTOR = 1.1;
-/** A rank that halves the job's pace has that in its message, and a lesser one among what else moved. */
+/** A rank that slows the job by this factor has that in its message. A smaller cost is listed among what else moved. */
 const HEADLINE_FACTOR = 2;
 
 interface Move extends Companion {
@@ -35,7 +38,7 @@ export function* explain(job: JobLog, faults: Evidence[]): Waiting<void> {
   const known = job.tags.filter(({ role }) => role !== 'counter');
   const tags = known.length > MAX_TAGS ? known.filter(({ role }) => role !== 'unknown').slice(0, MAX_TAGS) : known;
   for (const fault of faults
-    .filter(({ kind, hasNoOnset }) => KINDS.includes(kind) && !hasNoOnset)
+    .filter(({ kind, hasNoOnset }) => EXPLAINED_KINDS.includes(kind) && !hasNoOnset)
     .slice(0, MAX_EXPLAINED)) {
     const isOfRanks = job.group.areRanks && fault.ranks.length > 0;
     const isBlamed = (member: number): boolean => fault.ranks.includes(job.group.members[member].rank);
@@ -81,7 +84,7 @@ function* waitIn(
   return { tag: own.tag, step, size: Math.log(during / before), message };
 }
 
-/** Its size is the factor by which the whole job is slower. */
+/** What a slow rank costs the job, in a sentence. The result's `size` is the factor by which the job is slower. */
 function* costOf(
   job: JobLog,
   { step, endStep, tags, ranks }: Evidence,
@@ -98,6 +101,9 @@ function* costOf(
   return { tag: waiting.tag, step, size, message: `${wait}${effect ? `, which ${effect}` : ''}.` };
 }
 
+/**
+ * How one tag changed at a fault's step, if it did: by a brief leap, a sudden shift, or growth along with a divergence.
+ */
 function moveOf({ tag, role }: LoggedTag, curve: Curve, { kind, step, endStep, slack }: Evidence): Move | undefined {
   const { x, y } = curve;
   if (step === null) return undefined;
@@ -143,7 +149,7 @@ function moveOf({ tag, role }: LoggedTag, curve: Curve, { kind, step, endStep, s
     stands(during, MIN_SHIFT_DEVIATIONS) ||
     (stands(during, 0) && Math.abs(Math.log(during / before)) > MIN_SHIFT_DEVIATIONS * logNoise);
   const first = crossingIn(y, [start, end], (before + during) / 2, Math.sign(during - before));
-  // A schedule that curves gets there too, but not at once.
+  // A smooth schedule also reaches a new level, but not within three points.
   const isSudden = (median(y, first, first + 3) - median(y, first - 3, first)) / (during - before) > 0.4;
   if (isShift && isSudden && x[first] <= Math.max(x[at], step + slack))
     return moveTo(during, first, ['rises', 'falls']);

@@ -6,6 +6,10 @@ import type { GroupData } from './finding';
 import { isWholeLoss } from './roles';
 import { spacingOf } from './statistics';
 
+// Finds NaNs and infinities that are failures. Many are not: a metric may be undefined at first, or whenever a batch
+// lacks a class, and mixed precision overflows on purpose. A real NaN spreads to all ranks within a few steps, so
+// failures that close together are one "outbreak", and the rank that had it first is blamed.
+
 /** A failure has spread from another if it begins within this many points of it. */
 const SPREAD_POINTS = 3;
 const MAX_FINDINGS = 8;
@@ -13,7 +17,7 @@ const MAX_FINDINGS = 8;
 const MIN_FROZEN_POINTS = 8;
 
 /** The stretches of a line that are not finite. */
-interface History {
+interface Lapses {
   line: MemberCurve;
   /** How many stretches begin after a finite value and end before another, and the longest of them. */
   lapses: number;
@@ -23,15 +27,15 @@ interface History {
   finalAt: number;
 }
 
-/** It holds no line, so that a job whose every tag fails can be searched a tag at a time. */
+/** One line's first bad value. It keeps no points, so memory stays small even if every tag of a job fails. */
 interface Failure {
   tag: string;
   member: number;
-  /** With the passes of a counter laid end to end. */
+  /** Where the counter begins again with each epoch, this counts on through all passes. */
   step: number;
   /** As logged, and the pass that it is in, if there are several. */
   logged: { step: number; pass?: number };
-  /** The one value that it has ever after. */
+  /** Set if every finite value after it is this one. */
   frozenAt?: number;
   lasts: boolean;
   isNaN: boolean;
@@ -43,17 +47,16 @@ interface Failure {
   stillFinite: number;
 }
 
-/** The first NaN or infinity, and the rank that had it before the others, if one did. */
 export function detectNonFinite(group: GroupData): Detector {
   let failures: Failure[] = [];
   return {
     inspect({ tag, role, lines: longest, mayHoldNonFinite }) {
       if (!mayHoldNonFinite) return;
       const lines = longest.map(withAllPasses);
-      const histories = lines.map(historyOf);
-      const found = failuresIn(histories);
+      const ofLines = lines.map(lapsesOf);
+      const found = failuresIn(ofLines);
       const isLoss = (role === 'loss' && isWholeLoss(tag)) || (role === 'unknown' && group.tags[0] === tag);
-      if (found.length === 0 && isLoss) found.push(...stillbornIn(histories, role === 'loss'));
+      if (found.length === 0 && isLoss) found.push(...neverTrainedIn(ofLines, role === 'loss'));
       const finiteCounts = new Map<number, number>();
       for (const [failed, index, lasts] of found) {
         const { x, y, member } = failed;
@@ -105,8 +108,8 @@ function frozenValueOf(y: MemberCurve['y'], from: number): number | undefined {
 }
 
 /** A metric may be undefined at first, but a loss that is NaN from its first step and never moves was never trained. */
-function stillbornIn(histories: History[], isNamed: boolean): [line: MemberCurve, index: number, lasts: boolean][] {
-  return histories
+function neverTrainedIn(ofLines: Lapses[], isNamed: boolean): [line: MemberCurve, index: number, lasts: boolean][] {
+  return ofLines
     .filter(({ line: { y }, finalAt }) =>
       finalAt === 0
         ? isNamed && y.length >= SPREAD_POINTS
@@ -115,32 +118,32 @@ function stillbornIn(histories: History[], isNamed: boolean): [line: MemberCurve
     .map(({ line, finalAt }) => [line, 0, finalAt === 0]);
 }
 
-function historyOf(line: MemberCurve): History {
-  const history = { line, lapses: 0, longestLapse: 0, firstLapseAt: -1, finalAt: 0 };
+function lapsesOf(line: MemberCurve): Lapses {
+  const found = { line, lapses: 0, longestLapse: 0, firstLapseAt: -1, finalAt: 0 };
   for (let index = 0; index < line.y.length; index++) {
     if (!Number.isFinite(line.y[index])) continue;
-    if (index > history.finalAt && history.finalAt > 0) {
-      if (history.lapses++ === 0) history.firstLapseAt = history.finalAt;
-      history.longestLapse = Math.max(history.longestLapse, index - history.finalAt);
+    if (index > found.finalAt && found.finalAt > 0) {
+      if (found.lapses++ === 0) found.firstLapseAt = found.finalAt;
+      found.longestLapse = Math.max(found.longestLapse, index - found.finalAt);
     }
-    history.finalAt = index + 1;
+    found.finalAt = index + 1;
   }
-  return history;
+  return found;
 }
 
 /** Tells failures from a metric that is undefined at first, throughout, or now and then. */
-function failuresIn(histories: History[]): [line: MemberCurve, index: number, lasts: boolean][] {
-  const lapsing = histories.filter(({ lapses }) => lapses > 0);
+function failuresIn(ofLines: Lapses[]): [line: MemberCurve, index: number, lasts: boolean][] {
+  const lapsing = ofLines.filter(({ lapses }) => lapses > 0);
   const isOneEvent = lapsing.every(({ line, lapses, firstLapseAt }) => {
     const distance = Math.abs(line.x[firstLapseAt] - lapsing[0].line.x[lapsing[0].firstLapseAt]);
-    // An infinity on all ranks that passes is how mixed precision finds its loss scale.
+    // Only a NaN counts: a passing infinity on all ranks is how mixed precision finds its loss scale.
     return lapses === 1 && Number.isNaN(line.y[firstLapseAt]) && distance <= SPREAD_POINTS * spacingOf(line.x);
   });
-  const isHabit = !isOneEvent && !(lapsing.length === 1 && histories.length > 1);
+  const isHabit = !isOneEvent && !(lapsing.length === 1 && ofLines.length > 1);
   const usualLapse = isHabit ? lapsing.reduce((most, { longestLapse }) => Math.max(most, longestLapse), 1) : 0;
-  const diverged = histories.filter(({ line, finalAt }) => finalAt > 0 && line.y.length - finalAt > 3 * usualLapse);
-  const neverFinite = histories.filter(({ finalAt }) => finalAt === 0);
-  const isOddOneOut = neverFinite.length === 1 && histories.length > 2 && !isHabit;
+  const diverged = ofLines.filter(({ line, finalAt }) => finalAt > 0 && line.y.length - finalAt > 3 * usualLapse);
+  const neverFinite = ofLines.filter(({ finalAt }) => finalAt === 0);
+  const isOddOneOut = neverFinite.length === 1 && ofLines.length > 2 && !isHabit;
   const spreadAtOnce = diverged.some(({ finalAt }) => finalAt <= SPREAD_POINTS);
   return [
     ...[...diverged, ...(isOddOneOut || spreadAtOnce ? neverFinite : [])].map(

@@ -3,7 +3,11 @@ import type { Curve } from '../series/curve';
 import { lowerMedian } from './statistics';
 import { pointsIn, type Windows } from './windows';
 
-/** More than this many in one tag are its habit, such as pauses for garbage collection. */
+// Judges whether a tag's tallest peaks are spikes. Timings have heavy tails, so a fixed number of standard deviations
+// would flag them all. Instead the next tallest peaks show how heavy this tag's tail is, and a peak is surprising only
+// if it lies far beyond what that tail predicts.
+
+/** More tall peaks than this are normal for the tag, such as pauses for garbage collection. */
 const MAX_SPIKES = 3;
 /** How many of the next highest peaks show how heavy the tag's tail is: at most, and as a share of all. */
 const TAIL_PEAKS = 20;
@@ -67,7 +71,10 @@ export function topOf(line: Curve, windows: Windows, window: number): number {
   return top;
 }
 
-/** A cheap screen. The lowest of three peaks of one line is seldom above the usual peak there. */
+/**
+ * A quick test of whether any peak could be that tall. The least of three of the first line's peaks stands in for the
+ * usual.
+ */
 function mayReach({ peaks, count }: Windows, height: number): boolean {
   for (let window = 1; window < count; window++) {
     const low = Math.min(peaks[window - 1], peaks[window], peaks[Math.min(count - 1, window + 1)]);

@@ -1,6 +1,11 @@
 import { LRUCache } from 'lru-cache';
 
-/** What a tag's name hints that it is. `other` is something known that no detector asks for. */
+// Guesses from a tag's name what it measures: `perf/tokens_per_sec` is a throughput, and `val/loss` a held-out loss.
+
+/**
+ * `contested` is a reward, or the loss of an agent or a GAN, which need not fall. `rate` is the learning rate, and
+ * `workload` a size such as the batch's. `other` is recognised, but of no use to any detector.
+ */
 export type Role =
   | 'loss'
   | 'held-out loss'
@@ -16,7 +21,7 @@ export type Role =
   | 'other'
   | 'unknown';
 
-/** Patterns apart by spaces, in which `_` stands for the space between two words. */
+/** Matches any of the space-separated patterns as whole words. Within a pattern, `_` stands for a space. */
 const anyOf = (words: string): RegExp =>
   new RegExp(` (?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')}) `);
 

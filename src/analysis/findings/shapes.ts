@@ -1,4 +1,4 @@
-/** The two shapes that a rank's gap to the others is fitted with, by least squares. The gaps hold no NaN. */
+// Fits a rank's gaps to the others with a jump or a slope, by least squares. The gaps must hold no NaN.
 
 /** A gap that jumps at `from`, and falls back at `to` unless that is the end. */
 export interface Shift {

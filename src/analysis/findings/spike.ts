@@ -10,16 +10,20 @@ import { isFalling } from './track';
 import type { Windows } from './windows';
 import { blame, comparison } from './wording';
 
+// Finds a brief leap on one rank, such as a bad batch causes. `peaks.ts` measures each tag's tallest peaks: their
+// "lead" over ordinary ones, and their "surprise". A peak needs less of both if another tag "seconds" it, by peaking on
+// the same rank and step. Harmless pauses, as for a checkpoint, are then weeded out.
+
 const MIN_POINTS = 30;
 const MIN_SURPRISE = 8;
 const MIN_LEAD = 3.5;
 const MIN_SECONDED_LEAD = 2.5;
-/** With no other tag to second it, for one of several spikes in a tag, or for one while the job warms up. */
+/** The lead needed, when no other tag seconds it, by one of several spikes in a tag or by one during warm-up. */
 const MIN_DOUBTFUL_LEAD = 15;
 const WARM_UP_POINTS = 30;
 /** What it adds to the surprise that another tag has one of its tallest peaks on the same rank and step. */
 const SECONDING_SURPRISE = 2.5;
-/** A smooth tag has its tallest peaks too, and they say nothing. */
+/** A lower peak seconds nothing: even a smooth tag has a tallest one. */
 const MIN_SECONDING_HEIGHT = 1.5;
 /** Among more tags than this, many move together and one will always second another. */
 const MAX_SECONDING_TAGS = 200;
@@ -27,12 +31,13 @@ const MAX_CANDIDATES = 8;
 /** A loss has no pauses, so there a leap of this factor, and of this many times its own noise, needs no surprise. */
 const MIN_LOSS_FACTOR = 40;
 const MIN_LOSS_DEVIATIONS = 5.2;
-/** In fewer points than this a timing may show only one of its pauses, which reach this factor. */
+/** In fewer points than this, a timing's one ordinary pause may look unique. Such pauses reach `PAUSE_FACTOR`. */
 const FEW_POINTS = 1000;
 const PAUSE_FACTOR = 40;
 /** Leaps on one rank that are within this share of each other are a chore of that rank, such as a checkpoint. */
 const CHORE_TOLERANCE = 0.35;
 
+/** A tall peak that may be a spike, or may second one. */
 interface Sighting extends TallPeak {
   tag: string;
   member: number;
@@ -40,7 +45,7 @@ interface Sighting extends TallPeak {
   isEarly: boolean;
   /** What its size and the shape of its tag make of it. */
   looksLike?: 'loss spike' | 'pause' | 'timing';
-  /** Over the other ranks' level, in the tag's units. */
+  /** How far it is above the other ranks, in the tag's units. */
   excess: number;
   /** The same in words. */
   leap: string;
@@ -48,7 +53,6 @@ interface Sighting extends TallPeak {
   evidence?: Evidence;
 }
 
-/** A brief leap on one rank, far beyond what the tail of the tag's own noise makes likely. */
 export function detectSpikes(group: GroupData): Detector {
   const sightings: Sighting[] = [];
   const maySecond = group.tags.length <= MAX_SECONDING_TAGS;
@@ -58,7 +62,7 @@ export function detectSpikes(group: GroupData): Detector {
       if (!windows || windows.count * windows.pointsEach < MIN_POINTS) return;
       for (const peak of tallPeaksOf(windows, lines, maySecond ? MIN_SECONDING_HEIGHT : MIN_LEAD)) {
         const counts = maySecond ? peak.height >= MIN_SECONDING_HEIGHT : peak.lead >= MIN_LEAD;
-        if (counts) sightings.push(sight(group, data, windows, peak));
+        if (counts) sightings.push(sightingOf(group, data, windows, peak));
       }
     },
     *conclude() {
@@ -73,14 +77,14 @@ export function detectSpikes(group: GroupData): Detector {
         if (!spike.evidence) continue;
         const together = sightings.filter((one) => one.member === spike.member && one.peakStep === spike.peakStep);
         for (const one of together) left.delete(one);
-        // The same pause in two timings is no second opinion.
+        // Two tags with the same excess have timed the same pause, so one does not second the other.
         const second = together.find(({ excess }) => maySecond && Math.abs(excess / spike.excess - 1) > 0.05);
         const isDoubtful = spike.isEarly ? !second?.evidence : spike.hasCompany && !second;
         const lead = isDoubtful ? MIN_DOUBTFUL_LEAD : second ? MIN_SECONDED_LEAD : MIN_LEAD;
         const surprise = spike.surprise + (second ? second.surprise + SECONDING_SURPRISE : 0);
         const isLossSpike = spike.looksLike === 'loss spike' && !isDoubtful && maySecond && caution === 0;
         if (!isLossSpike && (spike.lead < lead || surprise < needed)) continue;
-        if (!second && (spike.looksLike === 'pause' || isChore(spike, sightings))) continue;
+        if (!second && (spike.looksLike === 'pause' || isRecurring(spike, sightings))) continue;
         candidates++;
         if (!(isLossSpike && second?.evidence) && (yield* isPause(group, spike))) continue;
         const moved = together
@@ -97,7 +101,7 @@ export function detectSpikes(group: GroupData): Detector {
   };
 }
 
-function sight(group: GroupData, data: TagData, windows: Windows, peak: TallPeak): Sighting {
+function sightingOf(group: GroupData, data: TagData, windows: Windows, peak: TallPeak): Sighting {
   const { tag, role, lines } = data;
   const { x, y, member } = lines[peak.line];
   const top = topOf(lines[peak.line], windows, peak.window);
@@ -151,7 +155,7 @@ function looksOf(
   return factor >= MIN_LOSS_FACTOR && deviations >= MIN_LOSS_DEVIATIONS ? 'loss spike' : undefined;
 }
 
-function isChore(spike: Sighting, sightings: Sighting[]): boolean {
+function isRecurring(spike: Sighting, sightings: Sighting[]): boolean {
   const isAlike = (one: Sighting): boolean =>
     one.tag === spike.tag && one.member === spike.member && Math.abs(one.excess / spike.excess - 1) <= CHORE_TOLERANCE;
   return spike.looksLike === 'timing' && sightings.some((one) => one !== spike && isAlike(one));

@@ -11,11 +11,15 @@ import { isFalling } from './track';
 import type { Windows } from './windows';
 import { factorOf, listOf, percentage } from './wording';
 
+// Finds slow ranks that the medians of windows would hide: one that is slow only on some steps (`intermittent`), or
+// several that are slow in turn (`moving-straggler`). So a timing is compared with the other ranks step by step.
+
 const MIN_POINTS = 30;
 /** A longer log is sampled. */
 const MAX_POINTS = 4000;
 const MAX_CELLS = 600_000;
-const WITNESSES = 5;
+/** The usual time of a step is the median of this many ranks'. */
+const REFERENCE_LINES = 5;
 /** A step is slow from this factor over the other ranks' same step, and this many deviations. */
 const MIN_EXCESS = Math.log(1.3);
 const MIN_DEVIATIONS = 4;
@@ -32,9 +36,9 @@ const MIN_SLOW_POINTS = 10;
 const MIN_SLOW_SHARE = 0.025;
 const MIN_SPELLS = 5;
 const MIN_LEAD = 5;
-/** Of the steps between, which must be as fast as the others'. Otherwise the rank is simply slow, and noisy. */
+/** This share of its steps must be as fast as the others'. Otherwise the rank is simply slow, and noisy. */
 const MIN_NORMAL_SHARE = 0.2;
-/** Rank 0 saves and reports for all, at fixed intervals. */
+/** Rank 0 saves and reports at fixed intervals, so it is spared if this share of its slow spells are evenly spaced. */
 const REGULAR_SHARE = 0.6;
 
 /** One line beside the others, step by step. */
@@ -48,6 +52,7 @@ interface Lag {
   spells: [number, number][];
 }
 
+/** All ranks of one timing, at the same sample of steps. */
 interface Race {
   tag: string;
   steps: Float64Array;
@@ -55,7 +60,6 @@ interface Race {
   lags: Lag[];
 }
 
-/** Ranks that are slow in turn (`moving-straggler`), or on some steps (`intermittent`). A median hides both. */
 export function detectStragglers(group: GroupData): Detector {
   const evidence: Evidence[] = [];
   return {
@@ -68,14 +72,14 @@ export function detectStragglers(group: GroupData): Detector {
       if (race) evidence.push(...(moving ? [moving] : race.lags.flatMap((lag) => judgeIntermittent(race, lag) ?? [])));
     },
     conclude() {
-      // The others' waits are uneven on the same steps.
+      // Other ranks' waits are uneven on the same steps, so only the strongest tag, or the same ranks, are reported.
       const [worst] = evidence.toSorted((a, b) => b.strength - a.strength);
       return evidence.filter(({ tags, ranks }) => tags[0] === worst.tags[0] || `${ranks}` === `${worst.ranks}`);
     },
   };
 }
 
-/** A cheap screen. */
+/** A quick test of whether enough windows have a slow step at all. */
 function hasTallPeaks({ peaks, centre, count, scale }: Windows): boolean {
   let tall = 0;
   for (let window = 1; window < count; window++) {
@@ -94,24 +98,25 @@ function raceOf(group: GroupData, data: TagData): Race | undefined {
     Math.floor(((at + (count < x.length ? (at * at * 0.618034) % 1 : 0)) * x.length) / count),
   );
   const steps = Float64Array.from(picks, (index) => x[index]);
-  const witnesses = Array.from(
-    { length: Math.min(WITNESSES, lines.length) },
-    (_, at) => lines[Math.floor((at * lines.length) / Math.min(WITNESSES, lines.length))],
+  const references = Array.from(
+    { length: Math.min(REFERENCE_LINES, lines.length) },
+    (_, at) => lines[Math.floor((at * lines.length) / Math.min(REFERENCE_LINES, lines.length))],
   );
-  const usual = steps.map((step, at) => median(witnesses.map((line) => valueAt(line, step, picks[at]))));
+  const usual = steps.map((step, at) => median(references.map((line) => valueAt(line, step, picks[at]))));
   if (!usual.every((value) => !(value <= 0))) return undefined;
   const excesses = lines.map((line) => steps.map((step, at) => Math.log(valueAt(line, step, picks[at]) / usual[at])));
-  // Between two lines, since a witness is often the median itself.
+  // Noise is measured between pairs of lines, since a line is often the median itself, and then has no excess.
   const pairs = excesses
     .slice(0, 9)
     .map((own, line) => own.map((value, at) => value - excesses[(line + 1) % lines.length][at]));
-  // What is no timing may wander, and its wandering is then noise too.
+  // A tag that is not known to be a timing may wander, and its wandering then counts as noise.
   const noise = lowerMedian(pairs.map(isTiming(data) ? jitterOf : spreadOf)) / Math.SQRT2;
   if (!(noise > 0)) return undefined;
   const bar = Math.max(MIN_EXCESS, MIN_DEVIATIONS * noise);
   const lags = excesses.map((own, line): Lag => {
     const known = own.filter(Number.isFinite);
-    // From its faster steps, since it may be slow on most. A rank that is fast at times is not slow at others.
+    // Its usual excess is judged from its faster steps, since it may be slow on most. It is never below 0, or a rank
+    // that is fast at times would seem slow at all others.
     const offset = Math.max(0, quantileInPlace(known, known.length, 0.16) + noise);
     const lag: Lag = {
       ...group.members[lines[line].member],
@@ -159,7 +164,7 @@ function judgeMoving({ tag, steps, lags }: Race): Evidence | undefined {
   };
 }
 
-/** Spells of some length. In noise, a turn has points that fall short of slow without being fast. */
+/** Joins slow spells across brief or slight dips, which noise causes, and keeps those long enough to be a turn. */
 function turnsOf({ spells, excess }: Lag): [number, number][] {
   const turns: [number, number][] = [];
   for (const [from, to] of spells) {
@@ -176,7 +181,7 @@ function judgeIntermittent(
   { rank, excess, slow, spells }: Lag,
 ): Evidence | undefined {
   if (slow.length < MIN_SLOW_POINTS || spells.length < MIN_SPELLS) return undefined;
-  // Of the worst rank but for a quarter, which may be this one's host.
+  // The worst quarter of the ranks may share this one's host, so it is compared with the worst of the rest.
   const counts = lags.map((lag) => lag.slow.length).sort((a, b) => b - a);
   if (slow.length < MIN_LEAD * (counts[Math.max(1, counts.length >> 2)] + 1)) return undefined;
   const [from, to] = [slow[Math.floor(0.15 * slow.length)], slow[Math.floor(0.85 * slow.length)]];

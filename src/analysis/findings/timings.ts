@@ -21,6 +21,6 @@ export function isTiming({ role, lines, windows }: TagData): boolean {
   if (median(some.map(startsSlowly)) === 1) return true;
   const jitter = median(some.map((line) => roughnessOf(line, scale)));
   const isLevel = centre[0] > 0 && Math.abs(centre[0] - median(centre, centre.length >> 1)) < MAX_TREND;
-  const isWhite = median(scatters.map(({ correlation }) => correlation)) < 0.4;
-  return jitter >= MIN_JITTER && jitter <= MAX_JITTER && isLevel && isWhite && !scale.isWhole;
+  const isUncorrelated = median(scatters.map(({ correlation }) => correlation)) < 0.4;
+  return jitter >= MIN_JITTER && jitter <= MAX_JITTER && isLevel && isUncorrelated && !scale.isWhole;
 }

@@ -3,12 +3,15 @@ import { roughnessOf, toLevel } from './levels';
 import { lowerMedian, median, type Scatter, scatterOf } from './statistics';
 import { pointsIn, type Windows } from './windows';
 
+// Looks closely at one suspect line: its gap to the others in each window, and how much a healthy line's gap varies.
+// Both are measured without the suspect, so that its fault does not hide itself by raising the noise.
+
 /** From this roughness on, a tag is a noisy measurement such as a timing; below it, a gauge such as memory. */
 export const NOISY = 0.01;
 /** A tag that falls this far from its first window is converging, like a loss. */
 const CONVERGING_FALL = Math.log(4);
 
-/** One that falls this far is at least no timing. */
+/** A tag that falls this far may not be converging, but is no timing. */
 const LEAST_FALL = Math.log(2);
 /** From this correlation between windows on, a tag wanders. */
 const WANDERING = 0.6;
@@ -24,7 +27,7 @@ export interface Track {
   own: Float64Array;
   others: Float64Array;
   gaps: Float64Array;
-  /** Of a healthy line's level, judged without this one. */
+  /** The noise of a healthy line's level, measured without this one. */
   noise: Noise;
   roughness: number;
   isConverging: boolean;
@@ -107,7 +110,7 @@ function noiseAmong({ levels, count }: Windows, peers: number[]): Noise {
   const correlation = lowerMedian(judged.map((scatter) => scatter.correlation));
   return {
     deviation: lowerMedian(judged.map(({ deviation }) => deviation)) / Math.SQRT2,
-    // So little could be chance.
+    // So weak a correlation could be chance.
     correlation: correlation < Math.min(0.4, 1.5 / Math.sqrt(count)) ? 0 : correlation,
   };
 }
@@ -124,7 +127,7 @@ export function typicalNoise({ scatters }: Windows): Noise {
   };
 }
 
-/** A cheap screen: whether the gap stays on one side of its own mean for longer than noise would. */
+/** A quick test (CUSUM) of whether the gap stays on one side of its own mean for longer than noise would. */
 export function mayHaveChanged({ gaps, count, scatters }: Windows, line: number, noise: Noise): boolean {
   const { mean, deviation } = scatters[line];
   if (!(deviation > 0.002 && deviation > 1.1 * noise.deviation)) return false;
@@ -149,7 +152,7 @@ export function standardError(noise: Noise, residuals: Float64Array, inside: num
     const outside = Math.max(1, residuals.length - inside);
     return deviation * Math.sqrt(Math.min(1, memory / inside) + Math.min(1, memory / outside));
   };
-  // A faulty line's own gap may wander, which is held against it only where no others can vouch for the noise.
+  // A fault makes a line's own gap wander, so that counts as noise only if there are no other lines to measure it by.
   return lineCount === 2 ? 1.5 * errorOf(own) : Math.max(errorOf(noise), errorOf({ ...own, correlation: 0 }));
 }
 

@@ -4,11 +4,20 @@ import type { Curve } from '../series/curve';
 import { chooseScale, type LevelScale, toLevel } from './levels';
 import { lowerMedian, median, medianOfThree, type Scatter, scatterOf, upperMedian } from './statistics';
 
+// Condenses one tag of all ranks into a small table, which is what most detectors look at. The steps are cut into
+// windows. In each, a line has a level (about its median: see `levels.ts`), a peak, and a gap to the typical line:
+//
+//              levels                  gaps
+//   rank 0     5.0  5.0  5.1  5.0      0   0   0     0
+//   rank 1     5.0  5.0  5.1  5.0      0   0   0     0
+//   rank 2     5.0  5.0  5.8  5.7      0   0   0.7   0.7     twice the others, from the third window on
+
 const MIN_POINTS = 15;
 /** Below this many points a window holds 3 of them, from there on at least 9. */
 const SHORT_LINE = 144;
 const MIN_WINDOW_LIMIT = 48;
 const MAX_WINDOW_LIMIT = 192;
+/** Lines times windows. With many lines, there are fewer windows. */
 const CELL_BUDGET = 6000;
 /** Where in each ninth of a window its sample lies. Uneven, so that nothing periodic keeps time with the samples. */
 const JITTER = Float64Array.from({ length: 9 * MAX_WINDOW_LIMIT }, (_, index) => (index * index * 0.6180339887) % 1);
@@ -67,7 +76,7 @@ export function* cutIntoWindows(
     if (!summarise(lines[line], line * count, windows)) mayHoldNonFinite = true;
     yield lines[line].x.length;
   }
-  compare(windows, lines.length);
+  fillGaps(windows, lines.length);
   return { windows, mayHoldNonFinite };
 }
 
@@ -140,7 +149,7 @@ function medianOfThird(y: Values, from: number, ninth: number, part: number, jit
   );
 }
 
-function compare({ count, levels, centre, gaps, scatters }: Windows, lineCount: number): void {
+function fillGaps({ count, levels, centre, gaps, scatters }: Windows, lineCount: number): void {
   // Each line's opening level is taken off first. Otherwise, among unlike ranks, the middle one could never stand out.
   const opening = Math.min(6, Math.ceil(count / 4));
   const offsets = Array.from({ length: lineCount }, (_, line) => median(levels, line * count, line * count + opening));

@@ -42,7 +42,7 @@ export interface Blame extends Pick<Evidence, 'ranks'> {
   others: string;
 }
 
-/** Of two lines that differ, neither can be blamed. */
+/** Whom a statement about a line blames, and how it begins. With only two lines, neither can be blamed. */
 export function blame(group: GroupData, tag: string, lines: readonly MemberCurve[], line: number): Blame {
   const { rank, label } = group.members[lines[line].member];
   if (lines.length > 2) {

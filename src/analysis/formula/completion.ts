@@ -1,6 +1,8 @@
 import { LIMITS } from '../../format/limits';
 import { FUNCTION_NAMES, tokenize } from './tokens';
 
+// Suggests tags and functions while a formula is being typed.
+
 export interface CompletionOption {
   label: string;
   insert: string;

@@ -4,7 +4,7 @@ import type { Curve } from '../series/curve';
 import type { Formula, FormulaNode, Mention, Operator } from './parse';
 import type { FunctionName } from './tokens';
 
-/** A carried curve has, at any step, the value that it last had. */
+/** A curve is "carried" inside `last(...)`: at any step, it then has the value that it last had. */
 type Operand = (Curve & { isCarried?: boolean }) | number;
 type Combiner = Operator | 'min' | 'max';
 
@@ -18,10 +18,13 @@ export function anchorOf({ mentions }: Formula): Mention {
  * Operands line up on the steps that both have, and nothing is interpolated; a repeated step pairs in order.
  * Undefined if a tag is absent.
  */
-export function evaluateFormula(formula: Formula, curveOf: (mention: Mention) => Curve | undefined): Curve | undefined {
+export function evaluateFormula(
+  formula: Formula,
+  curveFor: (mention: Mention) => Curve | undefined,
+): Curve | undefined {
   const curves = new Map<Mention, Curve>();
   for (const mention of formula.mentions) {
-    const curve = curveOf(mention);
+    const curve = curveFor(mention);
     if (!curve) return undefined;
     curves.set(mention, curve);
   }

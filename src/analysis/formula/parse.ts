@@ -1,6 +1,8 @@
 import { LIMITS } from '../../format/limits';
 import { FUNCTION_NAMES, isFunctionName, tokenize, type FunctionName, type HasTag, type Token } from './tokens';
 
+// Parses a formula over tags, such as `val/loss - last(train/loss)` or `loss / baseline:loss`, into a tree.
+
 export type Operator = '+' | '-' | '*' | '/' | '^';
 
 /** One place where a formula names a tag. */

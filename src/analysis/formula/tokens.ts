@@ -1,3 +1,6 @@
+// Cuts a formula into tokens. The hard part is the slash: `train/loss/2` may be one tag, or `train/loss` halved. Only
+// the tags that exist can tell, which is what `hasTag` is for.
+
 export const FUNCTION_NAMES = ['log', 'exp', 'abs', 'sqrt', 'min', 'max', 'diff', 'cumsum', 'last'] as const;
 export type FunctionName = (typeof FUNCTION_NAMES)[number];
 

@@ -1,7 +1,8 @@
 import type { Extent } from '../../segments/pieces';
 import { median } from '../findings/statistics';
 
-// Tells a stall from the pauses that healthy jobs make, by one tag's steps and wall times.
+// Tells a stall from the pauses that healthy jobs make, by one tag's steps and wall times. A long pause is routine if
+// it recurs, if it ends with an evaluation's point, or if it comes at a round step, as a first checkpoint does.
 
 /** One attempt's points of the timed tag, in the order written. */
 export interface Ticks {
@@ -28,9 +29,9 @@ const LEAST_SHARE = 0.02;
 const ALWAYS_LONG_SECONDS = 1800;
 /** Pauses within this factor of one another may have one cause. */
 const ALIKE = 3;
-/** So many alike are how the job runs, however they are spaced. */
+/** This many similar pauses are routine, however they are spaced. */
 const HABIT = 5;
-/** A first checkpoint has no second to vouch for it yet, and may take this long. */
+/** A first checkpoint cannot be known by recurring yet, so a pause at a round step may take this long. */
 const LONGEST_CHECKPOINT_SECONDS = 900;
 /** Compiling and filling caches slow the first points of an attempt. */
 const WARM_UP_POINTS = 2;
@@ -85,7 +86,7 @@ export function pausesIn(
     if (seconds < Math.max(least, LEAST_INTERVALS * intervals[attempt]) || index < WARM_UP_POINTS) return false;
     const alike = longest.filter((other) => other.seconds >= seconds / ALIKE && other.seconds <= seconds * ALIKE);
     if (alike.length >= HABIT || arePeriodic(alike, reach)) return false;
-    const isCheckpoint = seconds < LONGEST_CHECKPOINT_SECONDS && mayBeFirstRound(pause, reach[1]);
+    const isCheckpoint = seconds < LONGEST_CHECKPOINT_SECONDS && mayBeFirstCheckpoint(pause, reach[1]);
     return !isCheckpoint && !sparse.some((extent) => endsWithPointOf(pause, attempts[attempt], extent));
   };
   // Among very many pauses, only the longest can stand out.
@@ -118,8 +119,11 @@ function arePeriodic(pauses: readonly Pause[], [firstStep, lastStep]: Reach): bo
   return gaps.every((gap) => gap >= 0.8 * period) && ends.every((gap) => gap <= 1.1 * period);
 }
 
-/** At a step such as 1,200 or 25,000, whose double the job has not passed. */
-function mayBeFirstRound({ fromStep, toStep }: Pause, lastStep: number): boolean {
+/**
+ * Whether it is at a round step such as 1,200 or 25,000, and the job has not passed twice that, where a second would
+ * be.
+ */
+function mayBeFirstCheckpoint({ fromStep, toStep }: Pause, lastStep: number): boolean {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, toStep + 1)));
   // Where points are few, nearly every gap has a step with two digits in it.
   const unit = power / 10 >= LEAST_INTERVALS * (toStep - fromStep) ? power / 10 : power / 2;
@@ -127,7 +131,7 @@ function mayBeFirstRound({ fromStep, toStep }: Pause, lastStep: number): boolean
   return round >= fromStep && 2 * round >= lastStep;
 }
 
-/** An evaluation writes when it is done. Its first and last may be the only ones, or longer than the rest. */
+/** Whether a sparse tag has its first or last point late in the pause, as an evaluation does when it is done. */
 function endsWithPointOf({ start, seconds, index }: Pause, { wallTime }: Ticks, { first, last }: Extent): boolean {
   return [first, last].some(
     (point) => point.wallTime > start + seconds / 2 && point.wallTime <= wallTime[index + 1] + 1,

@@ -1,6 +1,9 @@
 import { groupBy } from '../../model/multimap';
 import { secondsIn, type Span, type Timing } from './timing';
 
+// Says how each job is doing now. `JobFacts` come from the logs alone and can be kept. A `JobStatus` adds what depends
+// on the clock, such as whether the job has fallen silent.
+
 /** `silent` has stopped writing of late, and may yet go on. `stopped` did so long ago, with no sign that it was done. */
 export type JobState = 'running' | 'silent' | 'finished' | 'stopped';
 
@@ -60,7 +63,7 @@ export function statusesOf(
     const stepLimit = reached <= OVERSHOOT * limit + job.stepsPerPoint ? limit : null;
     const clock = byClock.get(job) as JobState;
     const peers = byEnd.get(lastStep) ?? [];
-    // Jobs do not die at one and the same step, so that is where they were to end.
+    // With no known limit, jobs that end at the very same step have finished: crashes do not line up so.
     const isAtEnd =
       stepLimit === null ? peers.length > 1 && clock !== 'running' : isLastPoint(job, stepLimit, clock === 'running');
     const state = job.hasEndMark || isAtEnd ? 'finished' : clock;

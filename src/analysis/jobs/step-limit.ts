@@ -5,7 +5,7 @@ const STEPS =
 /** torchtitan's. A bare `steps` or `num_steps` is as often the length of a rollout. */
 const TRAINING_STEPS = /(^|[./])train(ing|er)?[./](num_)?steps$/;
 const EPOCHS = /^((max|total|num|n)_)?(train(ing)?_)?epochs$/;
-/** What these limit is not the job. */
+/** A limit under such a prefix, as in `scheduler.max_steps`, is not the limit of the job. */
 const OTHER_SCOPE = /(env|eval|val|test|schedul|warmup|optim|profil)[^./]*[./]/;
 
 /** The step at which the job is to end, by well-known settings. `stepsPerEpoch` is NaN where the log does not tell. */

@@ -2,6 +2,11 @@ import { lowerBound } from '../../model/columns';
 import type { Extent } from '../../segments/pieces';
 import { excessAt, intervalOf, type Pause, pausesIn, type Ticks } from './pauses';
 
+// Divides a job's time into spans, from one tag's steps and wall times. A job that crashed at step 700, and was resumed
+// from its checkpoint at step 500, has:
+//
+//   kept (0 to 500) | redone (500 to 700) | wait | kept (500 to 800) | stall | kept (800 to 1000)
+
 export const SPAN_KINDS = ['kept', 'redone', 'wait', 'stall'] as const;
 
 /** A stretch of a job's time. `redone` went on steps that a restart wrote over, and `wait` lay between two attempts. */
@@ -24,7 +29,7 @@ export interface Timing {
   points: number;
   spans: Span[];
   lostSteps: number;
-  /** Of late, with the usual pauses and without stalls. NaN where the log does not tell. */
+  /** The recent pace, with the usual pauses and without stalls. NaN where the log does not tell. */
   stepsPerSecond: number;
   /** From one point to the next. */
   stepsPerPoint: number;
@@ -48,7 +53,9 @@ export const NO_TIMING: Timing = {
   quietSeconds: 0,
 };
 
-/** Enough to place a step on a timeline to a few percent, where the pace changes. */
+/**
+ * How many steps are noted over the whole job: enough to place one on a timeline to a few percent if the pace changes.
+ */
 const KNOTS = 12;
 /** The pace is that of the last quarter of the last attempt, or of so many points if that is more. */
 const PACE_POINTS = 30;
@@ -137,7 +144,10 @@ export function secondsIn(spans: readonly Span[], ...kinds: Span['kind'][]): num
   return spans.reduce((sum, { kind, seconds }) => sum + (kinds.length === 0 || kinds.includes(kind) ? seconds : 0), 0);
 }
 
-/** Of spans that are not empty: in which, and how far into it, a stage made a step that stands; or else last made it. */
+/**
+ * Where a step lies on the timeline: its span, and its share of the way through that. A step that was made twice is
+ * placed where it was kept, or else where it was last made. `spans` must not be empty.
+ */
 export function placeOfStep(spans: readonly Span[], step: number, stage: number): { span: number; share: number } {
   const places = spans.flatMap(({ kind, steps, stage: own }, span) => {
     const part = steps.findIndex((to, at) => at > 0 && step <= to);

@@ -22,7 +22,7 @@ export function watchedAfter(
 
 export function silencesIn(jobs: readonly JobStatus[], watched: readonly string[]): JobFinding[] {
   const known = new Set(watched);
-  const madeWay = ({ logdir, lastWallTime: end, spans }: JobStatus): boolean =>
+  const wasFollowedByNextJob = ({ logdir, lastWallTime: end, spans }: JobStatus): boolean =>
     jobs.some((next) => {
       const wait = next.lastWallTime - secondsIn(next.spans) - end;
       const isNext = wait > -0.05 * secondsIn(spans) && wait < HANDOVER_SECONDS && next.lastWallTime > end;
@@ -30,7 +30,7 @@ export function silencesIn(jobs: readonly JobStatus[], watched: readonly string[
     });
   return jobs
     .filter(({ id, state, points }) => known.has(id) && points > 1 && (state === 'silent' || state === 'stopped'))
-    .filter((job) => job.stepLimit !== null || !madeWay(job))
+    .filter((job) => job.stepLimit !== null || !wasFollowedByNextJob(job))
     .map(silenceOf);
 }
 
@@ -43,7 +43,7 @@ const DRIFT_SHARE = 0.02;
 export class FindingNews {
   private readonly told = new Map<string, { from: number; to: number }[]>();
 
-  /** Those that no earlier call had. */
+  /** Returns the findings that no earlier call has returned. */
   take<Own extends Finding>(findings: readonly Own[]): Own[] {
     return findings.filter(({ kind, group, ranks, step, endStep }) => {
       const key = `${kind} ${kind === 'moving-straggler' ? '' : ranks.join()} ${group}`;

@@ -3,6 +3,10 @@ import { lowerBound, upperBound } from '../../model/columns';
 import type { Curve } from './curve';
 import { quantileInPlace } from './select';
 
+// Puts several runs' curves on one grid of x, for a band, a difference or a heatmap. Curves with nearly the same steps
+// get the union of them. Otherwise the curve that logs least often sets the grid, and each point counts for the nearest
+// place on it.
+
 /** Curves on one grid. Every value is one that was logged: nothing is interpolated or carried forward. */
 export interface Aligned {
   x: Float64Array;
@@ -90,8 +94,8 @@ function medianSpacing(x: Float64Array): number {
 }
 
 /**
- * A curve's row for a heatmap, where an odd step must survive. Of the points that share a grid point, the one that
- * lies furthest outside the course of `median` around there stands for them; a mere trend lies within that course.
+ * A curve's row for a heatmap, in which an unusual point must not be lost. Of the points that share a grid point, it
+ * takes the one furthest outside the range that `median` covers around there. A mere trend stays within that range.
  */
 export function oddestRow({ x, y }: Curve, grid: Float64Array, nearest: Values, median: Float64Array): Float64Array {
   const row = Float64Array.from(nearest);

@@ -1,5 +1,8 @@
 import { quantileInPlace } from './select';
 
+// Measures a heatmap's rows for `heatmap.ts`. A slot is one run's points in one pixel column. The fences are how far
+// from the median an ordinary run's slots go, and a slot beyond them is unusual.
+
 /** One run's points, gathered by the pixel column that they begin in. */
 export interface Slots {
   count: number;
@@ -14,7 +17,7 @@ export interface Slots {
   to: Int32Array;
 }
 
-/** From which distances a slot is beyond what an ordinary run does. */
+/** The `peak` and the `level` from which a slot is unusual. */
 export interface Fences {
   peak: number;
   level: number;

@@ -57,9 +57,9 @@ const SAMPLED_POINTS = 200_000;
 const [ORDINARY, ODD_LEVEL, ODD_PEAK, NON_FINITE] = [1, 2, 3, 4];
 
 /**
- * A cell shows one of the points that share it. The furthest of many would always be far, and paint a healthy job in
- * strong colours. So that one is shown only if an ordinary run does not go so far; else a point of a run that stays
- * apart; and else a typical one.
+ * Fits runs and their points into cells, each of which shows one of the points that fall in it. Always taking the point
+ * furthest from the median would paint a healthy job in strong colours. So a cell takes that one only if ordinary runs
+ * do not go so far; otherwise a point of a run that stays apart from the rest; and otherwise a typical point.
  */
 export function poolHeatmap(
   runs: readonly HeatRow[],

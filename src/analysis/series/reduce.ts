@@ -4,6 +4,9 @@ import { BLOCK, BLOCK_BITS, blockExtremesOf } from './block-extremes';
 import type { Curve } from './curve';
 import { fractionOn, type Range, type Scale, valueOn } from './scale';
 
+// Reduces a line of any length to at most four points for each pixel column: its first, least, greatest and last.
+// Drawn, these cover the same pixels as all points would, so no spike is lost.
+
 export interface PixelAxis extends Scale {
   widthPx: number;
 }
@@ -31,7 +34,7 @@ export function pixelOn(axis: PixelAxis): (x: number) => number {
 export function reduceToPixels(pieces: readonly Curve[], axis: PixelAxis, isLogY: boolean): Reduced {
   const [min, max] = axis.range;
   const pixelOf = pixelOn(axis);
-  const columns = new Columns(isLogY ? 0 : -Infinity, axis.widthPx);
+  const columns = new PixelColumns(isLogY ? 0 : -Infinity, axis.widthPx);
   // The neighbours outside the range carry the line to the chart's edges.
   const before = pieces.findLast(({ x }) => x[0] < min);
   const after = pieces.find(({ x }) => x[x.length - 1] > max);
@@ -64,17 +67,18 @@ export function reduceToPixels(pieces: readonly Curve[], axis: PixelAxis, isLogY
   return columns.result();
 }
 
-/** Six vertices at most for a column: a break, four points, and a break. */
+/** The vertices so far, reused between calls. A column adds six at most: a break, four points, and a break. */
 let scratch = new Float64Array(0);
 
-class Columns {
+/** Takes points a pixel column at a time, from left to right, and gives their vertices. */
+class PixelColumns {
   private length = 0;
   private count = 0;
   private omitted = 0;
   private yMin = Infinity;
   private yMax = -Infinity;
   private readonly nonFiniteXs: number[] = [];
-  // The open column.
+  // The column that is being filled. Its numbers start as fractions, so that V8 stores them as doubles from the start.
   private pixel = -1;
   private points = 0;
   private firstX = 0.5;

@@ -55,7 +55,10 @@ function overFinite(values: Values, smoother: (finite: Values) => Float64Array):
   return Float64Array.from(values, (value) => (Number.isFinite(value) ? smoothed[next++] : value));
 }
 
-/** Sums each window from a suffix of one block and a prefix of the next: subtracting a spike would leave its rounding. */
+/**
+ * Sums each window as the end of one block plus the start of the next. A running sum would be simpler, but once a huge
+ * spike had been added and subtracted, its rounding error would stay in every later value.
+ */
 function movingAverage(values: Values, window: number): Float64Array {
   const averages = new Float64Array(values.length);
   const suffixes = new Float64Array(window + 1);

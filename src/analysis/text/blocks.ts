@@ -1,5 +1,7 @@
 import { parseJson } from '../../format/bytes';
 
+// Cuts a logged text into blocks, so that the page can show a text of megabytes by rendering only the blocks on screen.
+
 /** A piece of a logged text, small enough to be parsed and laid out within a frame. */
 export interface Block {
   /** The text of `table` and `raw-table` is its rows as JSON: one string crosses threads far quicker than many. */
@@ -82,12 +84,14 @@ export function markdownBlocks(text: string): Block[] {
   });
 }
 
-/** Markdown would take away a logged configuration's indents, and turn its underscores into emphasis. */
+/** JSON is shown as plain text, since Markdown would take away its indents, and turn its underscores into emphasis. */
 function isJson(text: string): boolean {
   return /^\s*[[{]/.test(text) && parseJson(text) !== undefined;
 }
 
-/** Code and YAML fare no better. Most of their lines are indented, and none is a fence or a table's row. */
+/**
+ * Code and YAML are shown as plain text too. Most of their lines are indented, and none is a fence or a table's row.
+ */
 function isIndented(text: string): boolean {
   const lines = text.slice(0, BLOCK_CHARACTERS).split('\n');
   const indented = lines.filter((line) => /^\s+(?![-*+] |\d+\. )[^\s<]/.test(line)).length;

@@ -25,32 +25,36 @@ import { HistogramPool } from './histogram-pool';
 import { HISTOGRAM, HISTOGRAM_FIELDS } from './packed-histograms';
 import { type ColumnInfo, packRows, ScalarRows } from './scalar-rows';
 
+// Turns the records of one read into batches: scalars as columns, histograms in a pool, and all else as items.
+//
+// Each record is offered to the two fast paths first. What they refuse is decoded by protobufjs, and then shown to
+// them, so that they accept the next record of that shape. A typical log needs protobufjs about once for each tag.
+
 const MIN_BATCH_POINTS = 120_000;
 const MAX_BATCH_POINTS = 500_000;
-/** With thousands of tags, a batch must grow for each column to be worth its bookkeeping. */
+/** Each column of a batch has a fixed cost, so a log with thousands of tags gets larger batches. */
 const POINTS_PER_COLUMN = 100;
 const MAX_BATCH_ITEMS = 1000;
 /** Copied media count against the memory limit only once their batch is delivered. */
 const MAX_BATCH_MEDIA_BYTES = 16 * 2 ** 20;
 
 const SESSION_START = 1;
-const OF_NO_SERIES: SummaryData['kind'][] = ['layout', 'hparams', 'graph', 'other'];
+const KINDS_WITHOUT_SERIES: SummaryData['kind'][] = ['layout', 'hparams', 'graph', 'other'];
 
 export interface BuilderOptions {
-  /** Copy images and clips, because the file cannot be read again. */
+  /** Set where the file cannot be read again, so that images and clips must be copied out of it. */
   keepsMedia?: boolean;
   wantsTag?: (tag: string) => boolean;
-  /** Rows to reuse. One builder at a time may hold them. */
+  /** Scratch memory from an earlier builder. Only one builder may use it at a time. */
   rows?: ScalarRows;
   /** False sends every record to protobufjs, which is what the fast path is checked against. */
   fastPath?: boolean;
 }
 
-/** Decodes the records of one read into batches. */
 export class BatchBuilder implements RecordSink {
   readonly problems: ReadProblem[] = [];
   private readonly rows: ScalarRows;
-  private readonly fastPath: ScalarFastPath;
+  private readonly scalarFastPath: ScalarFastPath;
   private readonly columns: (ColumnInfo & { isWanted: boolean })[] = [];
   private readonly columnOf = new Map<string, number>();
   private readonly plugins = new FirstPlugins();
@@ -72,7 +76,7 @@ export class BatchBuilder implements RecordSink {
   constructor(private readonly options: BuilderOptions = {}) {
     this.rows = options.rows ?? new ScalarRows();
     this.rows.count = 0;
-    this.fastPath = new ScalarFastPath(this.rows);
+    this.scalarFastPath = new ScalarFastPath(this.rows);
   }
 
   get isEmpty(): boolean {
@@ -88,7 +92,7 @@ export class BatchBuilder implements RecordSink {
   record(bytes: Uint8Array, view: DataView, start: number, end: number, payloadOffset: number): boolean {
     if (this.rows.count === 0) this.byteOffset = payloadOffset;
     const isEvent =
-      this.fastPath.read(bytes, view, start, end) ||
+      this.scalarFastPath.read(bytes, view, start, end) ||
       this.histogramFastPath.read(bytes, view, start, end, payloadOffset) ||
       this.decode(bytes, view, start, end, payloadOffset);
     if (isEvent) this.records++;
@@ -99,6 +103,7 @@ export class BatchBuilder implements RecordSink {
     addProblem(this.problems, problem);
   }
 
+  /** Hands over all that was read since the last call. */
   take(): Batch {
     const { byteOffset, records, items, unclassified, markers, settingTexts, metadata } = this;
     const fastPoints = this.rows.count - this.slowPoints;
@@ -142,6 +147,7 @@ export class BatchBuilder implements RecordSink {
     };
   }
 
+  /** The general path, by protobufjs. False if the payload is not an event. */
   private decode(bytes: Uint8Array, view: DataView, start: number, end: number, byteOffset: number): boolean {
     const payload = bytes.subarray(start, end);
     const event = decodeEvent(payload);
@@ -154,6 +160,7 @@ export class BatchBuilder implements RecordSink {
     let copy: Uint8Array | undefined;
     const values = event.summary?.value ?? [];
     const encodedAt = encodedValuesIn(payload, values.length);
+    // For each value, the column that it went to; undefined where it is no scalar.
     const columns = values.map((value, valueIndex) => {
       const stamp = { tag: tagOf(value), step, wallTime, byteOffset };
       const ownPlugin = this.notePlugin(stamp.tag, value);
@@ -163,7 +170,7 @@ export class BatchBuilder implements RecordSink {
       if (data?.kind === 'scalar') return this.addScalar(stamp, data.value, ownPlugin === SCALARS_PLUGIN);
       if (data?.kind === 'text') this.noteText(stamp, data);
       if (data?.kind === 'mesh' && ownPlugin) this.noteDescription(data.name, value);
-      const isOfSeries = !data || !OF_NO_SERIES.includes(data.kind);
+      const isOfSeries = !data || !KINDS_WITHOUT_SERIES.includes(data.kind);
       if (isOfSeries && this.options.wantsTag?.(data?.kind === 'mesh' ? data.name : stamp.tag) === false)
         return void ((data || value.tensor) && this.noteUnwanted(wallTime));
       if (data?.kind === 'histogram') this.addHistogram(stamp, data.histogram, value);
@@ -176,7 +183,7 @@ export class BatchBuilder implements RecordSink {
     });
     if (copy || (keepsMedia && (untagged || columns.includes(undefined)))) this.copiedBytes += payload.length;
     if (this.options.fastPath !== false && columns.every((column) => column !== undefined)) {
-      this.learn(bytes, view, start, payload, columns);
+      this.learnTemplates(bytes, view, start, payload, columns);
     }
     return true;
   }
@@ -195,12 +202,14 @@ export class BatchBuilder implements RecordSink {
     if (description) this.metadata.push({ tag, plugin: '', description });
   }
 
+  /** Only the first text of a tag is read for the run's settings. */
   private noteText({ tag, step, byteOffset }: Stamp, text: { shape: number[]; cells: string[] }): void {
     if (this.textTags.has(tag)) return;
     this.textTags.add(tag);
     this.settingTexts.push({ tag, step, byteOffset, isLine: false, values: [], ...settingsInText(tag, text) });
   }
 
+  /** Returns the tag's column. `isDeclared` is false for a tensor with no metadata, which may be of another kind. */
   private addScalar({ tag, step, wallTime }: Stamp, value: number, isDeclared: boolean): number {
     let column = this.columnOf.get(tag);
     if (column === undefined) {
@@ -221,13 +230,19 @@ export class BatchBuilder implements RecordSink {
     if (histo && tag?.length && this.options.fastPath !== false) this.histogramFastPath.learn(stamp.tag, copyOf(tag));
   }
 
-  private learn(bytes: Uint8Array, view: DataView, start: number, payload: Uint8Array, columns: number[]): void {
+  private learnTemplates(
+    bytes: Uint8Array,
+    view: DataView,
+    start: number,
+    payload: Uint8Array,
+    columns: number[],
+  ): void {
     const slots = columns.length > 0 ? findNumberSlots(payload) : [];
     if (slots.length !== columns.length) return;
     slots.forEach((slot, index) => {
       if (!slot) return;
       if (slot.numberBytes === 8) this.columns[columns[index]].isDouble = true;
-      this.fastPath.templates.add(bytes, view, start, slot, columns[index]);
+      this.scalarFastPath.templates.add(bytes, view, start, slot, columns[index]);
     });
   }
 
@@ -248,6 +263,7 @@ export class BatchBuilder implements RecordSink {
   }
 }
 
+/** What an event holds outside its summary, and so under no tag. */
 function untaggedIn({
   graphDef,
   metaGraphDef,

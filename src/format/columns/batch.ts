@@ -2,6 +2,9 @@ import type { SettingText } from '../decode/settings';
 import type { SummaryData } from '../decode/summary';
 import type { PackedHistograms } from './packed-histograms';
 
+// What a parser thread sends to the engine. A `Batch` holds all that was found in one stretch of an event file, laid
+// out in a few buffers that move between threads without a copy.
+
 export type Values = Float32Array | Float64Array;
 
 /** Point i is (step[i], wallTime[i], value[i]). Columns are shared between series, so never write to one. */
@@ -44,6 +47,7 @@ export interface MediaRef {
   blob?: Blob;
 }
 
+/** When and where a value was written. */
 export interface Stamp {
   tag: string;
   step: number;
@@ -52,13 +56,14 @@ export interface Stamp {
   byteOffset: number;
 }
 
+/** A value of any kind but a scalar, such as a histogram, an image or a text. */
 export type Item = Stamp & Exclude<SummaryData<MediaRef>, { kind: 'scalar' }>;
 
 /** A tensor with no metadata, met before any value that gave its tag a kind. */
 export interface UnclassifiedValue extends Stamp {
   payload: Uint8Array;
   valueIndex: number;
-  /** The values of a record share its payload, and the first is charged with its bytes. */
+  /** What it counts against the memory limit: the payload's length for a record's first value, and 0 for the rest. */
   payloadShare: number;
 }
 
@@ -73,22 +78,22 @@ export type RestartMarker = Omit<Stamp, 'tag'>;
 
 /** What a parser found in one stretch of one file. */
 export interface Batch {
-  /** Of its first scalar, which orders the batches of a file. */
+  /** Where its first scalar lies in the file. It puts the batches of a file in order. */
   byteOffset: number;
   records: number;
   /** How many of the scalar points the fast path read. */
   fastPoints: number;
   scalars: PackedScalars;
   histograms: PackedHistograms | undefined;
-  /** Of every other kind. */
+  /** The values that are neither scalars nor histograms. */
   items: Item[];
   unclassified: UnclassifiedValue[];
   markers: RestartMarker[];
-  /** Also of the tags that a filter left out, since they describe the run. */
+  /** Texts that may hold the run's settings. A filter on tags does not remove them. */
   settingTexts: SettingText[];
   /** For tags that this read met for the first time. */
   metadata: TagMetadata[];
-  /** Over the summaries; Infinity and -Infinity if there are none. */
+  /** Of all its values; Infinity and -Infinity if there are none. */
   firstWallTime: number;
   lastWallTime: number;
   /** Whether images and clips come with their bytes, since the file cannot give them again. */

@@ -2,9 +2,10 @@ import type { Histogram } from '../decode/summary';
 import type { Stamp } from './batch';
 import { HISTOGRAM, HISTOGRAM_FIELDS, type PackedHistograms } from './packed-histograms';
 
-/** Histograms of similar data begin within a few edges of each other, so only those are worth looking up. */
+/** How many of a histogram's first edges are remembered, so that one which begins a few edges later can share them. */
 const INDEXED_EDGES = 8;
 
+/** A list of doubles that grows, and keeps its memory when emptied. */
 class Doubles {
   values = new Float64Array(0);
   length = 0;
@@ -29,14 +30,14 @@ class Doubles {
   }
 }
 
-/** Gathers a batch's histograms. Most writers take their edges from one fixed list, so a run of them is stored once. */
+/** Packs a batch's histograms. Most writers take their edges from one fixed list, so equal edges are stored once. */
 export class HistogramPool {
   private readonly table = new Doubles();
   private readonly edges = new Doubles();
   private readonly counts = new Doubles();
   private readonly row = new Float64Array(HISTOGRAM_FIELDS);
   private readonly indexOfTag = new Map<string, number>();
-  private readonly positionOf = new Map<number, number>();
+  private readonly positionOfEdge = new Map<number, number>();
 
   get length(): number {
     return this.table.length / HISTOGRAM_FIELDS;
@@ -54,7 +55,7 @@ export class HistogramPool {
     row[HISTOGRAM.low] = low;
     row[HISTOGRAM.high] = high;
     row[HISTOGRAM.total] = total;
-    row[HISTOGRAM.edgesAt] = this.placeOf(innerEdges);
+    row[HISTOGRAM.edgesAt] = this.storeEdges(innerEdges);
     row[HISTOGRAM.countsAt] = this.counts.append(counts);
     row[HISTOGRAM.buckets] = counts.length;
     this.table.append(row);
@@ -70,17 +71,18 @@ export class HistogramPool {
       counts: narrowest(counts.values.subarray(0, counts.length)),
     };
     this.indexOfTag.clear();
-    this.positionOf.clear();
+    this.positionOfEdge.clear();
     table.length = edges.length = counts.length = 0;
     return packed;
   }
 
-  private placeOf(edges: ArrayLike<number>): number {
+  /** Returns where the edges begin in the pool, and adds them only if they are not found there. */
+  private storeEdges(edges: ArrayLike<number>): number {
     if (edges.length === 0) return 0;
-    const known = this.positionOf.get(edges[0]);
+    const known = this.positionOfEdge.get(edges[0]);
     if (known !== undefined && this.edges.holds(known, edges)) return known;
     const start = this.edges.append(edges);
-    for (let i = 0; i < Math.min(INDEXED_EDGES, edges.length); i++) this.positionOf.set(edges[i], start + i);
+    for (let i = 0; i < Math.min(INDEXED_EDGES, edges.length); i++) this.positionOfEdge.set(edges[i], start + i);
     return start;
   }
 }

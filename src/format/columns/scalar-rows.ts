@@ -6,7 +6,7 @@ const INITIAL_ROWS = 4096;
 export interface ColumnInfo {
   tag: string;
   isDouble: boolean;
-  /** True until a value says that the tag is a scalar: bare tensors alone do not. */
+  /** True until a value says that the tag is a scalar. A tensor with no metadata does not say so. */
   isUnclassified: boolean;
 }
 
@@ -44,9 +44,10 @@ function copyInto<T extends Int32Array | Float64Array>(target: T, source: T): T 
   return target;
 }
 
+/** Scratch memory for `sortSteps`, kept from one batch to the next. */
 let sortedSteps = new Float64Array(0);
 
-/** Empties `rows` into columns. */
+/** Moves the points out of `rows` into one buffer, which has each tag's steps, wall times and values in turn. */
 export function packRows(
   rows: ScalarRows,
   columns: readonly ColumnInfo[],
@@ -104,6 +105,7 @@ function sortSteps({ count, column, step }: ScalarRows, columns: number): { star
   return { starts, counts };
 }
 
+/** Copies each row's wall time and value to the next free place in its column. */
 function scatter(
   { count, column, wallTime, value }: ScalarRows,
   buffer: ArrayBuffer,

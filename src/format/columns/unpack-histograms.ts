@@ -2,7 +2,7 @@ import type { Histogram } from '../decode/summary';
 import type { Item } from './batch';
 import { HISTOGRAM, HISTOGRAM_FIELDS, type PackedHistograms } from './packed-histograms';
 
-/** Most histograms are never drawn, so each is only a place in its pack. */
+/** Reads its fields from the pack when asked, since most histograms are never drawn. */
 class PackedHistogram implements Histogram {
   constructor(
     private readonly pack: PackedHistograms,

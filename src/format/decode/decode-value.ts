@@ -12,6 +12,10 @@ import type { SummaryData } from './summary';
 import type { TensorMessage } from './tensor';
 import { messagesAt } from './wire-fields';
 
+// The general way to decode a summary value. Old writers use a field of its own for each kind, such as `simple_value`
+// or `histo`. Newer ones write every kind as a tensor, and name a plugin that says how to read it. They may name it
+// only in a tag's first value.
+
 export type ValueMessage = SummaryValue.$Properties;
 
 export const SCALARS_PLUGIN = 'scalars';

@@ -1,4 +1,4 @@
-/** A tag's first plugin wins: it decides what the tag's tensors without metadata are. */
+/** The first plugin that each tag named. Later values of the tag may have no metadata, and are then of that kind. */
 export class FirstPlugins implements Iterable<[tag: string, plugin: string]> {
   private readonly byTag = new Map<string, string>();
 
@@ -6,7 +6,7 @@ export class FirstPlugins implements Iterable<[tag: string, plugin: string]> {
     return this.byTag.size;
   }
 
-  /** Returns whether this is the tag's first. An empty plugin is none. */
+  /** Returns whether this is the tag's first plugin. An empty name is ignored. */
   note(tag: string, plugin: string): boolean {
     const isFirst = plugin !== '' && !this.byTag.has(tag);
     if (isFirst) this.byTag.set(tag, plugin);

@@ -1,6 +1,9 @@
 import type { HistogramPool } from '../columns/histogram-pool';
 import { legacyHistogramOf } from './kinds/histogram';
 
+// Reads histograms straight from a record's bytes, without the arrays of numbers that protobufjs builds. It knows one
+// layout only, and leaves any other record to protobufjs. Property tests check that both give the same result.
+
 /** A field's key is its number, times 8, plus its wire type. */
 const EVENT = { wallTime: 0x09, step: 0x10, summary: 0x2a } as const;
 const SUMMARY = { value: 0x0a } as const;
@@ -19,11 +22,12 @@ const [LIMIT_BYTES, BUCKET_BYTES] = [new Uint8Array(LIMITS.buffer), new Uint8Arr
 /** Reads an event that holds one histogram under a known tag, with its fields in the order that all writers use. */
 export class HistogramFastPath {
   private readonly tagsByHash = new Map<number, { tag: string; bytes: Uint8Array }>();
+  /** The position of the next byte to read. */
   private at = 0;
 
   constructor(private readonly pool: HistogramPool) {}
 
-  /** `bytes` are the tag as written, and become the fast path's to keep. */
+  /** Accepts this tag from now on. `bytes` are the tag as written, and must not change afterwards. */
   learn(tag: string, bytes: Uint8Array): void {
     this.tagsByHash.set(hashOf(bytes, 0, bytes.length), { tag, bytes });
   }
@@ -51,14 +55,14 @@ export class HistogramFastPath {
     return true;
   }
 
-  /** An absent field is 0. */
+  /** Reads the double with this key if it comes next. Protobuf leaves out a field that is 0. */
   private double(bytes: Uint8Array, view: DataView, key: number, end: number): number {
     if (this.at + 9 > end || bytes[this.at] !== key) return 0;
     this.at += 9;
     return view.getFloat64(this.at - 8, true);
   }
 
-  /** -1 if it is cut short or too large. */
+  /** Skips a field's key and reads the varint after it. -1 if that is cut short or too large. */
   private varintAfterKey(bytes: Uint8Array, end: number): number {
     let value = 0;
     for (let scale = 1; ++this.at < end && scale <= MAX_VARINT_SCALE; scale *= 128) {
@@ -70,7 +74,7 @@ export class HistogramFastPath {
     return -1;
   }
 
-  /** Steps into a field that has a length, and gives where it ends; or -1 if it is another, or passes `end`. */
+  /** Enters the field with this key, and returns where it ends. -1 if another field comes next, or it passes `end`. */
   private endOf(bytes: Uint8Array, key: number, end: number): number {
     const length = this.at < end && bytes[this.at] === key ? this.varintAfterKey(bytes, end) : -1;
     return length >= 0 && this.at + length <= end ? this.at + length : -1;

@@ -5,7 +5,10 @@ import type { SummaryData } from './summary';
 /** What an item costs in memory beside its data, roughly. */
 export const ITEM_BYTES = 300;
 
-/** Detaches a decoded value from `payload`, the buffer it was read from, leaving its media in the file if it may. */
+/**
+ * Makes an item that holds no view into `payload`, which is about to be reused. Its media become places in the file,
+ * and are copied as well if `keepsMedia` is set.
+ */
 export function toItem(
   stamp: Stamp,
   data: Exclude<SummaryData, { kind: 'scalar' }>,
@@ -21,7 +24,7 @@ export function toItem(
   return stamped(data.kind === 'mesh' ? { ...stamp, tag: data.name } : stamp, { ...data, files });
 }
 
-/** Spreading the stamp would give each result a hidden class of its own in V8, which doubles its size. */
+/** Like `{ ...stamp, ...data }`, which in V8 would give each result a hidden class of its own, and double its size. */
 export function stamped<Data extends object>({ tag, step, wallTime, byteOffset }: Stamp, data: Data): Stamp & Data {
   return Object.assign({ tag, step, wallTime, byteOffset }, data);
 }

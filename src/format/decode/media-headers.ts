@@ -1,8 +1,9 @@
 import { viewOf } from '../bytes';
 
-// What the first bytes of an encoded image or clip say of it: its type, and an image's size.
+// What the first bytes of an encoded image or clip say of it: its type, and an image's size. The `image-size` package
+// needs Node 22, and knows no audio.
 
-/** Leading bytes as hex, where `.` stands for any digit. A log's own word for the type is often wrong or absent. */
+/** Leading bytes as hex, where `.` stands for any digit. The type that a log declares is often wrong or absent. */
 const SIGNATURES: [hex: RegExp, mimeType: string, extension: string][] = [
   [/^89504e47/, 'image/png', 'png'],
   [/^47494638/, 'image/gif', 'gif'],

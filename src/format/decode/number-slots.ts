@@ -1,6 +1,8 @@
 import { DTYPE } from './tensor';
 import { type Field, fieldsOf, key } from './wire-fields';
 
+// Finds where a scalar's number lies among the bytes of its summary value, so that `ValueTemplates` can blank it out.
+
 /** One summary value inside a payload, and the 4 or 8 bytes in it that hold its number. */
 export interface NumberSlot {
   start: number;

@@ -18,7 +18,7 @@ class CountingReader extends Reader {
   }
 }
 
-/** Decoding from it throws past the limit on fields. */
+/** A reader that throws once the message has more fields than the limit. A short message cannot, and is not counted. */
 export function readerOf(message: Uint8Array): Reader {
   return message.length > 2 * LIMITS.recordFields ? new CountingReader(message) : new Reader(message);
 }

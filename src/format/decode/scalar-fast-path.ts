@@ -1,6 +1,11 @@
 import type { ScalarRows } from '../columns/scalar-rows';
 import { NO_TEMPLATE, TEMPLATE, ValueTemplates } from './value-templates';
 
+// Reads scalars without protobufjs. This is the hottest loop of a load, so it is written out in one method. It accepts
+// only an event of this form, each of whose values matches a template (see `value-templates.ts`):
+//
+//   09 wall time   [10 step]   2a length   0a length value   0a length value ...
+
 const WALL_TIME_KEY = 0x09;
 const STEP_KEY = 0x10;
 const SUMMARY_KEY = 0x2a;

@@ -1,7 +1,10 @@
 import { parseJson } from '../bytes';
 import type { HparamValue } from './summary';
 
-// Many trainers log their settings as text: a document under one tag, or a line under a tag for each.
+// Reads hyperparameters out of logged text. Trainers log them in one of two ways:
+//
+//   a document under one tag    config: {"lr": 0.001, "model": {"dim": 512}}    gives lr and model/dim
+//   a line under a tag each     lr: 0.001                                       gives lr
 
 export type SettingValues = [name: string, value: HparamValue][];
 
@@ -10,7 +13,7 @@ export interface SettingText {
   tag: string;
   step: number;
   byteOffset: number;
-  /** A lone line is a setting only among many of its kind, which the file decides. */
+  /** Set for a single line. That counts as a setting only if its file has many, which `model/hparams.ts` decides. */
   isLine: boolean;
   values: SettingValues;
 }
@@ -20,10 +23,10 @@ const MAX_VALUES = 2000;
 const MAX_DEPTH = 8;
 const MAX_VALUE_LENGTH = 1000;
 
-const WORDS =
+const SETTINGS_WORDS =
   'args|arguments|cfg|config|configs|configuration|flags|h(yper)?[-_ ]?param(eter)?s?|opts|options|param(eter)?s|settings';
-const NAMES_SETTINGS = new RegExp(`(^|[-_/ ])(${WORDS})$`, 'i');
-const NAMES_NO_MORE = new RegExp(`^(${WORDS})$`, 'i');
+const ENDS_IN_SETTINGS_WORD = new RegExp(`(^|[-_/ ])(${SETTINGS_WORDS})$`, 'i');
+const IS_SETTINGS_WORD = new RegExp(`^(${SETTINGS_WORDS})$`, 'i');
 const IDENTIFIER = /^[a-z_]\w*$/i;
 const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
 const ASSIGNMENT = /^([a-z_][\w./-]*) ?[:=] *(\S.*)$/i;
@@ -33,11 +36,11 @@ export function settingsInText(
   { shape, cells }: { shape: number[]; cells: string[] },
 ): Pick<SettingText, 'isLine' | 'values'> | undefined {
   const [tag, text = ''] = [rawTag.replace(/\/text_summary$/, ''), cells[0]];
-  if (NAMES_SETTINGS.test(tag) && text.length <= MAX_SETTINGS_BYTES) {
+  if (ENDS_IN_SETTINGS_WORD.test(tag) && text.length <= MAX_SETTINGS_BYTES) {
     const isTable = shape.length === 2 && shape[1] === 2;
     const rows = (): string[][] => cells.flatMap((cell, at) => (at % 2 ? [[cells[at - 1], cell]] : []));
     const values = isTable ? valuesInRows(rows()) : cells.length === 1 ? valuesInDocument(text) : [];
-    const prefix = NAMES_NO_MORE.test(tag) ? '' : `${tag}/`;
+    const prefix = IS_SETTINGS_WORD.test(tag) ? '' : `${tag}/`;
     if (values.length > 0) return { isLine: false, values: values.map(([name, value]) => [prefix + name, value]) };
   }
   const isLine = cells.length === 1 && IDENTIFIER.test(tag) && text.length <= MAX_VALUE_LENGTH && !text.includes('\n');
@@ -70,7 +73,7 @@ function valuesInRows(rows: string[][]): SettingValues {
     .flatMap(([name, value]): SettingValues => (plain(name) ? [[plain(name), literalOf(plain(value))]] : []));
 }
 
-/** As Python prints it. */
+/** Reads back a boolean or a number as Python prints it. Anything else stays text. */
 function literalOf(text: string): HparamValue {
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text.slice(0, MAX_VALUE_LENGTH);
@@ -79,21 +82,21 @@ function literalOf(text: string): HparamValue {
 const isMapping = (value: unknown): value is object =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
-/** Nested keys are joined by a slash, as Lightning joins them in its records. Every value survives JSON. */
+/** Flattens a document. Nested keys are joined by a slash, as Lightning joins them, and lists and NaN become text. */
 export function flatSettings(document: unknown): SettingValues {
   const values: SettingValues = [];
   const add = (mapping: object, prefix: string, depth: number): void => {
     for (const [key, value] of Object.entries(mapping)) {
       if (values.length >= MAX_VALUES) return;
       if (isMapping(value) && depth < MAX_DEPTH) add(value, `${prefix}${key}/`, depth + 1);
-      else values.push([prefix + key, cellOf(value)]);
+      else values.push([prefix + key, hparamValueOf(value)]);
     }
   };
   if (isMapping(document)) add(document, '', 0);
   return values;
 }
 
-function cellOf(value: unknown): HparamValue {
+function hparamValueOf(value: unknown): HparamValue {
   if (typeof value === 'boolean' || Number.isFinite(value)) return value as boolean | number;
   return (typeof value === 'object' ? JSON.stringify(value) : String(value)).slice(0, MAX_VALUE_LENGTH);
 }

@@ -2,6 +2,9 @@ import { viewOf } from '../bytes';
 import { LIMITS } from '../limits';
 import type { Tensor } from './proto';
 
+// Reads the elements of a `TensorProto`. They are either packed in `tensor_content`, or listed in a field for their
+// type.
+
 export type TensorMessage = Tensor.$Properties;
 
 export const DTYPE = { float: 1, double: 2, string: 7 } as const;
@@ -26,6 +29,7 @@ function bfloat16ToNumber(bits: number): number {
 
 const ints: NumericType['list'] = (tensor) => tensor.intVal;
 
+/** By TensorFlow's `DataType` number. */
 const NUMERIC_TYPES: Partial<Record<number, NumericType>> = {
   1: { bytes: 4, read: (view, at) => view.getFloat32(at, true), list: (tensor) => tensor.floatVal },
   2: { bytes: 8, read: (view, at) => view.getFloat64(at, true), list: (tensor) => tensor.doubleVal },
@@ -50,7 +54,9 @@ const NUMERIC_TYPES: Partial<Record<number, NumericType>> = {
   23: { bytes: 8, read: (view, at) => Number(view.getBigUint64(at, true)), list: (tensor) => tensor.uint64Val },
 };
 
-/** A short list fills its shape, but only this far: a few bytes must not be able to claim gigabytes. */
+/**
+ * A list that is shorter than its shape repeats its last element. Without a bound, a few bytes could claim gigabytes.
+ */
 const MAX_FILLED_ELEMENTS = 1024;
 
 export function shapeOf(tensor: TensorMessage): number[] {

@@ -1,8 +1,19 @@
 import type { NumberSlot } from './number-slots';
 
-/** A template's row in the pool. Its words follow, each with a mask that blanks the number. */
+// A tag's scalar values are the same bytes at every step, except for the number. A template is those bytes with the
+// number blanked out:
+//
+//   0a 04 'l' 'o' 's' 's' 15 ?? ?? ?? ??      the tag "loss", and a simple_value
+//
+// A value that matches has the same tag, kind and metadata as the one that protobufjs decoded, whichever writer made
+// it, so only its number needs reading. All templates lie in one `Int32Array`, and each is known by its offset there.
+
+/**
+ * The fields of a template. `follower` is the template that came after it last time, and `sameHash` the next one with
+ * its hash. From `words` on come its bytes, four at a time, each four followed by a mask that blanks the number.
+ */
 export const TEMPLATE = { length: 0, column: 1, numberAt: 2, isDouble: 3, follower: 4, sameHash: 5, words: 6 } as const;
-/** The first row is no value's template; it stands for "none", and has a follower like any other. */
+/** Stands for "none". It is a real row that matches nothing, so the fast path needs no special case for it. */
 export const NO_TEMPLATE = 0;
 
 const TAG_KEY = 0x0a;
@@ -10,10 +21,6 @@ const MAX_VALUE_BYTES = 1024;
 /** A tag whose values keep changing shape stays on the general path. */
 const MAX_SAME_HASH = 4;
 
-/**
- * The bytes of scalar values that protobufjs has decoded. A value that equals one of them in all but its number has
- * the same tag, kind and metadata, whichever writer made it, so nothing else in it needs decoding.
- */
 export class ValueTemplates {
   pool = new Int32Array(512);
   private used: number = TEMPLATE.words;

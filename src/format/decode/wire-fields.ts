@@ -1,6 +1,6 @@
 import { Reader } from './protobuf-runtime';
 
-// Where a message's fields lie, which a decoded message no longer tells.
+// Finds the byte ranges of a protobuf message's fields, which a decoded message no longer tells.
 
 export interface Field {
   key: number;

@@ -3,6 +3,7 @@ const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 /** Where the comma is the decimal mark, a spreadsheet splits cells at semicolons or tabs. */
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
+/** Quotes a cell where needed, and puts `'` before one that a spreadsheet would run as a formula. */
 export function csvText(text: string): string {
   const inert = FORMULA.test(text) ? `'${text}` : text;
   return NEEDS_QUOTES.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;

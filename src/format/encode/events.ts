@@ -8,6 +8,7 @@ function eventRecord(event: Event.$Properties): Uint8Array<ArrayBuffer> {
   return frameRecord(Event.encode(event).finish());
 }
 
+/** The record that every event file begins with. */
 export function versionRecord(wallTime: number): Uint8Array<ArrayBuffer> {
   return eventRecord({ wallTime, fileVersion: bytesOf('brain.Event:2') });
 }

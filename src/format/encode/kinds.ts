@@ -6,6 +6,8 @@ import type { HparamValue, LayoutCategory, LayoutChart } from '../decode/summary
 import { DTYPE, type TensorMessage } from '../decode/tensor';
 import { tensorValue } from './events';
 
+// Builds the summary values that the logger writes, in forms that TensorBoard reads too.
+
 const HISTOGRAM_BUCKETS = 64;
 const HPARAM_TYPES: Record<string, number> = { string: 1, boolean: 2, number: 3 };
 

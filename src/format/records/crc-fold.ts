@@ -1,3 +1,6 @@
+// Makes the CRC32C of a long payload cheaper, by first shrinking the payload to about 1.7 kB that have the same
+// checksum.
+
 /**
  * x^209 + x^144 + x^54 + x^39 + x^14 + 1 is a multiple of the CRC32C polynomial, and so is its 64th power, in which each
  * term is a whole 64-bit word. Dividing a message by that takes five XORs a word and no table, and leaves a short

@@ -1,5 +1,8 @@
 import { fold, MIN_FOLDED_BYTES } from './crc-fold';
 
+// The checksum of records. Neither Node nor browsers have CRC32C built in, and every record of a log needs it, so it is
+// computed here on a `DataView`, without a slice or a copy for each.
+
 const POLYNOMIAL = 0x82f63b78;
 const MASK_DELTA = 0xa282ead8;
 

@@ -14,22 +14,22 @@ export const PROBLEM_KINDS = [
 ] as const;
 export type ProblemKind = (typeof PROBLEM_KINDS)[number];
 
-/** A stretch of a file that gave no event. */
+/** A stretch of a file from which no event could be read. */
 export interface ReadProblem {
   kind: ProblemKind;
   byteOffset: number;
   unreadBytes: number;
 }
 
-const RECOPY = 'Every sound record around it was read. If another copy of the file exists, try that one.';
+const TRY_ANOTHER_COPY = 'Every sound record around it was read. If another copy of the file exists, try that one.';
 
 const WORDS: Record<ProblemKind, (where: string) => string> = {
   'cut-short': (where) =>
     `The last record is incomplete (${where}). The job is still writing, or was stopped mid-write; all earlier records were read.`,
-  'bad-length-checksum': (where) => `Skipped ${where}: a record's length fails its checksum. ${RECOPY}`,
-  'bad-payload-checksum': (where) => `Skipped ${where}: a record's contents fail their checksum. ${RECOPY}`,
+  'bad-length-checksum': (where) => `Skipped ${where}: a record's length fails its checksum. ${TRY_ANOTHER_COPY}`,
+  'bad-payload-checksum': (where) => `Skipped ${where}: a record's contents fail their checksum. ${TRY_ANOTHER_COPY}`,
   'impossible-length': (where) =>
-    `Skipped ${where}: a record claims more bytes than the file has, or than the limit of 512 MiB for one record. ${RECOPY}`,
+    `Skipped ${where}: a record claims more bytes than the file has, or than the limit of 512 MiB for one record. ${TRY_ANOTHER_COPY}`,
   'not-an-event': (where) =>
     `Skipped ${where}: the checksums hold, but the record is not an event, or is past the limit of 2,000,000 fields. Another program may have written to this file.`,
   'lfs-pointer': () => 'This is a Git LFS pointer, not the log itself. Run "git lfs pull" and open it again.',

@@ -3,7 +3,14 @@ import { LIMITS } from '../limits';
 import { maskedCrc } from './crc32c';
 import type { ProblemKind, ReadProblem } from './problems';
 
-/** A record is its length (8 bytes), that length's checksum (4), the payload, and the payload's checksum (4). */
+// An event file is a row of records:
+//
+//   length (8 bytes) | checksum of the length (4) | payload | checksum of the payload (4)
+//
+// Nothing else marks where a record begins. So after damage, or from a start in mid-file, the scanner tries every byte
+// until both checksums hold. The bytes that it passes over on the way are a gap, and are reported as a problem.
+
+/** The bytes before the payload, and all bytes around it. */
 export const HEADER_BYTES = 12;
 export const FRAME_BYTES = 16;
 
@@ -14,7 +21,10 @@ const LENGTH_CRCS = Int32Array.from({ length: 1024 }, (_, length) => {
   return maskedCrc(view, 0, 8);
 });
 
-/** Checksum work that failed records may cost, so that a file of nothing but long false headers cannot hang a read. */
+/**
+ * A false header can claim a long payload, whose checksum is then computed in vain. A read may waste this many bytes
+ * so, and a few more for each byte of the file. Otherwise a file full of such headers would hang it.
+ */
 const FREE_WASTE_BYTES = 2 * LIMITS.recordBytes;
 const WASTE_PER_BYTE = 4;
 /** A record this short is checked whatever has been wasted, so that false headers never cost a sound scalar. */
@@ -32,7 +42,9 @@ export interface ScanState {
   byteOffset: number;
   /** Bytes received that do not make a whole record yet. */
   held: Uint8Array;
-  /** An unread stretch that no sound record has closed. `seek` is a start in mid-file, and is not reported. */
+  /**
+   * The gap that the scanner is in, until it finds a sound record. `seek` is a start in mid-file, which is no damage.
+   */
   gap?: { kind: ProblemKind | 'seek'; byteOffset: number };
 }
 
@@ -40,7 +52,7 @@ export function scanFrom(byteOffset: number): ScanState {
   return { byteOffset, held: new Uint8Array(0), gap: byteOffset > 0 ? { kind: 'seek', byteOffset } : undefined };
 }
 
-/** Finds the sound records in a stream that arrives in pieces of any size, searching byte by byte after damage. */
+/** Finds the sound records in a stream that arrives in pieces of any size. */
 export class RecordScanner {
   /** Where the first sound record begins. */
   firstRecordAt: number | undefined;
@@ -68,6 +80,7 @@ export class RecordScanner {
   /** Keeps no reference to `chunk`, so the caller may reuse it. */
   push(chunk: Uint8Array): void {
     let from = 0;
+    // A record that began in an earlier chunk is completed in `held`. The rest of the chunk is scanned where it lies.
     while (this.heldLength > 0 && from < chunk.length && this.stoppedAt === undefined) {
       const to = Math.min(chunk.length, from + Math.max(this.needed - this.heldLength, HEADER_BYTES));
       this.hold(chunk.subarray(from, to));
@@ -124,7 +137,10 @@ export class RecordScanner {
     this.heldLength -= used;
   }
 
-  /** Returns how many bytes are decided. `atEnd` looks past an unfinished record, which is damage if sound ones follow. */
+  /**
+   * Returns how many of the bytes are done with. Before the end of the file, it stops at a record that is not whole
+   * yet. With `atEnd` it searches on: if sound records follow, that record's length was damaged.
+   */
   private scan(bytes: Uint8Array, atEnd: boolean): number {
     const view = viewOf(bytes);
     const base = this.byteOffset;

@@ -2,12 +2,14 @@ import { lowerBound, upperBound } from '../../../model/columns';
 import type { Curve } from '../../series/curve';
 import { median } from '../statistics';
 
+// Medians over stretches of one curve, which show its course whatever a few wild points do.
+
 /** A median of more values than this is taken from a sample. */
 const SAMPLE = 63;
 
 export function sampledMedian(values: ArrayLike<number>, from: number, to: number): number {
   const count = Math.min(to, values.length) - Math.max(0, from);
-  // An odd stride, so that it does not keep time with what happens every tenth or hundredth step.
+  // The stride avoids multiples of 2 and 5, or it could always hit an evaluation on every tenth or hundredth step.
   let stride = count > SAMPLE ? Math.floor(count / SAMPLE) | 1 : 1;
   if (stride % 5 === 0) stride += 2;
   return median(values, from, Math.min(to, values.length), stride);
@@ -40,7 +42,7 @@ export function crossingIn(
   return best;
 }
 
-/** Noise turns at two points in three, and a schedule hardly ever. */
+/** Whether a line has no noise. Noise changes direction at two points in three, and a schedule hardly ever. */
 export function isSmooth(y: Curve['y']): boolean {
   let turns = 0;
   for (let i = 2; i < y.length; i++) if ((y[i] - y[i - 1]) * (y[i - 1] - y[i - 2]) < 0) turns++;

@@ -5,14 +5,15 @@ import { crossingIn, isSmooth } from './blocks';
 import type { LossSpike } from './loss-spike';
 import type { Loss } from './losses';
 
+/** How far above its best a loss must end. Like all rises here, it is the logarithm of a factor. */
 const MIN_RISE = Math.log(1.4);
 /** For a loss that may be one term of several, or is known only by its shape. It must also end well above its start. */
 const MIN_DOUBTFUL_RISE = Math.log(3);
 /** For one that never fell. */
-const MIN_UNHERALDED_RISE = Math.log(2);
+const MIN_RISE_WITHOUT_FALL = Math.log(2);
 /** For one that never fell and has no noise, which is more likely a sum or a count. */
 const MIN_SMOOTH_RISE = Math.log(1000);
-/** Of what it had gained. Near its floor a loss wanders by large factors. */
+/** It must give back this share of its fall, since near its floor a loss wanders by large factors. */
 const MIN_SHARE_LOST = 1 / 3;
 const MIN_DEVIATIONS = 6;
 const MIN_POINTS_HIGH = 5;
@@ -26,7 +27,7 @@ export function findDivergence(loss: Loss, spikes: LossSpike[]): (Evidence & { s
   const last = median(logs, Math.min(edges[levels.length - 1], logs.length - 2 * MIN_POINTS_HIGH + 1));
   const [fall, rise] = [opening - lowest, last - lowest];
   const noise = jitterOf(levels.subarray(0, Math.max(best + 1, levels.length >> 1)));
-  const least = !isSure ? Math.max(MIN_DOUBTFUL_RISE, fall + MIN_RISE) : fall < TURN ? MIN_UNHERALDED_RISE : MIN_RISE;
+  const least = !isSure ? Math.max(MIN_DOUBTFUL_RISE, fall + MIN_RISE) : fall < TURN ? MIN_RISE_WITHOUT_FALL : MIN_RISE;
   if (!(rise >= Math.max(least, MIN_SHARE_LOST * fall, MIN_DEVIATIONS * noise))) return undefined;
   if (fall < TURN && (!isSure || (isSmooth(curve.y) && rise < MIN_SMOOTH_RISE))) return undefined;
 

@@ -10,6 +10,8 @@ import { findOverfitting } from './overfits';
 import { isNewPhase } from './planned';
 import { findSlowdown } from './slowdown';
 
+// Finds the faults that a whole job has, where no rank stands out: a loss that leaps or diverges, a slowdown, a leak.
+
 /** A planned change may lift a loss by this factor. More is a fault, whatever caused it. */
 const MAX_PLANNED_RISE = Math.log(3);
 
@@ -17,7 +19,7 @@ const MAX_PLANNED_RISE = Math.log(3);
 export function* examine(job: JobLog): Waiting<Evidence[]> {
   const { group, member } = job;
   const training = group.trainingOf?.(member ?? 0);
-  // An agent's replay buffer fills as a leak would.
+  // An agent's losses need not fall, and its replay buffer fills as a leak would. So only its pace is judged.
   const found = training
     ? [yield* examineHeldOut(job, training)]
     : [...(isContested(job) ? [] : [...(yield* examineLosses(job)), yield* findLeak(job)]), yield* findSlowdown(job)];

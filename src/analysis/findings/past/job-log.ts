@@ -6,15 +6,18 @@ import type { Role } from '../roles';
 import { lowerMedian, upperMedian } from '../statistics';
 import { isAllFinite } from '../windows';
 
-/** How many ranks speak for a job, so that what befalls one or two of them is not the job's. Fewer in a long log. */
-const VOICES = 5;
-const LONG_LOG_VOICES = 3;
+/**
+ * A job's curve is the median of this many ranks, so that a fault on one or two is not the job's. A long log uses
+ * fewer.
+ */
+const SAMPLED_RANKS = 5;
+const LONG_LOG_SAMPLED_RANKS = 3;
 const LONG_LOG_POINTS = 50_000;
 
 export interface LoggedTag {
   tag: string;
   role: Role;
-  /** Those that have it. */
+  /** The members that have it, except any whose line ended early. */
   members: number[];
   points: number;
   firstStep: number;
@@ -34,6 +37,7 @@ export function jobLogsOf(group: GroupData): JobLog[] {
   return group.members.map((_, member) => ({ group, member, tags: [] }));
 }
 
+/** Records who has a tag and how long it is, so that it can be chosen and read again later. */
 export function noteTag(jobs: JobLog[], { tag, role, lines }: Pick<TagData, 'tag' | 'role' | 'lines'>): void {
   for (const own of jobs.length > 1 ? lines.map((line) => [line]) : lines.length > 0 ? [lines] : []) {
     const points = upperMedian(own.map(({ x }) => x.length));
@@ -44,7 +48,7 @@ export function noteTag(jobs: JobLog[], { tag, role, lines }: Pick<TagData, 'tag
   }
 }
 
-/** The densest first. */
+/** The tags with this role and at least `minPoints` points, the longest first. */
 export function tagsAs({ tags }: JobLog, role: Role, minPoints: number): LoggedTag[] {
   return tags.filter((one) => one.role === role && one.points >= minPoints).sort((a, b) => b.points - a.points);
 }
@@ -56,10 +60,10 @@ export function isContested({ tags }: JobLog): boolean {
 
 /** The finite values of a tag: at each step, the median of a few of `members`. */
 export function* curveIn({ group }: JobLog, { tag, members, points }: LoggedTag): Waiting<Curve> {
-  const count = Math.min(members.length, points > LONG_LOG_POINTS ? LONG_LOG_VOICES : VOICES);
-  const voices = Array.from({ length: count }, (_, voice) => members[Math.floor((voice * members.length) / count)]);
-  yield* group.open?.(tag, voices) ?? [];
-  const curves = voices.flatMap((member) => group.curve(tag, member) ?? []);
+  const count = Math.min(members.length, points > LONG_LOG_POINTS ? LONG_LOG_SAMPLED_RANKS : SAMPLED_RANKS);
+  const sampled = Array.from({ length: count }, (_, at) => members[Math.floor((at * members.length) / count)]);
+  yield* group.open?.(tag, sampled) ?? [];
+  const curves = sampled.flatMap((member) => group.curve(tag, member) ?? []);
   return finitePartOf(curves.length === 1 ? curves[0] : medianCurveOf(curves));
 }
 
@@ -77,7 +81,7 @@ function medianCurveOf(curves: Curve[]): Curve {
   const x = curves[0]?.x ?? new Float64Array();
   const column = new Float64Array(curves.length);
   const y = x.map((step, index) => {
-    for (let voice = 0; voice < curves.length; voice++) column[voice] = valueAt(curves[voice], step, index);
+    for (let at = 0; at < curves.length; at++) column[at] = valueAt(curves[at], step, index);
     return lowerMedian(column);
   });
   return { x, y };

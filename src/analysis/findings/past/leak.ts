@@ -14,11 +14,16 @@ const MAX_TAGS = 12;
 /** Caches and fragments add a few percent to a healthy job. */
 const MIN_GROWTH = 0.1;
 const MIN_DEVIATIONS = 8;
-/** Of the log. */
+/** The growth must go on for this share of the log. */
 const MIN_SHARE = 0.25;
-/** Of the growth, in each fifth of its span. An allocator that settles, or a few large allocations, leave one without. */
+/**
+ * Each fifth of that time must add this share of the growth. A settling allocator or a few large allocations do not.
+ */
 const MIN_FIFTH = 0.08;
-/** Where no name says that it is memory: an even slope, in uneven steps, from a base that a counter lacks. */
+/**
+ * Where no name tells anything, memory must be told from a counter: it grows evenly overall, but by uneven amounts, and
+ * from a high base.
+ */
 const MIN_UNNAMED_FIFTH = 0.16;
 const MAX_UNNAMED_GROWTH = 3;
 const MIN_UNEVENNESS = 0.05;

@@ -4,25 +4,31 @@ import { jitterOf, lowerMedian, spacingOf, spreadOf } from '../statistics';
 import { isSmooth, sampledMedian } from './blocks';
 import type { Loss } from './losses';
 
+// Finds where a job's loss leaps. Each point is set against the median of those just before it, in logarithms. A rise
+// is a spike if it is far beyond both the noise around it and the other leaps of the same loss.
+
 /** Each point is set against the median of this many before it. */
 const PAST = 9;
-/** Points are also averaged by threes, nines and so on, for a leap that is low and broad, while this many are left. */
+/** A low, broad leap is sought in averages of 3, 9, 27... points, for as long as this many averages are left. */
 const MIN_COARSE_POINTS = 60;
 /** Noise is measured anew for each stretch of this many points, over it and both neighbours. */
 const NOISE_POINTS = 32;
 /** Batches differ, and have heavier tails than normal noise: the worst of a thousand reaches 6 deviations. */
 const MIN_DEVIATIONS = 7.5;
-/** Two points in a row are two witnesses. */
+/** Two high points in a row are better evidence than one, by this factor. */
 const PAIR_CREDIT = 1.35;
 const MIN_RISE = Math.log(1.1);
 const MIN_COARSE_RISE = Math.log(1.2);
 /** A loss that is averaged over many steps is so smooth that a slight leap is plain to see, and was far taller. */
 const MIN_SLIGHT_RISE = Math.log(1.04);
 const MIN_SLIGHT_DEVIATIONS = 15;
-/** A spike must be this many times the tag's habit, which is the leap that comes sixth, or once in 100 points. */
+/**
+ * A spike must be this many times a usual leap: the sixth tallest, or in a long log the one that comes once in 100
+ * points.
+ */
 const MIN_LEAD = 2.25;
 const HABIT_LEAPS = 6;
-/** Of the opening loss. Next to zero, a large factor is nothing. */
+/** A leap must be this share of the opening loss, since a large factor means nothing in a loss near zero. */
 const MIN_SHARE = 0.005;
 /** A lesser leap that takes longer than this share of the log to halve is a new phase, as after a warm restart. */
 const BRIEF_SHARE = 0.05;
@@ -67,15 +73,15 @@ export function findLossSpikes(loss: Loss): LossSpike[] {
 function leapsIn(logs: Float64Array): Leap[] {
   const rises = new Float64Array(logs.length);
   for (let at = 1; at < logs.length; at++) rises[at] = logs[at] - lowerMedian(logs, at - PAST, at);
-  // A cheap screen, for the many short logs of a sweep.
+  // A quick way out, for the many short logs of a sweep.
   if (logs.length <= 4 * NOISE_POINTS && Math.max(...rises) < (MIN_DEVIATIONS / 2) * jitterOf(logs)) return [];
   const leaps: Leap[] = [];
-  // A long log is judged in longer stretches, from as many points.
+  // A long log is judged in longer stretches, and the noise of each is measured on its start.
   const stretch = Math.max(NOISE_POINTS, logs.length >> 8);
   for (let from = Math.max(PAST, Math.floor(WARM_UP_SHARE * logs.length)); from < logs.length; from += stretch) {
     const start = Math.max(1, Math.min(from - NOISE_POINTS, logs.length - 3 * NOISE_POINTS));
     const end = start + Math.min(stretch, 8 * NOISE_POINTS) + 2 * NOISE_POINTS;
-    // Rounded values can be equal more often than not.
+    // The noise has a floor, since rounded values can be equal more often than not, and would show none.
     const noise = Math.max(1e-3, jitterOf(logs.subarray(start, end)), spreadOf(rises.subarray(start, end)));
     // A falling loss is always a little below its past.
     const lag = Math.max(0, Math.min(noise, -lowerMedian(rises, start, end)));

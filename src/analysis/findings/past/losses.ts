@@ -5,6 +5,8 @@ import { jitterOf, median } from '../statistics';
 import { blocksOf } from './blocks';
 import { curveIn, type JobLog, type LoggedTag, tagsAs } from './job-log';
 
+// Picks the loss to judge a job by, and prepares it for the detectors of spikes, divergence and overfitting.
+
 export const MIN_LOSS_POINTS = 20;
 const MIN_HELD_OUT_POINTS = 6;
 const MAX_BLOCKS = 60;
@@ -21,14 +23,16 @@ export interface Loss {
   /** Whether its name says that it is what the job minimises. */
   isSure: boolean;
   isNamed: boolean;
-  /** Of each point. */
+  /** The logarithm of each point. */
   logs: Float64Array;
   /** The medians of a few dozen stretches, and the index at which each begins. */
   levels: Float64Array;
   edges: number[];
+  /** The level at its start. */
   opening: number;
   /** The stretch with the lowest level. */
   best: number;
+  /** Turns a level back into a value of the loss. */
   valueOf(level: number): number;
 }
 
@@ -59,7 +63,8 @@ export function* lossOf(job: JobLog, logged: LoggedTag, isSure: boolean): Waitin
   let least = Infinity;
   for (const value of y) if (value < least) least = value;
   if (least < 0 && !isSure) return undefined;
-  // A loss that goes below zero is lifted by its own range, and one that touches it by a little.
+  // Logarithms need positive values. A loss that goes below zero is lifted by its own range, and one that touches it a
+  // little.
   const range = Math.max(median(y, 0, 3), median(y)) - least;
   const lift = least > 0 ? 0 : (least < 0 ? range : range / 100) - least;
   if (!(least + lift > 0)) return undefined;
@@ -88,7 +93,7 @@ export function levelNear({ curve, levels, edges, opening }: Loss, step: number)
   return step <= curve.x[0] ? opening : levels[block];
 }
 
-/** Two losses of one model begin alike, and fall at first. */
+/** Whether it could be the held-out twin of the training loss: it begins near that, and falls at first. */
 function beginsLike({ opening, levels, best, logs, curve }: Loss, training: Loss): boolean {
   const noise = logs.length >= MIN_LOSS_POINTS ? jitterOf(logs.subarray(0, 500)) : 0;
   const fall = Math.min(opening, levels[0] + noise) - levels[best];

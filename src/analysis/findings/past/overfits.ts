@@ -9,9 +9,9 @@ const MIN_DEVIATIONS = 4;
 /** The rise must have gone on for this share of the log, and for three evaluations. */
 const MIN_SHARE_AFTER = 0.2;
 const MIN_POINTS_AFTER = 3;
-/** Of the opening loss. Next to zero, a large factor is nothing. */
+/** The rise must be this share of the opening loss, since a large factor means nothing in a loss near zero. */
 const MIN_SHARE = 0.01;
-/** Of the whole way that it travels after its best, up and down. A loss that wanders makes little of it good. */
+/** The rise must be this share of all its ups and downs since its best. A loss that only wanders has far less. */
 const MIN_DIRECTNESS = 0.6;
 const MIN_TRAINING_FALL = Math.log(1.01);
 

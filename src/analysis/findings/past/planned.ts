@@ -6,11 +6,12 @@ import { isSmooth, levelBetween, sampledMedian } from './blocks';
 import { curveIn, type JobLog, type LoggedTag, tagsAs } from './job-log';
 import type { Role } from '../roles';
 
-// What the job was told to do is no fault. Where no name tells of a setting, a tag without noise may be one.
+// Tells planned changes from faults: a warm restart lifts the loss, and a larger batch takes more time and memory.
+// Where no name says which tag is the learning rate or the batch size, any tag without noise may be.
 
 const MAX_TAGS = 12;
 const MIN_RATE_JUMP = 1.5;
-/** How many of its points a loss may take to answer. */
+/** A loss may react this many times its `slack` after the change. */
 const REACH = 4;
 /** A count below this is more likely an epoch than a size. */
 const MIN_UNNAMED_SIZE = 8;
@@ -49,7 +50,7 @@ export function* isWorkloadGrowth(
   for (const logged of candidates(job, ['workload', 'counter', 'unknown'])) {
     const curve = yield* curveIn(job, logged);
     if (logged.role === 'unknown' && !(isMostlyFlat(curve.y) && curve.y[0] >= MIN_UNNAMED_SIZE)) continue;
-    // A count of tokens tells the batch size by its slope. One of seconds would tell the slowdown itself.
+    // The slope of a count of tokens is the batch size. That of a count of seconds would be the slowdown itself.
     if (logged.role === 'counter' && !/token|sample|example|epoch/i.test(logged.tag)) continue;
     const size = logged.role === 'counter' ? slopeOf(curve) : curve;
     const before = levelBetween(size, -Infinity, Math.max(step - 1, size.x[0] + slack / 2));

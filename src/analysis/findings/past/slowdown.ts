@@ -10,17 +10,21 @@ import { blocksOf, crossingIn, levelBetween } from './blocks';
 import { curveIn, type JobLog, paceIn, tagsAs } from './job-log';
 import { isWorkloadGrowth } from './planned';
 
+// Finds where a job's steps begin to take longer, at once or by degrees. The pace is cut into blocks, whose medians are
+// fitted with a jump or a slope as a rank's gap is (`shapes.ts`). Steps that take longer because they do more work are
+// no slowdown.
+
 const MIN_POINTS = 30;
 /** A median of five passes over two pauses for evaluation or a checkpoint. */
 const BLOCK_POINTS = 5;
 const MAX_BLOCKS = 100;
-/** Before it, to know the usual pace; and in it. */
+/** This many blocks are needed before a slowdown, to know the usual pace, and as many within it. */
 const MIN_BLOCKS = 3;
 const MIN_SIZE = Math.log(1.15);
 /** For one that passes, or comes by degrees: shared machines have their busy hours. */
 const MIN_DOUBTFUL_SIZE = Math.log(1.25);
 const MIN_GRADUAL_SIZE = Math.log(1.5);
-/** Of the blocks' levels, so a pace that wanders needs more, however long the log. */
+/** In deviations of the blocks' levels, so a pace that wanders needs a larger slowdown, however long the log. */
 const MIN_DEVIATIONS = 7;
 const MIN_SECONDS_LOST = 2;
 const MIN_PASSING_SECONDS_LOST = 30;
@@ -44,7 +48,7 @@ export function* findSlowdown(job: JobLog): Waiting<Evidence | undefined> {
     ...tagsAs(job, 'throughput', MIN_POINTS),
     ...tagsAs(job, 'time', MIN_POINTS).filter(({ tag }) => isWholeStep(tag)),
   ];
-  // A throughput that is averaged since the start shows only part of it.
+  // Set once a tag agrees with the wall times. It may show only part of the change, if it is averaged since the start.
   let isSeconded = false;
   let found: Evidence | undefined;
   for (const logged of paces.slice(0, MAX_PACE_TAGS)) {
@@ -77,7 +81,9 @@ function isTrifling(pace: Curve, { step, endStep, strength }: Evidence): boolean
   return lost < (endStep === undefined ? MIN_SECONDS_LOST : MIN_PASSING_SECONDS_LOST);
 }
 
-/** Such as the losses of an agent that has filled its buffer, or of a second model that joins in. */
+/**
+ * Whether new losses begin with it, which means more work: an agent has filled its buffer, or a second model joins in.
+ */
 function beginsWithNewTags({ tags }: JobLog, { step, slack }: Evidence): boolean {
   return tags.some(
     ({ role, firstStep, points }) =>
@@ -85,6 +91,7 @@ function beginsWithNewTags({ tags }: JobLog, { step, slack }: Evidence): boolean
   );
 }
 
+/** A curve's median before a change and during it. For a gradual change, the second is over its last tenth. */
 export function levelsAround(
   curve: Curve,
   { step, endStep = Infinity, isGradual }: Pick<Slowing, 'step' | 'endStep' | 'isGradual'>,
@@ -146,7 +153,7 @@ function slowingIn({ x, y }: Curve, sign: number): Slowing | undefined {
   // A slowed job is often noisier too, which counts for less. Few blocks may agree by luck.
   const noise = Math.max(spreadOf(outside), spreadOf(inside) / 2, jitterOf(levels)) * (1 + 2 / outside.length);
   if (!(size >= Math.max(passes ? MIN_DOUBTFUL_SIZE : MIN_SIZE, MIN_DEVIATIONS * noise))) return undefined;
-  // Stairs that begin early are a ramp of the batch size.
+  // A pace that was already rising in steps is a planned ramp of the batch size.
   if (median(earlier, earlier.length - 2) - median(earlier, 0, 2) > Math.max(MIN_SIZE, size / 4)) return undefined;
   const halfway = levels.subarray(start).filter((level) => Math.abs(level - before - size / 2) < 0.35 * size);
   if (from < levels.length / 5 && !passes && halfway.length > 1) return undefined;

@@ -37,6 +37,7 @@ function outerEdge(extreme: number, outer: number, inner: number): number {
   return Math.abs(outer) < OPEN_END ? outer : inner;
 }
 
+/** Each row is a bucket: its left edge, its right edge and its count. A gap between two becomes an empty bucket. */
 export function decodeHistogramTensor(tensor: TensorMessage): SummaryData | undefined {
   const rows = numbersOf(tensor);
   if (!rows || rows.length % 3 !== 0) return undefined;

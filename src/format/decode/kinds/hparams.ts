@@ -22,14 +22,14 @@ function recordOf({ experiment, sessionStartInfo, sessionEndInfo }: HparamsData)
   if (sessionStartInfo) {
     return {
       type: 'start',
-      values: (sessionStartInfo.hparams ?? []).map(({ key, value }) => [textOf(key), cellOf(value)]),
+      values: (sessionStartInfo.hparams ?? []).map(({ key, value }) => [textOf(key), hparamValueOf(value)]),
       groupName: textOf(sessionStartInfo.groupName),
     };
   }
   return sessionEndInfo ? { type: 'end', status: STATUSES[sessionEndInfo.status ?? 0] ?? 'unknown' } : undefined;
 }
 
-function cellOf(value: JsonValue.$Properties | null | undefined): HparamValue {
+function hparamValueOf(value: JsonValue.$Properties | null | undefined): HparamValue {
   const json = jsonOf(value);
   return typeof json === 'object' ? JSON.stringify(json) : json;
 }
