@@ -31,11 +31,18 @@ export interface Arrangement {
   routes: Route[];
 }
 
+/** As dagre leaves it, with the middle of its label if it has one. */
+interface LaidLink {
+  points: { x: number; y: number }[];
+  x?: number;
+  y?: number;
+}
+
 const MAX_ROUTED_LINKS = 250;
 const MAX_CROSSED_RANKS = 800;
 const GAP = 16;
 const RANK_GAP = 30;
-const LABEL_HEIGHT = 6;
+const LABEL_HEIGHT = 8;
 const LABEL_OFFSET = 6;
 const LEAST_ROW_WIDTH = 520;
 /** A link that is not drawn, and only keeps the borders outermost, must not bend those that are. */
@@ -79,10 +86,21 @@ function laidOut(extents: readonly Extent[], routed: readonly ScopeLink[]): Grap
   return graph;
 }
 
+/** dagre's own width leaves out the links that pass beside all boxes. This moves them in, and gives the whole width. */
+function widthWithLinks(graph: Graph): number {
+  const links = graph.edges().map((edge) => graph.edge(edge) as LaidLink);
+  const bends = links.flatMap(({ points }) => points);
+  const shift = -bends.reduce((least, { x }) => Math.min(least, x), 0);
+  const width = bends.reduce((most, { x }) => Math.max(most, x), (graph.graph() as { width?: number }).width ?? 0);
+  const places = [...bends, ...links, ...graph.nodes().map((box) => graph.node(box) as { x: number })];
+  for (const place of new Set(places)) if (place.x !== undefined) place.x += shift;
+  return width + shift;
+}
+
 export function arrange(extents: readonly Extent[], links: readonly ScopeLink[]): Arrangement {
   const routed = affordable(extents.length, links);
   const graph = laidOut(extents, [...routed]);
-  let { width = 0, height = 0 } = graph.graph() as { width?: number; height?: number };
+  let [width, height] = [widthWithLinks(graph), (graph.graph() as { height?: number }).height ?? 0];
   const centreOf = (box: number): { x: number; y: number } | undefined => graph.node(`${box}`);
   // A rank is as tall as its tallest box, and a link must pass all of that before it bends.
   const reaches = new Map<number, number>();
@@ -110,12 +128,12 @@ export function arrange(extents: readonly Extent[], links: readonly ScopeLink[])
       const end = to === BOTTOM ? height : corners[to][1] - RANK_GAP / 2;
       return { points: [start, end].map((y) => [lane, y]) };
     }
-    const edge = graph.edge(`${from}`, `${to}`) as { points: { x: number; y: number }[]; x?: number; y?: number };
+    const edge = graph.edge(`${from}`, `${to}`) as LaidLink;
     const points = edge.points.slice(1, -1).flatMap(({ x, y }): Point[] => {
-      const reach = reaches.get(y);
+      const reach = y === edge.y ? LABEL_HEIGHT / 2 : reaches.get(y);
       if (reach) return [y - reach, y + reach].map((own) => [x, own]);
-      // A bend between two ranks is only needed beside a label, or to say where a border is crossed.
-      return y === edge.y || from === TOP || to === BOTTOM ? [[x, y]] : [];
+      // A bend between two ranks is only needed to say where a border is crossed.
+      return from === TOP || to === BOTTOM ? [[x, y]] : [];
     });
     const [above, below] = [from, to].map((box) => (box < 0 ? undefined : centreOf(box)));
     const spare = (box: number, y: number): number => (reaches.get(y) ?? 0) - extents[box][1] / 2;

@@ -27,6 +27,8 @@ function expectSoundPicture(source: GraphSource, bytes: Uint8Array, showsAll = f
     ),
   );
   ok(picture.edges.every(({ path }) => /^M[-\d. CL]+$/.test(path)));
+  const xsOn = (path: string) => path.match(/[-\d.]+/g).flatMap((text, at) => (at % 2 ? [] : Number(text)));
+  ok(picture.edges.every(({ path }) => xsOn(path).every((x) => x >= 0 && x <= picture.width)));
   ok(picture.boxes.every(({ id }) => detailsOf(graph, id)));
 }
 

@@ -76,7 +76,7 @@ it('draws a cycle, a control edge, and a node that has a scope’s name', () => 
 it('opens a call as a scope with its function’s nodes, and says when one recurs', () => {
   const call = (name: string, input: string, calls: string): NodePlan => [name, 'PartitionedCall', [input], { calls }];
   const bytes = graphDef([['in', 'Placeholder'], call('run', 'in', 'f'), ['out', 'Neg', ['run']]], {
-    f: [['Relu', 'Relu', ['x']], call('again', 'Relu:activations:0', 'f')],
+    f: [['run/Relu', 'Relu', ['x']], call('again', 'run/Relu:activations:0', 'f')],
     unused: [['Tanh', 'Tanh', ['x']]],
   });
   const picture = drawn(bytes);

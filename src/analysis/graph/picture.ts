@@ -25,7 +25,7 @@ interface Stretch {
 
 const PADDING = 12;
 const LETTER_WIDTH = 6.9;
-const LABEL_LETTER_WIDTH = 6;
+const LABEL_LETTER_WIDTH = 7;
 const MAX_LETTERS = 32;
 const TOGGLE_WIDTH = 12;
 const ARROW_LENGTH = 7;

@@ -52,6 +52,7 @@ export const cutTo = (text: string, length = MAX_VALUE_LENGTH): string =>
 /** A size that is no count is unknown. */
 export function shapeText(sizes: readonly unknown[]): string {
   const shown = sizes.slice(0, MAX_RANK).map((size) => (typeof size === 'number' && size >= 0 ? size : '?'));
+  if (sizes.length === 1) return `[${shown[0]}]`;
   return [...shown, ...(sizes.length > MAX_RANK ? ['…'] : [])].join('×') || 'scalar';
 }
 

@@ -102,7 +102,7 @@ const Ground = memo(function Ground(props: { picture: GraphPicture; theme: Theme
         ))}
       </g>
       <g
-        fontSize={10}
+        fontSize={11}
         fill={ink.muted}
         stroke={tint.open[0]}
         strokeWidth={2.5}
@@ -110,7 +110,7 @@ const Ground = memo(function Ground(props: { picture: GraphPicture; theme: Theme
         paintOrder="stroke"
       >
         {labels.map(({ text, x, y }, at) => (
-          <text key={at} x={x} y={y + 3.5}>
+          <text key={at} x={x} y={y + 2.5}>
             {text}
           </text>
         ))}
