@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import type { Unit } from '../../analysis/format-number';
 import { yScaleOf } from '../panels/scalars/scalar-scene';
 import { ticksOn } from './ticks';
@@ -13,6 +13,22 @@ it('labels round values shortly', () => {
   expect(labelsOn(0, 4.5e-5)).toEqual(['0', '1e-5', '2e-5', '3e-5', '4e-5']);
   expect(labelsOn(0, 2, false, 'count')).toEqual(['0', '1', '2']);
   expect(labelsOn(0, 7200, false, 'duration')).toEqual(['0 min', '30 min', '60 min', '90 min', '120 min']);
+});
+
+it('keeps clock ticks on round local times where summer time ends', () => {
+  vi.stubEnv('TZ', 'Europe/Berlin');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const between = (from: string, to: string) =>
+    labelsOn(Date.parse(from) / 1000, Date.parse(to) / 1000, false, 'clock');
+  expect(between('2024-10-25T12:00', '2024-10-29T12:00')).toEqual(['Oct 26', 'Oct 27', 'Oct 28', 'Oct 29']);
+  expect(between('2024-10-26T17:00', '2024-10-27T13:00')).toEqual(['18:00', 'Oct 27', '06:00', '12:00']);
+  expect(between('2024-10-26T17:00:10', '2024-10-26T17:01:05')).toEqual([
+    '17:00:15',
+    '17:00:30',
+    '17:00:45',
+    '17:01:00',
+  ]);
+  expect(between('2024-10-26T17:00:10.1', '2024-10-26T17:00:11.6')).toEqual(['00:10.500', '00:11.000', '00:11.500']);
 });
 
 it('tells 1,000,000.1 from 1,000,000.4', () => {

@@ -1,3 +1,4 @@
+import { timeDay, timeTicks } from 'd3-time';
 import { formatNumber, LAST_SECOND, type Unit } from '../../analysis/format-number';
 import { fractionOn, type Range, type Scale } from '../../analysis/series/scale';
 
@@ -7,33 +8,28 @@ export interface Tick {
   label: string;
 }
 
-/** `count` is whole numbers, `duration` seconds, and `clock` seconds since the Unix epoch. */
+// Only calendar ticks come from d3. Its linear and log ticks do not promise two labels on every range, and its formats
+// do not pick the digits that tell close values apart.
+
 const SUFFIXES = ['', 'k', 'M', 'B', 'T'];
 const MINUTE = 60;
 const HOUR = 3600;
 const DAY = 86_400;
-const TIME_STEPS = [
-  1,
-  2,
-  5,
-  10,
-  15,
-  30,
-  60,
-  120,
-  300,
-  600,
-  900,
-  1800,
+const DURATION_STEPS = [
+  ...[1, 2, 5, 10, 15, 30].flatMap((each) => [each, each * MINUTE]),
   ...[1, 2, 3, 6, 12, 24, 48, 168].map((hours) => hours * HOUR),
-];
+].sort((a, b) => a - b);
+/** d3 takes the interval nearest to the one asked for, so it may give more ticks than there is room for. */
+const CLOCK_TICK_SHARE = 0.75;
 
 /** At most about `wanted` round values, with labels that are short and all differ. */
 export function ticksOn(scale: Scale, wanted: number, unit: Unit = 'number'): Tick[] {
   const count = Math.max(2, wanted);
+  const isTime = scale.range.every((end) => Math.abs(end) <= LAST_SECOND);
   const [values, labels] =
     (scale.isLog && logTicks(scale.range, count)) ||
-    timeTicks(scale.range, count, unit) ||
+    (isTime && unit === 'clock' && clockTicks(scale.range, count)) ||
+    (isTime && unit === 'duration' && durationTicks(scale.range, count)) ||
     linearTicks(scale.range, count, unit);
   const fractionOf = fractionOn(scale);
   return values
@@ -43,10 +39,10 @@ export function ticksOn(scale: Scale, wanted: number, unit: Unit = 'number'): Ti
 
 type Labelled = [values: number[], labels: string[]];
 
-function multiplesIn([min, max]: Range, step: number, offset = 0): number[] {
-  const first = Math.ceil((min + offset) / step);
-  const length = Math.min(50, Math.floor((max + offset) / step) - first + 1);
-  return Array.from({ length }, (_, index) => (first + index) * step - offset);
+function multiplesIn([min, max]: Range, step: number): number[] {
+  const first = Math.ceil(min / step);
+  const length = Math.min(50, Math.floor(max / step) - first + 1);
+  return Array.from({ length }, (_, index) => (first + index) * step);
 }
 
 function linearTicks(range: Range, count: number, unit: Unit): Labelled {
@@ -89,30 +85,26 @@ function logTicks([min, max]: Range, count: number): Labelled | undefined {
   return [values, values.map((value) => shortLabel(value, 1, Math.floor(Math.log10(value) + 1e-9)))];
 }
 
-function timeTicks(range: Range, count: number, unit: Unit): Labelled | undefined {
+function durationTicks(range: Range, count: number): Labelled | undefined {
   const rough = (range[1] - range[0]) / count;
-  if ((unit !== 'clock' && unit !== 'duration') || Math.max(...range.map(Math.abs)) > LAST_SECOND) return undefined;
-  if (unit === 'duration' && rough < 1) return undefined;
-  const fine = [0.001, 0.01, 0.1, 0.5];
-  const step = [...fine, ...TIME_STEPS].find((each) => each >= rough) ?? Math.ceil(rough / DAY) * DAY;
-  if (unit === 'duration') {
-    const values = multiplesIn(range, step);
-    const [size, name] =
-      step >= DAY ? [DAY, 'd'] : step >= HOUR ? [HOUR, 'h'] : step >= MINUTE ? [MINUTE, 'min'] : [1, 's'];
-    return [values, values.map((value) => `${formatNumber(value / size)} ${name}`)];
-  }
-  const values = multiplesIn(range, step, -new Date(range[0] * 1000).getTimezoneOffset() * MINUTE);
-  return [values, values.map((value) => clockLabel(new Date(Math.round(value * 1000)), step))];
+  if (rough < 1) return undefined;
+  const step = DURATION_STEPS.find((each) => each >= rough) ?? Math.ceil(rough / DAY) * DAY;
+  const values = multiplesIn(range, step);
+  const [size, name] =
+    step >= DAY ? [DAY, 'd'] : step >= HOUR ? [HOUR, 'h'] : step >= MINUTE ? [MINUTE, 'min'] : [1, 's'];
+  return [values, values.map((value) => `${formatNumber(value / size)} ${name}`)];
 }
 
-function clockLabel(date: Date, step: number): string {
-  const isMidnight = date.getHours() + date.getMinutes() + date.getSeconds() + date.getMilliseconds() === 0;
-  if (step >= DAY || isMidnight)
-    return date.toLocaleDateString('en-US', {
-      month: 'short',
-      day: 'numeric',
-      year: step > 60 * DAY ? 'numeric' : undefined,
-    });
-  const time = date.toTimeString().slice(0, step < MINUTE ? 8 : 5);
-  return step < 1 ? `${time.slice(3)}.${String(date.getMilliseconds()).padStart(3, '0')}` : time;
+/** Round local times. Midnight is labelled with its date, and the others show seconds only if one of them needs that. */
+function clockTicks([min, max]: Range, count: number): Labelled {
+  const dates = timeTicks(new Date(min * 1000), new Date(max * 1000), Math.max(2, CLOCK_TICK_SHARE * count));
+  const hasFractions = dates.some((date) => date.getMilliseconds() > 0);
+  const hasSeconds = dates.some((date) => date.getSeconds() > 0);
+  const year = max - min > 300 * DAY ? 'numeric' : undefined;
+  const labelOf = (date: Date): string => {
+    const [time, fraction] = [date.toTimeString().slice(0, 8), String(date.getMilliseconds()).padStart(3, '0')];
+    if (+timeDay(date) === +date) return date.toLocaleDateString('en-US', { month: 'short', day: 'numeric', year });
+    return hasFractions ? `${time.slice(3)}.${fraction}` : hasSeconds ? time : time.slice(0, 5);
+  };
+  return [dates.map((date) => date.getTime() / 1000), dates.map(labelOf)];
 }
