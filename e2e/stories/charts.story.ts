@@ -47,7 +47,7 @@ test('odd values are drawn truly', async ({ page, folder }) => {
 test('a drag zooms every linked chart, and undo, pan and double-click lead back', async ({ page, folder }) => {
   await open(page, writeScalars(folder, { a: ramp(1001), b: ramp(1001), c: ramp(1001) }));
   const [a, b, c] = ['a', 'b', 'c'].map((tag) => figure(page, tag));
-  await setOption(page, c, (menu) => menu.getByLabel('Zoom apart').check());
+  await setOption(page, c, (menu) => menu.getByLabel('Zoom separately').check());
   await dragAcross(page, a, 0.3, 0.5);
   await expect.poll(() => spanOf(b)).toBeLessThan(300);
   expect(await shownRange(c)).toEqual([0, 1000]);

@@ -1,8 +1,25 @@
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeJob } from '../../bench/workloads';
 import { open } from '../support/browser';
 import { ramp, writeScalars } from './logs';
 import { button, expect, figure, ONCE, plotIn, pointIn, runList, test } from './story';
+
+test(
+  'a run named by a number is not taken for a value, and its broken settings are reported',
+  ONCE,
+  async ({ page, folder }) => {
+    const logs = path.join(folder, 'logs');
+    for (const run of ['0', 'wide']) writeScalars(path.join(logs, run), { loss: [9, 8, 7.5] });
+    writeFileSync(path.join(logs, 'wide/hparams.yaml'), 'lr: [0.1\n');
+    await open(page, logs);
+    await expect(figure(page, 'loss').getByRole('listitem')).toHaveText(['0: 7.5', 'wide 7.5']);
+    await page.getByRole('tab', { name: 'Files' }).click();
+    await expect(
+      page.getByText(/^No settings were read from wide\/hparams\.yaml: Line \d is not valid YAML/),
+    ).toBeVisible();
+  },
+);
 
 test('the first screen leads with the losses and their numbers, and comes back as it was left', async ({
   page,

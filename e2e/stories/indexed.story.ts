@@ -125,15 +125,13 @@ test(
       expect(await loaded(page)).toBe(ranks * 3000);
       await page.getByRole('tab', { name: /Files/ }).click();
       await expect(
-        page.getByText(
-          'The index has 24 files, verified when it was written. The host was not asked whether 8 of them',
-        ),
+        page.getByText('The index has 24 files, verified when it was written. Not checked for newer data: 8 of them'),
       ).toBeVisible();
 
       writeSteps(logs, { ranks, from: 1000, to: 1010 });
       await pollNow(page);
       await expect(page.getByText('72,720 scalar points')).toBeVisible();
-      await expect(button(page, 'Ask now')).toHaveCount(0);
+      await expect(button(page, 'Check now')).toHaveCount(0);
 
       const index = path.join(logs, 'rankboard-index');
       truncateSync(

@@ -42,7 +42,7 @@ test('every mode compares the ranks', async ({ page }) => {
   await hover(0.8, /median of 8.*highest: gpu_5/);
   await button(page, 'Difference').click();
   await expect.poll(async () => (await yRangeOf(chart))[0]).toBeLessThan(-0.001);
-  await page.getByLabel('Each run').selectOption('Over');
+  await page.getByLabel('Each run').selectOption('Divided by');
   await expect.poll(async () => (await yRangeOf(chart))[1]).toBeGreaterThan(5);
   await expect(chart.getByRole('listitem').first()).toHaveText('Divided by the median');
   await button(page, 'Heatmap').click();

@@ -97,7 +97,7 @@ test('an axis is brushed by pointer or by keyboard, and the scatter plot takes a
   await expectColumn(page, 'Run').toEqual(BEST);
   await page.getByRole('slider', { name: 'Least seed' }).press('ArrowUp');
   await expectColumn(page, 'Run').toEqual(BEST.slice(1));
-  await button(page, 'Clear the brush on lr').click();
+  await button(page, 'Clear the range of lr').click();
   await expectColumn(page, 'seed').toEqual(['1', '2', '1', '2', '1', '2']);
 
   const scatter = figure(page, 'Scatter plot');

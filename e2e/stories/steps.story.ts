@@ -80,7 +80,7 @@ test('what is still being read never passes for the new step, nor holds up the n
 
     host.interfere = (_, usual) => ({ ...usual, breaksAt: 1, stalls: true });
     await slide(2);
-    await expect(pictures.locator('.image-batch').getByText('Still step 3. Reading step 2…')).toBeVisible();
+    await expect(pictures.locator('.image-batch').getByText('Still showing step 3. Reading step 2…')).toBeVisible();
     await expect(pictures.locator('img')).toHaveAccessibleName(/step 3$/);
     await expect(sounds.getByText('Reading…')).toBeVisible();
     await expect(sounds.locator('audio')).toHaveCount(0);

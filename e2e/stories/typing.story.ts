@@ -51,7 +51,7 @@ test('the editor keeps what is typed, and each formula’s axis with its own log
   await page.getByRole('checkbox', { name: 'Log y' }).check();
   await expect(page.getByLabel('Log scale')).not.toBeChecked();
   await page.getByLabel('Least y').fill('0');
-  await expect(chart).toContainText('A log axis cannot reach the typed 0.');
+  await expect(chart).toContainText('A log axis cannot reach 0, so that end of the y range is ignored.');
   expect((await yRangeOf(chart))[0]).toBeGreaterThan(0);
 });
 
@@ -82,7 +82,7 @@ test('text that a field refuses stays with the reason, and no part of it is used
   await expect(page.getByText('1 of 2 runs')).toBeVisible();
   await button(page, 'Columns').click();
   await page.getByLabel('Add a scalar').pressSequentially('los\n');
-  await expect(alert).toHaveText('No scalar is named “los”. Choose among the 2 that hold it.');
+  await expect(alert).toHaveText('No scalar is named “los”. Choose one of the 2 tags that contain it.');
   await page.keyboard.press('Escape');
   for (const [filter, problem] of [
     ['rate<1', 'No column is named “rate”.'],
@@ -112,11 +112,11 @@ test('no saved view is lost, and one that matches nothing in other logs says so'
   await page.getByLabel('View file').setInputFiles({ name: 'mine.json', mimeType: 'application/json', buffer });
   await expect(page.getByText('so this one is “Mine (2)”')).toBeVisible();
   await expect(page.getByRole('heading', { name: 'No run matches “lr=0.1”' })).toBeVisible();
-  await button(page, 'Drop the run filter').click();
+  await button(page, 'Clear the run filter').click();
   const chart = figure(page, 'loss');
   await expect(chart).toContainText(/No points in the zoom, \d+ to \d+. This chart goes from 0 to 9./);
   await expectAccessible(page);
-  await button(chart, 'Drop the zoom').click();
+  await button(chart, 'Clear the zoom').click();
   await expect(plotIn(chart)).toHaveAccessibleName(/over step 0 to 9/);
 
   await button(page, 'Views').click();

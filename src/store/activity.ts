@@ -1,12 +1,15 @@
+// Tracks what on screen still waits for its data, so that the `rankboard:` performance marks are set at the right
+// moments. Scripts and the benchmark wait for those marks.
+
 let unfinished = 0;
 
-/** Something on screen does not show its data yet. Returns the function to call once it does. */
+/** Call when something on screen starts to wait for its data. Call the returned function once it shows that data. */
 export function beginWork(): () => void {
   unfinished++;
   return () => void unfinished--;
 }
 
-/** Calls back once nothing on screen is unfinished, through a whole frame. Returns the function that gives up. */
+/** Calls back once nothing on screen has been waiting for a whole frame. Returns a function that cancels the wait. */
 export function whenSettled(callback: () => void): () => void {
   let wasSettled = false;
   const check = (): void => {
@@ -24,6 +27,7 @@ export function whenSettled(callback: () => void): () => void {
   return () => cancel();
 }
 
+/** Sets the mark once for each time that logs are opened. */
 export function markFirstChart(): void {
   const timeOf = (name: string): number => performance.getEntriesByName(name, 'mark').at(-1)?.startTime ?? -1;
   if (timeOf('rankboard:first-chart') < timeOf('rankboard:open')) performance.mark('rankboard:first-chart');

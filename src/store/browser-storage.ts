@@ -1,8 +1,10 @@
 import * as v from 'valibot';
 import { identityOf, isPresigned } from '../sources/address';
 
+// zustand's `persist` is not used here: it would overwrite what a newer Rankboard has stored, and hide a failed write.
+
 /** A value in the browser's storage, as `{version, value}`. Storage may be blocked, full, or hold anything. */
-export interface Stored<T> {
+interface Stored<T> {
   read(): T;
   /** Returns why it failed, if it did. */
   write(value: T): string | undefined;
@@ -47,7 +49,7 @@ const MAX_RECENT = 6;
 
 export const recentAddresses = stored('recent', v.array(v.string()), []);
 
-/** An address that holds its own credential is a secret, and is not kept. */
+/** A presigned URL is a credential, so it is never stored. */
 export function rememberAddress(address: string): void {
   if (isPresigned(address) || !address.includes('://')) return;
   const others = recentAddresses.read().filter((old) => identityOf(old) !== identityOf(address));

@@ -14,6 +14,9 @@ import {
 } from '../protocol/requests';
 import { useStore, whenStore } from './store';
 
+// How the page asks the engine for data. The poller says which engine to ask, and every query, image and download goes
+// through here, so that all of them fail quickly in an outage.
+
 /** The engine, its epoch and the scope that the catalog on screen came from. Queries go there, so that they match it. */
 export interface Connection {
   transport: Transport;
@@ -23,38 +26,41 @@ export interface Connection {
 
 let connection: Connection | undefined;
 /** Aborts when the engine is found to be out of reach, since a request to a server that hangs would never end. */
-let reach = new AbortController();
-let onDoubt = (): void => {};
+let reachable = new AbortController();
+let onTrouble = (): void => {};
 
 export function setConnection(next: Connection | undefined): void {
   connection = next;
-  if (reach.signal.aborted) reach = new AbortController();
+  if (reachable.signal.aborted) reachable = new AbortController();
 }
 
 export function abandonRequests(): void {
-  reach.abort(new EngineRefusal({ kind: 'unreachable', message: '' }));
+  reachable.abort(new EngineRefusal({ kind: 'unreachable', message: '' }));
 }
 
-/** `listener` hears when a request finds the engine gone or changed, before the next poll would. */
-export function onDoubtOfConnection(listener: () => void): void {
-  onDoubt = listener;
+/** Calls `listener` when a request finds the engine gone or changed, which may be before the next poll does. */
+export function onConnectionTrouble(listener: () => void): void {
+  onTrouble = listener;
 }
 
-/** Whether a request failed for a reason that passes. The store's revision changes when it is worth asking again. */
+/**
+ * Whether a request failed because the server is away or has changed. Such a request is worth making again when the
+ * store's `revision` next changes.
+ */
 export function isPassing(error: unknown): boolean {
   return ['unreachable', 'outdated', 'unknown-logdir', 'other-version'].includes(refusalOf(error).kind);
 }
 
-async function through<Value>(
+async function sendToEngine<Value>(
   signal: AbortSignal | undefined,
   send: (to: Connection, signal: AbortSignal) => Promise<Value>,
 ): Promise<Value> {
   const used = connection;
-  if (!used || reach.signal.aborted) return refuse('unreachable', 'The server is not answering.');
+  if (!used || reachable.signal.aborted) return refuse('unreachable', 'The server is not answering.');
   try {
-    return await send(used, signal ? AbortSignal.any([signal, reach.signal]) : reach.signal);
+    return await send(used, signal ? AbortSignal.any([signal, reachable.signal]) : reachable.signal);
   } catch (error) {
-    if (isPassing(error) && !reach.signal.aborted) onDoubt();
+    if (isPassing(error) && !reachable.signal.aborted) onTrouble();
     throw error;
   }
 }
@@ -64,12 +70,17 @@ export function ask<Name extends QueryName>(
   args: ArgsOf<Name>,
   signal?: AbortSignal,
 ): Promise<ReplyOf<Name>> {
-  return through(signal, ({ transport, epoch, scope }, signal) => transport.ask(name, { epoch, scope, args }, signal));
+  return sendToEngine(signal, ({ transport, epoch, scope }, signal) =>
+    transport.ask(name, { epoch, scope, args }, signal),
+  );
 }
 
 const chartKeys = new WeakMap<ChartData, string>();
 
-/** Sends a chart's data, with all its runs, only until the engine has given it a key. */
+/**
+ * A chart's definition lists all its runs, and can be large. The engine answers the first request with a key, which
+ * later ones send instead, until the engine says that it has forgotten the key.
+ */
 export async function askOfChart<Name extends 'chart' | 'probe' | 'lineStatistics'>(
   name: Name,
   args: Omit<ArgsOf<Name>, 'data'> & { data: ChartData },
@@ -88,7 +99,7 @@ export async function askOfChart<Name extends 'chart' | 'probe' | 'lineStatistic
 }
 
 export function fetchMedia(handle: MediaHandle, signal: AbortSignal): Promise<Uint8Array<ArrayBuffer>> {
-  return through(signal, ({ transport }, signal) => transport.media(handle, signal));
+  return sendToEngine(signal, ({ transport }, signal) => transport.media(handle, signal));
 }
 
 const MAX_DOWNLOAD_TRIES = 3;
@@ -103,7 +114,7 @@ export async function fetchDownload<Name extends DownloadName>(
   const { freshStarts } = useStore.getState();
   for (let tries = 1; ; tries++) {
     try {
-      return await through(signal, ({ transport, epoch, scope }, signal) =>
+      return await sendToEngine(signal, ({ transport, epoch, scope }, signal) =>
         transport.download(name, { epoch, scope, args }, signal, onProgress),
       );
     } catch (error) {

@@ -1,6 +1,6 @@
 import { whenSettled } from './activity';
 import { rememberAddress } from './browser-storage';
-import { onDoubtOfConnection } from './connection';
+import { onConnectionTrouble } from './connection';
 import { type Runtimes, setRuntimes } from './engines';
 import { Poller } from './poller';
 import { selectIsLoading, type State, useStore } from './store';
@@ -11,7 +11,7 @@ let poller: Poller | undefined;
 export function syncWithEngine(runtimes: Runtimes): () => void {
   setRuntimes(runtimes);
   const own = (poller = new Poller());
-  onDoubtOfConnection(() => own.doubtConnection());
+  onConnectionTrouble(() => own.checkConnectionSoon());
   const onVisibility = (): void => void (document.hidden || own.restart({ looksAtLogs: true }));
   document.addEventListener('visibilitychange', onVisibility);
 
@@ -20,7 +20,7 @@ export function syncWithEngine(runtimes: Runtimes): () => void {
     const [view, was] = [state.view, before.view];
     const hasOtherRuns = view.ranksFromTags !== was.ranksFromTags || view.joinsResumed !== was.joinsResumed;
     if (state.opened !== before.opened || state.filter !== before.filter || hasOtherRuns) {
-      // A link opens its logdirs, its filter and its view one after another, and the engine hears of them together.
+      // A link sets its logdirs, its filter and its view one after another. Waiting a microtask tells the engine once.
       own.stop();
       if (!isRetargeting) queueMicrotask(() => ((isRetargeting = false), own.retarget()));
       isRetargeting = true;
@@ -40,21 +40,22 @@ export function syncWithEngine(runtimes: Runtimes): () => void {
   };
 }
 
-/** Gives the engine a command, and then hears what it changed. */
+/** Gives the engine a command, and then polls for what it changed. */
 export async function pollAfter(command: () => unknown): Promise<void> {
   await poller?.restartAfter(command);
 }
 
+/** Sets `rankboard:loaded` after each load, and measures how long the findings take after that. */
 function markLoads(): () => void {
-  let giveUp: (() => void) | undefined;
+  let cancelWait: (() => void) | undefined;
   let readAtMs: number | undefined;
   return useStore.subscribe((state, before) => {
     const [isLoading, wasLoading] = [selectIsLoading(state), selectIsLoading(before)];
     if (isLoading) {
-      giveUp?.();
+      cancelWait?.();
     } else if ((wasLoading || state.freshStarts !== before.freshStarts) && state.opened.length > 0) {
-      giveUp?.();
-      giveUp = whenSettled(() => finishLoad(useStore.getState()));
+      cancelWait?.();
+      cancelWait = whenSettled(() => finishLoad(useStore.getState()));
       readAtMs = performance.now();
     }
     if (state.findings && readAtMs !== undefined) {

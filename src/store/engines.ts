@@ -5,6 +5,9 @@ import type { Drop } from '../sources/local/dropped';
 import { restoreCredentials, useCredentials } from './credentials';
 import { selectIsServed, useStore } from './store';
 
+// Chooses between the server's engine and the page's own, which runs in a worker. The page's own must be told which
+// logdirs to read: each is "mounted" under the key of its entry in the store's `opened`.
+
 /** Where the page's engine may run. */
 export interface Runtimes {
   /** Called once, when the page first needs an engine of its own. */
@@ -15,7 +18,7 @@ export interface Runtimes {
 
 const ASK_ABOVE_BYTES = 1e9;
 
-/** By the key of what was opened. */
+/** The dropped or chosen files, by the key of their entry in `opened`. */
 export const drops = new Map<string, Drop>();
 
 let runtimes: Runtimes;
@@ -45,7 +48,10 @@ export function servedKeyOf(address: string): string | undefined {
     : undefined;
 }
 
-/** Gives the engine for what is open. The page's own is brought to hold just that, or nothing while it is not in use. */
+/**
+ * The engine to ask about what is open. It also mounts and unmounts logdirs, so that the page's own engine holds
+ * exactly what is open, or nothing while the server's is in use.
+ */
 export function engineForOpened(): Transport | undefined {
   const { opened } = useStore.getState();
   const isServed = selectIsServed({ opened });
@@ -55,7 +61,7 @@ export function engineForOpened(): Transport | undefined {
   return isServed ? runtimes.served : opened.length > 0 ? ownEngine() : undefined;
 }
 
-/** Has the page's own engine read on, with the tokens and the choice of directories as they are now. */
+/** Tells the page's own engine to read a logdir, or the rest of it, with the current credentials and chosen folders. */
 export function mountAgain(key: string): void {
   const { opened, view } = useStore.getState();
   const { place, address } = opened.find((each) => each.key === key) ?? {};

@@ -21,7 +21,7 @@ export function setHighlight(highlight: Highlight | undefined): void {
   if (JSON.stringify(highlight) !== JSON.stringify(useHover.getState().highlight)) useHover.setState({ highlight });
 }
 
-/** Props for anything that stands for a run, a group or a tag. */
+/** Props for an element that stands for a run, a group or a tag: hovering or focusing it highlights that everywhere. */
 export function highlighting(
   highlight: Highlight,
 ): Record<'onPointerEnter' | 'onPointerLeave' | 'onFocus' | 'onBlur', () => void> {

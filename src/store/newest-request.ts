@@ -4,8 +4,10 @@ const MOST_PATIENCE_MS = 1000;
 type Request = (signal: AbortSignal) => Promise<void>;
 
 /**
- * Runs one request at a time, and of those asked for meanwhile only the newest. A newer one aborts the one under way,
- * once that has had about the time that answers take: else a drag over a slow link would show nothing until it ended.
+ * Runs one request at a time. Of those that arrive meanwhile, only the newest is kept.
+ *
+ * A newer request aborts the running one, but only after that has had twice the time that the last one took. Aborting
+ * at once would show nothing during a drag over a slow link.
  */
 export class NewestRequest {
   private underWay: { controller: AbortController; startMs: number } | undefined;

@@ -7,10 +7,12 @@ import { selectActiveFindings } from './selectors/runs';
 import { notify, selectLogdirNames, useStore } from './store';
 import { showFinding } from './view/evidence';
 
-// Findings that come while a job is followed are news, for someone who is looking at another tab or window.
+// Findings that appear while a running job is followed are "news". They are counted in the tab's title and, if the user
+// has asked for it, sent as notifications.
 
 const wantsNotifications = stored('notifications', v.boolean(), false);
 
+/** Safari on iPhones has no notifications for ordinary pages. */
 export const canNotify = (): boolean => typeof Notification !== 'undefined';
 
 export const useNews = create<{ unseen: number; notifies: boolean }>(() => ({ unseen: 0, notifies: false }));
@@ -32,10 +34,10 @@ export async function setNotifies(isWanted: boolean): Promise<void> {
   useNews.setState({ notifies });
 }
 
-/** Returns the function that stops it. */
+/** Starts to watch the store for new findings. Returns a function that stops it. */
 export function watchForNews(): () => void {
   useNews.setState({ notifies: canNotify() && Notification.permission === 'granted' && wantsNotifications.read() });
-  // Undefined until the first findings of what is open, as it is grouped, have come. Those are no news.
+  // Undefined until the first findings have come for these logs and this grouping. Those first ones are not news.
   let news: FindingNews | undefined;
   const unsubscribe = useStore.subscribe((state, before) => {
     const isRegrouped = JSON.stringify(state.view.grouping) !== JSON.stringify(before.view.grouping);
@@ -50,7 +52,7 @@ export function watchForNews(): () => void {
     const active = selectActiveFindings(state);
     const told = isFirst ? [] : active.filter((finding) => fresh.has(finding));
     useNews.setState(({ unseen }) => ({ unseen: Math.min(active.length, unseen + told.length) }));
-    if (told.length > 0 && useNews.getState().notifies) tell(told, selectLogdirNames(state));
+    if (told.length > 0 && useNews.getState().notifies) showNotification(told, selectLogdirNames(state));
   });
   const onVisibility = (): void => void (document.hidden || markNewsSeen());
   document.addEventListener('visibilitychange', onVisibility);
@@ -60,7 +62,7 @@ export function watchForNews(): () => void {
   };
 }
 
-function tell([worst, ...rest]: RunFinding[], names: string): void {
+function showNotification([worst, ...rest]: RunFinding[], names: string): void {
   const body = rest.length > 0 ? `${worst.message} And ${rest.length} more.` : worst.message;
   try {
     new Notification(`${names} · Rankboard`, { body }).onclick = () => {

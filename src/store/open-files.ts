@@ -7,6 +7,9 @@ import { drops } from './engines';
 import { closeFailed, markOpen, openDrop, reload } from './opening';
 import { notify } from './store';
 
+// Opens what the user dropped or chose. Each folder and each archive becomes a logdir, and loose files share one. A
+// browser gives no paths, so whether something is open already is judged by names, sizes and contents.
+
 const COMPARED_BYTES = 4096;
 const COMPARED_FILES = 8;
 
@@ -23,10 +26,11 @@ export async function openGivenFiles({ folders, loose }: GivenFiles): Promise<vo
     if (key === undefined) fresh.push(each);
     else sayAlreadyOpen(key, each.file.name);
   }
-  const isBundle = ({ file }: LooseFile): boolean =>
+  // A gzipped event file is a loose file like any other.
+  const opensAlone = ({ file }: LooseFile): boolean =>
     isArchive(file.name) && !(isEventFile(file.name) && /(?<!\.tar)\.gz$/i.test(file.name));
-  for (const archive of fresh.filter(isBundle)) openLoose([archive]);
-  if (!fresh.every(isBundle)) openLoose(fresh.filter((each) => !isBundle(each)));
+  for (const archive of fresh.filter(opensAlone)) openLoose([archive]);
+  if (!fresh.every(opensAlone)) openLoose(fresh.filter((each) => !opensAlone(each)));
 }
 
 function sayAlreadyOpen(key: string, name: string): void {
@@ -44,7 +48,10 @@ async function openFolder(folder: Drop): Promise<void> {
   openDrop(folder);
 }
 
-/** A running job may have added files since, and an old `File` that can no longer be read has been written to. */
+/**
+ * Whether two drops are the same folder. A running job may have added files since the first. It may also have written
+ * to one, after which the browser refuses to read the old `File`.
+ */
 async function holdSameFiles(open: Drop, again: Drop): Promise<boolean> {
   const known = (await open.list()).filter(({ path }) => isWorthListing(path));
   const files = new Map((await again.list()).map(({ path, file }) => [path, file]));

@@ -9,6 +9,9 @@ import { NOT_BY_USER, type Opened, updateView, useStore } from './store';
 import { lowestPlace, withoutPlaces } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
+// Actions that open, reload and close logdirs. They mostly change the store's `opened`, and `engine-sync.ts` then tells
+// the engine. A logdir's "place" is a small number that the ids of its runs begin with.
+
 export const DEMO_ADDRESS = 'demo/rankboard.json';
 export const VARIANTS_DEMO_ADDRESS = 'demo-variants/rankboard.json';
 
@@ -17,12 +20,14 @@ let nextKey = 0;
 /** No served logdir has a key like these. */
 const newKey = (): string => `#${nextKey++}`;
 
-/** Call at the moment when the user hands something over. */
+/** Call at the moment when the user drops files or gives an address. Loads are timed from here. */
 export function markOpen(): void {
   performance.mark('rankboard:open');
 }
 
-/** Local files take the place that the view has for their name, so that they may be dropped in any order. */
+/**
+ * If the view names this logdir, it gets the place that the view has for it. So several can be dropped in any order.
+ */
 export function openDrop(drop: Drop): void {
   const key = newKey();
   drops.set(key, drop);
@@ -30,7 +35,7 @@ export function openDrop(drop: Drop): void {
   add({ key, place: named >= 0 ? named : lowestPlace(isFree), dropName: drop.name });
 }
 
-/** Gives the logdir's place. One that is open already is read again, unless told otherwise. */
+/** Returns the logdir's place. A logdir that is open already is read again, unless `readsAgain` is false. */
 export function openAddress(text: string, { readsAgain = true } = {}): number {
   const { address, login } = splitLogin(text);
   // What is open goes into the address bar and into links, so a password is kept apart from it.
@@ -78,7 +83,7 @@ export function chooseDirs(key: string, dirs: ChosenDirs): void {
   void loadAgain(key, () => mountAgain(key));
 }
 
-/** Every logdir that was refused for want of it tries again. */
+/** Stores a credential, and retries every logdir that failed for lack of it. */
 export function signIn(origin: string, credential: Credential): void {
   setCredential(origin, credential);
   const keys = useStore
@@ -119,7 +124,9 @@ function loadAgain(key: string, command: () => unknown): Promise<void> {
   return pollAfter(command);
 }
 
-/** A logdir takes its part of the view with it, and the last takes all of it, unless it showed nothing. */
+/**
+ * Also removes the logdir's runs from the view. Closing the last one resets the view, unless it never showed a file.
+ */
 export function close({ key, place }: Opened): void {
   drops.delete(key);
   useStore.setState((state) => {
@@ -145,13 +152,13 @@ export function close({ key, place }: Opened): void {
   });
 }
 
-/** What was left out was never read, so everything open is read again. */
+/** What the old filter left out was never read, so everything that is open is read again. */
 export function setFilter(filter: LoadFilter): void {
   if (useStore.getState().opened.length > 0) markOpen();
   useStore.setState({ filter, logdirs: [], findings: undefined, jobs: undefined, gesture: undefined });
 }
 
-/** What gave nothing but an error makes way for the user's next try. */
+/** Closes the logdirs that gave only an error, to make way for the user's next try. */
 export function closeFailed(): void {
   const { opened, logdirs, outage } = useStore.getState();
   for (const entry of opened) {

@@ -4,6 +4,9 @@ import { pause } from '../sources/http/patience';
 import { serverEngine } from './engines';
 import { selectIsServed, useStore } from './store';
 
+// Loads the parts of the page whose code is fetched on first use. With `rankboard serve` that code comes from a server
+// that may be down for a while, so loading waits for it.
+
 const RETRY_MS = 1000;
 /** Marks a step of history at which the page has reloaded itself, so that it does so only once. */
 const RELOADED = 'reloaded';

@@ -12,13 +12,18 @@ import { NOT_BY_USER, notify, type Outage, selectIsServed, type State, useStore 
 import { withIdsForNames } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
 
+// The page's one polling loop. Each poll sends the cursor from the last reply, and gets what has changed since.
+//
+// An engine's epoch changes when its server restarts. The poller then sends "witnesses", a few points that the old
+// engine had. If the new one has them too, the logs are the same and the view stays; otherwise the page starts afresh.
+
 /** A server that has stopped is noticed within this time, also where nothing is being followed. */
 const HEARTBEAT_MS = 5000;
 const HIDDEN_HEARTBEAT_MS = 60_000;
 const FIRST_RETRY_MS = 500;
 const SLOWEST_RETRY_MS = 3000;
 /** Requests that keep failing while polls succeed are made again no faster than this. */
-const DOUBT_MS = 500;
+const RECHECK_MS = 500;
 
 const NO_CURSOR: Cursor = { revision: -1, stamps: {}, wantedMs: 0, isLoading: true };
 
@@ -28,16 +33,16 @@ export class Poller {
   private epoch: string | undefined;
   private cursor = NO_CURSOR;
   private witnesses: Witness[] = [];
-  /** Set from finding another epoch until that engine has said whether it has the same logs. */
+  /** True from finding a new epoch until the new engine has said whether it has the same logs. */
   private isRecovering = false;
   private looksAt: ChangesQuery['looksAt'];
-  /** False once nothing will change by itself, when a ping is enough. */
+  /** False once nothing will change by itself. A ping is then enough to notice an outage. */
   private expectsNews = true;
-  /** Set where requests have failed, which must then be made again. */
+  /** True if the store's `revision` must go up even without new data, so that failed queries are asked again. */
   private owesRevision = false;
   private pace = new RedrawPace();
   private loop = new AbortController();
-  private doubt: ReturnType<typeof setTimeout> | undefined;
+  private recheck: ReturnType<typeof setTimeout> | undefined;
 
   /** Call when what is open, or how it is read, has changed. */
   retarget(): void {
@@ -69,14 +74,14 @@ export class Poller {
     this.restart();
   }
 
-  /** Polls now. With `looksAtLogs`, the followed logs are looked at out of turn. */
+  /** Polls now. With `looksAtLogs`, the engine also checks the followed logs at once, and not at its next interval. */
   restart({ looksAtLogs = false } = {}): void {
     if (looksAtLogs) this.looksAt ??= 'followed';
     this.expectsNews = true;
     this.resume();
   }
 
-  /** No reply from before the command can then pass for its effect. */
+  /** Stops polling during a command, so that an older reply cannot be taken for its result. */
   async restartAfter(command: () => unknown): Promise<void> {
     this.loop.abort();
     try {
@@ -89,18 +94,18 @@ export class Poller {
     this.restart();
   }
 
-  /** A request has found the engine gone or changed. */
-  doubtConnection(): void {
-    this.doubt ??= setTimeout(() => {
-      this.doubt = undefined;
+  /** Call when a request has found the engine gone or changed. */
+  checkConnectionSoon(): void {
+    this.recheck ??= setTimeout(() => {
+      this.recheck = undefined;
       this.owesRevision = true;
       this.restart();
-    }, DOUBT_MS);
+    }, RECHECK_MS);
   }
 
   stop(): void {
-    clearTimeout(this.doubt);
-    this.doubt = undefined;
+    clearTimeout(this.recheck);
+    this.recheck = undefined;
     this.loop.abort();
   }
 
@@ -151,7 +156,7 @@ export class Poller {
     return Infinity;
   }
 
-  /** Gives the wait until the next. */
+  /** Returns the milliseconds until the next poll. */
   private async poll(target: Omit<Connection, 'epoch'>, signal: AbortSignal): Promise<number> {
     const { view, logdirs } = useStore.getState();
     const args: ChangesQuery = {
@@ -222,7 +227,7 @@ function applyChanges(changes: Changes, isRedraw: boolean): void {
     const names = logdirs.map(({ name }) => `“${name}”`).join(', ');
     notify('warning', `The server came back with other logs in ${names}, so the page has started afresh.`);
   }
-  // A server says these on its terminal. The Files tab keeps them all.
+  // A server prints its notices on its terminal, so only those of the page's own engine pop up. The Files tab has all.
   const known = new Set(useStore.getState().logdirs.flatMap(({ notices }) => notices));
   if (!selectIsServed(useStore.getState()))
     for (const notice of logdirs.flatMap(({ notices }) => notices)) if (!known.has(notice)) notify('info', notice);
@@ -241,7 +246,7 @@ function applyChanges(changes: Changes, isRedraw: boolean): void {
   });
 }
 
-/** Silences stay the same array while they are the same, since every chart depends on the findings. */
+/** `silences` keeps its identity while its contents are the same, or every poll would redraw every chart. */
 function jobsPartOf(state: State, changes: Changes): Partial<State> {
   const [jobs, { logdirs }] = [jobsAfter(state.jobs, changes), changes];
   if (!jobs) return { jobs };

@@ -2,7 +2,7 @@ import type { LogdirStatus } from '../protocol/changes';
 
 const FIRST_WAIT_MS = 1500;
 const LONGEST_WAIT_MS = 12_000;
-/** A redraw this close to the last would only delay it. */
+/** A redraw this close to the end of a load would only delay the final one. */
 const NEAR_END_MS = 1200;
 
 type Extent = Pick<LogdirStatus, 'bytes' | 'bytesRead'>;
@@ -22,7 +22,7 @@ export class RedrawPace {
   isDue(logdirs: readonly Extent[], nowMs: number): boolean {
     if (!this.drawn) return true;
     const { atMs, waitMs, bytesRead } = this.drawn;
-    // Judged by the pace since the last redraw. A size that is unknown, or passed, says nothing.
+    // The time left is estimated from the speed since the last redraw. An unknown or exceeded size gives no estimate.
     const [read, all] = [sumOf(logdirs, 'bytesRead'), sumOf(logdirs, 'bytes')];
     const leftMs = ((nowMs - atMs) * (all - read)) / (read - bytesRead);
     const isNearEnd = leftMs > 0 && leftMs < NEAR_END_MS;

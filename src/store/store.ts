@@ -11,7 +11,7 @@ import { DEFAULT_VIEW, type View } from './view/view';
 export interface Opened {
   /** The engine's name for it. */
   key: string;
-  /** What the ids of its runs begin with. It stays for as long as the logdir is open. */
+  /** A small number that the ids of its runs begin with. It does not change while the logdir is open. */
   place: number;
   /** One of the two is set: a hosted or served logdir has an address, and local files a name. */
   address?: string;
@@ -22,7 +22,7 @@ export interface Opened {
 
 /** Why the page is not hearing from the server's engine. */
 export interface Outage extends Omit<Refusal, 'kind'> {
-  /** `restarting` is a server that is back, and still reading. `refused` is any other answer but a reply. */
+  /** `restarting`: the server is back, and still reading. `refused`: it answered with any other error. */
   kind: 'unreachable' | 'restarting' | 'refused' | 'unknown-logdir' | 'other-version';
 }
 
@@ -37,14 +37,14 @@ export interface State {
   filter: LoadFilter;
   logdirs: LogdirStatus[];
   catalog: Catalog;
-  /** Changes when the engine's answers may have. */
+  /** Goes up whenever the engine's answers may have changed. Queries are then asked again. */
   revision: number;
   outage: Outage | undefined;
   /** How often the server has come back with other logs. */
   freshStarts: number;
   /** Undefined until the first search after a load has ended. */
   findings: RunFinding[] | undefined;
-  /** Likewise. */
+  /** Undefined until then too. */
   jobs: JobStatus[] | undefined;
   /** The ids of the jobs that were seen alive, and a finding for each that has since fallen silent. */
   watchedJobs: string[];

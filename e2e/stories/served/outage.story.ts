@@ -290,7 +290,7 @@ test('beside a drop, a served logdir outlasts an outage too, and other logs are 
 });
 
 for (const [kind, words] of [
-  ['failed', 'The server turned this page down. Its own words.'],
+  ['failed', 'The server refused the page’s request. Its own words.'],
   ['other-version', 'Its own words. Reload the page'],
 ]) {
   test(`a server that answers “${kind}” is not said to be away`, async ({ page, site }) => {

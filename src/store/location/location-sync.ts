@@ -12,9 +12,14 @@ import type { ViewProblem } from '../view/view-format';
 import { viewOfBookmark } from './bookmark';
 import { decodeFragment, encodeFragment } from './link';
 
+// Keeps the address bar and the store in step. The query names the logdirs and the load filter, and the fragment holds
+// the view. Each change by the user is a step in the browser's history, but a continuing gesture, such as a drag, is
+// only one.
+
 const FILTER_PARAMETERS = { runs: 'runs', excludeRuns: 'exclude-runs', tags: 'tags', excludeTags: 'exclude-tags' };
 /** Browsers refuse more than a few history writes a second. */
 const GESTURE_WRITE_MS = 300;
+/** After a pause this long, the same gesture starts a new step of history. */
 const GESTURE_GAP_MS = 1500;
 
 const PROBLEM_WORDS: Record<ViewProblem, string> = {
@@ -33,10 +38,10 @@ interface PageDefaults {
 /** What a step of history remembers beyond its address, so that a reload can name the local logs that it has lost. */
 const historySchema = v.object({ localNames: v.array(v.string()) });
 
-/** Set while the address is of local logs that are not open: their names, as far as they are known. */
+/** Set while the address shows a view of local files that have not been dropped again: their names, if known. */
 export const useAwaitedLocal = create<string[] | undefined>(() => undefined);
 
-/** From the end of a link: its query, then its fragment. */
+/** `tail` is the query and the fragment of a link. */
 export function pageDefaultsOf(tail: string): PageDefaults {
   const { searchParams, hash } = new URL(tail, 'file:///');
   const filter = Object.entries(FILTER_PARAMETERS).map(([field, name]) => [field, searchParams.get(name) ?? undefined]);
@@ -44,15 +49,17 @@ export function pageDefaultsOf(tail: string): PageDefaults {
 }
 
 let defaults: PageDefaults = {};
-let isReading = false;
+/** True while the store is being set from the address, when its changes must not be written back. */
+let isApplyingLocation = false;
 let pendingWrite: ReturnType<typeof setTimeout> | undefined;
-let last: { gesture?: string; at: number } = { at: 0 };
+let lastChange: { gesture?: string; at: number } = { at: 0 };
 
 /** Keeps the address bar and the store the same, in both directions. */
 export function syncWithLocation(pageDefaults: PageDefaults): void {
   defaults = pageDefaults;
   readLocation();
-  // A link to hosted logs shows everyone the same, while the address that `serve` prints only opens the logs.
+  // The address that `serve` prints has no view, so the last one is restored. A link to hosted logs must look the same
+  // to everyone, so there it is not.
   if (!location.hash && selectIsServed(useStore.getState())) restoreLastView();
   addEventListener('popstate', () => {
     readLocation();
@@ -60,33 +67,34 @@ export function syncWithLocation(pageDefaults: PageDefaults): void {
   });
   useStore.subscribe((state, before) => {
     const isSame = state.view === before.view && state.opened === before.opened && state.filter === before.filter;
-    if (!isReading && !isSame) noteChange(state.gesture);
-    if (!isReading && state.view !== before.view && state.opened === before.opened) rememberView(state);
-    if (!isReading && before.opened.length === 0 && state.opened.length > 0) restoreLastView();
-    if (!isReading && state.opened !== before.opened) useAwaitedLocal.setState(undefined, true);
+    if (!isApplyingLocation && !isSame) noteChange(state.gesture);
+    if (!isApplyingLocation && state.view !== before.view && state.opened === before.opened) rememberView(state);
+    if (!isApplyingLocation && before.opened.length === 0 && state.opened.length > 0) restoreLastView();
+    if (!isApplyingLocation && state.opened !== before.opened) useAwaitedLocal.setState(undefined, true);
   });
 }
 
 /** Shows what a link shows, as a step of history. One with only a view applies to what is open. */
 export function openLink({ search, searchParams, hash }: URL): void {
   const query = searchParams.has('logdir') ? search : new URL(linkOf(useStore.getState()).url).search;
-  show(query, hash, []);
+  applyLocation(query, hash, []);
   writeLocation('pushState');
 }
 
 function readLocation(): void {
   const { search, hash } = location;
   const state: unknown = history.state;
-  show(search, hash, v.is(historySchema, state) ? state.localNames : []);
+  applyLocation(search, hash, v.is(historySchema, state) ? state.localNames : []);
+  // A password in a logdir's URL must not stay in the address bar.
   const hasPassword = (address: string): boolean => splitLogin(address).address !== cleanAddress(address);
   if (new URLSearchParams(search).getAll('logdir').some(hasPassword)) writeLocation('replaceState');
 }
 
-function show(search: string, hash: string, localNames: string[]): void {
+function applyLocation(search: string, hash: string, localNames: string[]): void {
   clearTimeout(pendingWrite);
   pendingWrite = undefined;
-  last = { at: 0 };
-  isReading = true;
+  lastChange = { at: 0 };
+  isApplyingLocation = true;
   const parameters = new URLSearchParams(search);
   const bookmarked = viewOfBookmark(search, hash);
   const { view = DEFAULT_VIEW, problem } = bookmarked
@@ -112,7 +120,7 @@ function show(search: string, hash: string, localNames: string[]): void {
   const places = addresses.map((address) => openAddress(address, { readsAgain: false }));
   const state = useStore.getState();
   useStore.setState({ view: withIdsForNames(withOwnPlaces(view, places, selectPlacedLogdirs(state)), state.catalog) });
-  isReading = false;
+  isApplyingLocation = false;
   const isOfLocal = localNames.length > 0 || (addresses.length === 0 && hash !== '' && !problem);
   const holdsOwnLogs = defaults.fragment !== undefined;
   const isAwaited = isOfLocal && !holdsOwnLogs && localNamesIn(state).length === 0;
@@ -123,7 +131,7 @@ function localNamesIn({ opened }: State): string[] {
   return opened.flatMap(({ dropName }) => dropName ?? []);
 }
 
-// It brings the pattern engine, which few links need.
+// Loaded on demand, since it includes the regular expression engine, which few links need.
 const loadPatterns = pagePart(() => import('../../model/load-filter'));
 
 async function reportBadPatterns(filter: LoadFilter): Promise<void> {
@@ -158,8 +166,9 @@ export function linkOf(state: State): { url: string; isWhole: boolean } {
 
 function noteChange(gesture: string | undefined): void {
   if (gesture === NOT_BY_USER) return writeLocation('replaceState');
-  const isSameGesture = gesture !== undefined && gesture === last.gesture && Date.now() - last.at < GESTURE_GAP_MS;
-  last = { gesture, at: Date.now() };
+  const isSameGesture =
+    gesture !== undefined && gesture === lastChange.gesture && Date.now() - lastChange.at < GESTURE_GAP_MS;
+  lastChange = { gesture, at: Date.now() };
   if (isSameGesture) pendingWrite ??= setTimeout(() => writeLocation('replaceState'), GESTURE_WRITE_MS);
   else writeLocation('pushState');
 }

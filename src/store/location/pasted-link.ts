@@ -1,7 +1,7 @@
 import { cleanAddress, hasScheme, parseUrl, withScheme } from '../../sources/address';
 
-/** `here` is a link that this page can show. `there` is one whose logs lie with the page that made it. */
-export type PastedLink = { opens: 'here' | 'there'; url: URL };
+/** `here`: this page can show the link. `there`: only the page that made the link can reach its logs. */
+type PastedLink = { opens: 'here' | 'there'; url: URL };
 
 const folderOf = (url: URL): string => url.origin + url.pathname.replace(/\/(index(\.html)?)?$/, '');
 

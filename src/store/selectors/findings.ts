@@ -9,28 +9,28 @@ import type { State } from '../store';
 import { memoLast } from './memo';
 import { selectGroups, selectUndismissed } from './runs';
 
-/** So many findings of one sort become one row. */
+/** At least this many similar findings are merged into one row. */
 const LEAST_MERGED = 3;
-/** Past so many rows, findings of one kind are alike whatever their tags. */
+/** With more rows than this, findings of one kind are merged even if their tags differ. */
 const MOST_ROWS = 8;
 
-/** The list's rows, the worst first, as within each. `findings` are in that order. */
-export function mergeAlike(findings: readonly RunFinding[]): RunFinding[][] {
+/** Groups findings, which come worst first, into the rows of the list. Rows and their contents keep that order. */
+function mergeAlike(findings: readonly RunFinding[]): RunFinding[][] {
   const rowsBy = (keyOf: (finding: RunFinding) => string): RunFinding[][] =>
     [...groupBy(findings, keyOf).values()]
       .flatMap((alike) => (alike.length >= LEAST_MERGED ? [alike] : alike.map((finding) => [finding])))
       .sort(([a], [b]) => b.severity - a.severity);
-  // A silence is a stall of another severity.
-  const sortOf = ({ kind, severity }: RunFinding): string => `${kind} ${Math.floor(severity)}`;
-  const rows = rowsBy((finding) => `${sortOf(finding)} ${finding.tags[0]}`);
-  return rows.length > MOST_ROWS ? rowsBy(sortOf) : rows;
+  // A job that has fallen silent is of kind `stall` too. Its severity keeps it apart from stalls that have ended.
+  const classOf = ({ kind, severity }: RunFinding): string => `${kind} ${Math.floor(severity)}`;
+  const rows = rowsBy((finding) => `${classOf(finding)} ${finding.tags[0]}`);
+  return rows.length > MOST_ROWS ? rowsBy(classOf) : rows;
 }
 
 const rowsOf = memoLast(mergeAlike);
 
 export const selectFindingRows = (state: State): RunFinding[][] => rowsOf(selectUndismissed(state));
 
-const concernedOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']) => {
+const membersGetterOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']) => {
   const members = new Map([
     ...ofRanks.map(({ id, members: own }): [string, string[]] => [id, own.map(({ run }) => run)]),
     ...groups.map(({ id, runs }): [string, string[]] => [id, runs]),
@@ -40,7 +40,7 @@ const concernedOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']) =>
 
 /** Gives the runs of a finding's group, blamed or not. */
 export const selectMembersOf = (state: State): ((finding: RunFinding) => string[]) =>
-  concernedOf(selectGroups(state), state.catalog.groups);
+  membersGetterOf(selectGroups(state), state.catalog.groups);
 
 const entriesOf = memoLast((runs: Catalog['runs'], resumes: Catalog['resumes']) => jobsIn({ runs, resumes }));
 
@@ -50,7 +50,10 @@ const allClearFor = memoLast(
   (groups: RunGroup[], entries: JobEntry[], jobs: JobStatus[] | undefined) => jobs && coverageOf(groups, entries, jobs),
 );
 
-/** What was checked, and whether that was anything but NaNs. Undefined until the search has ended. */
+/**
+ * The sentence for logs without findings. `isThorough` is false if they could be checked only for NaNs. Undefined until
+ * the search has ended.
+ */
 export function selectAllClear(state: State): { text: string; isThorough: boolean } | undefined {
   const coverage = allClearFor(selectGroups(state), selectJobEntries(state), state.jobs);
   return coverage && { text: allClearOf(coverage), isThorough: coverage.judged + coverage.compared.length > 0 };

@@ -4,6 +4,7 @@ import { isBookkeeping, meaningOf } from '../../model/tag-meaning';
 import { type Panel, panelIdOf } from './panels';
 import type { Section } from './sections';
 
+/** One chart for a metric's training and validation tags, with the training tag first. */
 function pairPanel(tags: TagEntry[]): Panel {
   const ordered = tags.toSorted((a, b) => Number(meaningOf(a.name)?.isHeldOut) - Number(meaningOf(b.name)?.isHeldOut));
   const names = ordered.map(({ name }) => name);
@@ -11,7 +12,7 @@ function pairPanel(tags: TagEntry[]): Panel {
   return { id: `pair:${title}`, kind: 'scalar', title, tags, series: names.map((tag) => ({ tag })), problems: [] };
 }
 
-/** A final score is logged once too, but is a result. */
+/** Constants and counters. A final score is logged only once too, but it is a result, and so is not minor. */
 const isMinor = ({ kind, tags }: Panel): boolean =>
   kind === 'scalar' && tags.every(({ name, isConstant }) => (isConstant && !meaningOf(name)) || isBookkeeping(name));
 
@@ -25,7 +26,7 @@ export function withKeySections(layouts: readonly Section[], groups: readonly Se
   const keyTags = all
     .flatMap(({ tags }) => tags.filter((tag) => tag.keyPlace !== undefined && !laidOut.has(tag)))
     .sort((a, b) => Number(a.keyPlace) - Number(b.keyPlace));
-  // Under a layout that has the results, a throughput alone is no headline.
+  // If a layout already shows the losses and scores, throughput alone does not earn a section of key metrics.
   const hasResults = laidOut.size === 0 || keyTags.some(({ name }) => meaningOf(name)?.meaning !== 'throughput');
   const key = new Set(
     [...groupBy(hasResults ? keyTags : [], ({ keyPlace }) => keyPlace).values()].flatMap((tags) =>

@@ -4,10 +4,13 @@ import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
 import { memoLast } from './memo';
 
+// A name that is too long for its column normally loses its start. These selectors find the names for which that would
+// hide what tells them apart. `PathText` uses them.
+
 /** About what a narrow column shows of a name. */
 const SHOWN_LENGTH = 18;
 
-/** The names that only their start tells from others, as `seed_1/resnet50-imagenet/train`. */
+/** The names that differ from others only at their start, such as `seed_1/resnet50-imagenet/train`. */
 export function namesThatNeedTheirStart(names: readonly string[]): string[] {
   const long = names.filter(({ length }) => length > SHOWN_LENGTH);
   const starts = groupBy(long, (name) => name.slice(0, SHOWN_LENGTH));
@@ -24,8 +27,8 @@ const amongRuns = memoLast(
 export const selectNamesThatNeedTheirStart = ({ catalog }: State): ReadonlySet<string> =>
   amongRuns(catalog.runs, catalog.groups);
 
-/** Short forms of the names that neither their end nor their start tells from others. */
-export function shortFormsOf(names: readonly string[]): Map<string, string> {
+/** Where some names differ only in the middle: short forms of all long names, which keep the part that differs. */
+function shortFormsOf(names: readonly string[]): Map<string, string> {
   const long = names.filter(({ length }) => length > SHOWN_LENGTH);
   const alike = [...groupBy(long, (name) => name.slice(-SHOWN_LENGTH)).values()].filter(({ length }) => length > 1);
   return alike.flat().length > namesThatNeedTheirStart(long).length ? differingParts(long) : new Map();

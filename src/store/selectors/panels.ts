@@ -18,7 +18,10 @@ export interface Panel {
   series: SeriesSpec[];
   /** Bad patterns and absent tags, in sentences. */
   problems: string[];
-  /** What its twins' steps count. Their panels are folded under it. */
+  /**
+   * A "twin" is the same metric logged against something other than steps, such as samples. These are the units of this
+   * panel's twins, whose panels stay hidden until the user unfolds them.
+   */
   twinUnits?: string[];
   /** Set on a chart that keeps its runs, whatever is ticked. */
   ownRuns?: string[];
@@ -30,11 +33,11 @@ const MAX_SERIES = 100;
 export const panelIdOf = ({ kind, name, mainTag }: TagEntry): string =>
   mainTag === undefined ? `${kind}:${name}` : `scalars:${mainTag}`;
 
-/** The panel that a tag's is folded under. */
+/** For a twin tag, the id of the panel that it is folded under. */
 export const twinPanelIdOf = ({ ownAxis }: TagEntry): string | undefined =>
   ownAxis?.twinOf === undefined ? undefined : `scalar:${ownAxis.twinOf}`;
 
-/** In the view's `openSections`. */
+/** The key in the view's `openSections` that says whether a panel's twins are unfolded. */
 export const twinsKeyOf = (panelId: string): string => `twins:${panelId}`;
 
 export const seriesName = (spec: SeriesSpec): string => ('tag' in spec ? spec.tag : spec.formula);

@@ -21,7 +21,7 @@ const MAX_OVERLAID_RANKS = 16;
 const MAX_OVERLAID_RUNS = 200;
 const MAX_FLAGGED_OVER_BAND = 6;
 
-/** A filter's test, which also takes the text as it stands: a name may be no valid pattern. Case is ignored. */
+/** A filter matches as a pattern that ignores case, and also as plain text, since a name may be no valid pattern. */
 export function filterTest(filter: string): (name: string) => boolean {
   if (filter === '') return () => true;
   const { pattern } = compilePattern(filter, { ignoreCase: true });
@@ -35,7 +35,7 @@ const namerOf = memoLast((runs: RunEntry[], jobs: Catalog['groups'], groups: Run
   return (id: string): string => names.get(id) ?? partsOfId(id)?.path ?? id.slice(id.indexOf(':') + 1);
 });
 
-/** Gives the name of a run or a group by its id, whatever the user calls it. */
+/** Gives the original name of a run or a group by its id, even if the user has renamed it. */
 export const selectNameOf = (state: State): ((id: string) => string) =>
   namerOf(state.catalog.runs, state.catalog.groups, selectGroups(state));
 
@@ -44,7 +44,7 @@ const labellerOf = memoLast((styles: View['runStyles'], nameOf: (id: string) => 
   return (id: string): string => labels.get(id) || nameOf(id);
 });
 
-/** Gives the name of a run or a group by its id, as the user has set it. */
+/** Gives the name to show for a run or a group: the user's own if there is one. */
 export const selectLabelOf = (state: State): ((id: string) => string) =>
   labellerOf(state.view.runStyles, selectNameOf(state));
 
@@ -98,6 +98,7 @@ const comparedOf = memoLast(groupsAmong);
 export const selectComparedGroups = (state: State): RunGroup[] =>
   comparedOf(selectGroups(state), selectVisibleRuns(state));
 
+/** The user's choice, or else a band where there are seeds or too many lines to tell apart. */
 export function selectMode(state: State): RankMode {
   if (state.view.settings.mode) return state.view.settings.mode;
   const isGrouped = selectGroups(state).length > 0;
@@ -136,9 +137,11 @@ const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
   ...new Set([...spotlight, ...findings.flatMap(({ runs }) => runs).slice(0, MAX_FLAGGED_OVER_BAND)]),
 ]);
 
+/** The runs that get their own line over a band: the spotlit ones, and the first few that findings name. */
 export const selectDrawnOver = (state: State): string[] =>
   drawnOverOf(state.view.spotlight, selectActiveFindings(state));
 
+/** What "Show me" has set for a finding. It lapses as soon as the user changes the tag filter. */
 export const evidenceOf = ({ evidence, tagFilter }: View): View['evidence'] =>
   evidence?.tagFilter === tagFilter ? evidence : undefined;
 

@@ -7,6 +7,9 @@ import { EVIDENCE, selectSections } from '../selectors/sections';
 import { type State, updateView, useStore } from '../store';
 import type { PanelSettings, View } from './view';
 
+// "Show me" on a finding. The charts that show a finding are its "evidence". Settings that could hide it, such as a
+// typed y range, are suspended rather than changed, so that they come back when the user leaves the evidence.
+
 const MAX_EVIDENCE_CHARTS = 6;
 
 /** Narrows the page to a finding's evidence, in one step of history. It changes only what would hide that. */
@@ -14,7 +17,7 @@ export function showFinding(finding: RunFinding): void {
   const state = useStore.getState();
   const { view: old } = state;
   const { tags, runs, step, view: where } = finding;
-  // The last finding's ranks make way, and the user's own stay.
+  // The previous finding's runs leave the spotlight. Those that the user put there stay.
   const flagged = new Set([...state.silences, ...(state.findings ?? [])].flatMap((each) => each.runs));
   const kept = old.evidence ? old.spotlight.filter((run) => !flagged.has(run)) : old.spotlight;
   const shown = { ...withRunsOf(finding, state), spotlight: [...new Set([...kept, ...runs])], fullScreen: undefined };
@@ -41,17 +44,17 @@ export function showFinding(finding: RunFinding): void {
     Object.entries(old.openSections).filter(([id, isOpen]) => isOpen || !holding.has(id)),
   );
   const mode = where.mode === 'difference' ? where.mode : undefined;
-  const evidence = { tagFilter, tags: charted, mode, suspended: hindrancesTo(finding, { ...state, view }) };
+  const evidence = { tagFilter, tags: charted, mode, suspended: settingsToSuspend(finding, { ...state, view }) };
   if (zoom !== old.zoom)
     useStore.setState({ zoomHistory: [...state.zoomHistory, { zoom: old.zoom, panels: old.panels }] });
   updateView({ ...view, openSections, evidence });
 }
 
 /** The names of the settings that are in use, and could hide the evidence. */
-function hindrancesTo({ kind, view: where }: RunFinding, state: State): string[] {
+function settingsToSuspend({ kind, view: where }: RunFinding, state: State): string[] {
   const { settings, panels, zoom } = state.view;
   const inUse: PanelSettings[] = [settings, ...Object.values(panels)];
-  // Only beside a run's own line does the logged one stay in sight.
+  // Smoothing flattens a spike. Only the modes with a line per run also draw the unsmoothed values.
   const losesSpikes = [selectMode(state), ...inUse.map(({ mode }) => mode)].some(
     (mode) => mode !== undefined && mode !== 'overlay' && mode !== 'side-by-side',
   );
@@ -67,7 +70,7 @@ function hindrancesTo({ kind, view: where }: RunFinding, state: State): string[]
   return names.filter((name) => name !== false).filter((name) => inUse.some((own) => own[name] !== undefined));
 }
 
-/** Brings back the blamed runs, and their group only if too little of it is left to compare them with. */
+/** Makes the finding's runs visible. If no other run of their group is visible to compare with, the whole group is. */
 function withRunsOf(finding: RunFinding, state: State): Pick<View, 'runFilter' | 'selection'> {
   const { runs } = finding;
   const { runFilter, selection } = state.view;

@@ -23,7 +23,7 @@ const soundViews = v.pipe(
 
 export const savedViews = stored<SavedView[]>('views', soundViews, []);
 
-/** What was downloaded belongs to one logdir, and a saved view may be applied to any. */
+/** `chosenDirs` is dropped: it belongs to one logdir, and a saved view may be applied to any. */
 export function toSavedView(name: string, view: View, logdirs: readonly PlacedLogdir[] = []): SavedView {
   return {
     format: FORMAT,
@@ -54,7 +54,7 @@ export function parseViewFile(fileName: string, text: string): { saved: SavedVie
   }
 }
 
-/** A view to put among others without replacing one: under a numbered name, if a different view has its own. */
+/** Adds a number to the view's name if a different view has that name already. */
 export function withFreeName(saved: SavedView, others: readonly SavedView[]): SavedView {
   const contentOf = ({ version, view }: SavedView): string => JSON.stringify([version, view]);
   const isTaken = (name: string): boolean =>

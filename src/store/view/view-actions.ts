@@ -19,7 +19,7 @@ function withEveryPanel(panels: View['panels'], change: PanelSettings): View['pa
 }
 
 /** A setting that the user changes takes effect, whatever "Show me" made of it. */
-function yielding(evidence: View['evidence'], change: PanelSettings): View['evidence'] {
+function evidenceAfter(evidence: View['evidence'], change: PanelSettings): View['evidence'] {
   if (!evidence) return undefined;
   const suspended = evidence.suspended.filter((name) => !(name in change));
   return { ...evidence, mode: 'mode' in change ? undefined : evidence.mode, suspended };
@@ -31,14 +31,14 @@ export function toggled(list: readonly string[], name: string): string[] {
 
 export function setPageSettings(change: ChartSettings, gesture?: string): void {
   updateView(
-    ({ settings, evidence }) => ({ settings: merged(settings, change), evidence: yielding(evidence, change) }),
+    ({ settings, evidence }) => ({ settings: merged(settings, change), evidence: evidenceAfter(evidence, change) }),
     gesture,
   );
 }
 
 export function setPanelSettings(id: string, change: PanelSettings, gesture?: string): void {
   updateView(
-    ({ panels, evidence }) => ({ panels: withPanel(panels, id, change), evidence: yielding(evidence, change) }),
+    ({ panels, evidence }) => ({ panels: withPanel(panels, id, change), evidence: evidenceAfter(evidence, change) }),
     gesture,
   );
 }
@@ -104,7 +104,7 @@ export function isolateRuns(runs: string[]): void {
   else showOnlyRuns(runs);
 }
 
-/** What was said of a joined run's tick then holds for each of its folders. */
+/** A joined run's tick is passed on to each of its folders, so that it still holds when they are separate runs. */
 export function setJoinsResumed(joinsResumed: boolean): void {
   const { runs } = useStore.getState().catalog;
   const stages = new Map(runs.map(({ id, stages }) => [id, stages?.map((stage) => stage.id)]));
@@ -146,12 +146,18 @@ export function movePin(id: string, toIndex: number): void {
   updateView(({ pins }) => ({ pins: pins.filter((each) => each !== id).toSpliced(Math.max(0, toIndex), 0, id) }));
 }
 
+/** An id that no card on the dashboard has. */
+export function freePinId(prefix: 'custom' | 'note' | 'table'): string {
+  const { pins } = useStore.getState().view;
+  let number = 1;
+  while (pins.includes(`${prefix}:${number}`)) number++;
+  return `${prefix}:${number}`;
+}
+
 /** Returns the new chart's id. It goes first on the dashboard, where the user can see it. */
 export function addCustomChart(chart: Omit<CustomChart, 'id'>, title?: string): string {
   const { customCharts, pins, panels } = useStore.getState().view;
-  let number = 1;
-  while (pins.includes(`custom:${number}`)) number++;
-  const id = `custom:${number}`;
+  const id = freePinId('custom');
   updateView({
     customCharts: [...customCharts, { id, ...chart }],
     pins: [id, ...pins],
@@ -160,7 +166,7 @@ export function addCustomChart(chart: Omit<CustomChart, 'id'>, title?: string): 
   return id;
 }
 
-/** `settings` are those that name the chart's series, and so change with them. */
+/** `settings` is for those that refer to the chart's series by name, which must change in the same step. */
 export function editCustomChart(id: string, change: Partial<CustomChart>, settings: PanelSettings = {}): void {
   updateView(
     ({ customCharts, panels }) => ({
@@ -179,7 +185,10 @@ export function replaceFormula(id: string, from: string, to: string): void {
   if (formulas) editCustomChart(id, { formulas }, { rightSeries: replaced(panels[id]?.rightSeries) });
 }
 
-/** What describes the open data stays as it is, and runs that these logs lack do not hide those that they have. */
+/**
+ * Applies a saved or remembered view. Fields that describe the open logs keep their values. If the view ticks only runs
+ * that these logs lack, all runs are ticked.
+ */
 export function applySharedView(shared: View): void {
   const state = useStore.getState();
   const { catalog, view: old } = state;

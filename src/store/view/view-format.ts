@@ -2,6 +2,8 @@ import * as v from 'valibot';
 import { byName, mapReferences } from './run-references';
 import { DEFAULT_VIEW, type View, viewSchema } from './view';
 
+// The stored form of a view, in links, files and the browser's storage, and the upgrades from its earlier versions.
+
 type StoredView = Record<string, unknown>;
 
 /** UPGRADES[n] turns version n + 1 into n + 2. Links and saved views depend on the order, so entries only append. */
@@ -34,7 +36,7 @@ export const VIEW_VERSION = UPGRADES.length + 1;
 export type ViewProblem = 'garbled' | 'newer' | 'too-long';
 export type Restored = { view: View; problem?: undefined } | { view?: undefined; problem: ViewProblem };
 
-/** Only what differs from the default, so a change of default is a change of version. */
+/** Stores only what differs from the default. So a change to a default needs a new version. */
 export function storeView(view: View): StoredView {
   const differs = ([key, value]: [string, unknown]): boolean =>
     JSON.stringify(value) !== JSON.stringify(DEFAULT_VIEW[key as keyof View]);

@@ -1,17 +1,10 @@
 import type { Panel } from '../selectors/panels';
 import { updateView, useStore } from '../store';
 import type { Note, PinnedTable, Settings } from './view';
-import { addCustomChart, setPanelSettings } from './view-actions';
-
-function freeId(prefix: 'note' | 'table'): string {
-  const { pins } = useStore.getState().view;
-  let number = 1;
-  while (pins.includes(`${prefix}:${number}`)) number++;
-  return `${prefix}:${number}`;
-}
+import { addCustomChart, freePinId, setPanelSettings } from './view-actions';
 
 /** Returns its id. A new one goes first, as a new chart does. */
-export function saveNote({ id = freeId('note'), ...note }: Omit<Note, 'id'> & { id?: string }): string {
+export function saveNote({ id = freePinId('note'), ...note }: Omit<Note, 'id'> & { id?: string }): string {
   updateView(({ notes, pins }) => ({
     notes: [...notes.filter((each) => each.id !== id), { id, ...note }],
     pins: pins.includes(id) ? pins : [id, ...pins],
@@ -19,8 +12,8 @@ export function saveNote({ id = freeId('note'), ...note }: Omit<Note, 'id'> & { 
   return id;
 }
 
-/** Likewise. */
-export function saveTable({ id = freeId('table'), ...table }: Omit<PinnedTable, 'id'> & { id?: string }): string {
+/** Returns its id. A new one goes first. */
+export function saveTable({ id = freePinId('table'), ...table }: Omit<PinnedTable, 'id'> & { id?: string }): string {
   updateView(({ tables, pins }) => ({
     tables: [...tables.filter((each) => each.id !== id), { id, ...table }],
     pins: pins.includes(id) ? pins : [id, ...pins],

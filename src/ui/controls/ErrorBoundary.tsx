@@ -31,7 +31,7 @@ export class ErrorBoundary extends Component<Props, { reason?: string }> {
   }
 }
 
-/** Stands where a part of the page will, while its code is on its way. */
+/** A placeholder for a part of the page whose code is still loading. */
 export function PartPending(): ReactNode {
   useUnfinished(true);
   return useWaitingParts() > 0 && <p className="message">Waiting for the server…</p>;

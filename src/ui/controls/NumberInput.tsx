@@ -19,11 +19,12 @@ interface NumberInputProps {
   onChange(value: number | undefined): void;
 }
 
+/** Also takes a typographic minus, and the decimal comma in `0,5`. */
 const parse = (text: string): number => Number(text.replace('−', '-').replace(/^(-?0),/, '$1.'));
 
 /**
- * Applies each number as it is typed. While the text is no valid one, the value from before the typing is in force, and
- * not the 500 on the way to a refused 5000. Its message lies under the `.field` that it is in.
+ * Applies each valid number as it is typed. If the text becomes invalid, the value from before the typing returns: so
+ * typing a refused 5000 does not leave 500 behind. The message appears under the enclosing `.field`.
  */
 export function NumberInput({
   label,

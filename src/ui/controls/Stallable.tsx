@@ -2,7 +2,7 @@ import { Unplug } from 'lucide-react';
 import { type ReactElement, type ReactNode, useReducer } from 'react';
 import { StalledQueries } from '../hooks/use-query';
 
-/** Marks its children while they would show something else, if the server answered. */
+/** Adds a "not up to date" note while a query inside it cannot be answered because the server is away. */
 export function Stallable({ children }: { children: ReactNode }): ReactElement {
   const [stalled, countStalled] = useReducer((count: number, change: number) => count + change, 0);
   return (

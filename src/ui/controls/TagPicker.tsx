@@ -13,7 +13,7 @@ interface TagPickerProps {
   onPick(tag: string): void;
 }
 
-/** Picks a scalar tag from any number of them: it suggests those that hold what is typed. A whole name needs no Enter. */
+/** A field that suggests the scalar tags which contain the typed text. A complete name is also taken without Enter. */
 export function TagPicker({ label, floats, onPick }: TagPickerProps): ReactElement {
   const tags = useStore(selectScalarTags);
   const [text, setText] = useState('');
@@ -25,7 +25,7 @@ export function TagPicker({ label, floats, onPick }: TagPickerProps): ReactEleme
   const named = text === '' ? undefined : tags.has(text) ? text : alike.length === 1 ? alike[0] : undefined;
   const advice =
     ['', ` Did you mean ${matches[0]}?`][matches.length] ??
-    ` Choose among the ${formatCount(matches.length)} that hold it.`;
+    ` Choose one of the ${formatCount(matches.length)} tags that contain it.`;
   const problem = words && named === undefined ? `No scalar is named “${text.trim()}”.${advice}` : undefined;
   const pick = (tag: string): void => {
     onPick(tag);
@@ -47,7 +47,7 @@ export function TagPicker({ label, floats, onPick }: TagPickerProps): ReactEleme
         autoComplete="off"
         value={text}
         onChange={({ target: { value }, nativeEvent }) => {
-          // A typed `loss` may be on its way to `loss/reg`; one chosen from the list is meant.
+          // A typed `loss` may be the start of `loss/reg`, so only a name chosen from the list is taken at once.
           const isTyped = /^(insertText|delete)/.test((nativeEvent as InputEvent).inputType ?? '');
           setIsFinished(false);
           if (tags.has(value) && !isTyped) pick(value);

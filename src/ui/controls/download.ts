@@ -7,7 +7,7 @@ export function download(blob: Blob, fileName: string): void {
   setTimeout(() => URL.revokeObjectURL(href), KEEP_URL_MS);
 }
 
-/** False if the browser refused. The old command serves pages on plain http, which have no clipboard API. */
+/** False if the browser refused. A page on plain http has no clipboard API, and uses the older copy command. */
 export async function copyText(text: string): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(text);

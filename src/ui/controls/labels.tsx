@@ -24,7 +24,10 @@ interface PathTextProps {
   short?: string;
 }
 
-/** A name that is too long loses its start, unless that is what tells it from others. One that differs in its middle keeps that. */
+/**
+ * A name that may not fit. It normally loses its start. If the start is what tells it from other runs, it loses its
+ * end, and if the middle is, it is shown in a short form.
+ */
 export function PathText({ text, title = text, className = '', short }: PathTextProps): ReactElement {
   const keepsStart = useStore((state) => selectNamesThatNeedTheirStart(state).has(text));
   const shown = useStore((state) => short ?? selectShortForms(state).get(text) ?? text);

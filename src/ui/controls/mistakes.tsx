@@ -24,7 +24,7 @@ export function Mistake({ id, problem, floats }: MistakeProps): ReactNode {
   );
 }
 
-/** Calls the newest `act` when the component goes, as a field does with its menu, and without losing the focus first. */
+/** Calls the latest `act` on unmount. A field in a menu that closes gets no blur event, so this is its last chance. */
 export function useOnLeave(act: () => void): void {
   const latest = useRef(act);
   useEffect(() => {
@@ -37,7 +37,7 @@ export function reportUnused(label: string, text: string, problem: string | unde
   if (problem && text.trim()) notify('info', `${label}: “${text}” was not used. ${problem}`);
 }
 
-/** Lets the field in use finish, and then gives the focus to the first with a mistake. False if there is none. */
+/** Blurs the focused field so that it takes in its text, then focuses the first invalid one. False if there is none. */
 export function focusMistake(form: Element | null): boolean {
   const { activeElement: field } = document;
   if (field instanceof HTMLInputElement) flushSync(() => field.blur());

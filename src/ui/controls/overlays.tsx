@@ -23,14 +23,15 @@ interface PopoverProps {
 export function Popover({ label, trigger, children }: PopoverProps): ReactElement {
   const [isOpen, setIsOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
-  const wasLeft = useRef(false);
+  // True once the focus has gone elsewhere or been given back, so that closing does not move it again.
+  const isFocusSettled = useRef(false);
   const toggle = (): void => {
-    wasLeft.current = false;
+    isFocusSettled.current = false;
     setIsOpen(!isOpen);
   };
   // The focus goes back at once, so that a dialog which opens next can return it there.
   const close = (): void => {
-    wasLeft.current = true;
+    isFocusSettled.current = true;
     button.current?.focus({ preventScroll: true });
     setIsOpen(false);
   };
@@ -49,9 +50,9 @@ export function Popover({ label, trigger, children }: PopoverProps): ReactElemen
               collisionPadding={8}
               onInteractOutside={(event) => {
                 if (button.current?.contains(event.target as Node)) event.preventDefault();
-                else wasLeft.current = true;
+                else isFocusSettled.current = true;
               }}
-              onCloseAutoFocus={() => wasLeft.current || button.current?.focus({ preventScroll: true })}
+              onCloseAutoFocus={() => isFocusSettled.current || button.current?.focus({ preventScroll: true })}
             >
               {children(close)}
             </RadixPopover.Content>

@@ -9,7 +9,7 @@ import { type State, useStore } from '../../store/store';
 import { type Geometry, xPixelOn } from '../plot/scene';
 
 const MAX_MARKS = 12;
-/** So few findings are marked on every chart of their runs, since any tag may show the cause. */
+/** Up to this many findings are marked on every chart of their runs, since any tag may show the cause. */
 const FEW = 3;
 
 const isEvidenceOf = (finding: RunFinding, { tags }: Panel): boolean =>
@@ -30,7 +30,10 @@ function marksOn(state: State, panel: Panel, runs: readonly string[]): RunFindin
   return own.filter(isMarked);
 }
 
-/** A rule at each finding's step, for a chart by step. Where the chart is evidence, it has a head, and a bar to its end. */
+/**
+ * A vertical line at each finding's step. On a chart of the finding's own tags, it also has a marker on top, and a bar
+ * up to the finding's last step.
+ */
 export function FindingMarks(props: { geometry: Geometry; panel: Panel; runs: readonly string[] }): ReactNode {
   const { geometry, panel, runs } = props;
   const findings = useStore(useShallow((state) => marksOn(state, panel, runs)));

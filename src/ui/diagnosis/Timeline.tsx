@@ -26,7 +26,7 @@ interface Marked {
   stage: number;
 }
 
-/** Where the time of each job with a ticked run went. Those that call for a look come first. */
+/** A bar for each job with a ticked run, showing where its time went. Spotlit, live and flagged jobs come first. */
 export function Timeline(): ReactElement {
   const jobs = useStore((state) => state.jobs);
   const [entries, visible] = [useStore(selectJobEntries), useStore(selectVisibleRuns)];
@@ -73,7 +73,11 @@ export function Timeline(): ReactElement {
         <p className="muted">{plural(rows.length - MAX_JOBS, 'more job')}. Filter the runs to see them.</p>
       )}
       {rows.length === 0 && (
-        <p className="muted">{jobs ? 'No ticked run has scalars whose times differ.' : 'Checking the logs…'}</p>
+        <p className="muted">
+          {jobs
+            ? 'There is no timeline: each ticked run logged its scalars at one moment, or logged none.'
+            : 'Checking the logs…'}
+        </p>
       )}
     </section>
   );
@@ -96,7 +100,7 @@ function JobRow({ job, marks }: { job: JobStatus; marks: Marked[] }): ReactEleme
     stepsPerSecond && describePace(stepsPerSecond),
     describeGoodput(job),
     describeLosses(job),
-    earlierAttempts > 0 && `Leaves out ${plural(earlierAttempts, 'attempt')} before it started over`,
+    earlierAttempts > 0 && `Not counted: ${plural(earlierAttempts, 'attempt')} before the job started over`,
     showsPace && 'Height shows the pace',
   ].filter(Boolean);
   return (
@@ -147,10 +151,12 @@ function JobRow({ job, marks }: { job: JobStatus; marks: Marked[] }): ReactEleme
   );
 }
 
+/** Steps per second in each of the span's equal slices of time. */
 function pacesIn({ steps, seconds }: Span): number[] {
   return steps.slice(1).map((step, at) => (Math.max(0, step - steps[at]) * (steps.length - 1)) / seconds);
 }
 
+/** A CSS clip path that makes each slice of a span as high as its pace. */
 function outlineOf(paces: readonly number[], fastest: number): string {
   const tops = paces.flatMap((pace, at) =>
     [at, at + 1].map((edge) => `${(100 * edge) / paces.length}% ${100 - (100 * pace) / fastest}%`),

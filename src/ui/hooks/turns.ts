@@ -2,6 +2,10 @@ import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 're
 import { flushSync } from 'react-dom';
 import { beginWork } from '../../store/activity';
 
+// Spreads rendering over many short tasks. React renders all updates that are due in one task, and with a screen full
+// of charts that would freeze the page. So costly updates wait in a queue, and each gets a "turn": a task of its own. A
+// message channel starts those tasks, since nested timers are delayed by 4 ms each.
+
 const waiting: (() => void)[] = [];
 let channel: MessageChannel | undefined;
 
@@ -17,14 +21,14 @@ function takeTurn(): void {
   if (update) flushSync(update);
 }
 
-/** Gives a state update a task of its own. React would otherwise render all charts that changed in one long task. */
+/** Runs a state update, and its render, in a task of its own. */
 export function inTurn(update: () => void): void {
   if (waiting.push(update) === 1) askForTurn();
 }
 
 /**
- * Follows `value` a little later, in a task of its own, and is undefined until then. So `useInTurn(true)` says when to
- * mount what is costly. Each of the value's chores has a task before that.
+ * Returns `value` once it has had its turn: until then the previous value, or undefined at first. So `useInTurn(true)`
+ * says when to mount something costly. `choresOf` lists work to do beforehand, each piece in a turn of its own.
  */
 export function useInTurn<Value>(value: Value, choresOf?: (value: Value) => (() => void)[]): Value | undefined {
   const [taken, setTaken] = useState<{ value: Value }>();

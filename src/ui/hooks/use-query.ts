@@ -12,19 +12,20 @@ export interface Answer<Args, Reply> {
   error?: string;
   /** Whether a newer answer is on its way. */
   isPending?: boolean;
-  /** Whether the reply or the error is to other arguments than the newest. */
+  /** Whether the reply or the error belongs to older arguments. */
   isOutdated?: boolean;
 }
 
-/** Counts, for a `Stallable`, the questions in it that an outage leaves open. */
+/** Tells the enclosing `Stallable` how many of its queries an outage has left unanswered. */
 export const StalledQueries = createContext<(change: number) => void>(() => {});
 
-/** True in a card that is kept ready beyond the screen. New data alone does not make it ask again until it is seen. */
+/** True in a card that is rendered just off screen. New data does not make it ask again until it scrolls into view. */
 export const IsOffScreen = createContext(false);
 
 /**
- * Asks the engine whenever `args`, which are plain data, or the loaded data change. Undefined `args` ask nothing. Through
- * an outage the last answer stays. Where the arguments name data that never changes, `isFixed` asks only until answered.
+ * Asks the engine whenever `args` or the loaded data change. `args` are compared as JSON, and undefined asks nothing.
+ * The last answer stays while a new one is awaited, also through an outage. Set `isFixed` for data that never changes,
+ * such as an image's bytes: new data then causes no new request.
  */
 export function useQuery<Args, Reply>(
   args: Args | undefined,

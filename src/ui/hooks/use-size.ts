@@ -6,25 +6,29 @@ export interface Size {
   height: number;
 }
 
-/** A hidden page, and an element without a size, are not reported by the observer. */
-const FALLBACK_MS = 300;
+/**
+ * An observer says nothing of an element without a size, or in a hidden tab. Each is measured once after this long, or
+ * `rankboard:loaded` would wait for it for ever.
+ */
+const UNOBSERVED_MS = 300;
 
 /** An element's inner size in whole CSS pixels; undefined until it has one. It waits for a layout, and forces none. */
 export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
+  // Null once the element has been measured and has no size.
   const [size, setSize] = useState<Size | null>();
   useLayoutEffect(() => {
     const measure = (): void => {
-      clearTimeout(fallback);
+      clearTimeout(timer);
       const { clientWidth: width = 0, clientHeight: height = 0 } = ref.current ?? {};
       const keeps = (old: typeof size): boolean =>
         width * height === 0 || (old?.width === width && old.height === height);
       setSize((old) => (keeps(old) ? (old ?? null) : { width, height }));
     };
-    const fallback = setTimeout(measure, FALLBACK_MS);
+    const timer = setTimeout(measure, UNOBSERVED_MS);
     const observer = new ResizeObserver(measure);
     if (ref.current) observer.observe(ref.current);
     return () => {
-      clearTimeout(fallback);
+      clearTimeout(timer);
       observer.disconnect();
     };
   }, [ref]);
@@ -33,12 +37,14 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size | undefined {
 }
 
 /** The width at which the style sheets turn the sidebar into a drawer. */
-let narrowQuery: MediaQueryList | undefined;
-const narrow = (): MediaQueryList => (narrowQuery ??= matchMedia('(width <= 760px)'));
+const NARROW = '(width <= 760px)';
+
+export const isNarrowScreen = (): boolean => matchMedia(NARROW).matches;
 
 function subscribe(onChange: () => void): () => void {
-  narrow().addEventListener('change', onChange);
-  return () => narrow().removeEventListener('change', onChange);
+  const query = matchMedia(NARROW);
+  query.addEventListener('change', onChange);
+  return () => query.removeEventListener('change', onChange);
 }
 
-export const useIsNarrow = (): boolean => useSyncExternalStore(subscribe, () => narrow().matches);
+export const useIsNarrow = (): boolean => useSyncExternalStore(subscribe, isNarrowScreen);

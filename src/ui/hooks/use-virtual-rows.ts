@@ -15,7 +15,10 @@ interface VirtualRows {
   items: VirtualItem[];
 }
 
-/** `size` is the scroller's. Waiting for it spares a forced layout, and the first rows are rendered in slices. */
+/**
+ * Virtual rows in a scroller of a known `size`. Waiting for the size avoids a forced layout, and the first rows are
+ * deferred, so that React can render them in slices.
+ */
 export function useRowsIn(
   scroller: RefObject<HTMLDivElement | null>,
   size: Size | undefined,

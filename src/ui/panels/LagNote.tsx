@@ -10,10 +10,10 @@ export function LagNote({ shown, wanted }: { shown: Frame | undefined; wanted: F
   if (!shown || !wanted || isSameFrame(shown, wanted)) return null;
   return (
     <p className="lag-note small">
-      Still {nameOfFrame(shown)}. Reading {nameOfFrame(wanted)}…
+      Still showing {nameOfFrame(shown)}. Reading {nameOfFrame(wanted)}…
     </p>
   );
 }
 
-/** In the place of something whose bytes have not come. */
+/** A placeholder for an image, a clip or a panel that is still loading. */
 export const READING: ReactNode = <span className="message small reading">Reading…</span>;

@@ -55,7 +55,7 @@ export const PanelCard = memo(function PanelCard({
           <PathText text={title} />
         </h3>
         {panel.twinUnits && place === 'card' && !isOnDashboard && <TwinsSwitch panel={panel} />}
-        {panel.ownRuns && <span className="small muted own-runs">Keeps {plural(runs.length, 'run')}</span>}
+        {panel.ownRuns && <span className="small muted own-runs">Fixed to {plural(runs.length, 'run')}</span>}
         {hasTurn && (
           <div className="panel-actions">
             {!panel.id.startsWith('custom:') && (

@@ -12,6 +12,8 @@ import { useColors } from '../plot/colors';
 import { tileColumns, tileHeight } from './grid-rows';
 import type { PanelProps, TileSize } from './panel-kind';
 
+// A panel that shows its runs side by side gives each a "tile". Runs that do not fit go on further pages.
+
 /** The page of runs that fits a panel. */
 export interface TilePage {
   box: RefObject<HTMLDivElement | null>;
@@ -40,7 +42,7 @@ export function useTilePage({ runs, place }: Pick<PanelProps, 'runs' | 'place'>,
     const ordered = pages > 1 ? [...new Set([...leading.filter((run) => runs.includes(run)), ...runs])] : runs;
     return isMeasured ? ordered.slice(first, first + perPage) : [];
   }, [runs, leading, pages, first, perPage, isMeasured]);
-  // Eight tiles make two rows of four, not one of five and one of three.
+  // Rows are filled evenly: eight tiles make two rows of four, not one of five and one of three.
   const evenRows =
     place === 'full'
       ? Math.max(Math.ceil(runs.length / most), Math.floor(Math.sqrt(runs.length)))

@@ -21,6 +21,9 @@ import { pinStep, setPanelSettings } from '../../store/view/view-actions';
 import { type Answer, useQuery } from '../hooks/use-query';
 import type { PanelProps } from './panel-kind';
 
+// The step slider of images, histograms, text and the like. A "frame" is one position of it: a step and, where a tag
+// was logged several times at that step, which of those times (`nth`).
+
 /** Where a panel's slider is. */
 export interface FrameChoice {
   frames: readonly ListedFrame[];
@@ -31,10 +34,13 @@ export interface FrameChoice {
   chooseFrame(frame: Frame): void;
 }
 
-/** Its own slider comes first, then the pinned step, then the last frame that stands. The matrix also follows the cursor. */
+/**
+ * Chooses a panel's frame: where its slider was put, or else the pinned step, or else the last frame that no restart
+ * replaced. In the Ranks matrix, the shared cursor comes before all of those.
+ */
 export function useFrameChoice(kind: FramesQuery['kind'], { panel, runs, settings, place }: PanelProps): FrameChoice {
   const pinned = useStore(({ view }) => view.pinnedStep);
-  // Of many frames only some are listed, and among them must be those around each slider.
+  // Of very many frames the engine lists only a sample, which must include those near each slider.
   const [hasGaps, setHasGaps] = useState(false);
   const atPin = pinned === undefined ? undefined : { step: pinned, nth: Number.MAX_SAFE_INTEGER };
   const around = hasGaps ? [settings.frame, settings.against?.frame, atPin].filter((frame) => frame !== undefined) : [];
@@ -66,7 +72,7 @@ export function frameAt(frames: readonly Frame[], index: number): Frame | undefi
   return step === undefined ? undefined : { step, nth };
 }
 
-/** Which of the listed frames is nearest to a place among all. */
+/** The index in `frames` of the one nearest to `place`, which counts all frames, listed or not. */
 export function listedNearest(frames: readonly ListedFrame[], place: number): number {
   return nearestIndex(
     Float64Array.from(frames, ({ index }) => index),
@@ -93,7 +99,7 @@ export function useItems<Kind extends SentKind>(
 
 export const isSameFrame = (a: Frame, b: Frame): boolean => a.step === b.step && a.nth === b.nth;
 
-/** Names a run's own frame where it is not the one asked for, or no longer stands. */
+/** Names a run's own frame if it is not the one asked for, or if a restart replaced it. */
 export function noteOnFrame(own: OwnFrame | undefined, asked: Frame | undefined): string | undefined {
   return own && asked && (own.isReplaced || !isSameFrame(own, asked)) ? nameOfFrame(own) : undefined;
 }

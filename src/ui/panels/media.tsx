@@ -38,13 +38,13 @@ export interface Media {
   extension: string;
   /** Good for as long as the component shows it. */
   url: string;
-  /** Of the item that it belongs to. */
+  /** The frame that it was logged at. */
   frame: Frame;
 }
 
 interface ReadMedia {
   media?: Media;
-  /** What was read last, while the one wanted is on its way. It must not be shown in that one's name. */
+  /** The previous image or clip, while the wanted one loads. It must be labelled with its own frame. */
   earlier?: Media;
   error?: string;
 }
@@ -63,7 +63,7 @@ export function useMedia(handle: MediaHandle, { step, nth }: Frame): ReadMedia {
   return error === undefined ? { media } : { error };
 }
 
-/** The original bytes, typed by what they begin with. */
+/** Reads the original bytes, and tells their type from the first few. */
 async function readFile(
   { handle, frame }: { handle: MediaHandle; frame: Frame },
   signal: AbortSignal,

@@ -8,10 +8,10 @@ import type { LegendEntry } from '../plot/figure-source';
 import { Legend } from '../plot/Legend';
 import { isSameFrame, noteOnFrame } from './frames';
 
-// Runs on one axis have no tile in which to say that they are of another step than the slider's. So such a run is dashed,
-// the legend gives its step, and a note counts them all, since the legend may not reach each.
+// Where runs share one plot, a run may have nothing at the slider's step, and is shown at its nearest. Such a run is
+// dashed, and the legend gives its step. A note counts them all, since the legend may not have room for each.
 
-export type RunFrame = Frame & { run: string };
+type RunFrame = Frame & { run: string };
 
 const NEAREST_DASH = [5, 3];
 

@@ -4,12 +4,12 @@ import { movePin } from '../../store/view/view-actions';
 
 const DRAGGED_PANEL = 'application/x-rankboard-panel';
 
-/** For the head of a card on the dashboard. */
+/** Makes the head of a card on the dashboard a handle to drag it by. */
 export function dragProps(id: string): ComponentProps<'div'> {
   return { draggable: true, onDragStart: (event) => event.dataTransfer.setData(DRAGGED_PANEL, id) };
 }
 
-/** For the card itself. */
+/** Lets a dragged card be dropped on this one, to take its position. */
 export function dropProps(id: string): ComponentProps<'figure'> {
   return {
     onDragOver: (event) => event.dataTransfer.types.includes(DRAGGED_PANEL) && event.preventDefault(),

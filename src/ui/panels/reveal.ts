@@ -3,7 +3,7 @@ import { twinsKeyOf } from '../../store/selectors/panels';
 import { foldedUnder, selectPanel, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { notify, updateView, useStore } from '../../store/store';
 
-/** The panel that the grid should scroll to. The grid clears it once it has, and the card that is to take the focus clears that. */
+/** Requests to the grid: scroll to `panelId`, and focus the card `focusId`. Each is cleared once it has been done. */
 export const useReveal = create<{ panelId?: string; focusId?: string }>(() => ({}));
 
 /** Brings a panel on screen, undoing whatever filter or closed section hides it. */

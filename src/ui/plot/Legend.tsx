@@ -5,18 +5,27 @@ import { type Highlight, highlighting } from '../../store/hover';
 import { isolateRuns } from '../../store/view/view-actions';
 import { PathText, Swatch } from '../controls/labels';
 import type { LegendEntry } from './figure-source';
-import { CHARACTER_WIDTH } from './scene';
+import { CHARACTER_WIDTH, type Scene } from './scene';
 
 export interface LegendItem extends LegendEntry {
+  /** The run, group or tag that it stands for, which hovering over it highlights. */
   stands: Highlight;
   /** Words before the label, which stay where a long label is cut. */
   prefix?: string;
-  /** And after it. */
+  /** Words after the label, which stay too. */
   suffix?: string;
-  /** The line's number, in a box of so many characters, and a lesser one beside it. */
+  /** The line's value, in a box `characters` wide. `aside` is a second figure, such as the best value. */
   value?: { text: string; characters: number; aside?: string };
 }
 
+export interface SceneWithLegend {
+  scene: Scene;
+  legend: LegendItem[];
+}
+
+/** Such a name gets a colon, or it would read as the first of two values. */
+const ENDS_IN_NUMBER = /(^|[\s…])[-+]?\d[\d.e-]*$/;
+/** The pixels that an entry takes besides its text. */
 const ENTRY_CHROME = 32;
 const MAX_LABEL_WIDTH = 200;
 const ROWS = 2;
@@ -62,6 +71,7 @@ export function Legend({ items, width }: { items: readonly LegendItem[]; width: 
                 {content}
               </button>
             )}
+            {value && ENDS_IN_NUMBER.test(shortOf.get(label) ?? label) && <span className="legend-colon">:</span>}
             {value && (
               <span
                 className="legend-value"

@@ -71,7 +71,9 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
   );
 }
 
-/** Nothing is lifted where there is nothing else to stand out from. */
+/**
+ * The highlighted shapes, to draw on the upper canvas. None if all shapes are highlighted, since none would stand out.
+ */
 function liftedShapes(shapes: readonly Shape[], highlight: Highlight): Shape[] {
   const fields = (['run', 'group', 'series'] as const).filter((field) => highlight[field] !== undefined);
   const owned = shapes.filter(({ owner }) => owner);

@@ -55,7 +55,7 @@ function TickedAxis({
   );
 }
 
-/** Recharts' parts without a chart around them: a chart brings a store of its own, which took most of a mount's time. */
+/** Uses Recharts' axes and grid without a chart around them. A chart has a store of its own, which is slow to mount. */
 function AxesAndGrid({ geometry }: { geometry: Geometry }): ReactElement {
   const { width, height, plot, x, y, right, hasGrid } = geometry;
   return (

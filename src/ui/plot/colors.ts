@@ -36,7 +36,10 @@ export function tagColor(index: number, theme: Theme): string {
   return TAG_PALETTES[theme][index % TAG_PALETTES[theme].length];
 }
 
-/** Keeps the hue, and makes every second tag stronger and every third paler: dashes are lost on a noisy line. */
+/**
+ * A shade of a run's colour for the tag at `index`: plain, stronger and paler in turn. Dashes alone cannot be seen on a
+ * noisy line.
+ */
 export function shadeOf(color: string, index: number, theme: Theme): string {
   if (index % 3 === 0) return color;
   const towards = rgbOf(index % 3 === 1 ? INKS[theme].text : INKS[theme].surface);
@@ -50,7 +53,10 @@ export const hexOf = (rgb: Rgb): string => `#${rgb.map((part) => part.toString(1
 
 const RAMP_STEPS = 255;
 
-/** Gives the colour at a share from 0 to 1 along the stops. */
+/**
+ * Gives the colour at a share from 0 to 1 along the stops. It is a table of numbers, and not d3's interpolator with its
+ * strings, since a heatmap calls it for every cell.
+ */
 function ramp(...stops: string[]): (share: number) => Rgb {
   const table = Array.from({ length: RAMP_STEPS }, (_, index) => {
     const position = (index / (RAMP_STEPS - 1)) * (stops.length - 1);
@@ -75,12 +81,12 @@ function hparamColors(all: Iterable<HparamValue>, theme: Theme): Map<HparamValue
   return new Map(values.map((value, index) => [value, colorOf(index)]));
 }
 
-export interface Colors {
+interface Colors {
   ofRun(run: string): string;
   ofGroup(group: string): string;
 }
 
-/** A logdir that opens later takes the next colours, and leaves those on screen as they are. */
+/** Orders items by logdir, so that one which opens later takes the next colours and changes none on screen. */
 function byPlace<Item extends { id: string }>(items: readonly Item[]): Item[] {
   return [...groupBy(items, ({ id }) => partsOfId(id)?.place ?? 0)].sort(([a], [b]) => a - b).flatMap(([, own]) => own);
 }
@@ -109,7 +115,7 @@ function colorsOf(
       (value !== undefined && byValue.get(value)) || INKS[theme].line;
     for (const { id } of runs) runColors.set(id, colorOf(values.get(id)));
     for (const { id, runs: own } of groups) {
-      // Any hue of the palette would pass for a value's.
+      // A group with mixed values is grey, since any hue would be taken for one value's.
       const [shared, ...others] = new Set(own.map((run) => values.get(run)));
       groupColors.set(id, others.length === 0 ? colorOf(shared) : INKS[theme].band);
     }

@@ -3,6 +3,9 @@ import type { Highlight } from '../../store/hover';
 import type { Size } from '../hooks/use-size';
 import type { Tick } from './ticks';
 
+// A chart as plain data: a geometry (size, axes and ticks) and a list of shapes in pixels. `paint.ts` draws a scene on
+// a canvas, and `figure-svg.ts` writes the same scene as SVG.
+
 export interface Axis {
   scale: Scale;
   ticks: Tick[];
@@ -97,7 +100,7 @@ export function geometryOf(size: Size, axes: Pick<Geometry, 'x' | 'y' | 'right'>
   };
 }
 
-/** Far enough outside to keep a slope, and near enough for any renderer. */
+/** Limits a pixel far outside the plot: a line to it keeps nearly its slope, and no renderer overflows. */
 const clamp = (pixel: number): number => Math.max(-1e5, Math.min(1e5, pixel));
 
 export function xPixelOn({ plot, x }: Geometry): PixelOf {
@@ -114,7 +117,7 @@ export function xValueAt({ plot, x }: Geometry, pixel: number): number {
   return valueOn(x.scale, (pixel - plot.left) / plot.width);
 }
 
-/** Leaves some air around the data. */
+/** Widens a scale by a share of its length at both ends, unless that would overflow. */
 export function padded(scale: Scale, share = 0.05): Scale {
   const [min, max] = [valueOn(scale, -share), valueOn(scale, 1 + share)];
   const isUsable = Number.isFinite(min) && Number.isFinite(max) && min < max && (!scale.isLog || min > 0);

@@ -74,7 +74,7 @@ function focusTagFilter(): void {
   };
   if (['charts', 'ranks'].includes(useStore.getState().view.tab)) return focus();
   flushSync(() => updateView({ tab: 'charts' }));
-  // The tab's content has just queued for its own turn.
+  // The tab's content has just joined the queue of `inTurn`, so the field exists by the turn after it.
   inTurn(focus);
 }
 

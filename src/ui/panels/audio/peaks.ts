@@ -6,7 +6,7 @@ interface Peaks {
 
 const SAMPLES_PER_TASK = 1 << 20;
 
-/** Every sample counts, so a click is seen. `pause` lets the page breathe during a long clip. */
+/** Looks at every sample, so that even a short click shows. `pause` yields to the page during a long clip. */
 export async function peaksOf(
   channels: readonly Float32Array[],
   stretches: number,

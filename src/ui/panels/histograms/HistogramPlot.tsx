@@ -26,7 +26,7 @@ import { HISTOGRAM_SCENES } from './histogram-scenes';
 interface HistogramPlotProps {
   reply: HistogramReply;
   view: HistogramQuery['view'];
-  /** The one that the reply is to. */
+  /** The frame that `reply` was asked for. */
   frame: Frame;
   /** Absent to draw every run of the reply on one axis. */
   run?: string;

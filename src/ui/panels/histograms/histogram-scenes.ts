@@ -59,7 +59,8 @@ const ridgeline: SceneOf = (reply, [{ run, ridges }], { theme, colorOf }, size) 
     false,
   );
   const { left, top, width, height } = geometry.plot;
-  // One very narrow histogram, such as a bias that starts at zero, may tower; it must not flatten all others.
+  // A very narrow histogram, such as a bias that starts at zero, has a huge peak. The scale is capped at three times
+  // the median peak, so that the others are not flattened.
   const peaks = reply.runs
     .flatMap((each) => each.ridges.map(({ densities }) => Math.max(...densities)))
     .filter(Number.isFinite)

@@ -21,7 +21,7 @@ export function LoggedImage({ tag, item, index, onOpen }: LoggedImageProps): Rea
   if (error !== undefined || (media && broken === media.blob)) {
     return <MediaError noun="image" name={name} media={media} error={error} />;
   }
-  // The last image stays under its own name, so that a drag of the slider plays like a film.
+  // The previous image stays, under its own name, until the next has come. So dragging the slider plays like a film.
   const shown = media ?? (earlier?.blob === broken ? undefined : earlier);
   return (
     <>

@@ -45,7 +45,7 @@ function pixelsOn(geometry: Geometry): (point: Point) => [x: number, y: number] 
   return ({ item: { curve }, column }) => [xOf(curve.recall[column]), yOf(curve.precision[column])];
 }
 
-/** Overlaid curves come with the frame `asked` for. A tile has one curve, names its step itself, and needs no legend. */
+/** Pass `asked`, the slider's frame, for overlaid curves, which need a legend. A tile has one curve, and omits it. */
 export function PrPlot({ curves, asked }: { curves: RunCurve[]; asked?: Frame }): ReactElement {
   const plot = useRef<HTMLDivElement>(null);
   const size = useSize(plot);

@@ -32,9 +32,10 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
   const panel = useStore((state) => selectPanel(state, id));
   const settings = useStore(useShallow((state) => selectSettings(state, id)));
   const runsOf = useStore(selectRunsOf);
-  // One per field, so that a field keeps its place while it is empty.
+  // Unlike the view's list, this keeps empty formulas, so that a field stays in place while it is empty.
   const [formulas, setFormulas] = useState(chart?.formulas ?? []);
-  // An axis names its formulas by their text, so while that changes it is the field that has the axis.
+  // `rightSeries` lists formulas by their text, which changes as the user types. So this remembers which fields were on
+  // the second axis, and each edit rebuilds the list.
   const [{ rightFields, rightOthers }] = useState(() => {
     const { rightSeries = [] } = settings;
     return {
@@ -54,14 +55,15 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
     editCustomChart(id, { formulas: next.filter(Boolean) }, { rightSeries: right.length > 0 ? right : undefined });
   };
   const finish = (): void => {
-    // This takes in a tag that was typed without Enter, so the chart is read anew.
+    // Blurring the field adds a tag that was typed without Enter, so the chart is read from the store again.
     focusMistake(form.current);
     const { tags, pattern } = useStore.getState().view.customCharts.find((each) => each.id === id) ?? chart;
     onClose();
     if (tags.length + chart.formulas.length === 0 && !pattern && !settings.title) togglePin(id);
     else revealPanel(id);
   };
-  // A formula may rightly name a tag that only other logs have, so a mistake stops Done once, and not for good.
+  // A formula may name a tag that only other logs have. So a mistake blocks the first click on Done, but not the
+  // second.
   const done = (): void => (!isWarned && focusMistake(form.current) ? setIsWarned(true) : finish());
   return (
     <Dialog title="Your own chart" size="wide" onClose={finish}>
@@ -116,8 +118,8 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
       />
       <div className="row">
         <p className="grow small muted">
-          Formulas have <code>+ - * / ^</code> and <code>log exp abs min max diff cumsum last</code>. Put an odd tag in{' '}
-          <code>"quotes"</code>, and name another run’s as <code>run:tag</code>.
+          Formulas have <code>+ - * / ^</code> and <code>log exp abs min max diff cumsum last</code>. Put a tag with
+          spaces or symbols in <code>"quotes"</code>, and write another run’s tag as <code>run:tag</code>.
         </p>
         {/* A field that lost the focus could move the button from under the click. */}
         <Button look={isWarned ? 'plain' : 'primary'} onMouseDown={(event) => event.preventDefault()} onClick={done}>
@@ -128,7 +130,7 @@ function ChartEditor({ id, onClose }: { id: string; onClose(): void }): ReactNod
   );
 }
 
-/** A formula is unsound after most keys, so during the typing the last sound chart stays. */
+/** A half-typed formula is usually invalid, so the last valid chart stays while the user types. */
 function Preview({
   isTyping,
   onRewrite,

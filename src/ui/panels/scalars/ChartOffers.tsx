@@ -8,7 +8,9 @@ import type { PanelProps } from '../panel-kind';
 
 export type Rewrite = (from: string, to: string) => void;
 
-/** Switches that only this chart's data calls for. */
+/**
+ * Links under a chart that apply only to its data: undo an automatic log axis, hide earlier attempts, mend a formula.
+ */
 export function ChartOffers({
   panel: { id, series },
   settings: { onlyLastAttempt },
@@ -22,7 +24,7 @@ export function ChartOffers({
     <div className="chart-offers row wrap small">
       {choseLogY && (
         <>
-          <span className="muted">Log y, to show the peak and the rest.</span>
+          <span className="muted">Log y, because of a tall peak.</span>
           <button type="button" className="link" onClick={() => setPanelSettings(id, { choosesLogY: false })}>
             Use linear
           </button>
@@ -31,7 +33,7 @@ export function ChartOffers({
       {hasAttempts && (
         <>
           <span className="muted">
-            {onlyLastAttempt ? 'Hidden: ' : 'The job started over. Paler: '}
+            {onlyLastAttempt ? 'Hidden: ' : 'The job started over. Drawn pale: '}
             {plural(earlierAttempts, 'earlier attempt')}.
           </span>
           <button

@@ -6,7 +6,7 @@ import { Button } from '../../controls/Button';
 import type { ChartLink } from './chart-request';
 import { formatRange, formatX } from './x-axis';
 
-/** Where a zoom, as from a view of other logs, lies beside all of a chart's points: says so, with the way out. */
+/** Says so if the zoom contains none of a chart's points, as when the view was made on other logs. */
 export function EmptyZoom({ reply, link }: { reply: ChartReply; link: ChartLink }): ReactNode {
   const isLoading = useStore(selectIsLoading);
   const [first, last] = reply.xExtent;
@@ -18,7 +18,7 @@ export function EmptyZoom({ reply, link }: { reply: ChartReply; link: ChartLink 
       <p>
         No points in the zoom, {formatRange(axis, range)}. This chart {extent}.
       </p>
-      <Button onClick={() => setZoom(undefined, panelId)}>Drop the zoom</Button>
+      <Button onClick={() => setZoom(undefined, panelId)}>Clear the zoom</Button>
     </div>
   );
 }

@@ -8,7 +8,7 @@ import { useStore } from '../../../store/store';
 interface FormulaInputProps {
   label: string;
   value: string;
-  /** Called with whatever is typed, sound or not. */
+  /** Called with whatever is typed, valid or not. */
   onChange(formula: string): void;
 }
 

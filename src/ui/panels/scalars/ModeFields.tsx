@@ -36,7 +36,7 @@ const CHOICES: { [Name in Choice]: { label: string; options: Options<Settings[Na
     label: 'Each run',
     options: [
       ['minus', 'Minus'],
-      ['over', 'Over'],
+      ['over', 'Divided by'],
     ],
   },
   heatShows: {

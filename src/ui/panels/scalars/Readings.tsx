@@ -84,7 +84,7 @@ function ReadingRows(props: {
   look: ChartLook;
   hasRaw: boolean;
   format(value: number): string;
-  /** What the tooltip claims. A row that is of another place says so. */
+  /** The position in the tooltip's heading. A row whose point lies elsewhere says where. */
   heading: { axis: XAxis; x: number; step?: number };
   marksNearest: boolean;
 }): ReactElement {

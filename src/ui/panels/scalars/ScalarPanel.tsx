@@ -60,7 +60,7 @@ function ScalarFields({ panel, runs, settings, place }: PanelProps): ReactElemen
       {names.length > 1 && <HueField {...fields} />}
       <AxisChecks settings={settings} set={setAxes} />
       <Check
-        label="Zoom apart from the other charts"
+        label="Zoom separately from the other charts"
         isOn={settings.isUnlinked ?? false}
         onChange={(isOn) => set({ isUnlinked: isOn || undefined, zoom: undefined })}
       />

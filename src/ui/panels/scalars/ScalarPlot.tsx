@@ -29,7 +29,7 @@ import { describeXAxis, formatX } from './x-axis';
 interface ScalarPlotProps extends PanelProps {
   /** Set on one of several plots side by side, which take their axes from it and leave the legend to the panel. */
   shared?: Pick<ChartReply, 'xRange' | 'yRanges' | 'choseLogY'>;
-  /** For an editor, which has the formulas in fields of its own. */
+  /** Set by the chart editor, which keeps the formulas in its own fields and so must apply a rewrite itself. */
   onRewrite?: Rewrite;
 }
 
@@ -47,7 +47,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
     () => args && reply && size && { ...args, reply, look, size, shared },
     [args, reply, look, size, shared],
   );
-  // While a question is open, the last answer is not drawn again for the settings that are about to replace it.
+  // While a query is pending, the old reply is not redrawn with the new settings: it is about to be replaced.
   const [wanted, setWanted] = useState(current);
   const fits = JSON.stringify(args?.data.series) === JSON.stringify(data.series);
   if (wanted !== current && (!current || (fits && (!isPending || reply !== wanted?.reply)))) setWanted(current);
@@ -74,6 +74,7 @@ export function ScalarPlot({ panel, runs, settings, place, shared, onRewrite }: 
     // A card that was given the focus before its chart was drawn passes it on.
     if (chart && !bars && document.activeElement === plot.current?.closest('figure'))
       plot.current.focus({ preventScroll: true });
+    // `data-y-min` and `data-y-max` are documented hooks for scripts.
     const [yMin, yMax] =
       (chart?.window.heatmap ? chart.reply.heatmaps[0]?.colorRange : chart?.geometry.y.scale.range) ?? [];
     if (yMin === undefined) return;

@@ -86,7 +86,7 @@ export function SmoothingKindField({ settings: { smoothing, smoothingKind }, set
 
 export function HueField({ settings, set }: FieldProps): ReactElement {
   const options = [
-    ['auto', 'Tell runs and tags apart'],
+    ['auto', 'Automatic colours'],
     ['tag', 'Colour by tag'],
     ['run', 'Colour by run, dash by tag'],
   ] as const;

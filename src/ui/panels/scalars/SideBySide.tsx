@@ -12,9 +12,10 @@ import { ScalarPlot } from './ScalarPlot';
 import { StatisticsTable } from './StatisticsTable';
 
 export const SIDE_BY_SIDE_TILE: TileSize = { width: 210, height: 150, maxRows: 3 };
+/** The query for all runs is only for their ranges and notes, so it asks for as few points as it can. */
 const NO_PIXELS = { width: 0, height: 0 };
 
-/** A small chart per run, on axes that reach every run: also those on other pages. */
+/** A small chart per run. All share axes that cover every run, also those on other pages. */
 export function SideBySide(props: PanelProps): ReactElement {
   const { panel, runs, place } = props;
   const settings = useMemo(() => ({ ...props.settings, mode: 'overlay' as const }), [props.settings]);

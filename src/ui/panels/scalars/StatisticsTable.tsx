@@ -14,7 +14,7 @@ import { describeXAxis, formatX } from './x-axis';
 type Row = TraceId & Statistics;
 const NO_ROWS: Row[] = [];
 
-/** A row per line, over the range in view. The best is the least or the greatest, so the place of each is given. */
+/** A row per line, over the range in view. Either extreme may be the best value, so the position of both is given. */
 export function StatisticsTable({
   data,
   range,

@@ -6,7 +6,7 @@ import { Legend, type LegendItem } from '../../plot/Legend';
 import { withValues } from './legend-values';
 import type { ShownChart } from './use-probe';
 
-/** A moving pointer asks only the chart under it. */
+/** Legends wait until the cursor rests this long, so that a moving pointer queries only the chart under it. */
 const REST_MS = 250;
 
 /** The chart's values at the shared cursor, once that has come to rest. */

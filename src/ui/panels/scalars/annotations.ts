@@ -22,6 +22,7 @@ export function clippedShapes(points: Float32Array, { plot }: Geometry, ink: Ink
   return heads.length > 0 ? [{ ...ink, kind: 'fill', points: Float32Array.from(heads) }] : [];
 }
 
+/** A dashed vertical line at each restart, or a cross at the top for NaN and infinite values. */
 export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Geometry, ink: Ink): Shape[] {
   if (xs.length === 0) return [];
   const rules = (pixels: number[]): Float32Array =>
@@ -51,7 +52,7 @@ export function markShapes({ kind, xs }: DrawnMarks, xOf: PixelOf, { plot }: Geo
   ];
 }
 
-/** Above the line's last stretch in view; or, if `prefersEnd` and there is room, after its end. */
+/** Where to put a line's label: above its last part in view or, if `prefersEnd` and there is room, after its end. */
 export function labelAt(
   points: Float32Array,
   { plot }: Geometry,
@@ -71,6 +72,7 @@ export function labelAt(
   return { x, y: Math.min(y - 4, plot.top + plot.height - 2), anchor: x < plot.left + 60 ? 'start' : 'end' };
 }
 
+/** Moves labels down until they do not overlap, and drops one that would repeat the label just above it. */
 export function spreadOut<Label extends { x: number; y: number; text: string }>(
   labels: Label[],
   { plot }: Geometry,

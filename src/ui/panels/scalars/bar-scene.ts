@@ -22,7 +22,7 @@ const MAX_NAME_LENGTH = 20;
 /** The share of the axis that is left for the number beside the longest bar. */
 const NUMBER_ROOM = 0.3;
 
-/** Set where every line is one point, so that there is no curve to draw. Several come greatest first. */
+/** The bars to draw, greatest first, if every line is a single point. Otherwise undefined. */
 export function barsOf(reply: ChartReply, look: ChartLook): Bar[] | undefined {
   const lines = reply.lines.filter(({ role }) => role !== 'raw');
   const isPoint = ({ role, count, start, end }: DrawnLine): boolean =>
@@ -38,7 +38,7 @@ export function barsOf(reply: ChartReply, look: ChartLook): Bar[] | undefined {
     .sort((a, b) => b.value - a.value);
 }
 
-/** Bars from zero. Where not all can be named, every so many are. */
+/** Bars start at zero. If there is no room to name them all, only every nth is named. */
 export function barScene(bars: readonly Bar[], look: ChartLook, size: Size): Scene {
   const [min, max] = drawableRange(unionOf([[0, 0], ...bars.map(({ value }) => [value, value] as const)]), false);
   const scale = { range: [min, Math.min(Number.MAX_VALUE, max + NUMBER_ROOM * (max - min))] as const, isLog: false };

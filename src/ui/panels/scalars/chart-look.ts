@@ -9,6 +9,9 @@ import type { Settings } from '../../../store/view/view';
 import { paletteColor, selectColors, shadeOf, tagColor } from '../../plot/colors';
 import type { LegendItem } from '../../plot/Legend';
 
+// Decides the colours, dashes and names of a scalar chart's "traces": its lines and bands, one for each tag and run or
+// group. Colour stands for either the run or the tag, and the dash then tells the other apart.
+
 const DASHES: (readonly number[] | undefined)[] = [undefined, [6, 3], [2, 3], [9, 3, 2, 3], [12, 4]];
 
 const MAX_COLORED_RANKS = 40;
@@ -22,12 +25,13 @@ export interface ChartLook {
   names: string[];
   /** False where the title is the name of the chart's one tag. */
   needsNames: boolean;
+  /** Whether colour stands for the tag, and not for the run. */
   isHueTag: boolean;
-  /** Where colour is the tag, whether the dash is the run. */
+  /** Whether each run has its own dash. Only where colour stands for the tag. */
   dashesRuns: boolean;
   spotlight: readonly string[];
   colorOf(trace: TraceId): string;
-  /** Set where so many ranks overlap that their own colours would only be noise: the job's colour for an ordinary one. */
+  /** A job with too many ranks to colour one by one is a "crowd", drawn in one colour. Gives a run's crowd, if any. */
   crowdOf(run: string): { id: string; color: string } | undefined;
   labelOf(run: string): string;
   /** Whether a finding names this run on this tag. */
@@ -59,7 +63,7 @@ export function selectLookSource(state: State, theme: Theme): LookSource {
   };
 }
 
-/** `runs` counts those that share a plot. */
+/** `runs` is the number of runs that share the plot. */
 export function useChartLook({ series, title }: Panel, runs: number, settings: Settings, theme: Theme): ChartLook {
   const source = useStore(useShallow((state) => selectLookSource(state, theme)));
   return useMemo(() => chartLookOf({ series, title }, runs, settings, source), [series, title, runs, settings, source]);
@@ -110,12 +114,14 @@ export function chartLookOf(
   };
 }
 
-/** A few ranks of a large job, as in a tile of their own, are no crowd. */
+/** Gives ranks their own colours again where only a few of a large job are drawn, as in a tile. */
 export function lookAmong(look: ChartLook, traces: readonly TraceId[]): ChartLook {
   return new Set(traces.map(({ run }) => run)).size > MAX_COLORED_RANKS ? look : { ...look, crowdOf: () => undefined };
 }
 
-/** The legend's entries for the tags. A lone tag has no line of its own to show. */
+/**
+ * The legend's entries for the tags. A chart's only tag gets no sample of a line, since the runs' entries have those.
+ */
 export function tagLegendOf(
   { names, needsNames, isHueTag, colorOf }: ChartLook,
   rightSeries: number[] = [],

@@ -12,6 +12,9 @@ import { plotHeightOf } from '../../plot/scene';
 import type { PanelProps } from '../panel-kind';
 import { ownAxisOf } from './x-axis';
 
+// Turns a panel and its settings into the engine's chart query. That has two parts: `ChartData` says what to compute,
+// and `ChartWindow` which range of it to return, at what size.
+
 /** Roughly what the y axis's labels take. A pixel column need not be exactly one pixel. */
 const AXIS_ROOM = 56;
 /** A row of one pixel would be too thin to notice among hundreds. */
@@ -44,7 +47,10 @@ function useChartData(panel: Panel, runs: string[], settings: Settings): ChartDa
   }, [panel.series, runs, settings, groups, drawnOver]);
 }
 
-/** A chart that counts points or samples shares neither zoom nor cursor with those that have steps. */
+/**
+ * The x axis and the zoom that a chart shares with others. A chart whose x counts points or samples shares neither zoom
+ * nor cursor with charts by step.
+ */
 export interface ChartLink {
   axis: XAxis;
   /** Set if the zoom is this panel's own. */

@@ -6,7 +6,8 @@ import type { LegendEntry } from '../../plot/figure-source';
 import { type Scene, type Shape, xPixelOn } from '../../plot/scene';
 import { SPREAD_WORDS } from './scalar-scene';
 
-// The page explains its marks in notes and tooltips. A figure has only its legend.
+// On the page, notes and tooltips explain faint lines and marks. A saved figure has only its legend, so it gets extra
+// entries for them, called "keys".
 
 const FAINT_LINES: [TraceRole, string][] = [
   ['raw', 'Before smoothing'],

@@ -2,12 +2,14 @@ import { formatNumber } from '../../../analysis/format-number';
 import type { ChartReply, DrawnHeatmap } from '../../../protocol/charts';
 import type { Size } from '../../hooks/use-size';
 import { DIVERGING, hexOf, INKS, type Rgb, SEQUENTIAL } from '../../plot/colors';
-import type { LegendItem } from '../../plot/Legend';
+import type { LegendItem, SceneWithLegend } from '../../plot/Legend';
 import { type Axis, FONT_SIZE, type Geometry, geometryOf, plotHeightOf, type Rect, type Shape } from '../../plot/scene';
 import type { Tick } from '../../plot/ticks';
 import { shortNames } from '../../shell/export/shorten';
 import type { ChartLook } from './chart-look';
-import type { ScalarScene } from './scalar-scene';
+
+// The heatmap mode: a row per run, and a column per slice of x. In a map's `values`, NaN is a cell without data, and
+// Infinity is a cell where the log has NaN or infinity.
 
 const CAPTION_HEIGHT = 16;
 const LABEL_PITCH = FONT_SIZE + 3;
@@ -34,7 +36,7 @@ export function heatmapScene(
   look: ChartLook,
   size: Size,
   x: Axis,
-): ScalarScene {
+): SceneWithLegend {
   const ticks = heatmaps.flatMap((map, index) =>
     rowTicks(map, look, plotHeightOf(size), blockOf(plotHeightOf(size), index, heatmaps.length)),
   );
@@ -77,7 +79,7 @@ export function heatmapScene(
   return { scene: { geometry, shapes }, legend };
 }
 
-/** The words for the two ends of the colours. An end also stands for the cells beyond it. */
+/** Labels for the two ends of the colour scale, with ≤ or ≥ where some cells lie beyond them. */
 function endsOf(map: DrawnHeatmap, showsValues: boolean): string[] {
   const [min, max] = map.colorRange;
   const goesBelow = map.values.some((value) => value < min);
@@ -88,7 +90,7 @@ function endsOf(map: DrawnHeatmap, showsValues: boolean): string[] {
   ];
 }
 
-/** As where every rank logs one learning rate. */
+/** Whether no run differs from the median, as when every rank logs the same learning rate. */
 function isLevel({ values }: DrawnHeatmap): boolean {
   return values.includes(0) && values.every((value) => value === 0 || Number.isNaN(value));
 }

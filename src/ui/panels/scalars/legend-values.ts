@@ -5,18 +5,20 @@ import type { ChartReply, DrawnLine, Reading, TraceId } from '../../../protocol/
 import type { LegendItem } from '../../plot/Legend';
 import type { ChartLook } from './chart-look';
 
+// The numbers in a scalar chart's legend. They are read from the drawn vertices, so they need no query of their own.
+
 /** With more entries, a best value beside each would push the others out. */
 const MAX_WITH_BEST = 3;
-/** Of more runs a card names only some, so the best come first. */
+/** With more entries than this, a card has room for only some, so they are sorted best first. */
 const MAX_IN_OWN_ORDER = 6;
 const MAX_VALUES_PER_ENTRY = 3;
 /** With several tags and more runs than this, each tag has the range of its runs instead. */
 const MAX_WITH_SEVERAL = 3;
 const MOST_DIGITS = 6;
-/** Room for most values at the cursor, which must not move the legend. */
+/** The least width of a value, so that the legend does not shift as values at the cursor come and go. */
 const LEAST_CHARACTERS = 6;
 
-/** Over the points in view. The vertices keep a line's last point and its extremes. */
+/** A line's figures over the range in view. They are exact, since the vertices include its last point and extremes. */
 function figuresOf({ vertices, xRange }: ChartReply, line: DrawnLine): { last: number; min: number; max: number } {
   let [last, min, max] = [NaN, Infinity, -Infinity];
   for (let at = line.start; at < line.end; at += 2) {
@@ -27,7 +29,7 @@ function figuresOf({ vertices, xRange }: ChartReply, line: DrawnLine): { last: n
   return { last: line.undrawnLast ?? last, min, max };
 }
 
-/** The last pass of a line; as logged, where a smoothed one lies over that. */
+/** A run's line may come in several parts. This takes the last, and the unsmoothed one if there is smoothing. */
 const loggedOf = (passes: DrawnLine[]): DrawnLine =>
   passes.findLast(({ role }) => role === 'raw') ?? passes[passes.length - 1];
 
@@ -89,7 +91,7 @@ export function withValues(
         [...new Set([Math.min(...values), Math.max(...values)].map((end) => formatNumber(end, 3)))].join(' to ');
       const text = rangeOf(lines.map(({ last }) => last));
       const read = readings?.filter(({ series, isReplaced }) => series === lines[0].series && !isReplaced);
-      // Of many lines only some are read.
+      // With many lines the engine reads only some at the cursor, and their range would mislead.
       const shown = !read
         ? text
         : read.length < lines.length
@@ -99,7 +101,7 @@ export function withValues(
     }
     const [{ series, last, min, max }] = lines;
     const { meaning, isHeldOut } = meanings[series] ?? {};
-    // The least of a training loss is one lucky batch.
+    // A training loss has no best value: its minimum is just one lucky batch.
     const hasBest = meaning === 'score' || meaning === 'reward' || (meaning === 'loss' && isHeldOut);
     const best = isLowerBetter(series) ? min : max;
     const showsBest = hasBest && lines.length === 1 && valued.length <= MAX_WITH_BEST && reply.omitted === 0;

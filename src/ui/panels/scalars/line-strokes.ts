@@ -9,7 +9,7 @@ interface Stroke {
   color: string;
   alpha: number;
   width: number;
-  /** It has several points to a pixel, or is one of so many that it is drawn the same quick way. */
+  /** Whether to draw it the quick way, as a bar per pixel column: for several points a pixel, or very many lines. */
   isDense: boolean;
   hasDots: boolean;
   hasLabel: boolean;

@@ -4,32 +4,27 @@ import { groupBy } from '../../../model/multimap';
 import type { ChartReply, ChartWindow, TraceId } from '../../../protocol/charts';
 import type { Settings } from '../../../store/view/view';
 import type { Size } from '../../hooks/use-size';
-import type { LegendItem } from '../../plot/Legend';
-import { type Axis, geometryOf, padded, type Scene, xTickCount, yTickCount } from '../../plot/scene';
+import type { LegendItem, SceneWithLegend } from '../../plot/Legend';
+import { type Axis, geometryOf, padded, xTickCount, yTickCount } from '../../plot/scene';
 import { ticksOn } from '../../plot/ticks';
 import { type ChartLook, dashOf, lookAmong, tagLegendOf } from './chart-look';
 import { heatmapScene } from './heatmap-scene';
 import { traceShapes } from './trace-shapes';
 import { describeXAxis, ownAxisOf } from './x-axis';
 
-export interface ScalarScene {
-  scene: Scene;
-  legend: LegendItem[];
-}
-
-/** A log axis that nobody asked for ends where the linear one would, just above the peak. */
+/** An automatic log axis ends just above the peak, as a linear one would. The usual padding would add far more. */
 const CHOSEN_LOG_HEADROOM = 1.05;
 
 type YAxes = Pick<ChartReply, 'yRanges' | 'choseLogY'>;
 
-/** The last argument stands in for the reply's own where several plots share their axes. */
+/** Builds a scalar chart from the engine's reply. The last argument gives the y axes where several plots share them. */
 export function scalarScene(
   reply: ChartReply,
   window: ChartWindow,
   pageLook: ChartLook,
   size: Size,
   { yRanges, choseLogY = false }: YAxes = reply,
-): ScalarScene {
+): SceneWithLegend {
   const look = lookAmong(pageLook, reply.lines);
   const { title, unit } = describeXAxis(ownAxisOf(reply) ?? look.settings.x);
   const xScale = { range: reply.xRange, isLog: window.isLogX };
@@ -82,7 +77,7 @@ function standsOut({ spotlight, names, isBlamed }: ChartLook, run: string): bool
   return spotlight.includes(run) || names.some((_, series) => isBlamed({ series, run }));
 }
 
-/** Where the dash is the run, one that stands out comes first, and so is the solid one on every chart. */
+/** The runs drawn. If each has its own dash, a spotlit or flagged one comes first, and so is solid on every chart. */
 function runsIn({ lines }: ChartReply, look: ChartLook): string[] {
   const runs = [...new Set(lines.flatMap(({ run }) => run ?? []))];
   const leads = (run: string): number => Number(look.spotlight.includes(run) || look.isFlagged(run));
@@ -134,7 +129,8 @@ export function notesOn(reply: ChartReply, window: ChartWindow, settings: Settin
 /** Says where `yScaleOf` cannot take the y range as it was typed. */
 export function noteOnTypedRange({ yMin, yMax }: Settings, isLog: boolean): string | undefined {
   const unreachable = [yMin, yMax].find((end) => isLog && end !== undefined && end <= 0);
-  if (unreachable !== undefined) return `A log axis cannot reach the typed ${unreachable}.`;
+  if (unreachable !== undefined)
+    return `A log axis cannot reach ${unreachable}, so that end of the y range is ignored.`;
   if (yMin === undefined || yMax === undefined || yMin < yMax) return undefined;
   return yMin === yMax ? 'The typed y range is empty, so it is widened.' : 'The ends of the typed y range are swapped.';
 }

@@ -38,7 +38,7 @@ export function traceShapes(
     const ink = { ...inkOf(line, alpha), color, liftedColor: look.colorOf(line) };
     const isFaint = layer === 'faint';
     const style = { ...ink, width, isDense, isFaint, dash: isFaint ? undefined : dashOf(line) };
-    // Worked out as the line is painted, which for hundreds of lines is spread over several frames.
+    // `points` is a getter, so that the work is done during painting, which is spread over several frames.
     const shape = Object.assign(
       {
         kind: 'line' as const,
@@ -79,8 +79,9 @@ function pixelsOf(vertices: Float64Array, xOf: PixelOf, yOf: PixelOf): Float32Ar
 
 /** Points with a break on both sides, which no segment would show. */
 function lonePointsOf(points: Float64Array): Float64Array {
-  // So it is with a line whose points all coincide.
+  // A line whose points all coincide would be invisible too.
   if (points.length > 2 && points.every((each, at) => each === points[at % 2])) return points.subarray(0, 2);
+  // `y === y` is false only for NaN, which marks a break.
   const lone: number[] = [];
   for (let at = 1; at < points.length; at += 2) {
     const isJoined =
@@ -90,6 +91,7 @@ function lonePointsOf(points: Float64Array): Float64Array {
   return Float64Array.from(lone);
 }
 
+/** `spans` holds x, low and high in turn, with NaN for a break. Each piece is outlined along its top and back. */
 function areaShapes({ spans }: DrawnArea, xOf: PixelOf, yOf: PixelOf, ink: Ink): Shape[] {
   const outline: number[] = [];
   for (let start = 0, at = 0; at <= spans.length; at += 3) {

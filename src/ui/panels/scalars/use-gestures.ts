@@ -7,6 +7,9 @@ import { isolateRuns, pinStep, setZoom } from '../../../store/view/view-actions'
 import type { Probe, ShownChart } from './use-probe';
 import { ownAxisOf } from './x-axis';
 
+// Pointer and keyboard handling for a scalar chart. A "share" is a position along the x axis: 0 at its left end, and 1
+// at its right.
+
 /** A shorter drag is a click. */
 const MIN_DRAG = 5;
 const DOUBLE_CLICK_MS = 260;
@@ -15,15 +18,19 @@ const KEY_PAN = 0.25;
 const LONG_STRIDE = 10;
 
 interface Press {
-  /** The x axis when it began, and each pointer's share of the way along it, then and now. */
+  /** The x axis when the press began. */
   scale: Scale;
+  /** By pointer id, the share at which it went down, and where it is now. */
   pointers: Map<number, { from: number; to: number }>;
   kind: 'select' | 'pan';
   hasMoved: boolean;
   gesture: string;
 }
 
-/** Shows the part of `scale` between two shares of it. Showing everything is no zoom, so it follows a running job. */
+/**
+ * Zooms to the part of `scale` between two shares. Zooming out past all data clears the zoom, so that the chart follows
+ * a running job again.
+ */
 function zoomTo({ link, reply }: ShownChart, scale: Scale, from: number, to: number, gesture?: string): void {
   const range: Range = [valueOn(scale, from), valueOn(scale, to)];
   const isResolvable =
@@ -157,7 +164,7 @@ export function useGestures(
       }, DOUBLE_CLICK_MS);
     },
     onPointerCancel: () => (endPress(), probe.clear()),
-    // A lifted finger also leaves, and its tooltip should stay.
+    // Lifting a finger also fires this event, but its tooltip should stay.
     onPointerLeave: (event) => event.pointerType !== 'touch' && probe.clear(),
     onBlur: probe.clear,
     onDoubleClick() {

@@ -11,6 +11,9 @@ import type { ChartLink } from './chart-request';
 import { cellAt, describeCell } from './heatmap-scene';
 import { Readings } from './Readings';
 
+// The chart's cursor. A chart holds only the points that it draws, so exact values are "probed": asked from the engine
+// for each position of the pointer or the keyboard.
+
 /** A chart as it is on screen. */
 export interface ShownChart {
   data: ChartData;
@@ -166,7 +169,7 @@ function createProbe(
         const x = isOnAxis ? cursor.x : chart.reply.xRange[stride < 0 ? 1 : 0];
         const reach = reachAt(chart.geometry, xPixelOn(chart.geometry)(x));
         const lines = chart.window.heatmap && 'all';
-        // A stride that was aborted would be lost.
+        // This request never aborts the one before it, whose key presses would then be lost.
         show(chart, await read(chart.data, { x, reach, lines, stride: isOnAxis ? stride : 0 }, signal));
       }, false);
     },

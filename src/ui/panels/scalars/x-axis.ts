@@ -24,7 +24,9 @@ export function describeXAxis(axis: XAxis): { title: string; unit: Unit } {
     : PLAIN_X_AXES[axis as keyof typeof PLAIN_X_AXES];
 }
 
-/** Set where a chart's x cannot be the step that was asked for. */
+/**
+ * The axis that a chart uses in place of the step: the order of points, or a unit such as samples. Usually undefined.
+ */
 export function ownAxisOf({ isOrdinal, stepUnit }: ChartReply): XAxis | undefined {
   if (isOrdinal) return 'index';
   return stepUnit === undefined ? undefined : `tag:${stepUnit[0].toUpperCase()}${stepUnit.slice(1)}`;

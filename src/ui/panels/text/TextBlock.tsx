@@ -6,7 +6,7 @@ import './text.css';
 
 interface TextBlockProps {
   block: BlockContent;
-  /** What it takes until it is built. */
+  /** Its height until it is built. */
   height?: number;
   search?: string;
   /** Which of its matches is the current one, and what to do once that is in place. */
@@ -14,7 +14,7 @@ interface TextBlockProps {
   onCurrent?(mark: Element): void;
 }
 
-/** Each block is built in a task of its own. */
+/** One block of a text, built outside React in a task of its own, since a long text would block the page. */
 export function TextBlock({ block, height, search = '', current, onCurrent }: TextBlockProps): ReactElement {
   const box = useRef<HTMLDivElement>(null);
   const content = JSON.stringify([block.kind, block.text, block.changes ?? [], search]);

@@ -7,7 +7,7 @@ const LINE_HEIGHT = 18;
 
 export const matchCount = ({ matches }: RunText): number => matches.reduce((sum, count) => sum + count, 0);
 
-/** Which match a count of steps forward or back comes to, going round at the ends. */
+/** The index of the match that `moves` steps lead to, wrapping round at both ends. */
 export function matchAfter(text: RunText, moves: number): number {
   const count = matchCount(text);
   return ((moves % count) + count) % count;

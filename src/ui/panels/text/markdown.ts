@@ -14,10 +14,11 @@ const ATTRIBUTE = new RegExp(`\\s(${ALLOWED_ATTR.join('|')})=("[^"]*"|'[^']*'|[^
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
 /**
- * Other tags are shown as written: `<unk>` and `<eos>` are words in a language model's samples. Other attributes go,
- * since merely parsing a handler is reported as a breach of the page's policy. Safety rests on DOMPurify, not on this.
+ * Escapes tags that are not allowed, so that they show as written: `<unk>` and `<eos>` are words in a language model's
+ * samples. Drops attributes that are not allowed, since even parsing an event handler is reported as a breach of the
+ * Content-Security-Policy. Safety rests on DOMPurify, not on this.
  */
-const tamed = (html: string): string =>
+const escapeUnknownHtml = (html: string): string =>
   html.replace(TAG, (whole, slash: string, name: string = '', rest: string = '') =>
     ALLOWED_TAGS.includes(name.toLowerCase())
       ? `<${slash}${name}${rest.match(ATTRIBUTE)?.join('') ?? ''}>`
@@ -25,15 +26,16 @@ const tamed = (html: string): string =>
   );
 
 const marked = new Marked({
-  // In a log these are ranges and arithmetic: `1e-3~1e-4, 32~64` and `3*224*224`. False leaves the text to the usual rule.
+  // In logs, `1e-3~1e-4, 32~64` and `3*224*224` are ranges and products, not strikethrough and emphasis. To marked,
+  // undefined means "no match", and false means "use the usual rule".
   tokenizer: {
     del: (text) => (text.startsWith('~~') ? false : undefined),
     emStrong: (text, _, before = '') => (/^\*+\d/.test(text) && /[a-z\d*]/i.test(before) ? undefined : false),
   },
   renderer: {
-    html: ({ text }) => tamed(text),
+    html: ({ text }) => escapeUnknownHtml(text),
     // Text after an inline `<code>` or `<pre>` would pass as it is.
-    text: (token) => 'escaped' in token && token.escaped === true && tamed(token.text),
+    text: (token) => 'escaped' in token && token.escaped === true && escapeUnknownHtml(token.text),
     image: ({ href, text }) => `<a href="${escaped(href)}">[image${text ? `: ${escaped(text)}` : ''}]</a>`,
     checkbox: ({ checked }) => (checked ? '☑ ' : '☐ '),
   },
@@ -66,6 +68,7 @@ function sanitised(html: string): Node {
     ALLOW_DATA_ATTR: false,
     RETURN_DOM_FRAGMENT: true,
   });
+
   if (!fragment) return document.createTextNode(html);
   for (const link of fragment.querySelectorAll<HTMLAnchorElement>('a[href]'))
     Object.assign(link, { target: '_blank', rel: 'noopener noreferrer', title: link.href });

@@ -148,7 +148,7 @@ export function FigureDialog({
       <div className="row wrap end">
         <span className="grow small muted">
           {sources[0]?.caption !== undefined && sources.length < runCount
-            ? `It has the ${sources.length} of ${runCount} runs that the panel shows now. Full screen fits more.`
+            ? `The figure has only the runs that the panel shows: ${sources.length} of ${runCount}. Full screen fits more.`
             : `The PNG has ${PNG_SCALE} times as many pixels each way.`}
         </span>
         <Button icon={Copy} disabled={!isReady} onClick={ifSound(copy)}>

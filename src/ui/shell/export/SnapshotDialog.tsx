@@ -35,11 +35,12 @@ async function pack(state: State, signal: AbortSignal): Promise<Blob> {
   const places = new Set([...runs.map(placeOf), ...withOnlyArtifacts]);
   const logdirs = selectPlacedLogdirs(state).filter(({ place }) => places.has(place));
   const isExcerpt = runs.length < state.catalog.runs.length || !!(state.filter.runs || state.filter.excludeRuns);
-  // The file holds only what is ticked, unless ranks share their files or the dashboard needs more. Its runs may go by other names there.
+  // The file normally holds only the ticked runs, so its view needs no selection, and their names may differ there
+  // anyway. The selection is kept if the file holds more: where ranks share event files, or the dashboard needs others.
   const ticks =
     state.view.ranksFromTags || beside.length > 0 ? {} : { selection: DEFAULT_VIEW.selection, runFilter: '' };
   const view = withoutPlaces({ ...state.view, ...ticks, chosenDirs: [], isExcerpt }, (place) => !places.has(place));
-  // As local files, the logdirs put no address in the link, and so no credential.
+  // The logdirs are passed off as local files, so that the link has no address, and so no credential.
   const opened = logdirs.map(({ place }) => ({ key: '', place, dropName: '' }));
   const { url, isWhole } = linkOf({ ...state, opened, view });
   if (!isWhole) throw new Error('This view is over the limit of 64 KiB. Choose runs by a filter, not one by one.');

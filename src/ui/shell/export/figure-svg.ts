@@ -23,7 +23,7 @@ export interface FigureOptions {
   rightTitle?: string;
 }
 
-export interface Figure {
+interface Figure {
   svg: string;
   xTitle: string;
   yTitle: string;
@@ -53,6 +53,7 @@ export async function drawFigure(sources: readonly FigureSource[], options: Figu
   const { lines, fontSize } = layOutTitle(title, width);
   const titleLine = fontSize + TITLE_LEADING;
   const top = MARGIN + (lines.length > 0 ? lines.length * titleLine + TITLE_GAP : 0);
+  // A small trial drawing gives the legend and the axes, which decide how much room the plots have.
   const trial = await Promise.all(sources.map((source) => source.draw({ width: 200, height: 150 })));
   const isGrid = sources.length > 1;
   // In a grid each plot has its run as a caption.

@@ -10,10 +10,10 @@ const REASONS: Record<LeftOut['files'][number]['reason'], string> = {
   changed: 'changed or moved after opening',
   unreadable: 'unreadable',
   'not-a-log': 'not an event log',
-  'too-large': 'no room in one file',
+  'too-large': 'too large to include',
 };
 
-/** To follow "leaves out". */
+/** The end of a sentence that begins "It leaves out". */
 export function describeLeftOut({ count, files }: LeftOut): string {
   const named = files.slice(0, MAX_NAMED);
   const lists = [...groupBy(named, ({ reason }) => reason)].map(

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useAwaitedLocal } from '../../../store/location/location-sync';
 import { IconButton } from '../../controls/Button';
 
-/** After a reload, or a link, to a view of files that were dropped or chosen. */
+/** Asks for local files again, after a reload or a link to a view of them. */
 export function AwaitedLocalAlert(): ReactNode {
   const names = useAwaitedLocal();
   if (!names) return null;

@@ -32,8 +32,8 @@ export function DirChooser({ logdirKey, name, choices, onCancel }: DirChooserPro
         “{name}” is {sizeOf(choices)}. Choose what to download.
       </h2>
       <p className="muted">
-        An index would spare the download: run <code>rankboard index LOGDIR</code> on the logs and upload the result.
-        Only what is on screen is then read.
+        With an index, only what is on screen is downloaded. To make one, run <code>rankboard index LOGDIR</code> on the
+        logs and upload the result.
       </p>
       <div className="row">
         <input

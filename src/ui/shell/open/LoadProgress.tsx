@@ -27,7 +27,7 @@ export function LoadProgress(): ReactNode {
         </output>
         <progress aria-label="Loading" value={share} />
       </div>
-      {/* The server's load is every tab's. */}
+      {/* All tabs share the server's load, so one of them may not cancel it. */}
       {!isServed && <Button onClick={() => ownEngine().cancel()}>Cancel</Button>}
     </div>
   );

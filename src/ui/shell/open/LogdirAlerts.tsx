@@ -19,7 +19,7 @@ export function LogdirAlerts(): ReactNode {
   const opened = useStore((state) => state.opened);
   const logdirs = useStore((state) => state.logdirs);
   const outage = useStore((state) => state.outage);
-  // The page's own engine polls no server, but its code and that of some tabs come from one.
+  // Even with its own engine, the page may be waiting for the server to send code.
   const waitsForCode = useWaitingParts() > 0;
   if (outage || waitsForCode) return <OutageAlert outage={outage ?? { kind: 'unreachable', message: '' }} />;
   const alerts = opened.map((entry) => {
@@ -62,7 +62,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
             Loading “{name}” was cancelled{progress}.{files > 0 && ' The charts show only what was read.'}
           </p>
         )}
-        {failure?.needsMemory && <p>{wayPastMemory(entry)}</p>}
+        {failure?.needsMemory && <p>{adviceOnMemory(entry)}</p>}
         {failure?.offersFilter && <LoadOnlySome />}
       </div>
       {!isFinal && <Button onClick={() => retry(key)}>{shown ? 'Retry' : 'Load the rest'}</Button>}
@@ -71,7 +71,7 @@ function LogdirAlert({ entry, status }: { entry: Opened; status: LogdirStatus })
   );
 }
 
-function wayPastMemory({ isServed, address }: Opened): string {
+function adviceOnMemory({ isServed, address }: Opened): string {
   if (isServed) return 'Or start the server with its cache, or with a higher limit, as in --max-memory 8GB.';
   if (address !== undefined)
     return 'Or run “rankboard index” on the logs and upload the result. Only what is on screen is then read.';

@@ -14,8 +14,8 @@ export function LooseFilesNote(): ReactNode {
       <Info aria-hidden />
       <div className="stack grow">
         <p>
-          <strong>Loose files do not say which run or job they belong to.</strong> These are sorted by who wrote them,
-          and when. Drop their folder to see the runs as they are, with their names.
+          <strong>Loose files do not say which run or job they belong to.</strong> The runs here are a guess, from which
+          process wrote each file and when. Drop the folder to see the real runs and their names.
         </p>
       </div>
       <IconButton icon={X} label="Dismiss this note" onClick={() => setDismissed(guessed)} />

@@ -94,7 +94,7 @@ export function AddressForm({ onOpen }: { onOpen?(): void }): ReactElement {
   );
 }
 
-// It brings the pattern engine, which the start page does not need.
+// Loaded on demand, since it includes the regular expression engine, which the start page does not need.
 const LoadFilterForm = lazy(pagePart(() => import('./LoadFilterForm')));
 
 export function LoadOnlySome(): ReactElement {

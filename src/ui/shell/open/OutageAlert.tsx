@@ -13,7 +13,7 @@ export function OutageAlert({ outage: { kind, message, logdirs: offered = [] } }
         .map(({ key }) => logdirs.find((each) => each.key === key)?.name ?? key),
     ),
   );
-  const kept = hasFiles ? 'The page keeps what it shows.' : '';
+  const kept = hasFiles ? 'The charts stay as they were.' : '';
   const names = quoted(offered.map(({ name }) => name));
   const { Icon, cause, cure } = {
     unreachable: {
@@ -23,8 +23,8 @@ export function OutageAlert({ outage: { kind, message, logdirs: offered = [] } }
     },
     refused: {
       Icon: TriangleAlert,
-      cause: 'The server turned this page down.',
-      cure: `${message} The page keeps asking.`,
+      cause: 'The server refused the page’s request.',
+      cure: `${message} The page keeps trying.`,
     },
     restarting: { Icon: Hourglass, cause: 'The server is back, and is reading the logs again.', cure: kept },
     'unknown-logdir': {

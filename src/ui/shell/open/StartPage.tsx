@@ -27,7 +27,9 @@ export function StartPage(): ReactElement {
             <img src={icon} alt="" width={32} height={32} />
             Rankboard
           </h1>
-          <p className="muted">TensorBoard logs with every point kept, ranks side by side, and the odd one named.</p>
+          <p className="muted">
+            See every point of your TensorBoard logs, compare ranks, and find the one that misbehaves.
+          </p>
         </header>
         <LogdirAlerts />
         <section className="drop-zone" aria-label="Open local files">

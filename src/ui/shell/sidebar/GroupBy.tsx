@@ -71,7 +71,9 @@ export function GroupBy(): ReactElement {
           />
           {groupCount === 0 && (
             <p className="small muted">
-              {grouping.pattern ? 'No run matches.' : 'Runs that agree in the part in brackets form a group.'}
+              {grouping.pattern
+                ? 'No run matches.'
+                : 'Runs form a group if the part in parentheses is the same in their names.'}
             </p>
           )}
         </>

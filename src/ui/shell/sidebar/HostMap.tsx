@@ -8,7 +8,7 @@ import { isolateRuns } from '../../../store/view/view-actions';
 const MAX_LARGE_SQUARES = 96;
 const MAX_SPOKEN = 5;
 
-/** A square per host. A click shows only its ranks, which the keyboard does from the host's row in the list. */
+/** A square per host. A click shows only its ranks. By keyboard, the host's row in the list of runs does the same. */
 export function HostMap(): ReactNode {
   const [byGroup, flagged, visible] = [useStore(selectHosts), useStore(selectFlaggedRuns), useStore(selectVisibleRuns)];
   const hosts = [...byGroup.values()]

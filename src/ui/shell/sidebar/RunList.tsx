@@ -24,6 +24,7 @@ export function RunList(): ReactElement {
   const [listed, groups, flagged] = [useStore(selectListedRuns), useStore(selectGroups), useStore(selectFlaggedRuns)];
   const hosts = useStore(selectHosts);
   const isFiltered = useStore(({ view }) => view.runFilter !== '');
+  // The groups and hosts that the user has toggled. Groups start open, and hosts closed.
   const [flipped, setFlipped] = useState<string[]>([]);
   const rows = useMemo((): Row[] => {
     const ungrouped = new Set(listed.map(({ id }) => id));
@@ -46,7 +47,7 @@ export function RunList(): ReactElement {
         group.runs.length > MAX_IN_PLAIN_ORDER
           ? group.runs.toSorted((a, b) => Number(flagged.has(b)) - Number(flagged.has(a)))
           : group.runs;
-      // A filter has picked ranks, so it lists them.
+      // With a filter, the matching ranks are listed directly, and not folded by host.
       const members =
         hostRows(isFiltered ? undefined : hosts.get(group.id)) ??
         ordered.map((run) => ({ ...memberRow(run), under: group.name }));

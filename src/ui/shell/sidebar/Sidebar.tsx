@@ -90,7 +90,9 @@ export function Sidebar({ isOpen, onClose }: { isOpen: boolean; onClose(): void 
   );
 }
 
-/** Counts files where every run still has some, since their points are kept as well. */
+/**
+ * Counts the runs whose files were all deleted or, if there are none, the deleted files. Their points are still shown.
+ */
 function GoneNote(): ReactNode {
   const runs = useStore((state) => selectGoneRuns(state).size);
   const files = useStore(({ logdirs }) => logdirs.reduce((sum, { goneFiles }) => sum + goneFiles, 0));

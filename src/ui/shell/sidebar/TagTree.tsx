@@ -11,7 +11,7 @@ import { PANEL_KINDS } from '../../panels/kinds';
 import { revealPanel } from '../../panels/reveal';
 import { moveInTree, tagRows } from './tag-tree';
 
-/** So few tags fit on a screen with every branch open. */
+/** With up to this many tags, every branch starts open. */
 const MAX_ALL_OPEN = 20;
 const INDENT = 14;
 
@@ -34,7 +34,7 @@ export function TagTree({ onReveal }: { onReveal(): void }): ReactElement {
     () => tagRows(tags, (path, isAlone) => flipped.includes(path) !== (isAlone || tags.length <= MAX_ALL_OPEN)),
     [tags, flipped],
   );
-  if (rows.length === 0 && all.length > 0) return <p className="sidebar-head muted">None passes the filter.</p>;
+  if (rows.length === 0 && all.length > 0) return <p className="sidebar-head muted">The filter hides every tag.</p>;
   return (
     <VirtualList label="Tags" rows={rows} keyOf={({ key }) => key} focus={wanted}>
       {({ key, name, depth, tags: own, isOpen }, index) => {

@@ -26,7 +26,7 @@ interface Removal {
   isReplaced: boolean;
 }
 
-/** What outlives the menu: a name that is being typed, and the views that can be brought back, the latest last. */
+/** State that outlives the menu: the name being typed, and the deleted or replaced views that Undo can bring back. */
 const useMenuMemory = create<{ name: string; removals: Removal[] }>(() => ({ name: '', removals: [] }));
 const setName = (name: string): void => useMenuMemory.setState({ name });
 

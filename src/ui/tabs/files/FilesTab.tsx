@@ -14,6 +14,7 @@ import { isTroubled, sentencesOn, stateOf, useFileRows } from './file-rows';
 
 /** With less room, a file's state and notes go under its name, where they need no scrolling sideways. */
 const FULL_WIDTH = 1080;
+const MAX_SETTINGS_PROBLEMS = 3;
 
 function State({ row }: { row: FileRow }): ReactElement {
   const state = stateOf(row);
@@ -45,7 +46,7 @@ function Notes({ row }: { row: FileRow }): ReactElement {
   );
 }
 
-/** What came from an index, and what was passed over in one or in the cache. */
+/** Says how many files came from an index, and which parts of an index or the cache could not be used. */
 function StorageNotes({ status, isNamed }: { status: LogdirStatus; isNamed: boolean }): ReactElement {
   const { key, name, indexed, notices } = status;
   const prefix = isNamed ? `${name}: ` : '';
@@ -55,10 +56,9 @@ function StorageNotes({ status, isNamed }: { status: LogdirStatus; isNamed: bool
         <div className="row">
           <p className="muted">
             {prefix}The index has {plural(indexed.files, 'file')}, verified when it was written.
-            {indexed.unchecked > 0 &&
-              ` The host was not asked whether ${formatCount(indexed.unchecked)} of them have grown since.`}
+            {indexed.unchecked > 0 && ` Not checked for newer data: ${formatCount(indexed.unchecked)} of them.`}
           </p>
-          {indexed.unchecked > 0 && <Button onClick={() => retry(key)}>Ask now</Button>}
+          {indexed.unchecked > 0 && <Button onClick={() => retry(key)}>Check now</Button>}
         </div>
       )}
       {notices.map((notice) => (
@@ -67,6 +67,29 @@ function StorageNotes({ status, isNamed }: { status: LogdirStatus; isNamed: bool
           {notice}
         </p>
       ))}
+    </>
+  );
+}
+
+/** The files of settings, such as `hparams.yaml`, that gave none. They are no logs, so the table has no row for them. */
+function SettingsProblems({ isNamed }: { isNamed: boolean }): ReactElement {
+  const runs = useStore(({ catalog }) => catalog.runs);
+  const problems = [
+    ...new Set(
+      runs.flatMap(({ logdir, settingsProblem }) =>
+        settingsProblem === undefined ? [] : (isNamed ? `${logdir}/` : '') + settingsProblem,
+      ),
+    ),
+  ];
+  const more = problems.length - MAX_SETTINGS_PROBLEMS;
+  return (
+    <>
+      {problems.slice(0, MAX_SETTINGS_PROBLEMS).map((problem) => (
+        <p key={problem} className="warning">
+          No settings were read from {problem}
+        </p>
+      ))}
+      {more > 0 && <p className="warning">The same goes for {plural(more, 'more file')}.</p>}
     </>
   );
 }
@@ -151,6 +174,7 @@ export function FilesTab(): ReactElement {
       {logdirs.map((status) => (
         <StorageNotes key={status.key} status={status} isNamed={hasSeveral} />
       ))}
+      <SettingsProblems isNamed={hasSeveral} />
       <DataTable label="Files" rows={rows} columns={columns} sort={sort} onSort={setSort} />
     </div>
   );

@@ -6,7 +6,7 @@ import { isTroubled, sentencesOn, useFileRows } from './file-rows';
 
 const MAX_NAMED = 3;
 
-/** Stands where the charts would, for event files that gave none. */
+/** Shown in place of the charts when the event files hold nothing to draw. */
 export function WhyEmpty(): ReactNode {
   const rows = useFileRows();
   const isFiltered = useStore(({ filter }) => Object.values(filter).some(Boolean));
@@ -24,7 +24,7 @@ export function WhyEmpty(): ReactNode {
           {sentencesOn(row)[0]}
         </p>
       ))}
-      {isFiltered && <p>A run or tag filter is in force. Change it under Open.</p>}
+      {isFiltered && <p>Only some runs or tags were loaded. Change the filter under Open.</p>}
       {telling.length === 0 && !isFiltered && !hasHparams && (
         <p>
           {plural(rows.length, 'file')} gave {plural(records, 'intact record')}, but no summaries. The job may not have

@@ -1,3 +1,4 @@
+import { plural } from '../../../analysis/format-number';
 import { describeProblem, isDamage } from '../../../format/records/problems';
 import { describePresent, type FileRow } from '../../../protocol/changes';
 import { ask } from '../../../store/connection';
@@ -34,7 +35,7 @@ export function sentencesOn({ state, failure, problems, present, notes = [] }: F
     failure !== undefined && `${failure.cause} ${failure.cure}`,
     state === 'gone' && !failure && 'The file is no longer there. What was read of it is kept.',
     ...problems.slice(0, MAX_SENTENCES).map(describeProblem),
-    more > 0 && `And ${more} more stretches; “rankboard inspect” lists them.`,
+    more > 0 && `And ${plural(more, 'more problem')}. “rankboard inspect” lists them all.`,
     ...notes,
     present.length > 0 && `Present, but not drawn: ${present.map(describePresent).join(', ')}.`,
   ].filter((sentence) => sentence !== false);

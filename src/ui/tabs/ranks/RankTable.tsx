@@ -23,10 +23,10 @@ const MAX_MATRIX_RUNS = 16;
 const ROWS_IN_VIEW = { wide: 8, narrow: 4 };
 const NO_ROWS: RunSummary[] = [];
 const NO_COLUMNS: TagStatistic[] = [];
-/** From here on, an arrow says what the colour does. */
-/** Among hundreds of ranks, two always agree to many digits. */
+/** Digits are added until values differ, but among hundreds of ranks some two always agree to many digits. */
 const MOST_DIGITS = 6;
 const WHOLE_HOST_LENGTH = 12;
+/** From this deviation on, a cell has an arrow as well as a colour. */
 const MARKED_FROM = 0.6;
 const MARK_WIDTH = 36;
 
@@ -74,7 +74,7 @@ export function RankTable({
 
   const columns = useMemo((): Column<RunSummary>[] => {
     const hostOf = new Map(entries.map(({ id, host }) => [id, host]));
-    // A rank is set against its own job, unless a pattern has corrected what the jobs are.
+    // A rank is compared with the others of its job, or of its group if the user groups by a pattern.
     const groupOf = new Map(groups.flatMap(({ id, runs }) => runs.map((run) => [run, id])));
     for (const { id, group } of isGroupedByPattern ? [] : entries) if (group) groupOf.set(id, group.id);
     const peers = [...groupBy(rows, ({ run }) => groupOf.get(run)).values()];

@@ -72,7 +72,8 @@ export function RanksTab(): ReactElement {
             ))}
             <TagPicker label="Add a tag" floats onPick={(tag) => setRanksTab({ tags: [...new Set([...tags, tag])] })} />
             <span className="small muted toolbar-end">
-              {!hasRanks && 'These logs have no ranks, so runs take their place. '}Ticked rows are the columns below.
+              {!hasRanks && 'These logs have no ranks, so runs take their place. '}Each ticked row has a column of
+              charts below.
             </span>
           </div>
           <Stallable>

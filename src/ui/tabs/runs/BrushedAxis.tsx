@@ -14,7 +14,10 @@ const KEY_PRESSES_PER_AXIS = 50;
 
 const percent = (place: number): string => `${100 * place}%`;
 
-/** One axis of the parallel coordinates. Drag along it, or move either end of its range with the arrow keys. */
+/**
+ * One axis of the parallel coordinates. Its "brush" is a range of values, outside which rows are filtered out. Drag
+ * along the axis to set it, or move either end with the arrow keys.
+ */
 export function BrushedAxis({ axis, ramp }: { axis: ColumnAxis; ramp?: string }): ReactElement {
   const { column, levels, places } = axis;
   const brush = useStore(({ view }) => view.runsTab.brushes?.[column.id]);

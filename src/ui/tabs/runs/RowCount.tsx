@@ -32,7 +32,7 @@ export function RowCount({ table }: { table: RunsTable }): ReactElement {
           ends && (
             <Chip
               key={column.id}
-              removeLabel={`Clear the brush on ${column.title}`}
+              removeLabel={`Clear the range of ${column.title}`}
               onRemove={() => setForColumn('brushes', column.id, undefined)}
             >
               {column.title}: {[...new Set(ends)].join(' to ')}
@@ -41,7 +41,7 @@ export function RowCount({ table }: { table: RunsTable }): ReactElement {
         );
       })}
       {best && judged && (
-        <Chip removeLabel="Keep more than the best" onRemove={() => setRunsTab({ best: undefined })}>
+        <Chip removeLabel="Stop keeping only the best" onRemove={() => setRunsTab({ best: undefined })}>
           {formatCount(best.count)} {best.isGreatest ? 'highest' : 'lowest'} in {judged.title}
         </Chip>
       )}

@@ -13,7 +13,7 @@ export function RunsComparison({ variants }: { variants: Variant[] }): ReactNode
   const choice = useStore(({ view }) => view.comparison);
   const comparison = useComparison(variants, choice);
   if (!comparison) return null;
-  // What was only guessed is written down, so that the write-up does not change as runs arrive.
+  // The guessed metric and baseline are stored too, so that the pinned table does not change as runs arrive.
   const pin = (): void => {
     const { runFilter, grouping } = useStore.getState().view;
     const baseline = comparison.variants.at(0)?.trials[0].runs[0].id;

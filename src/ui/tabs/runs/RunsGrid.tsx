@@ -37,7 +37,7 @@ function NameCell({ row }: { row: RunRow }): ReactElement {
   );
 }
 
-/** Kept while the table scrolls or changes around it. */
+/** Memoised, so that scrolling renders only the new cells. */
 const ValueCell = memo(function ValueCell({ column, index }: { column: RunsColumn; index: number }): ReactNode {
   const [cell, note] = [column.cells[index], column.notes?.get(index)];
   const text = formatCell(column, cell).slice(0, MAX_CELL_CHARACTERS);
@@ -52,7 +52,9 @@ const ValueCell = memo(function ValueCell({ column, index }: { column: RunsColum
   );
 });
 
-/** Rows are in natural order already, which is far quicker to sort by than their names. */
+/**
+ * The table's columns. That of the names sorts by index: rows are in natural order already, and that is far quicker.
+ */
 export function gridColumns(columns: readonly RunsColumn[], allRows: readonly RunRow[]): Column<RunRow>[] {
   const measured = allRows.slice(0, MEASURED_ROWS);
   const hasJobs = allRows.some(({ isJob }) => isJob);

@@ -16,13 +16,13 @@ import type { RunsTable } from './use-runs-table';
 
 const MAX_HPARAM_AXES = 12;
 const MAX_TEXT_VALUES = 30;
-/** Past this many, runs share hues, and a result tells more. */
+/** With more runs than this the palette repeats, so they are coloured by the y axis's value instead. */
 const MAX_IN_OWN_COLORS = 10;
 /** Past this many, faint lines would be a grey wall. */
 const MAX_FAINT = 1000;
 const GRADIENT = `linear-gradient(to top, ${[0, 0.2, 0.4, 0.6, 0.8, 1].map((at) => hexOf(SEQUENTIAL(at))).join()})`;
 
-/** Text that is new in run after run, such as an output folder, is no setting. */
+/** Whether a column has so many different texts that it names runs, as an output folder does, and is no setting. */
 const namesRuns = ({ cells }: RunsColumn): boolean =>
   new Set(cells.filter((cell) => typeof cell === 'string')).size > MAX_TEXT_VALUES;
 
@@ -34,7 +34,7 @@ function plottedColumns(columns: readonly RunsColumn[], rows: readonly RunRow[])
   return telling.length > 1 ? telling : [...from('run'), ...telling];
 }
 
-/** An axis is kept for as long as its rows and its scale are. */
+/** Makes axes, and caches each until its column or its scale changes. */
 function axisMaker(rows: readonly RunRow[]): (column: RunsColumn, isLog: boolean | undefined) => ColumnAxis {
   const made = new WeakMap<RunsColumn, { isLog: boolean | undefined; axis: ColumnAxis }>();
   return (column, isLog) => {

@@ -52,7 +52,7 @@ function Body({ table, variants }: { table: RunsTable; variants: Variant[] | und
         {grid && grid.rows.length > 0 && <RunsGrid {...grid} />}
         {rows.length === 0 && (
           <div className="message">
-            <h2>No run is left</h2>
+            <h2>The filters hide every run</h2>
             <Button onClick={() => setRunsTab({ filter: undefined, brushes: undefined, best: undefined })}>
               Show all rows
             </Button>

@@ -5,7 +5,7 @@ import { lowerBound } from '../../../model/columns';
 import { compareValues } from '../../../model/natural-order';
 import { type Tick, ticksOn } from '../../plot/ticks';
 
-/** A column laid along a line. Places are shares of its length, from 0 to 1. */
+/** A column of the table as an axis. A "place" is a position on it, from 0 to 1. */
 export interface ColumnAxis {
   column: RunsColumn;
   /** The distinct values in order, and the place of each. */
@@ -27,7 +27,7 @@ const MAX_LABEL = 11;
 const distinctNumbers = (values: number[]): Float64Array =>
   new Float64Array(values).sort().filter((value, at, sorted) => at === 0 || value !== sorted[at - 1]);
 
-/** Learning rates are swept by factors, and start on a log scale: half of them crowd a linear one's first quarter. */
+/** Whether values were swept by factors, as learning rates are: half lie in the first quarter of a linear axis. */
 function looksGeometric(sorted: ArrayLike<number>): boolean {
   const [min, median, max] = [sorted[0], sorted[(sorted.length - 1) >> 1], sorted[sorted.length - 1]];
   return max / min >= LOG_FROM_RATIO && median < min + (max - min) / 4;

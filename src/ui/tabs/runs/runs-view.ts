@@ -1,11 +1,10 @@
 import type { Value } from '../../../analysis/experiments/run-rows';
 import { type State, updateView } from '../../../store/store';
 import type { View } from '../../../store/view/view';
-
-const NARROW_SCREEN = 760;
+import { isNarrowScreen } from '../../hooks/use-size';
 
 /** A narrow screen has little room for the plots, so there they wait to be asked for. */
-export const selectHidesPlots = ({ view }: State): boolean => view.runsTab.hidesPlots ?? innerWidth <= NARROW_SCREEN;
+export const selectHidesPlots = ({ view }: State): boolean => view.runsTab.hidesPlots ?? isNarrowScreen();
 
 export function setRunsTab(change: View['runsTab'], gesture?: string): void {
   updateView(({ runsTab }) => ({ runsTab: { ...runsTab, ...change } }), gesture);
