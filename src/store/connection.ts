@@ -47,7 +47,7 @@ export function onConnectionTrouble(listener: () => void): void {
  * Whether a request failed because the server is away or has changed. Such a request is worth making again when the
  * store's `revision` next changes.
  */
-export function isPassing(error: unknown): boolean {
+export function isTransient(error: unknown): boolean {
   return ['unreachable', 'outdated', 'unknown-logdir', 'other-version'].includes(refusalOf(error).kind);
 }
 
@@ -60,7 +60,7 @@ async function sendToEngine<Value>(
   try {
     return await send(used, signal ? AbortSignal.any([signal, reachable.signal]) : reachable.signal);
   } catch (error) {
-    if (isPassing(error) && !reachable.signal.aborted) onTrouble();
+    if (isTransient(error) && !reachable.signal.aborted) onTrouble();
     throw error;
   }
 }
@@ -118,7 +118,7 @@ export async function fetchDownload<Name extends DownloadName>(
         transport.download(name, { epoch, scope, args }, signal, onProgress),
       );
     } catch (error) {
-      if (!isPassing(error)) throw error;
+      if (!isTransient(error)) throw error;
       if (tries === MAX_DOWNLOAD_TRIES)
         throw new Error('The download broke off three times. Check the connection.', { cause: error });
       const { revision } = useStore.getState();

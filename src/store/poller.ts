@@ -5,7 +5,7 @@ import { groupingForFindings } from '../model/grouping';
 import { type Changes, type ChangesQuery, type Cursor, jobsAfter, type Witness } from '../protocol/changes';
 import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
-import { abandonRequests, type Connection, isPassing, setConnection } from './connection';
+import { abandonRequests, type Connection, isTransient, setConnection } from './connection';
 import { engineForOpened, serverEngine } from './engines';
 import { RedrawPace } from './redraw-pace';
 import { NOT_BY_USER, notify, type Outage, selectIsServed, type State, useStore } from './store';
@@ -87,7 +87,7 @@ export class Poller {
     try {
       await command();
     } catch (error) {
-      if (!isPassing(error)) notify('warning', messageOf(error));
+      if (!isTransient(error)) notify('warning', messageOf(error));
     }
     this.cursor = { ...this.cursor, isLoading: true };
     this.pace = new RedrawPace();

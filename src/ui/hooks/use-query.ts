@@ -1,6 +1,6 @@
 import { createContext, useContext, useEffect, useRef, useState } from 'react';
 import { messageOf } from '../../format/error-message';
-import { isPassing } from '../../store/connection';
+import { isTransient } from '../../store/connection';
 import { NewestRequest } from '../../store/newest-request';
 import { useStore } from '../../store/store';
 import { inTurn, useUnfinished } from './turns';
@@ -52,7 +52,7 @@ export function useQuery<Args, Reply>(
       const next = await ask(args, signal).then(
         (reply) => ({ question, revision, args, reply }),
         (error: unknown) =>
-          signal.aborted || isPassing(error) ? undefined : { question, revision, error: messageOf(error) },
+          signal.aborted || isTransient(error) ? undefined : { question, revision, error: messageOf(error) },
       );
       if (next) await new Promise<void>((resolve) => inTurn(() => resolve(setAnswer(next))));
     }, question !== asked);

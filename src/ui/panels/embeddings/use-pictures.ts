@@ -11,7 +11,7 @@ import type {
   WorkProgress,
 } from '../../../protocol/embeddings';
 import type { Frame } from '../../../protocol/items';
-import { ask, isPassing } from '../../../store/connection';
+import { ask, isTransient } from '../../../store/connection';
 import { useQuery } from '../../hooks/use-query';
 
 import { sheetOf, type SpriteSheet } from './sprite-sheet';
@@ -74,7 +74,7 @@ async function pictureOf(
     if (cells < points)
       picture.problems.push(`${sprite.path} has pictures for only the first ${formatCount(cells)} points.`);
   } catch (error) {
-    if (signal.aborted || isPassing(error)) throw error;
+    if (signal.aborted || isTransient(error)) throw error;
     picture.problems.push(messageOf(error));
   }
   return picture;

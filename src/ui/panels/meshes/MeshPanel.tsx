@@ -4,7 +4,7 @@ import { formatCount, plural } from '../../../analysis/format-number';
 import type { MeshGeometry } from '../../../format/decode/mesh-geometry';
 import { messageOf } from '../../../format/error-message';
 import type { MeshOutline } from '../../../protocol/meshes';
-import { ask, isPassing } from '../../../store/connection';
+import { ask, isTransient } from '../../../store/connection';
 import type { MeshLook, Orbit } from '../../../store/view/view';
 import { setPanelSettings } from '../../../store/view/view-actions';
 import { IconButton } from '../../controls/Button';
@@ -32,7 +32,7 @@ async function readMesh(
   signal: AbortSignal,
 ): Promise<MeshGeometry> {
   return ask('mesh', { tag, run, frame: { step, nth }, sample }, signal).catch((error: unknown) => {
-    if (signal.aborted || isPassing(error)) throw error;
+    if (signal.aborted || isTransient(error)) throw error;
     return { positions: new Float32Array(0), problems: [`This mesh could not be read. ${messageOf(error)}`] };
   });
 }
