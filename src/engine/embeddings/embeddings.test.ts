@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { fitted } from '../../analysis/embeddings/layouts';
 import { pcaOf } from '../../analysis/embeddings/pca';
@@ -10,7 +11,7 @@ import type { EmbeddingRef, Eventually, Projection } from '../../protocol/embedd
 import { droppedSource } from '../../sources/local/dropped';
 import { openBytes } from '../../sources/open-bytes';
 import { clusters, embeddingFiles, metadataOf } from '../../sources/testing/embeddings';
-import { below, eventBytes, EVENTS, readFolder } from '../../sources/testing/logdirs';
+import { below, eventBytes, EVENTS, NEVER, readFolder } from '../../sources/testing/logdirs';
 import { inThreadParser, ParserPool } from '../ingest/parser-pool';
 import { inspect } from '../inspect';
 import { memoryService, TestClient } from '../testing/memory-service';
@@ -31,7 +32,7 @@ async function opened(files: Record<string, Uint8Array>) {
   }
   const layout = (of: EmbeddingRef, change: Partial<Projection> = {}, anchor = of) =>
     result(() => client.ask('embeddingLayout', { of, anchor, projection: { ...PCA, ...change } }));
-  return { client, result, layout, inspected: async () => (await inspect(service.engine)).embeddings };
+  return { service, client, result, layout, inspected: async () => (await inspect(service.engine)).embeddings };
 }
 
 const at = (step: number, tag = 'e', run = '0:'): EmbeddingRef => ({ tag, run, frame: { step, nth: 0 } });
@@ -47,7 +48,7 @@ const apart = (a: ArrayLike<number>, b: ArrayLike<number>): number => Math.hypot
 
 it('gives each embedding to the run in whose folder it lies, and makes a run of a folder without a log', async () => {
   const files = embeddingFiles([0, 100].map((step) => ({ tag: 'e', step, rows: clusters(6, 4) })));
-  const { client, inspected } = await opened({
+  const { service, client, inspected } = await opened({
     ...below('a/plugins/org_tensorflow_tensorboard_projector', files),
     ...below('b', files),
     [`a/${EVENTS}`]: eventBytes(3),
@@ -67,6 +68,10 @@ it('gives each embedding to the run in whose folder it lies, and makes a run of 
     { dir: 'b', name: 'e:00000', points: 6, dimensions: 4 },
   ]);
   expect(client.findings).toEqual([]);
+
+  const request = { scope: client.scope, args: { runs: ['0:a'], places: [0], view: '' } };
+  const snapshot = await text(await service.download('snapshot', request, NEVER));
+  expect(['"a/plugins/', '"b/projector'].map((start) => snapshot.includes(start))).toEqual([true, false]);
 });
 
 it.each(['pca', 'umap'] as const)(

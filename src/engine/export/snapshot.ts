@@ -1,7 +1,8 @@
 import { directoryOf } from '../../model/file-names';
 import { gapsOfCopy } from '../../model/gaps';
 import type { ArgsOf } from '../../protocol/requests';
-import { artifactsWhere } from '../../sources/artifacts/artifact';
+import type { Run } from '../../model/run';
+import { type Artifact, artifactsWhere } from '../../sources/artifacts/artifact';
 import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
 import type { Failure, OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
@@ -20,6 +21,11 @@ export async function* exportSnapshot(
   signal: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
   const wanted = new Set(dataset.runsWith(runs).flatMap(({ parts }) => parts.map(({ file }) => file.id)));
+  const configsOf = (owners: Run[]): Artifact[] =>
+    owners.flatMap(({ projectors = [] }) => projectors.map(({ config }) => config));
+  // A folder of embeddings is a run even without a log.
+  const unticked = new Set(configsOf(dataset.runs));
+  for (const config of configsOf(dataset.runsWith(runs))) unticked.delete(config);
   const logdirs = places
     .flatMap((place) => dataset.logdirs.filter((each) => each.place === place))
     .map(({ name, logdir: { files, source, listing, listedPaths } }): SnapshotLogdir => {
@@ -34,7 +40,10 @@ export async function* exportSnapshot(
       };
       return {
         name,
-        artifacts: artifactsWhere(listing.artifacts, isWanted),
+        artifacts: artifactsWhere(
+          listing.artifacts?.filter((each) => !unticked.has(each)),
+          isWanted,
+        ),
         // A listing may give no sizes, and the snapshot's is judged before it is packed.
         files: there.map(({ entry, bytesRead }) =>
           entry.location.kind === 'gzip' ? entry : { ...entry, sizeHint: bytesRead },

@@ -63,7 +63,7 @@ void main() {
   }
   if (!isPicture && pixels > 3.0 * framePixels) color = mix(background, color, clamp(0.4 + inside / framePixels * 0.6, 0.0, 1.0));
   if (emphasis > 2.0 && inside < 1.3 * framePixels) color = ink;
-  float alpha = isPicture ? 1.0 : min(1.0, 2.0 * inside);
+  float alpha = isPicture || pixels < 3.0 ? 1.0 : min(1.0, 2.0 * inside);
   pixel = vec4(mix(color, background, fading) * alpha, alpha);
 }`;
 
@@ -80,8 +80,8 @@ const clamp = (value: number, low: number, high: number): number => Math.min(hig
 /** Points grow with the room that each has, and so on zooming in. */
 export function sizesOf(points: number, { width, height }: Size, zoom: number): PointSizes {
   const room = (Math.min(width, height) * zoom) / Math.sqrt(points);
-  const picture = Math.min(44, 4.2 * Math.sqrt(room));
-  return { dot: clamp(1.5 * Math.sqrt(room), 1.6, 9), picture: picture < MIN_PICTURE_PIXELS ? 0 : picture };
+  const picture = Math.min(44, 3.7 * Math.sqrt(room));
+  return { dot: clamp(1.5 * Math.sqrt(room), 2, 9), picture: picture < MIN_PICTURE_PIXELS ? 0 : picture };
 }
 
 export function pointScene(gl: OGLRenderingContext, points: number, sheet: SpriteSheet | undefined): Transform {
@@ -107,7 +107,8 @@ export function pointScene(gl: OGLRenderingContext, points: number, sheet: Sprit
     transparent: true,
     uniforms: uniformsOf(fixed),
   });
-  program.depthFunc = gl.LEQUAL;
+  // ogl takes this for WebGL's default, and so never sets it. Without it, a flat point's soft rim hides those after it.
+  gl.depthFunc(gl.LEQUAL);
   return new Mesh(gl, { geometry, program, mode: gl.POINTS });
 }
 
