@@ -1,5 +1,6 @@
 import { buildRuns, type Job, type LogdirFiles } from '../model/build-runs';
-import { type ArtifactEntry, buildCatalog, type Catalog, type TagEntry } from '../model/catalog';
+import { buildCatalog } from '../model/build-catalog';
+import type { ArtifactEntry, Catalog, TagEntry } from '../model/catalog';
 import { joinResumed } from '../model/joined-runs';
 import type { Run } from '../model/run';
 import { idAt } from '../model/run-id';

@@ -6,8 +6,8 @@ import { listAt } from './multimap';
 import { type EventFile, rawTagOf, type Run, tagsOfPart } from './run';
 import { reachOf, spacingIn } from './step-counters';
 
-// Which files of a run were written together, and in what order those groups came. Clocks decide, unless the steps
-// contradict them.
+// Sorts a run's files into "sittings", each the files that were written at one time, and puts those in order. Wall
+// times decide, unless the steps contradict them, as they do after a resume on a host whose clock is behind.
 
 export interface WrittenSeries extends Extent {
   kind: SeriesKind;
@@ -89,7 +89,7 @@ function joined(group: Sitting[]): Sitting {
   return { files: group.flatMap(({ files }) => files), start: group[0].start, end, series };
 }
 
-/** The rising scalar that both have the most of. */
+/** Of the scalars whose steps rise in both sittings, the one with the most points. */
 function longestShared(a: Sitting, b: Sitting): [WrittenSeries, WrittenSeries] | undefined {
   const rises = ({ kind, first, last }: WrittenSeries): boolean => kind === 'scalar' && last.step > first.step;
   let [best, most]: [[WrittenSeries, WrittenSeries] | undefined, number] = [undefined, 0];
@@ -121,10 +121,13 @@ function beginsAtZero(sitting: Sitting): boolean {
   return !!own && own.first <= SLACK * spacingIn(own);
 }
 
-/** A log that begins in mid-air waits for a later one that leads up to it, and does not get as far. */
+/**
+ * Keeps the order of the clocks, except that a sitting which begins at a step that none before it had reached comes
+ * after a later one that leads up to that step.
+ */
 function inOrderOfSteps(byClock: Sitting[]): Sitting[] {
   const [ordered, left]: Sitting[][] = [[], [...byClock]];
-  const isGrounded = (sitting: Sitting): boolean =>
+  const hasKnownStart = (sitting: Sitting): boolean =>
     ordered.findLast((earlier) => takesUp(sitting, earlier)) !== undefined || beginsAtZero(sitting);
   const leadsTo = (earlier: Sitting, next: Sitting): boolean => {
     const shared = longestShared(earlier, next);
@@ -133,12 +136,12 @@ function inOrderOfSteps(byClock: Sitting[]): Sitting[] {
   while (left.length > 0) {
     let [next] = left;
 
-    for (let turns = left.length; turns > 0 && !isGrounded(next); turns--) {
+    for (let turns = left.length; turns > 0 && !hasKnownStart(next); turns--) {
       const waiting = next;
       next = left.find((other) => leadsTo(other, waiting)) ?? next;
       if (next === waiting) break;
     }
-    if (!isGrounded(next)) [next] = left;
+    if (!hasKnownStart(next)) [next] = left;
     ordered.push(...left.splice(left.indexOf(next), 1));
   }
   return ordered;

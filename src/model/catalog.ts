@@ -1,20 +1,11 @@
-import { totalCountOf } from '../segments/pieces';
-import { type LayoutCategory, SERIES_KINDS, type TagKind } from '../format/decode/summary';
+import type { LayoutCategory, TagKind } from '../format/decode/summary';
 import type { Artifact } from '../sources/artifacts/artifact';
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
-import { GRAPH_TAG } from './graphs';
-import { declaredMetricsOf, type DroppedHparam, droppedHparamsOf, type Hparam, hparamsOfRuns } from './hparams';
-import { isConstantIn, keyChartsOf } from './key-metrics';
-import { builtInLayout, mergeLayouts } from './layouts';
-import { listAt } from './multimap';
-import { compareNatural } from './natural-order';
-import { findResumes } from './resumes';
-import { extentsOf, type Run, tagsOf } from './run';
+import type { DroppedHparam, Hparam } from './hparams';
+import type { Run } from './run';
 import { partsOfId } from './run-id';
-import { tagsHoldRanks } from './tag-ranks';
-import { type OwnAxis, ownAxesOf } from './twin-tags';
-import { embeddingsOf } from './embeddings';
+import type { OwnAxis } from './twin-tags';
 
 export interface RunEntry {
   id: string;
@@ -50,7 +41,7 @@ export interface TagEntry {
   ownAxis?: OwnAxis;
   /** Set on a scalar of which each run has only one value, however often. */
   isConstant?: boolean;
-  /** Set on a scalar that is one point in all. */
+  /** Set on a scalar that has a single point, in a single run. */
   isLone?: boolean;
   /** Set on a key metric: the place of its chart among theirs. Tags with the same place share it. */
   keyPlace?: number;
@@ -71,7 +62,9 @@ export interface Catalog {
   /** In natural order, as are the tags. */
   runs: RunEntry[];
   groups: Job[];
-  /** The runs that resume one another in new folders, as chains of ids, the earliest first. `jobsIn` makes jobs of them. */
+  /**
+   * The runs that resume one another in new folders, as chains of ids, the earliest first. `jobsIn` makes jobs of them.
+   */
   resumes: string[][];
   tags: TagEntry[];
   /** The indices of the runs that have a tag. Most tags share one list. */
@@ -79,7 +72,7 @@ export interface Catalog {
   layout: LayoutCategory[];
   /** Whether the tags name ranks, so that the user can be offered to split by them. */
   tagsHoldRanks: boolean;
-  /** Those that a panel can draw. */
+  /** The artifacts that a panel can draw. */
   artifacts: ArtifactEntry[];
 }
 
@@ -89,7 +82,7 @@ export function ownNameOf({ id, name, logdir }: RunEntry): string {
   return hasPrefix ? name.slice(logdir.length + 1) : name;
 }
 
-/** The runs that it stands for, as exports and commands name them. */
+/** The runs that a joined run was made of, or else the run itself. Exports and commands name these. */
 export const stagesOf = (run: Pick<Run, 'id' | 'name' | 'stages'>): NonNullable<Run['stages']> => run.stages ?? [run];
 
 export const EMPTY_CATALOG: Catalog = {
@@ -103,106 +96,11 @@ export const EMPTY_CATALOG: Catalog = {
   artifacts: [],
 };
 
-export function buildCatalog(
-  runs: readonly Run[],
-  groups: Job[],
-  descriptions: ReadonlyMap<string, string>,
-  artifacts: ArtifactEntry[] = [],
-): Catalog {
-  const mainTags = new Map<string, string>();
-  for (const { rawTags, mainTag } of runs.flatMap((run) => run.parts)) {
-    if (mainTag !== undefined) for (const tag of rawTags?.keys() ?? []) mainTags.set(tag, mainTag);
-  }
-  const runSets = new RunSets();
-  const tags = SERIES_KINDS.flatMap((kind) => {
-    const runsByTag = new Map<string, number[]>();
-    runs.forEach((run, index) => {
-      for (const tag of tagsOf(run, kind)) listAt(runsByTag, tag).push(index);
-    });
-    const runWith = (tag: string): Run => runs[runsByTag.get(tag)?.[0] ?? 0];
-    const axes = ownAxesOf(kind === 'scalar' ? [...runsByTag.keys()] : [], runWith);
-    return [...runsByTag].map(([name, indices]) => {
-      const entry: TagEntry = { name, kind, runSet: runSets.indexOf(indices) };
-      if (descriptions.has(name)) entry.description = descriptions.get(name);
-      if (kind === 'scalar' && mainTags.has(name)) entry.mainTag = mainTags.get(name);
-      if (axes.has(name)) entry.ownAxis = axes.get(name);
-      const own = kind === 'scalar' ? indices.map((index) => runs[index]) : [];
-      if (own.length > 0 && isConstantIn(own, name)) {
-        entry.isConstant = true;
-        if (own.length === 1 && totalCountOf(extentsOf(own[0], kind, name)) === 1) entry.isLone = true;
-      }
-      if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
-      return entry;
-    });
-  });
-  const embedded = new Map<string, number[]>();
-  runs.forEach((run, index) => {
-    for (const tag of new Set(embeddingsOf(run).map(({ tag }) => tag))) listAt(embedded, tag).push(index);
-  });
-  for (const [name, indices] of embedded) tags.push({ name, kind: 'embedding', runSet: runSets.indexOf(indices) });
-  const withGraphs = runs.flatMap(({ parts }, index) =>
-    parts.some(({ file }) => file.contents.graphs.size > 0) ? index : [],
-  );
-  if (withGraphs.length > 0) tags.push({ name: GRAPH_TAG, kind: 'graph', runSet: runSets.indexOf(withGraphs) });
-  tags.sort((a, b) => compareNatural(a.name, b.name));
-  keyChartsOf(tags, ({ runSet }) => runSets.all[runSet].map((index) => runs[index])).forEach((chart, place) => {
-    for (const tag of chart) tag.keyPlace = place;
-  });
-  const written = runs.flatMap((run) => {
-    const layout = run.parts.findLast(({ file }) => file.contents.layout)?.file.contents.layout;
-    return layout ? [layout] : [];
-  });
-  const hasScalar = (name: string): boolean => tags.some((tag) => tag.kind === 'scalar' && tag.name === name);
-  const hparams = hparamsOfRuns(runs);
-  return {
-    runs: runs.map((run, at) => entryOf(run, hparams[at])),
-    groups,
-    resumes: findResumes(runs, hparams, offStepsIn(tags)),
-    tags,
-    runSets: runSets.all,
-    layout: written.length > 0 ? mergeLayouts(written) : builtInLayout(hasScalar),
-    tagsHoldRanks: tagsHoldRanks(tags.map((tag) => tag.name)),
-    artifacts,
-  };
-}
-
-/** The tags whose steps count something else. */
+/** The tags whose steps are not the job's steps, but count samples or the like. */
 export function offStepsIn(tags: readonly TagEntry[]): Set<string> {
   return new Set(tags.filter(({ ownAxis }) => ownAxis).map(({ name }) => name));
 }
 
-function aspectOf(run: Run, tag: string): number | undefined {
-  const [earliest] = extentsOf(run, 'image', tag).sort((a, b) => a.first.step - b.first.step);
-  return earliest?.first.value || undefined;
-}
-
 export function hostOf({ parts }: Run): string {
   return hostOfFile((parts.findLast(({ mainTag }) => mainTag === undefined) ?? parts[0]).file.path);
-}
-
-function entryOf(run: Run, hparams: Hparam[]): RunEntry {
-  const { id, name, logdir, rank, group, parts } = run;
-  const host = hostOf(run);
-  const entry: RunEntry = { id, name, logdir, rank, group, host, hparams, metrics: declaredMetricsOf(run) };
-  if (parts.every(({ file }) => file.state === 'gone')) entry.isGone = true;
-  if (run.needsFolder) entry.needsFolder = true;
-  if (run.stages) entry.stages = run.stages;
-  if (run.settingsFile?.problem) entry.settingsProblem = `${run.settingsFile.path}: ${run.settingsFile.problem}`;
-  const droppedHparams = droppedHparamsOf(run);
-  return droppedHparams.length > 0 ? { ...entry, droppedHparams } : entry;
-}
-
-class RunSets {
-  readonly all: number[][] = [];
-  private readonly byHash = new Map<number, number[]>();
-
-  indexOf(runs: number[]): number {
-    const hash = runs.reduce((sum, run) => (Math.imul(sum, 31) + run + 1) | 0, 0);
-    const candidates = listAt(this.byHash, hash);
-    const isSame = (set: number[]): boolean => set.length === runs.length && set.every((run, i) => run === runs[i]);
-    const known = candidates.find((index) => isSame(this.all[index]));
-    if (known !== undefined) return known;
-    candidates.push(this.all.length);
-    return this.all.push(runs) - 1;
-  }
 }

@@ -207,7 +207,10 @@ export class FileContents {
     });
   }
 
-  /** A scalar's only finite value: NaN if it has none, and undefined if several. Reads no segment, and stops at a second. */
+  /**
+   * A scalar's only finite value: NaN if it has none, and undefined if several. Reads no segment, and stops at a
+   * second.
+   */
   soleValueOf(tag: string): number | undefined {
     const entries = this.scalars.get(tag);
     if (!entries) return NaN;

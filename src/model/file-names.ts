@@ -34,6 +34,7 @@ export function byRoll<Item>(items: readonly Item[], pathOf: (item: Item) => str
 const SMDEBUG = /^\d+_worker_(\d+)\.tfevents$/;
 const COMPOSER = /^events\.out\.tfevents-.+-(\d+)$/;
 
+/** The rank in an event file's name, as in `events.out.tfevents.1.host.2.0.rank_3`. */
 export function rankOfFile(path: string): number | undefined {
   const name = writtenNameOf(path);
   // No word but `rank` counts in a file's name, since host names hold `gpu` and `worker`.

@@ -69,7 +69,10 @@ function variantsOf(runs: readonly RunEntry[]): Variant[] {
   return variants;
 }
 
-/** What a comparison has a row for: the groups that the user made, or else the variants. A trial in no group stands alone. */
+/**
+ * What a comparison has a row for: the groups that the user made, or else the variants. A trial in no group stands
+ * alone.
+ */
 export function variantsUnder(catalog: Pick<Catalog, 'runs' | 'groups'>, grouping: Grouping): Variant[] {
   const found = variantsOf(catalog.runs);
   if (!['folder', 'pattern', 'hparam'].includes(grouping.by)) return found;
@@ -84,7 +87,10 @@ export function variantsUnder(catalog: Pick<Catalog, 'runs' | 'groups'>, groupin
 export const groupingForFindings = (grouping: Grouping): Grouping =>
   grouping.by === 'auto' || grouping.by === 'variants' ? { by: 'ranks' } : grouping;
 
-/** One hyperparameter's values, by run id. Often rank 0 alone logs it, so the others take the value that their job agrees on. */
+/**
+ * One hyperparameter's values, by run id. Often rank 0 alone logs it, so the others take the value that their job
+ * agrees on.
+ */
 export function hparamByRun(runs: readonly RunEntry[], name: string): Map<string, HparamValue> {
   const values = new Map<string, HparamValue>();
   for (const own of groupBy(runs, (run) => run.group?.id ?? run).values()) {

@@ -50,7 +50,7 @@ export interface Progress {
 /** How far beyond the job's step a tag may be, and still count steps. */
 const SAME_COUNTER = 1.5;
 
-/** What stands of a series so far. */
+/** The part of a series that no restart has taken back so far. */
 interface Standing extends Reach {
   written: WrittenSeries;
   sitting: number;
@@ -71,7 +71,7 @@ export function attemptsOf(run: Run): readonly Attempt[] {
   return [{ files: [file], start: file.contents.firstWallTime, end: file.contents.lastWallTime, secondsBefore: 0 }];
 }
 
-/** Of the attempt that stands. */
+/** The last step and the pace, without what restarts took back. */
 export function progressOf(run: Run): Progress {
   return decided(run).progress;
 }
@@ -108,19 +108,16 @@ function decide(run: Run): Decided {
   const sittings = sittingsOf(run);
   sittings.forEach((sitting, index) => {
     const series = [...sitting.series].filter(([, { kind, tag }]) => kind !== 'scalar' || !ownAxes.has(tag));
-    const sequels = new Map(
-      series.flatMap(([key, written]) => {
-        const earlier = standing.get(key);
-        return earlier ? [[key, sequelOf(earlier, { ...written, lastStep: written.last.step })] as const] : [];
-      }),
-    );
+    const sequels = sequelsTo(standing, series);
     const previous = attempts.at(-1);
     const shared = [...sequels.keys()].map((key) => standing.get(key)?.written.file.contents.lastWallTime ?? 0);
     const time = shared.reduce((a, b) => Math.max(a, b), sitting.start);
     const verdict = previous && (markerOf(sitting) ?? vote(run, sitting, sequels, standing, time));
     const restart = verdict && { ...verdict, bound: boundOf(standing), time };
     if (restart) takeBack(standing, restart, (key) => sequels.get(key)?.kind === 'continues');
-    for (const [key, written] of series) extend(standing, key, written, index);
+    // A restart has changed what the series follow on from.
+    const toWhatStands = restart ? sequelsTo(standing, series) : sequels;
+    for (const [key, written] of series) extend(standing, key, written, toWhatStands.get(key), index);
     if (previous) previous.end = endBefore(previous, sitting.start);
     attempts.push({ files: sitting.files, start: sitting.start, end: sitting.end, restart, secondsBefore: 0 });
 
@@ -150,6 +147,16 @@ function decide(run: Run): Decided {
   return { attempts, progress: { lastStep: Number.isFinite(lastStep) ? lastStep : NaN, stepsPerSecond } };
 }
 
+/** How each series of a sitting follows on from what stands of it. A new series has no entry. */
+function sequelsTo(standing: ReadonlyMap<string, Standing>, series: [string, WrittenSeries][]): Map<string, Sequel> {
+  return new Map(
+    series.flatMap(([key, written]) => {
+      const earlier = standing.get(key);
+      return earlier ? [[key, sequelOf(earlier, { ...written, lastStep: written.last.step })] as const] : [];
+    }),
+  );
+}
+
 type Verdict = Pick<Restart, 'kind' | 'step'>;
 
 function markerOf({ files }: Sitting): Verdict | undefined {
@@ -157,6 +164,7 @@ function markerOf({ files }: Sitting): Verdict | undefined {
   return marker && { kind: 'marker', step: marker.step };
 }
 
+/** Without a marker, decides from the steps of a sitting's scalars whether the job resumed or started over. */
 function vote(
   run: Run,
   sitting: Sitting,
@@ -179,7 +187,7 @@ function vote(
   const [lead] = voters
     .filter(({ kind }) => kind !== 'starts-over')
     .sort((a, b) => b.written.count - a.written.count || a.step - b.step);
-  // A sparse tag is at its own start after any early resume.
+  // After an early resume, a rarely logged tag begins at its own first step again. That is no vote for starting over.
   const anew = voters.filter(({ kind, step }) => kind === 'starts-over' && step < (lead?.step ?? Infinity));
   const weightOf = (some: typeof voters): number => totalCountOf(some.map(({ written }) => written));
   if (2 * weightOf(anew) > weightOf(voters)) return { kind: 'start-over', step: anew[0].step };
@@ -196,6 +204,7 @@ function rises(run: Run, { file, tag }: WrittenSeries): boolean {
   return areEntriesInOrder(log.flatMap(({ scalars }) => scalars.get(raw) ?? [])) || restartsIn(log).length > 0;
 }
 
+/** The greatest step that a tag can have reached and still be counting the job's steps. */
 function boundOf(standing: ReadonlyMap<string, Standing>): number {
   const longest = longestOf([...standing.values()].map(({ written }) => written));
   const reach = longest && standing.get(`scalar ${longest.tag}`);
@@ -217,16 +226,21 @@ function takeBack(standing: Map<string, Standing>, restart: Restart, goesOn: (ke
   }
 }
 
-/** A summary does not have every step, so they are taken to be even. */
+/** The part of a reach before `step`. A summary does not list every step, so they are taken to be evenly spaced. */
 function upTo(reach: Reach, step: number): Reach {
   const spacing = spacingIn(reach) || 1;
   const count = Math.max(1, Math.ceil((step - reach.first) / spacing));
   return { first: reach.first, last: Math.floor(reach.first + (count - 1) * spacing), count };
 }
 
-function extend(standing: Map<string, Standing>, key: string, written: WrittenSeries, sitting: number): void {
+function extend(
+  standing: Map<string, Standing>,
+  key: string,
+  written: WrittenSeries,
+  sequel: Sequel | undefined,
+  sitting: number,
+): void {
   const earlier = standing.get(key);
-  const sequel = earlier && sequelOf(earlier, { ...written, lastStep: written.last.step });
   if (sequel?.kind === 'stops') return;
   const kept =
     earlier && (sequel?.kind === 'continues' ? earlier : sequel?.kind === 'resumes' && upTo(earlier, sequel.step));
@@ -234,7 +248,7 @@ function extend(standing: Map<string, Standing>, key: string, written: WrittenSe
   standing.set(key, kept ? { ...own, first: kept.first, count: kept.count + own.count } : own);
 }
 
-/** Leaves out the files of other processes that ran on. */
+/** When an attempt ended, given when the next began. Files that went on past that are of other processes. */
 function endBefore({ files, start, end }: Attempt, time: number): number {
   const ended = files.map(({ contents }) => contents.lastWallTime).filter((last) => last >= start && last <= time);
   return ended.length > 0 ? ended.reduce((a, b) => Math.max(a, b)) : end;

@@ -7,8 +7,9 @@ import type { EventFile } from './run';
 import { type Chunk, columnsIn } from './scalar-chunks';
 import { isInOrder, splitIntoPasses } from './step-counters';
 
-// Restarts in the middle of a file: a marker, or a rollback in the file's longest series. This is the one piece of
-// evidence that a summary does not hold, and only where that series goes back are its points needed.
+// Finds restarts in the middle of a log: a marker, or a place where its longest series goes back to an earlier step.
+// This is the only part of a history that summaries cannot give. If that series is out of order and in a segment, its
+// points must be read first: see `unreadEvidenceOf`.
 
 export interface InnerRestart {
   step: number;
@@ -24,7 +25,7 @@ type Entries = readonly (Chunk | StoredPiece)[];
 /** One file, or in order those of a log that was rolled over. */
 type Log = readonly FileContents[];
 
-interface Known {
+interface Rollbacks {
   points: number;
   /** Set while the longest series must be read from its segments. */
   unread?: Entries;
@@ -32,7 +33,7 @@ interface Known {
 }
 
 /** By a log's first file. */
-const knownOf = new WeakMap<FileContents, Known>();
+const knownOf = new WeakMap<FileContents, Rollbacks>();
 
 export function areEntriesInOrder(entries: Entries): boolean {
   let lastStep = -Infinity;
@@ -62,11 +63,11 @@ function seriesIn(log: Log): Entries[] {
   return [...tags].map((tag) => log.flatMap(({ scalars }) => scalars.get(tag) ?? []));
 }
 
-function lookAt(log: Log): Known {
+function rollbacksOf(log: Log): Rollbacks {
   const last = knownOf.get(log[0]);
   const points = pointsIn(log);
   if (last?.points === points) return last;
-  const known: Known = { points, rollbacks: [] };
+  const known: Rollbacks = { points, rollbacks: [] };
   knownOf.set(log[0], known);
   const series = seriesIn(log);
   const counts = series.map(totalCountOf);
@@ -95,7 +96,7 @@ function rollbacksIn(pieces: ScalarColumns[]): InnerRestart[] {
 
 /** What must be read, with its wall times, and handed to `learn` before the log's restarts are known. */
 export function unreadEvidenceOf(log: Log): { entries: Entries; learn(pieces: ScalarColumns[]): void } | undefined {
-  const known = lookAt(log);
+  const known = rollbacksOf(log);
   const learn = (pieces: ScalarColumns[]): void =>
     void Object.assign(known, { unread: undefined, rollbacks: rollbacksIn(pieces) });
   return known.unread && { entries: known.unread, learn };
@@ -115,7 +116,7 @@ export function openingMarkerOf(contents: FileContents): RestartMarker | undefin
 
 /** The restarts after the log's first point, in order. Only the first file can have markers: the logger writes none. */
 export function restartsIn(log: Log): InnerRestart[] {
-  const { rollbacks } = lookAt(log);
+  const { rollbacks } = rollbacksOf(log);
   const [contents] = log;
   if (contents.markers.length === 0) return rollbacks;
   const firstOffset = firstOffsetIn(contents);

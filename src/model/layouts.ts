@@ -38,7 +38,9 @@ export interface LayoutTag {
   mainTag?: string;
 }
 
-/** A layout's pattern is anchored at the start only, and also matches a tag that equals it. A bad one spoils no other. */
+/**
+ * A layout's pattern is anchored at the start only, and also matches a tag that equals it. A bad one spoils no other.
+ */
 export function matchLayoutTags(
   patterns: readonly string[],
   tags: readonly LayoutTag[],

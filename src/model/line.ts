@@ -9,7 +9,11 @@ import { type EventFile, rawTagOf, type Run, scalarPartsOf, type SeriesPart } fr
 import type { Chunk } from './scalar-chunks';
 import { countShared, isInOrder, type Reach, type Sequel, sequelOf, splitIntoPasses } from './step-counters';
 
-// Applies a run's history to the points of one tag.
+// Applies a run's history (`history.ts`) to the points of one tag. A job that reached step 700, and was then resumed
+// from step 500, has this line:
+//
+//   solid      0 ... 499 of the first attempt, then 500 ... 999 of the second
+//   replaced   500 ... 700 of the first
 
 export interface Piece extends ScalarColumns {
   /** Indexes the run's attempts. */
@@ -21,11 +25,13 @@ export interface Stretch {
   pieces: Piece[];
   /** Tells it from the stretches beside it: a pass, or a file. */
   label?: string;
-  /** On what no longer stands: the attempt that ended it. Its own, if the tag went back within that. */
+  /**
+   * Set on a stretch that is not solid: the attempt that ended it, which is its own if the tag went back within that.
+   */
   endedBy?: number;
 }
 
-/** How one tag of one run is drawn. Every point written is in exactly one stretch. Only `solid` is reckoned with. */
+/** How one tag of one run is drawn. Every point is in exactly one stretch. Tables and findings use only `solid`. */
 export interface Line {
   solid: Stretch[];
   /** What a restart wrote over. */
@@ -98,7 +104,10 @@ export function inAttempt({ step, wallTime, value }: ScalarColumns, attempt: num
   return { step, wallTime, value, attempt };
 }
 
-/** Tags are written one after another, so some may have gone back just before the one that told of it. */
+/**
+ * How many points come before a restart inside a file. Tags are written one after another, so this one may have gone
+ * back just before the tag in which the restart was seen.
+ */
 function countBefore({ step, wallTime }: ScalarColumns, { before, after, step: from }: InnerRestart): number {
   const at = wallTime.findIndex(
     (time, index) => time >= after || (time > before && (step[index] <= from || step[index] < step[index - 1])),
@@ -110,7 +119,7 @@ export function applyHistory(attempts: readonly Attempt[], parts: readonly Serie
   const line: Line = { solid: [], replaced: [], earlier: [], strays: [], restarts: [], isOrdinal: false };
   const [oneStep] = parts[0].pieces[0].step;
   const hasOneStep = parts.every(({ pieces }) => pieces.every(({ step }) => step.every((each) => each === oneStep)));
-  // Most series, of which a chart may have thousands.
+  // A quick way for the usual series, of which a chart may have thousands.
   if (attempts.length === 1 && parts.length === 1 && !hasOneStep && isInOrder(parts[0].pieces))
     return { ...line, solid: [{ pieces: parts[0].pieces.map((columns) => inAttempt(columns, 0)) }] };
   const shares = sharesOf(attempts, parts);
@@ -247,7 +256,10 @@ export function cutFrom(stretch: Stretch, step: number, bound = lowerBound): Pie
   return cut;
 }
 
-/** Where one file has all of a series, in order of step, and all of it stands. Its line is then its points as written. */
+/**
+ * The series, if it is all in one file, in order of step, and untouched by restarts. Its line is then its points as
+ * written, so a caller need not build it.
+ */
 export function plainSeriesOf(
   run: Run,
   tag: string,

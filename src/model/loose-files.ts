@@ -145,7 +145,9 @@ function withEachRankOnce(set: Writer[]): Writer[][] {
   return byHost.every(isOneJob) ? byHost : set.map((writer) => [writer]);
 }
 
-/** Ranks are processes that began at once, and mostly ended at once. Seeds that run side by side each take their time. */
+/**
+ * Ranks are processes that began at once, and mostly ended at once. Seeds that run side by side each take their time.
+ */
 function areRanks(set: Writer[]): boolean {
   // Without process ids, two files of one host are most often one program's `train` and `eval`.
   const idOf = ({ hasPid, process, host }: Writer): string => (hasPid || set.length > 2 ? process : host);

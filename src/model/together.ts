@@ -1,6 +1,8 @@
 // Tells from wall times whether logs were written at the same time.
 
-/** When something was being written, in seconds since the Unix epoch. With no event yet, the last is before the first. */
+/**
+ * When something was being written, in seconds since the Unix epoch. With no event yet, the last is before the first.
+ */
 export interface Span {
   firstWallTime: number;
   lastWallTime: number;

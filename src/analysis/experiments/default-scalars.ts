@@ -15,7 +15,9 @@ function meritOf(tag: string): number {
   return 100 + 10 * Number(meaning.isHeldOut) + Number(/mean/i.test(tag)) / 2 - tag.split('/').length;
 }
 
-/** The metrics that were declared with the hyperparameters; with none but the placeholder, tags that look like results. */
+/**
+ * The metrics that were declared with the hyperparameters; with none but the placeholder, tags that look like results.
+ */
 export function defaultScalars(runs: readonly RunEntry[], scalarTags: readonly string[]): ScalarChoice[] {
   const declared = new Set(runs.flatMap(({ metrics }) => metrics));
   const real = scalarTags.filter((tag) => tag !== PLACEHOLDER.tag);

@@ -48,7 +48,10 @@ function columnNamed(name: string, columns: readonly RunsColumn[]): RunsColumn |
   return columns.find((each) => [each.name, each.title, each.id].some((own) => own.toLowerCase() === unquoted(name)));
 }
 
-/** Every term must hold. One compares a column with a value, as `lr<0.01` does; any other is looked for in the row's text. */
+/**
+ * Every term must hold. One compares a column with a value, as `lr<0.01` does; any other is looked for in the row's
+ * text.
+ */
 export function rowTest(filter: string, columns: readonly RunsColumn[], labelOf: (run: string) => string): Test {
   const worded = columns.filter(({ cells }) => cells.some((cell) => typeof cell === 'string'));
   const tests = [...filter.matchAll(TERM)].map(([term, left, operator, right]): Test => {

@@ -8,7 +8,7 @@ export interface TagStatistic {
   tag: string;
   /** `lastStep` is the step of the last value. */
   statistic: 'last' | 'min' | 'max' | 'mean' | 'median' | 'lastStep';
-  /** Also tell of its NaNs and infinities, which takes every point. */
+  /** Also count its NaNs and infinities, for which every point must be read. */
   countsNonFinite?: boolean;
 }
 
@@ -171,7 +171,10 @@ export function figureColumns(
 export const differsAmong = ({ cells, onlyNames }: RunsColumn, rows: readonly RunRow[]): boolean =>
   !onlyNames && rows.some(({ index }) => !Object.is(cells[index], cells[rows[0].index]));
 
-/** Results lead, then what tells the runs apart, and what they share comes last. A scalar that is empty must be chosen to stay. */
+/**
+ * Results lead, then what tells the runs apart, and what they share comes last. A scalar that is empty must be chosen
+ * to stay.
+ */
 export function tableColumns(
   rows: readonly RunRow[],
   hparams: readonly RunsColumn[],

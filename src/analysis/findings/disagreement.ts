@@ -68,7 +68,9 @@ function describe(
   return { kind: 'drift', tags: [tag], step, view, strength: 0.28, slack, hasNoOnset: pointsBefore === 0 };
 }
 
-/** Per line, the windows in which it is off the middle level. Undefined unless most agree at first and not all later. */
+/**
+ * Per line, the windows in which it is off the middle level. Undefined unless most agree at first and not all later.
+ */
 function countMisses({ levels, count }: Windows, lineCount: number): number[] | undefined {
   const misses = new Array<number>(lineCount).fill(0);
   for (let window = 0; window < count; window++) {

@@ -42,7 +42,9 @@ interface Failure {
   spacing: number;
   /** The steps from a little before it to a little after. */
   around: [number, number];
-  /** How many members have the tag, and how many of them are known to be still finite at that step, or at their next. */
+  /**
+   * How many members have the tag, and how many of them are known to be still finite at that step, or at their next.
+   */
   lineCount: number;
   stillFinite: number;
 }

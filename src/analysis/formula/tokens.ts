@@ -6,7 +6,10 @@ export type FunctionName = (typeof FUNCTION_NAMES)[number];
 
 export type HasTag = (tag: string) => boolean;
 
-/** `text` is a tag without its quotes, a run without its colon, or else what was typed. `end` is the position after the token. */
+/**
+ * `text` is a tag without its quotes, a run without its colon, or else what was typed. `end` is the position after the
+ * token.
+ */
 export interface Token {
   kind: 'tag' | 'run' | 'number' | 'function' | 'symbol' | 'open-quote' | 'end';
   text: string;

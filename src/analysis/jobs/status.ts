@@ -4,7 +4,9 @@ import { secondsIn, type Span, type Timing } from './timing';
 // Says how each job is doing now. `JobFacts` come from the logs alone and can be kept. A `JobStatus` adds what depends
 // on the clock, such as whether the job has fallen silent.
 
-/** `silent` has stopped writing of late, and may yet go on. `stopped` did so long ago, with no sign that it was done. */
+/**
+ * `silent` has stopped writing of late, and may yet go on. `stopped` did so long ago, with no sign that it was done.
+ */
 export type JobState = 'running' | 'silent' | 'finished' | 'stopped';
 
 /** What a job's logs say, whenever they are read. */
@@ -48,7 +50,9 @@ const MOST_SKEW_SECONDS = 86_400;
 /** A job may pass its limit by a little, such as the rest of a rollout. By more, the setting limits something else. */
 const OVERSHOOT = 1.05;
 
-/** `nowOf` gives the time up to which a job's logs have been read. `silenceSeconds` overrides each job's own patience. */
+/**
+ * `nowOf` gives the time up to which a job's logs have been read. `silenceSeconds` overrides each job's own patience.
+ */
 export function statusesOf(
   jobs: readonly JobFacts[],
   nowOf: (job: JobFacts) => number,
@@ -80,7 +84,9 @@ export function statusesOf(
   });
 }
 
-/** Where steps count from 0, the limit itself is never logged. So only a job that has stopped may lack that one point. */
+/**
+ * Where steps count from 0, the limit itself is never logged. So only a job that has stopped may lack that one point.
+ */
 function isLastPoint({ lastStep, stepsPerPoint }: JobFacts, limit: number, isRunning: boolean): boolean {
   const next = (lastStep ?? NaN) + Math.max(1, stepsPerPoint);
   return (lastStep ?? NaN) + 1 >= limit || (!isRunning && next >= limit);

@@ -29,7 +29,9 @@ const ODD_SHARE = 0.005;
 /** Every run is wild in its first steps, which would put the fences out of a later spike's reach. */
 const WARM_UP_SHARE = 0.02;
 
-/** `deviations` is NaN where there is nothing to show. `spans` has each point's first column and the one after its last. */
+/**
+ * `deviations` is NaN where there is nothing to show. `spans` has each point's first column and the one after its last.
+ */
 export function slotsOf(deviations: Float64Array, offset: number, spans: Int32Array, columns: number): Slots {
   const room = Math.min(deviations.length, columns + 1);
   const [furthest, typical, from, to] = Array.from({ length: 4 }, () => new Int32Array(room));

@@ -40,7 +40,9 @@ export function unpackColumns({ buffer, table }: PackedScalars, index: number): 
   };
 }
 
-/** An encoded image, clip, graph or part of a mesh. `blob` holds the bytes only where the file cannot give them again. */
+/**
+ * An encoded image, clip, graph or part of a mesh. `blob` holds the bytes only where the file cannot give them again.
+ */
 export interface MediaRef {
   byteOffset: number;
   byteLength: number;

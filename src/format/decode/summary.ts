@@ -47,7 +47,7 @@ export interface MeshPart {
   rows: number;
 }
 
-/** The most telling first. `run_metadata` has the functions that TensorFlow 2 traced. */
+/** The most informative first. `run_metadata` has the functions that TensorFlow 2 traced. */
 export const GRAPH_SOURCES = ['keras', 'graph_def', 'run_metadata', 'meta_graph_def'] as const;
 export type GraphSource = (typeof GRAPH_SOURCES)[number];
 
@@ -59,7 +59,10 @@ export type SummaryData<Media = Uint8Array> =
   | { kind: 'audio'; files: Media[]; labels: string[] }
   | { kind: 'text'; shape: number[]; cells: string[] }
   | { kind: 'pr_curve'; curve: PrCurve }
-  /** As written it has one part, and `name` takes its tag's place. Each part has a file, which is its summary value. */
+  /**
+   * A mesh is written a part at a time, and joined later. `name` replaces its tag. A part's file is its whole summary
+   * value.
+   */
   | { kind: 'mesh'; name: string; config: string; parts: MeshPart[]; files: Media[] }
   /** It has one file. Graphs with the same checksum look alike. */
   | { kind: 'graph'; source: GraphSource; checksum: number; files: Media[] }

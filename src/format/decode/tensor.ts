@@ -86,7 +86,10 @@ export function numbersOf(tensor: TensorMessage): number[] | undefined {
   return numbers;
 }
 
-/** Fills `target` with the elements from the one at `first`. False if the tensor is not numeric, or does not match its shape. */
+/**
+ * Fills `target` with the elements from the one at `first`. False if the tensor is not numeric, or does not match its
+ * shape.
+ */
 export function copyNumbers(tensor: TensorMessage, first: number, target: Float32Array | Float64Array): boolean {
   const [type, content, count] = [NUMERIC_TYPES[tensor.dtype ?? 0], tensor.tensorContent, elementCount(tensor)];
   if (!type || !(first + target.length <= count)) return false;

@@ -80,7 +80,9 @@ export class ValueTemplates {
   }
 }
 
-/** Hashes the value's length and its tag, where that comes first. Hashing the number would make a template per point. */
+/**
+ * Hashes the value's length and its tag, where that comes first. Hashing the number would make a template per point.
+ */
 function hashOf(bytes: Uint8Array, start: number, length: number): number {
   if (bytes[start] !== TAG_KEY) return length;
   const size = bytes[start + 1];

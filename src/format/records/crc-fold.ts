@@ -17,7 +17,9 @@ export const MIN_FOLDED_BYTES = 3 * 8 * SPAN;
 const WORDS = new BigInt64Array(SPAN + BLOCK_WORDS);
 const BYTES = new Uint8Array(WORDS.buffer);
 
-/** A short message whose CRC from a state of 0 is that of `message` from a state of all ones. Valid until the next call. */
+/**
+ * A short message whose CRC from a state of 0 is that of `message` from a state of all ones. Valid until the next call.
+ */
 export function fold(message: Uint8Array): DataView {
   const quotientWords = (message.length >>> 3) - SPAN;
   BYTES.fill(0, 0, 8 * SPAN);

@@ -1,6 +1,7 @@
 import { readLog } from '../../format/testing/read-log';
+import { buildCatalog } from '../build-catalog';
 import { buildRuns } from '../build-runs';
-import { buildCatalog, type Catalog } from '../catalog';
+import type { Catalog } from '../catalog';
 import { FileContents } from '../file-contents';
 import type { EventFile, Run } from '../run';
 
