@@ -40,6 +40,8 @@ interface LaidLink {
 
 const MAX_ROUTED_LINKS = 250;
 const MAX_CROSSED_RANKS = 800;
+/** More links than this beside one rank would push the boxes far apart, as in a DenseNet. */
+const MAX_PASSING_LINKS = 12;
 const GAP = 16;
 const RANK_GAP = 30;
 const LABEL_HEIGHT = 8;
@@ -60,9 +62,14 @@ function affordable(boxCount: number, links: readonly ScopeLink[]): Set<ScopeLin
   }
   const spanOf = ({ from, to }: ScopeLink): number => ranks[placeOf(to)] - ranks[placeOf(from)];
   const routed = new Set(fixing.values());
+  const passing = ranks.map(() => 0);
+  for (const { from, to } of links)
+    for (let rank = ranks[placeOf(from)] + 1; rank < ranks[placeOf(to)]; rank++) passing[rank]++;
+  const longest = Math.max(...passing) > MAX_PASSING_LINKS ? 1 : Infinity;
   let crossed = 0;
   for (const link of links.toSorted((a, b) => spanOf(a) - spanOf(b))) {
-    if (routed.size >= MAX_ROUTED_LINKS || (crossed += spanOf(link)) > MAX_CROSSED_RANKS) break;
+    if (spanOf(link) > longest || routed.size >= MAX_ROUTED_LINKS || (crossed += spanOf(link)) > MAX_CROSSED_RANKS)
+      break;
     routed.add(link);
   }
   return routed;
@@ -124,8 +131,8 @@ export function arrange(extents: readonly Extent[], links: readonly ScopeLink[])
   const routes = links.map((link): Route => {
     const { from, to } = link;
     if (!routed.has(link)) {
-      const start = from === TOP ? 0 : corners[from][1] + extents[from][1] + RANK_GAP / 2;
-      const end = to === BOTTOM ? height : corners[to][1] - RANK_GAP / 2;
+      const start = from === TOP ? 0 : corners[from][1] + extents[from][1] + RANK_GAP / 3;
+      const end = to === BOTTOM ? height : corners[to][1] - RANK_GAP / 3;
       return { points: [start, end].map((y) => [lane, y]) };
     }
     const edge = graph.edge(`${from}`, `${to}`) as LaidLink;

@@ -133,6 +133,7 @@ it('folds 50,000 nodes without scopes into parts, which open down to a node', ()
 it('draws a scope in which everything feeds everything, and counts the edges past the limit', () => {
   const names = span(0, 100).map((at) => `n${at}`);
   const picture = drawn(graphDef(names.map((name, at) => [name, 'Concat', names.slice(0, at)])));
+  expect(picture.width).toBeLessThan(1000);
   expect([picture.edges.length, picture.problems]).toEqual([4000, ['Left out, past 4,000 lines: 950 edges.']]);
 });
 

@@ -24,24 +24,30 @@ void main() {
 /** A log has no normals, so a face's comes from how its place changes from pixel to pixel. Both sides are lit. */
 const SURFACE = `
   vec3 normal = normalize(cross(normalize(dFdx(seenAt)), normalize(dFdy(seenAt))));
-  float light = 0.45 + 0.6 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 1.0))));`;
+  float light = 0.45 + 0.6 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 1.0))));
+  vec3 lit = light * mix(tint, GREY, 0.12);`;
 
-/** A darker rim tells a point from those behind it. */
+/** A grey rim tells a point from those behind it, and a black or white one from the page. */
 const POINT = `
   float fromCenter = length(2.0 * gl_PointCoord - 1.0);
   if (fromCenter > 1.0) discard;
-  float light = 1.0 - 0.3 * fromCenter * fromCenter;`;
+  vec3 lit = mix(tint, GREY, 0.6 * fromCenter * fromCenter);`;
 
 const fragmentShader = (lighting: string): string => `#version 300 es
 precision highp float;
 in vec3 seenAt;
 in vec3 tint;
 out vec4 pixel;
+const vec3 GREY = vec3(0.5);
 void main() {${lighting}
-  pixel = vec4(tint * light, 1.0);
+  pixel = vec4(lit, 1.0);
 }`;
 
-const LIGHTING: Record<MeshLook, string> = { surface: SURFACE, wireframe: 'float light = 1.0;', points: POINT };
+const LIGHTING: Record<MeshLook, string> = {
+  surface: SURFACE,
+  wireframe: 'vec3 lit = mix(tint, GREY, 0.2);',
+  points: POINT,
+};
 
 /** `plainColor` serves a mesh that has no colours. One without faces is points, whatever the look. */
 export function meshScene(
