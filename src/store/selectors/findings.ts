@@ -1,3 +1,4 @@
+import { lruMemoize } from 'reselect';
 import { allClearOf, coverageOf } from '../../analysis/jobs/coverage';
 import type { JobStatus } from '../../analysis/jobs/status';
 import type { Catalog } from '../../model/catalog';
@@ -6,7 +7,6 @@ import { type JobEntry, jobsIn } from '../../model/jobs';
 import { groupBy } from '../../model/multimap';
 import type { RunFinding } from '../../protocol/changes';
 import type { State } from '../store';
-import { memoLast } from './memo';
 import { selectGroups, selectUndismissed } from './runs';
 
 /** At least this many similar findings are merged into one row. */
@@ -26,11 +26,11 @@ function mergeAlike(findings: readonly RunFinding[]): RunFinding[][] {
   return rows.length > MOST_ROWS ? rowsBy(classOf) : rows;
 }
 
-const rowsOf = memoLast(mergeAlike);
+const rowsOf = lruMemoize(mergeAlike);
 
 export const selectFindingRows = (state: State): RunFinding[][] => rowsOf(selectUndismissed(state));
 
-const membersGetterOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']) => {
+const membersGetterOf = lruMemoize((groups: RunGroup[], ofRanks: Catalog['groups']) => {
   const members = new Map([
     ...ofRanks.map(({ id, members: own }): [string, string[]] => [id, own.map(({ run }) => run)]),
     ...groups.map(({ id, runs }): [string, string[]] => [id, runs]),
@@ -42,11 +42,11 @@ const membersGetterOf = memoLast((groups: RunGroup[], ofRanks: Catalog['groups']
 export const selectMembersOf = (state: State): ((finding: RunFinding) => string[]) =>
   membersGetterOf(selectGroups(state), state.catalog.groups);
 
-const entriesOf = memoLast((runs: Catalog['runs'], resumes: Catalog['resumes']) => jobsIn({ runs, resumes }));
+const entriesOf = lruMemoize((runs: Catalog['runs'], resumes: Catalog['resumes']) => jobsIn({ runs, resumes }));
 
 export const selectJobEntries = ({ catalog }: State): JobEntry[] => entriesOf(catalog.runs, catalog.resumes);
 
-const allClearFor = memoLast(
+const allClearFor = lruMemoize(
   (groups: RunGroup[], entries: JobEntry[], jobs: JobStatus[] | undefined) => jobs && coverageOf(groups, entries, jobs),
 );
 

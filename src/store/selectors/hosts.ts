@@ -1,9 +1,9 @@
+import { lruMemoize } from 'reselect';
 import type { RunEntry } from '../../model/catalog';
 import { differingParts } from '../../model/differing-parts';
 import type { RunGroup } from '../../model/grouping';
 import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
-import { memoLast } from './memo';
 import { selectGroups } from './runs';
 
 /** The ranks of one job on one host. */
@@ -36,7 +36,7 @@ function hostsByGroup(entries: readonly RunEntry[], groups: readonly RunGroup[])
   );
 }
 
-const hostsOf = memoLast(hostsByGroup);
+const hostsOf = lruMemoize(hostsByGroup);
 
 /** By group id, the hosts of each job that has too many ranks to list. */
 export const selectHosts = (state: State): ReadonlyMap<string, HostGroup[]> =>

@@ -1,8 +1,7 @@
 import type { TagEntry } from '../../model/catalog';
 import { groupBy } from '../../model/multimap';
 import { isBookkeeping, meaningOf } from '../../model/tag-meaning';
-import { type Panel, panelIdOf } from './panels';
-import type { Section } from './sections';
+import { type Panel, panelIdOf, type Section } from './panels';
 
 /** One chart for a metric's training and validation tags, with the training tag first. */
 function pairPanel(tags: TagEntry[]): Panel {

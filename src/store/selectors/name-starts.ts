@@ -1,8 +1,8 @@
+import { lruMemoize } from 'reselect';
 import type { Catalog } from '../../model/catalog';
 import { differingParts } from '../../model/differing-parts';
 import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
-import { memoLast } from './memo';
 
 // A name that is too long for its column normally loses its start. These selectors find the names for which that would
 // hide what tells them apart. `PathText` uses them.
@@ -19,7 +19,7 @@ export function namesThatNeedTheirStart(names: readonly string[]): string[] {
     .filter((name) => starts.get(name.slice(0, SHOWN_LENGTH))?.length === 1);
 }
 
-const amongRuns = memoLast(
+const amongRuns = lruMemoize(
   (runs: Catalog['runs'], groups: Catalog['groups']) =>
     new Set([runs, groups].flatMap((named) => namesThatNeedTheirStart(named.map(({ name }) => name)))),
 );
@@ -34,7 +34,7 @@ function shortFormsOf(names: readonly string[]): Map<string, string> {
   return alike.flat().length > namesThatNeedTheirStart(long).length ? differingParts(long) : new Map();
 }
 
-const shortAmongRuns = memoLast(
+const shortAmongRuns = lruMemoize(
   (runs: Catalog['runs'], groups: Catalog['groups']) =>
     new Map([runs, groups].flatMap((named) => [...shortFormsOf(named.map(({ name }) => name))])),
 );

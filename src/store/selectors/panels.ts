@@ -27,6 +27,16 @@ export interface Panel {
   ownRuns?: string[];
 }
 
+/** Panels under one heading, which folds them. */
+export interface Section {
+  id: string;
+  title: string;
+  /** Set on a tag group: what its tags begin with, before the slash. */
+  prefix?: string;
+  isOpen: boolean;
+  panels: Panel[];
+}
+
 /** A pattern that matches thousands of tags would make a chart that nobody can read. */
 const MAX_SERIES = 100;
 

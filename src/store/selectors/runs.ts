@@ -1,3 +1,4 @@
+import { lruMemoize } from 'reselect';
 import { isNote } from '../../analysis/findings/finding';
 import { type Catalog, ownNameOf, type RunEntry } from '../../model/catalog';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
@@ -14,7 +15,6 @@ import {
   type Settings,
   type View,
 } from '../view/view';
-import { memoLast } from './memo';
 
 /** Past this many ranks, single lines hide each other. */
 const MAX_OVERLAID_RANKS = 16;
@@ -30,7 +30,7 @@ export function filterTest(filter: string): (name: string) => boolean {
 
 const ALL_RUNS = { id: 'all', name: 'All runs' };
 
-const namerOf = memoLast((runs: RunEntry[], jobs: Catalog['groups'], groups: RunGroup[]) => {
+const namerOf = lruMemoize((runs: RunEntry[], jobs: Catalog['groups'], groups: RunGroup[]) => {
   const names = new Map([ALL_RUNS, ...jobs, ...groups, ...runs].map(({ id, name }) => [id, name]));
   return (id: string): string => names.get(id) ?? partsOfId(id)?.path ?? id.slice(id.indexOf(':') + 1);
 });
@@ -39,7 +39,7 @@ const namerOf = memoLast((runs: RunEntry[], jobs: Catalog['groups'], groups: Run
 export const selectNameOf = (state: State): ((id: string) => string) =>
   namerOf(state.catalog.runs, state.catalog.groups, selectGroups(state));
 
-const labellerOf = memoLast((styles: View['runStyles'], nameOf: (id: string) => string) => {
+const labellerOf = lruMemoize((styles: View['runStyles'], nameOf: (id: string) => string) => {
   const labels = new Map(styles.map(({ run, label }) => [run, label]));
   return (id: string): string => labels.get(id) || nameOf(id);
 });
@@ -59,13 +59,13 @@ export function runsPassing(runs: RunEntry[], filter: string, labelOf: (id: stri
   return filter ? runs.filter((run) => namesOf(run).some(test)) : runs;
 }
 
-const listedOf = memoLast(runsPassing);
+const listedOf = lruMemoize(runsPassing);
 
 /** The runs that pass "Filter runs", ticked or not. */
 export const selectListedRuns = (state: State): RunEntry[] =>
   listedOf(state.catalog.runs, state.view.runFilter, selectLabelOf(state));
 
-const visibleOf = memoLast((listed: RunEntry[], { mode, runs }: View['selection']) => {
+const visibleOf = lruMemoize((listed: RunEntry[], { mode, runs }: View['selection']) => {
   const named = new Set(runs);
   return new Set(listed.map(({ id }) => id).filter((id) => named.has(id) === (mode === 'only')));
 });
@@ -74,11 +74,11 @@ const visibleOf = memoLast((listed: RunEntry[], { mode, runs }: View['selection'
 export const selectVisibleRuns = (state: State): ReadonlySet<string> =>
   visibleOf(selectListedRuns(state), state.view.selection);
 
-const goneOf = memoLast((runs: RunEntry[]) => new Set(runs.flatMap(({ id, isGone }) => (isGone ? [id] : []))));
+const goneOf = lruMemoize((runs: RunEntry[]) => new Set(runs.flatMap(({ id, isGone }) => (isGone ? [id] : []))));
 
 export const selectGoneRuns = ({ catalog }: State): ReadonlySet<string> => goneOf(catalog.runs);
 
-const groupsOf = memoLast((runs: RunEntry[], groups: Catalog['groups'], grouping: Grouping) =>
+const groupsOf = lruMemoize((runs: RunEntry[], groups: Catalog['groups'], grouping: Grouping) =>
   groupRuns({ runs, groups }, grouping),
 );
 
@@ -92,7 +92,7 @@ export function groupsAmong(groups: RunGroup[], visible: ReadonlySet<string>): R
     .filter(({ runs }) => runs.length > 0);
 }
 
-const comparedOf = memoLast(groupsAmong);
+const comparedOf = lruMemoize(groupsAmong);
 
 /** The visible runs in the groups that the rank modes compare. With no groups, all runs are one. */
 export const selectComparedGroups = (state: State): RunGroup[] =>
@@ -107,7 +107,7 @@ export function selectMode(state: State): RankMode {
   return isCrowded || hasSeeds || selectVisibleRuns(state).size > MAX_OVERLAID_RUNS ? 'band' : 'overlay';
 }
 
-const undismissedOf = memoLast(
+const undismissedOf = lruMemoize(
   (findings: RunFinding[] | undefined, silences: RunFinding[], dismissedIds: string[], isExcerpt: boolean) => {
     const dismissed = new Set(dismissedIds);
     return (findings ? [...silences, ...findings] : [])
@@ -120,12 +120,12 @@ const undismissedOf = memoLast(
 export const selectUndismissed = ({ findings, silences, view }: State): RunFinding[] =>
   undismissedOf(findings, silences, view.dismissedFindings, view.isExcerpt);
 
-const activeOf = memoLast((findings: RunFinding[]) => findings.filter(({ kind }) => !isNote(kind)));
+const activeOf = lruMemoize((findings: RunFinding[]) => findings.filter(({ kind }) => !isNote(kind)));
 
 /** Without the notes. */
 export const selectActiveFindings = (state: State): RunFinding[] => activeOf(selectUndismissed(state));
 
-const flaggedOf = memoLast(
+const flaggedOf = lruMemoize(
   (findings: RunFinding[]) =>
     new Map(findings.toReversed().flatMap(({ runs, message }) => runs.map((run) => [run, message]))),
 );
@@ -133,7 +133,7 @@ const flaggedOf = memoLast(
 /** Each blamed run, with the first finding's sentence. */
 export const selectFlaggedRuns = (state: State): ReadonlyMap<string, string> => flaggedOf(selectActiveFindings(state));
 
-const drawnOverOf = memoLast((spotlight: string[], findings: RunFinding[]) => [
+const drawnOverOf = lruMemoize((spotlight: string[], findings: RunFinding[]) => [
   ...new Set([...spotlight, ...findings.flatMap(({ runs }) => runs).slice(0, MAX_FLAGGED_OVER_BAND)]),
 ]);
 
@@ -151,7 +151,7 @@ function withEvidence<Own extends PanelSettings>(own: Own, evidence: View['evide
   return { ...(Object.fromEntries(kept) as Own), ...(evidence.mode && { mode: evidence.mode }) };
 }
 
-const pageSettingsOf = memoLast((own: ChartSettings, mode: RankMode, evidence: View['evidence']): Settings => ({
+const pageSettingsOf = lruMemoize((own: ChartSettings, mode: RankMode, evidence: View['evidence']): Settings => ({
   ...DEFAULT_SETTINGS,
   ...withEvidence({ ...own, mode }, evidence),
 }));
@@ -159,7 +159,7 @@ const pageSettingsOf = memoLast((own: ChartSettings, mode: RankMode, evidence: V
 export const selectPageSettings = (state: State): Settings =>
   pageSettingsOf(state.view.settings, selectMode(state), evidenceOf(state.view));
 
-const panelSettingsOf = memoLast((panels: View['panels'], evidence: View['evidence']): View['panels'] =>
+const panelSettingsOf = lruMemoize((panels: View['panels'], evidence: View['evidence']): View['panels'] =>
   evidence ? Object.fromEntries(Object.entries(panels).map(([id, own]) => [id, withEvidence(own, evidence)])) : panels,
 );
 

@@ -1,15 +1,16 @@
+import { lruMemoize } from 'reselect';
 import type { Catalog } from '../../model/catalog';
 import { groupBy } from '../../model/multimap';
 import type { State } from '../store';
 import type { CustomChart, View } from '../view/view';
 import { withKeySections } from './key-sections';
-import { memoLast } from './memo';
 import {
   absentPanel,
   customPanel,
   layoutPanel,
   type Panel,
   type ScalarTags,
+  type Section,
   tagPanels,
   twinPanelIdOf,
   twinsKeyOf,
@@ -17,20 +18,14 @@ import {
 import { isWriteUp, selectIsReading, writeUpPanel } from './write-up';
 import { evidenceOf, filterTest, selectVisibleRuns } from './runs';
 
-export interface Section {
-  id: string;
-  title: string;
-  /** Set on a tag group: what its tags begin with, before the slash. */
-  prefix?: string;
-  isOpen: boolean;
-  panels: Panel[];
-}
+// Arranges panels in sections: the dashboard, the log's own layouts, key metrics, and a section for each prefix of the
+// tags. Filters, a finding's evidence and the user's folding are then applied in turn, each memoised.
 
 export const DASHBOARD = 'dashboard';
 /** A few tags outside any group, such as `loss` and `accuracy`, are what a log is about, so they come first. */
 const MAX_HEADLINE_TAGS = 4;
 
-const scalarsOf = memoLast(
+const scalarsOf = lruMemoize(
   (tags: Catalog['tags']): ScalarTags =>
     new Map(tags.filter(({ kind }) => kind === 'scalar').map((tag) => [tag.name, tag])),
 );
@@ -46,7 +41,7 @@ function prefixOf(title: string): string {
 }
 
 /** Layouts, then tag groups. Scalars in no group share a section; any other kind fills a row anyway, and has its own. */
-const sectionsOf = memoLast((tags: Catalog['tags'], layout: Catalog['layout']): Section[] => {
+const sectionsOf = lruMemoize((tags: Catalog['tags'], layout: Catalog['layout']): Section[] => {
   const layouts = layout.map(({ title, closed, charts }) => ({
     id: `layout:${title}`,
     title,
@@ -77,21 +72,21 @@ const sectionsOf = memoLast((tags: Catalog['tags'], layout: Catalog['layout']): 
   return [...layouts, ...groups.sort((a, b) => place(a) - place(b))];
 });
 
-const arrangedOf = memoLast((sections: Section[], layouts: number) =>
+const arrangedOf = lruMemoize((sections: Section[], layouts: number) =>
   withKeySections(sections.slice(0, layouts), sections.slice(layouts)),
 );
 
-/** Either way every tag has its panel. */
+/** The sections that come from the logs. With or without key metrics first, every tag has a panel in them. */
 function ownSectionsOf({ tags, layout }: Catalog, leadsWithKeyMetrics = true): Section[] {
   const sections = sectionsOf(tags, layout);
   return leadsWithKeyMetrics ? arrangedOf(sections, layout.length) : sections;
 }
 
-const ownPanelsOf = memoLast(
+const ownPanelsOf = lruMemoize(
   (sections: Section[]) => new Map(sections.flatMap(({ panels }) => panels.map((panel) => [panel.id, panel]))),
 );
 
-const dashboardOf = memoLast((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
+const dashboardOf = lruMemoize((catalog: Catalog, pins: string[], customCharts: CustomChart[]): Section => {
   const panels = [...new Set(pins)].map((id) => {
     if (isWriteUp(id)) return writeUpPanel(id);
     const custom = customCharts.find((chart) => chart.id === id);
@@ -111,9 +106,9 @@ export function selectPanel(state: State, id: string | undefined): Panel | undef
   );
 }
 
-const matcherOf = memoLast(filterTest);
+const matcherOf = lruMemoize(filterTest);
 
-const shownOf = memoLast(
+const shownOf = lruMemoize(
   (
     catalog: Catalog,
     dashboard: Section,
@@ -130,7 +125,7 @@ const shownOf = memoLast(
         panel.ownRuns !== undefined ||
         panel.tags.some(({ runSet }) => hasVisibleRun[runSet])) &&
       (!filter || panel.tags.some(({ name }) => matches(name)) || matches(panel.title));
-    // Whoever filters is looking for tags, and finds each once, in its group.
+    // With a filter there is no section of key metrics, so that each tag is found once, in its own group.
     return [dashboard, ...ownSectionsOf(catalog, leadsWithKeyMetrics && !filter)]
       .map((section) => ({
         ...section,
@@ -141,7 +136,7 @@ const shownOf = memoLast(
   },
 );
 
-const toggledOf = memoLast((sections: Section[], openSections: View['openSections']) => {
+const toggledOf = lruMemoize((sections: Section[], openSections: View['openSections']) => {
   const own = sections.filter(({ id }) => id !== DASHBOARD).flatMap(({ panels }) => panels);
   const hasTwins = new Set<string | undefined>(own.filter(({ twinUnits }) => twinUnits).map(({ id }) => id));
   // A twin that a filter has found by itself stays where it is.
@@ -162,12 +157,12 @@ const toggledOf = memoLast((sections: Section[], openSections: View['openSection
 export const foldedUnder = ({ id, tags }: Panel): string | undefined =>
   id.startsWith('scalar:') && tags.length > 0 ? twinPanelIdOf(tags[0]) : undefined;
 
-const aloneOf = memoLast((section: Section) => [section]);
+const aloneOf = lruMemoize((section: Section) => [section]);
 
 export const EVIDENCE = 'evidence';
 
 /** A finding's charts stand side by side, in its order, whatever sections they are from. */
-const gatheredOf = memoLast((sections: Section[], tags: string[] | undefined): Section[] => {
+const gatheredOf = lruMemoize((sections: Section[], tags: string[] | undefined): Section[] => {
   if (!tags) return sections;
   const all = sections.flatMap(({ panels }) => panels);
   const panels = new Set(
@@ -181,7 +176,7 @@ const gatheredOf = memoLast((sections: Section[], tags: string[] | undefined): S
 export const ALONE = 'alone';
 
 /** Each chart once, in the order named. A tag that no run has gets a card that says so. */
-const unheadedOf = memoLast((sections: Section[], named: string[]): Section[] => {
+const unheadedOf = lruMemoize((sections: Section[], named: string[]): Section[] => {
   const all = sections.filter(({ id }) => !/^(dashboard$|layout:)/.test(id)).flatMap(({ panels }) => panels);
   const panelsOf = (tag: string): Panel[] => {
     const own = all.filter(({ title, tags }) => title === tag || tags.some(({ name }) => name === tag));
@@ -207,7 +202,7 @@ export function selectSections(state: State): Section[] {
   return toggledOf(gatheredOf(shown, evidenceOf(view)?.tags), view.openSections);
 }
 
-const runListsOf = memoLast((catalog: Catalog, visible: ReadonlySet<string>) => {
+const runListsOf = lruMemoize((catalog: Catalog, visible: ReadonlySet<string>) => {
   const lists = new Map<string, string[]>();
   return ({ tags, ownRuns }: Panel): string[] => {
     const sets = [...new Set(tags.map(({ runSet }) => runSet))];

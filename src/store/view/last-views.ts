@@ -9,7 +9,7 @@ const MAX_REMEMBERED = 20;
 /** Many logdirs are called `runs`, so one is known again by its name together with one of its runs. */
 const lastViews = stored('last-views', v.array(v.object({ run: v.string(), saved: savedView })), []);
 
-const marksOf = ({ catalog }: State): string[] => catalog.runs.map(({ id, host }) => `${id} ${host}`);
+const runKeysOf = ({ catalog }: State): string[] => catalog.runs.map(({ id, host }) => `${id} ${host}`);
 
 function lastingViewOf(state: State): ReturnType<typeof toSavedView> | undefined {
   const view = { ...state.view, fullScreen: undefined, isLive: undefined };
@@ -18,7 +18,7 @@ function lastingViewOf(state: State): ReturnType<typeof toSavedView> | undefined
 }
 
 function isOfOpenLogs(state: State): (last: ReturnType<typeof lastViews.read>[number]) => boolean {
-  const [name, marks] = [selectLogdirNames(state), marksOf(state)];
+  const [name, marks] = [selectLogdirNames(state), runKeysOf(state)];
   return ({ run, saved }) => saved.name === name && marks.includes(run);
 }
 
@@ -29,11 +29,14 @@ export function rememberView(state: State): void {
   if (stopWaiting || state.catalog.runs.length === 0 || state.view.chartsAlone) return;
   const [saved, known, isOwn] = [lastingViewOf(state), lastViews.read(), isOfOpenLogs(state)];
   if (!saved && !known.some(isOwn)) return;
-  const own = saved ? [{ run: marksOf(state)[0], saved }] : [];
+  const own = saved ? [{ run: runKeysOf(state)[0], saved }] : [];
   lastViews.write([...own, ...known.filter((last) => !isOwn(last))].slice(0, MAX_REMEMBERED));
 }
 
-/** Once the logs that are opening are known again, shows the view that they had, unless one has been set by then. */
+/**
+ * Waits until the logs that are opening are recognised, and then shows their last view, unless one has been set by
+ * then.
+ */
 export function restoreLastView(): void {
   stopWaiting?.();
   stopWaiting = undefined;
@@ -48,6 +51,6 @@ export function restoreLastView(): void {
     const opened = last && !lastingViewOf(state) && openSavedView(last.saved);
     if (!opened || !('view' in opened)) return;
     applySharedView(opened.view);
-    notify('info', 'This is the view that you left. Go back for the default one.');
+    notify('info', 'Your last view of these logs is restored. The browser’s Back button shows the default one.');
   });
 }

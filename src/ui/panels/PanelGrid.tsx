@@ -1,5 +1,5 @@
 import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
-import type { Panel } from '../../store/selectors/panels';
+import type { Panel, Section } from '../../store/selectors/panels';
 import {
   selectListedRuns,
   selectPageSettings,
@@ -7,7 +7,7 @@ import {
   selectVisibleRuns,
 } from '../../store/selectors/runs';
 import { isWriteUp } from '../../store/selectors/write-up';
-import { DASHBOARD, EVIDENCE, type Section, selectRunsOf, selectSections } from '../../store/selectors/sections';
+import { DASHBOARD, EVIDENCE, selectRunsOf, selectSections } from '../../store/selectors/sections';
 import { selectIsLoading, updateView, useStore } from '../../store/store';
 import { Button } from '../controls/Button';
 import { useUnfinished } from '../hooks/turns';
@@ -35,7 +35,10 @@ interface PanelGridProps {
   onHeight?(pixels: number): void;
 }
 
-/** Every section and panel, of which only those on screen exist. With `matrixRuns`, a row each and a column per run. */
+/**
+ * The grid of sections and panels. Only rows near the screen are rendered. With `matrixRuns` it is the Ranks tab's
+ * matrix: a row per panel, and a column per run.
+ */
 export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const size = useSize(scroller);
@@ -77,7 +80,7 @@ export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElemen
   const { virtualizer, items } = useRowsIn(scroller, size, {
     count: rows.length,
     estimateSize: (index) => rows[index].height,
-    // Rows beyond the screen wait until the load has the processor no more.
+    // Rows off screen are not rendered until the load has ended, since they would slow it down.
     overscan: hasSettled ? 1 : 0,
   });
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, rows]);
@@ -154,7 +157,7 @@ export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElemen
 }
 
 /** Says why there is nothing to draw, with the way out. */
-export function NoPanels(): ReactElement {
+function NoPanels(): ReactElement {
   const hasTags = useStore(({ catalog }) => catalog.tags.length > 0);
   const hasRuns = useStore((state) => selectVisibleRuns(state).size > 0);
   const isLoading = useStore(selectIsLoading);

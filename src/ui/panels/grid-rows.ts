@@ -1,7 +1,10 @@
-import { type Panel, panelIdOf } from '../../store/selectors/panels';
-import { ALONE, type Section } from '../../store/selectors/sections';
+import { type Panel, panelIdOf, type Section } from '../../store/selectors/panels';
+import { ALONE } from '../../store/selectors/sections';
 import type { Size } from '../hooks/use-size';
 import type { TileSize } from './panel-kind';
+
+// Lays out sections and cards in rows, by arithmetic alone. Cards are first packed into "shelves" by how many columns
+// each spans, and then given their pixels.
 
 interface Placed {
   section: Section;
@@ -60,13 +63,15 @@ export const tileColumns = (width: number, count: number, size: TileSize): numbe
 export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
   aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
 
-/** Not a formula or a layout, which may draw more than its tag holds. */
+/**
+ * Whether a card shows a single number. A formula or a layout's chart never counts: it may draw more than its tag has.
+ */
 const isNumber = ({ id, tags }: Panel): boolean =>
   tags.length === 1 && tags[0].isLone === true && id === panelIdOf(tags[0]);
 
 const spanOf = (cards: Shelf['cards']): number => cards.reduce((sum, { span }) => sum + span, 0);
 
-/** A section goes on in the row before it if all of it fits there. */
+/** A section shares the previous row if all its cards fit there. */
 function shelvesOf(sections: readonly Section[], columns: number, columnsOf: (panel: Panel) => number): Shelf[] {
   const shelves: Shelf[] = [];
   for (const section of sections) {

@@ -1,10 +1,10 @@
+import { lruMemoize } from 'reselect';
 import type { HparamValue } from '../../format/decode/summary';
 import type { RunEntry } from '../../model/catalog';
 import { hparamByRun, type RunGroup } from '../../model/grouping';
 import { groupBy } from '../../model/multimap';
 import { compareValues } from '../../model/natural-order';
 import { partsOfId } from '../../model/run-id';
-import { memoLast } from '../../store/selectors/memo';
 import { selectGroups } from '../../store/selectors/runs';
 import { type State, useStore } from '../../store/store';
 import { type Theme, useTheme } from '../../store/theme';
@@ -128,7 +128,7 @@ function colorsOf(
   };
 }
 
-const memoised = { light: memoLast(colorsOf), dark: memoLast(colorsOf) };
+const memoised = { light: lruMemoize(colorsOf), dark: lruMemoize(colorsOf) };
 
 export function selectColors(state: State, theme: Theme): Colors {
   return memoised[theme](state.catalog.runs, selectGroups(state), state.view.runStyles, state.view.colorBy, theme);

@@ -89,7 +89,7 @@ function SettingsProblems({ isNamed }: { isNamed: boolean }): ReactElement {
           No settings were read from {problem}
         </p>
       ))}
-      {more > 0 && <p className="warning">The same goes for {plural(more, 'more file')}.</p>}
+      {more > 0 && <p className="warning">{plural(more, 'more file')} of settings could not be read.</p>}
     </>
   );
 }

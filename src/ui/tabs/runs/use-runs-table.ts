@@ -36,7 +36,7 @@ export interface RunsTable {
 /** Further hyperparameters appear once they are ticked. */
 const MAX_HPARAMS_UNASKED = 30;
 
-/** Each stage is kept until its own inputs change, so that a brush or a keystroke costs one pass over the rows. */
+/** Each stage is memoised on its own inputs, so that a brush or a keystroke costs one pass over the rows. */
 export function useRunsTable(): RunsTable {
   const [listed, scalarTags, labelOf] = [
     useStore(selectListedRuns),
