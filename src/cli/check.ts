@@ -1,11 +1,15 @@
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
 import { caveatOn, coverageOf } from '../analysis/jobs/coverage';
+import { blamesSlowness } from '../analysis/profile/slow-rank';
+import { agreementIn } from '../analysis/profile/wording';
 import type { Engine } from '../engine/engine';
 import { publicFinding, publicJobs, reportOn } from '../engine/findings/report';
+import { Profiles } from '../engine/profile/profiles';
 import type { Catalog } from '../model/catalog';
 import { groupRuns, type RunGroup } from '../model/grouping';
 import { jobsIn } from '../model/jobs';
+import type { RunFinding } from '../protocol/changes';
 import { printable, UserError } from '../runtime/node/terminal';
 import { addCacheOptions } from './cache';
 import { type CheckOptions, FAULT_KINDS, mistakeIn, parseGrouping, parseKinds, parseSeconds } from './check-options';
@@ -48,7 +52,8 @@ async function checkOnce(engine: Engine, options: CheckOptions): Promise<void> {
   if (mistake) throw new UserError(mistake);
   const groups = groupRuns(catalog, groupBy);
 
-  const { findings, notes, jobs } = await reportOn(engine.dataset, groupBy);
+  const { findings: found, notes, jobs } = await reportOn(engine.dataset, groupBy);
+  const findings = await withProfiles(found, engine);
   if (options.json) {
     const json = {
       groups: publicGroups(groups, catalog),
@@ -68,6 +73,22 @@ async function checkOnce(engine: Engine, options: CheckOptions): Promise<void> {
     console.log(printable([...lines, ...notes.map(lineOf)].join('\n')));
   }
   process.exitCode = findings.some(({ kind }) => kinds?.includes(kind) ?? true) ? 1 : 0;
+}
+
+/** Adds what the profiler's traces say, where they blame the same rank. */
+function withProfiles(findings: RunFinding[], engine: Engine): Promise<RunFinding[]> {
+  const profiles = new Profiles(engine, { hasTimeline: false });
+  return Promise.all(
+    findings.map(async (finding) => {
+      const {
+        runs: [run],
+        ranks,
+        message,
+      } = finding;
+      const agreement = blamesSlowness(finding) && (await profiles.agreement(engine.dataset, { run, ranks }));
+      return agreement ? { ...finding, message: `${message} ${agreementIn(agreement)}` } : finding;
+    }),
+  );
 }
 
 /** In a group of plain runs, a finding's "ranks" are places in `runs`. */

@@ -4,10 +4,11 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { plural } from '../analysis/format-number';
 import { findOnce } from '../engine/findings/search';
+import { Profiles } from '../engine/profile/profiles';
 import { formatBytes } from '../format/bytes';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
 import { DiskFolder, shareName } from '../segments/disk-folder';
-import { INDEX_FOLDER, isSegmentName, SUMMARIES_NAME, MANIFEST_NAME } from '../sources/event-files';
+import { INDEX_FOLDER, isIndexFile, PROFILES_NAME, SUMMARIES_NAME, MANIFEST_NAME } from '../sources/event-files';
 import { manifestOf, manifestText, parseManifest } from '../sources/hosts/manifest';
 import { diskSource } from '../sources/local/disk';
 import { localPath } from '../sources/node-source';
@@ -45,14 +46,16 @@ export function addIndexCommand(program: Command): void {
     .action(async (given: string, { shard = shareFromLauncher(process.env), maxMemory }: IndexOptions) => {
       const logdir = directoryOf(given);
       const name = await nameInManifest(logdir);
-      const { files, bytes } = await writeIndex(logdir, { shard, maxMemory, name });
+      const { files, traces, bytes } = await writeIndex(logdir, { shard, maxMemory, name });
       if (shard) {
         const next = `When all have ended, run “rankboard index ${given}” alone to merge them.`;
         return warn(`Share ${shard.index}/${shard.count} has ${plural(files, 'event file')}. ${next}`);
       }
       const listing = await listFiles(logdir, {}, { leavesPacked: 'all' });
       await replaceWhole(path.join(logdir, MANIFEST_NAME), manifestText(manifestOf(listing, { name })), READ_ONLY_CURE);
-      warn(`Indexed ${plural(files, 'event file')} in ${formatBytes(bytes)}.`);
+      warn(
+        `Indexed ${plural(files, 'event file')}${traces > 0 ? ` and ${plural(traces, 'trace')}` : ''} in ${formatBytes(bytes)}.`,
+      );
       console.log(printable(path.join(logdir, INDEX_FOLDER)));
     });
 }
@@ -83,7 +86,7 @@ export async function writeIndex(
   logdir: string,
   { shard, maxMemory, name }: IndexOptions,
   copy?: { paths: ReadonlySet<string>; gaps: Gaps },
-): Promise<{ files: number; bytes: number; index: FileEntry[] }> {
+): Promise<{ files: number; traces: number; bytes: number; index: FileEntry[] }> {
   const folder = new DiskFolder(path.join(logdir, INDEX_FOLDER));
   const unwritable = (error: unknown): UserError =>
     new UserError(`Could not write ${folder.directory}: ${reasonOf(error)}. ${READ_ONLY_CURE}`);
@@ -96,7 +99,7 @@ export async function writeIndex(
     : copy
       ? await narrowed(whole, (files) => files.filter((file) => copy.paths.has(file.path)), copy.gaps)
       : whole;
-  if (!source) return { files: 0, bytes: 0, index: [] };
+  if (!source) return { files: 0, traces: 0, bytes: 0, index: [] };
   const engine = commandEngine(maxMemory, true);
   try {
     const { keeper } = await loadWhole(engine, source, {
@@ -105,6 +108,11 @@ export async function writeIndex(
     });
     warnOfFileTroubles(engine);
     const hideProgress = showProgress(() => 'Writing the index');
+    // Before the rest is saved, which clears the shares away.
+    const traces = await new Profiles(engine, { hasTimeline: false })
+      .index(engine.dataset, (_, at) => !shard || at % shard.count === shard.index)
+      .catch((error: unknown) => (hideProgress(), Promise.reject(unwritable(error))));
+    if (traces === 0 && !shard) await folder.remove([PROFILES_NAME]);
     // A job that counts as live now will not when the index is opened, and both answers are kept.
     for (const now of shard ? [] : [Date.now() / 1000, Infinity]) await findOnce(engine.dataset, undefined, now);
     await keeper?.saveIndex(hasShares).finally(hideProgress);
@@ -112,8 +120,9 @@ export async function writeIndex(
     const leftOut = engine.files.filter((file) => file.contents.records > 0 && !file.isReusable);
     if (leftOut.length > 0)
       warn(`Left out of the index, and read whole as before: ${listOf(leftOut.map((file) => file.path))}.`);
-    const own = (await folder.list()).filter((file) => file.path === SUMMARIES_NAME || isSegmentName(file.path));
+    const own = (await folder.list()).filter((file) => isIndexFile(`${INDEX_FOLDER}/${file.path}`));
     return {
+      traces,
       files: engine.files.filter((file) => file.isReusable).length,
       bytes: own.reduce((sum, { size }) => sum + size, 0),
       index: own.map((file) => ({ ...file, path: `${INDEX_FOLDER}/${file.path}` })),

@@ -12,6 +12,7 @@ import { addPythonCommands } from './for-python';
 import { addIndexCommand } from './index-command';
 import { addInspectCommand } from './inspect';
 import { addManifestCommand } from './manifest';
+import { addProfileCommand } from './profile';
 import { addPublishCommand } from './publish';
 import { addServeCommand } from './serve';
 
@@ -19,6 +20,7 @@ const COMMANDS = [
   addServeCommand,
   addCheckCommand,
   addCompareCommand,
+  addProfileCommand,
   addInspectCommand,
   addExportCommand,
   addPublishCommand,
@@ -29,13 +31,14 @@ const COMMANDS = [
 ];
 
 /** Commands that came after the first release, in which their names could only mean a folder to serve. */
-const LATER_COMMANDS = ['index', 'cache', 'compare'];
+const LATER_COMMANDS = ['index', 'cache', 'compare', 'profile'];
 
 const EXAMPLES = `
 Examples:
   rankboard runs/heat                      open the logdir in a browser
   rankboard check runs/heat                say what went wrong, and on which rank
   rankboard compare runs --metric val/loss say which variant won
+  rankboard profile runs/heat              say where each rank's time goes
   rankboard export runs/heat --out all.csv write every scalar point
   rankboard inspect s3://bucket/runs/heat  list what a hosted logdir holds
 

@@ -69,6 +69,10 @@ export class Engine {
     return this.keepers.find(({ failure }) => failure)?.failure;
   }
 
+  get pool(): ParserPool {
+    return this.options.pool;
+  }
+
   get openBytes(): OpenBytes {
     return this.options.openBytes;
   }

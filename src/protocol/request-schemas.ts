@@ -3,6 +3,7 @@ import { LIMITS } from '../format/limits';
 import { groupingSchema } from './changes';
 import { xAxisSchema } from './charts';
 import type { MediaHandle } from './items';
+import { PROFILE_ARGUMENTS } from './profiles';
 import { type ArgsOf, type DownloadName, type EngineRequest, type QueryName, refuse } from './requests';
 import { neighbourCount } from './embeddings';
 
@@ -197,6 +198,7 @@ const ARGUMENTS: { [Name in QueryName | DownloadName]: v.GenericSchema<unknown, 
   graphPicture: v.object({ ...graph, scopes: v.record(v.string(), v.boolean()) }),
   graphSearch: v.object({ ...graph, text: v.string() }),
   graphDetails: v.object({ ...graph, name: v.string() }),
+  ...PROFILE_ARGUMENTS,
   fileRows: v.null(),
   reload: v.object({ logdirKey: v.string() }),
   forgetGone: v.null(),

@@ -3,6 +3,8 @@ import type { RunSummary, TagStatistic } from '../analysis/experiments/run-colum
 import type { BoxDetails, Mentions } from '../analysis/graph/look-up';
 import type { GraphPicture } from '../analysis/graph/picture-types';
 import type { MeshGeometry } from '../format/decode/mesh-geometry';
+import type { Lane } from '../analysis/profile/lane';
+import type { TableRow } from '../analysis/profile/tables';
 import { messageOf } from '../format/error-message';
 import type { LoadFilter } from '../model/load-filter';
 import type { Changes, ChangesQuery, FileRow } from './changes';
@@ -34,6 +36,7 @@ import type {
 } from './items';
 import type { DistinctGraph, GraphPictureQuery, GraphQuery } from './graphs';
 import type { MeshesQuery, MeshOutline, MeshQuery } from './meshes';
+import type { Agreement, OnceRead, ProfileArgs, ProfileOverview } from './profiles';
 
 /** Rises when a page and an engine of different builds could misunderstand each other. */
 export const PROTOCOL_VERSION = 2;
@@ -77,6 +80,10 @@ export interface Queries {
   graphPicture(args: GraphPictureQuery): GraphPicture;
   graphSearch(args: GraphQuery & { text: string }): Mentions;
   graphDetails(args: GraphQuery & { name: string }): BoxDetails | null;
+  profile(args: ProfileArgs<'profile'>): OnceRead<ProfileOverview>;
+  profileTable(args: ProfileArgs<'profileTable'>): OnceRead<TableRow[]>;
+  profileLane(args: ProfileArgs<'profileLane'>): Lane;
+  profileAgrees(args: ProfileArgs<'profileAgrees'>): Agreement | null;
   fileRows(args: null): FileRow[];
   /** Reads whatever is new, failed or cancelled in one logdir. */
   reload(args: { logdirKey: string }): null;

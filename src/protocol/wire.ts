@@ -28,6 +28,7 @@ export function encodeReply(reply: unknown): Uint8Array {
 const list = v.array(v.looseObject({}));
 const eventually = (result: v.GenericSchema): v.GenericSchema =>
   v.union([v.object({ result }), v.object({ progress: v.looseObject({ share: v.number() }) })]);
+const reading = v.object({ progress: v.looseObject({ files: v.number() }) });
 
 /** Enough of each reply to tell it from another's, or from what a proxy sent in its place. */
 const REPLIES: Record<QueryName, v.GenericSchema> = {
@@ -65,6 +66,10 @@ const REPLIES: Record<QueryName, v.GenericSchema> = {
   graphPicture: v.looseObject({ boxes: list, edges: list, labels: list }),
   graphSearch: v.looseObject({ shown: list }),
   graphDetails: v.nullable(v.looseObject({ attributes: list })),
+  profile: v.union([reading, v.object({ value: v.looseObject({ cycles: list, problems: list }) })]),
+  profileTable: v.union([reading, v.object({ value: list })]),
+  profileLane: v.looseObject({ rows: list, names: v.array(v.string()) }),
+  profileAgrees: v.nullable(v.looseObject({ sentence: v.string() })),
   fileRows: list,
   reload: v.null(),
   forgetGone: v.null(),

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { access, constants, mkdir, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { joinBytes } from '../format/bytes';
-import { isSegmentName, SUMMARIES_NAME } from '../sources/event-files';
+import { isSegmentName, PROFILES_NAME, SUMMARIES_NAME } from '../sources/event-files';
 import type { FileEntry, Location } from '../sources/source';
 import { batchesOf } from './pieces';
 import type { SegmentFolder } from './segment-writer';
@@ -14,7 +14,12 @@ export const shareName = (share: number, shares: number): string => `${share}-of
 
 /** Nothing else is ever listed or removed, so a folder that the user named by mistake loses nothing. */
 function isOurs(name: string): boolean {
-  return isSegmentName(name) || name === SUMMARIES_NAME || /^(\d+-of-\d+\.summaries|[0-9a-f]{24}\.partial)$/.test(name);
+  return (
+    isSegmentName(name) ||
+    name === SUMMARIES_NAME ||
+    name === PROFILES_NAME ||
+    /^(\d+-of-\d+\.summaries(\.profiles)?|[0-9a-f]{24}\.partial)$/.test(name)
+  );
 }
 
 /** Needs no lock: every file is renamed into place, which is atomic on NFS too, and segments have random names. */

@@ -32,7 +32,7 @@ export function headerOf(magic: string): Uint8Array {
 
 /** Whether a file begins as summaries or a segment do, of any version. */
 export function startsAsStored(head: Uint8Array): boolean {
-  return /^RBS[MG]/.test(textOf(head)) && head[7] === 0;
+  return /^RBS[MGP]/.test(textOf(head)) && head[7] === 0;
 }
 
 /** Puts each part behind its length. */

@@ -61,6 +61,8 @@ export function mayBeArtifact(path: string): boolean {
 /** No name in an index has `tfevents`, so TensorBoard passes it by. */
 export const INDEX_FOLDER = 'rankboard-index';
 export const SUMMARIES_NAME = 'summaries';
+/** The summaries of traces. */
+export const PROFILES_NAME = 'profiles';
 
 export function isSegmentName(name: string): boolean {
   return /^[0-9a-f]{32}\.segment$/.test(name);
@@ -68,7 +70,10 @@ export function isSegmentName(name: string): boolean {
 
 export function isIndexFile(path: string): boolean {
   const name = baseName(path);
-  return (name === SUMMARIES_NAME || isSegmentName(name)) && `/${path}`.endsWith(`/${INDEX_FOLDER}/${name}`);
+  return (
+    (name === SUMMARIES_NAME || name === PROFILES_NAME || isSegmentName(name)) &&
+    `/${path}`.endsWith(`/${INDEX_FOLDER}/${name}`)
+  );
 }
 
 export const MANIFEST_NAME = 'rankboard.json';

@@ -1,3 +1,4 @@
+import { alignedRows } from '../text/aligned-rows';
 import type { Comparison } from './comparison';
 import { comparisonCells, HEADINGS, isNumericColumn, remarksOn, subjectOf } from './comparison-words';
 
@@ -9,12 +10,7 @@ function captionOf(comparison: Comparison): string {
   return [against, ...remarksOn(comparison)].join(' ');
 }
 
-function aligned(rows: string[][]): string[][] {
-  const widths = HEADINGS.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column].length), 0));
-  return rows.map((row) =>
-    row.map((cell, column) => (isNumericColumn(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]))),
-  );
-}
+const aligned = (rows: string[][]): string[][] => alignedRows(rows, isNumericColumn);
 
 export function plainTable(comparison: Comparison): string {
   return aligned(rowsOf(comparison))

@@ -1,4 +1,5 @@
 import type { OpenBytes } from '../../sources/source';
+import type { TraceJob, TraceResult } from '../profile/read-trace';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
 
 /** Many small files are bound by each read's latency, so a parser keeps several in flight. */
@@ -7,11 +8,16 @@ const JOBS_PER_PARSER = 4;
 export interface Parser {
   /** Rejects only if the parser itself dies, in which case the job's batches may have stopped anywhere. */
   run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult>;
+  readTrace(job: TraceJob, onProgress: OnProgress, signal: AbortSignal): Promise<TraceResult>;
   close(): void;
 }
 
 export function inThreadParser(openBytes: OpenBytes): Parser {
-  return { run: (job, onProgress, signal) => runParseJob(job, openBytes, onProgress, signal), close: () => {} };
+  return {
+    run: (job, onProgress, signal) => runParseJob(job, openBytes, onProgress, signal),
+    readTrace: async (job, ...rest) => (await import('../profile/read-trace')).readTrace(job, openBytes, ...rest),
+    close: () => {},
+  };
 }
 
 /** Deals jobs to the least busy parser, in the order asked. */
@@ -37,6 +43,13 @@ export class ParserPool {
     } finally {
       this.release(index);
     }
+  }
+
+  async readTrace(job: TraceJob, onProgress: OnProgress, signal: AbortSignal): Promise<TraceResult> {
+    const index = await this.acquire();
+    return this.parsers[index]
+      .readTrace(job, onProgress, this.signalFor(index, signal))
+      .finally(() => this.release(index));
   }
 
   close(): void {

@@ -1,14 +1,17 @@
+import { buffersOf } from '../../analysis/profile/rows';
 import type { Batch } from '../../format/columns/batch';
 import type { OpenBytes } from '../../sources/source';
+import type { TraceJob, TraceResult } from '../profile/read-trace';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
 import type { Parser } from './parser-pool';
 
-export type ToParser = { id: number; job: ParseJob } | { id: number; order: 'cancel' | 'wait' | 'go-on' };
+type Task = { job: ParseJob } | { trace: TraceJob };
+export type ToParser = { id: number } & (Task | { order: 'cancel' | 'wait' | 'go-on' });
 /** A job's last progress travels with its result, so that a small file costs one message. */
 export interface FromParser {
   id: number;
   progress?: Progress;
-  result?: ParseResult;
+  result?: ParseResult | TraceResult;
 }
 
 interface Progress {
@@ -25,7 +28,7 @@ export type StartThread = (onMessage: (message: FromParser) => void, onDeath: (r
 
 interface Running {
   onProgress: OnProgress;
-  resolve(result: ParseResult): void;
+  resolve(result: unknown): void;
   reject(error: Error): void;
 }
 
@@ -48,7 +51,15 @@ export class ThreadParser implements Parser {
     return (this.thread = thread);
   }
 
-  async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult> {
+  run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult> {
+    return this.perform({ job }, onProgress, signal);
+  }
+
+  readTrace(trace: TraceJob, onProgress: OnProgress, signal: AbortSignal): Promise<TraceResult> {
+    return this.perform({ trace }, onProgress, signal);
+  }
+
+  private async perform<Result>(task: Task, onProgress: OnProgress, signal: AbortSignal): Promise<Result> {
     const id = this.nextId++;
     const thread = this.start();
     const cancel = (): void => thread.post({ id, order: 'cancel' });
@@ -56,7 +67,7 @@ export class ThreadParser implements Parser {
     try {
       return await new Promise((resolve, reject) => {
         this.running.set(id, { onProgress, resolve, reject });
-        thread.post({ id, job });
+        thread.post({ id, ...task });
       });
     } finally {
       this.running.delete(id);
@@ -112,10 +123,17 @@ export function serveParseJobs(
       else post({ id, progress: { bytesRead, batch } }, batch?.buffers ?? []);
       return waits.get(id)?.over;
     };
-    runParseJob(message.job, openBytes, onProgress, controller.signal).then(
-      (result) => {
+    const perform = async (): Promise<[ParseResult | TraceResult, ArrayBuffer[]]> => {
+      if ('job' in message)
+        return [await runParseJob(message.job, openBytes, onProgress, controller.signal), last?.batch?.buffers ?? []];
+      const { readTrace } = await import('../profile/read-trace');
+      const result = await readTrace(message.trace, openBytes, onProgress, controller.signal);
+      return [result, result.rows ? buffersOf(result.rows) : []];
+    };
+    perform().then(
+      ([result, transfer]) => {
         controllers.delete(id);
-        post({ id, progress: last, result }, last?.batch?.buffers ?? []);
+        post({ id, progress: last, result }, transfer);
       },
       // A browser reports a worker's uncaught errors to its owner, but not its rejected promises.
       (error: unknown) =>

@@ -16,6 +16,7 @@ import type { EmbeddingAnswers } from '../embeddings/embedding-queries';
 import { Engine, type EngineOptions } from '../engine';
 import { FindingsWatch } from '../findings/watch';
 import { MediaIndex } from '../media-bytes';
+import type { Profiles } from '../profile/profiles';
 import { ChartQueries } from '../queries/chart-queries';
 import { framesOf, itemsAt } from '../queries/frames';
 import type { GraphQueries } from '../queries/graph-queries';
@@ -64,6 +65,7 @@ export class EngineService {
   private chartKeys = 0;
   private embeddings: EmbeddingAnswers | undefined;
   private graphs?: GraphQueries;
+  private loadingProfiles: Promise<Profiles> | undefined;
   private readonly queries = new Set<AbortController>();
   private busyAtMs = performance.now();
   private quietAtMs = performance.now();
@@ -183,6 +185,11 @@ export class EngineService {
       (await this.graphQueries()).search(collection.dataset, query, signal),
     graphDetails: async (query, { collection }, signal) =>
       (await this.graphQueries()).details(collection.dataset, query, signal),
+    profile: async (args, { collection }, signal) => (await this.profiles()).overview(collection.dataset, args, signal),
+    profileTable: async (args, { collection }, signal) =>
+      (await this.profiles()).table(collection.dataset, args, signal),
+    profileLane: async (args, { collection }, signal) => (await this.profiles()).lane(collection.dataset, args, signal),
+    profileAgrees: async (args, { collection }) => (await this.profiles()).agreement(collection.dataset, args),
     fileRows: (_, { collection }) => collection.fileRows(),
     reload: ({ logdirKey }, { collection }) => {
       for (const { key, load } of collection.members) if (key === logdirKey) void load.follower.load();
@@ -205,6 +212,12 @@ export class EngineService {
   private async graphQueries(): Promise<GraphQueries> {
     const { GraphQueries } = await import('../queries/graph-queries');
     return (this.graphs ??= new GraphQueries(this.media));
+  }
+
+  private profiles(): Promise<Profiles> {
+    return (this.loadingProfiles ??= import('../profile/profiles').then(
+      ({ Profiles }) => new Profiles(this.engine, { hasTimeline: true }),
+    ));
   }
 
   private derivedFor(

@@ -50,7 +50,7 @@ export function verdictByListing(
 
 /** A host is asked for the last bytes and the first, and the disk for all samples. */
 export async function verdictBySamples(
-  { samples, storedBytes }: FileSummary,
+  { samples, storedBytes }: Pick<FileSummary, 'samples' | 'storedBytes'>,
   entry: FileEntry,
   open: OpenBytes,
   signal: AbortSignal,

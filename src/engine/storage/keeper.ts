@@ -5,7 +5,7 @@ import { batchesOf, type Block, type Segment, type StoredPiece, unpackedBytesOf 
 import { LostSegmentError } from '../../segments/segment-reader';
 import { SEGMENT_HEADER, type SegmentFolder, SegmentWriter } from '../../segments/segment-writer';
 import { encodeSummaries } from '../../segments/summaries-file';
-import { SUMMARIES_NAME } from '../../sources/event-files';
+import { PROFILES_NAME, SUMMARIES_NAME } from '../../sources/event-files';
 import type { OpenBytes } from '../../sources/source';
 import type { LogFile } from '../ingest/log-file';
 import type { Logdir } from '../ingest/logdir';
@@ -218,7 +218,7 @@ export class Keeper {
   }
 
   private async removeUnused(): Promise<void> {
-    const used = new Set([SUMMARIES_NAME, ...[...this.usedBytes().keys()].map(({ name }) => name)]);
+    const used = new Set([SUMMARIES_NAME, PROFILES_NAME, ...[...this.usedBytes().keys()].map(({ name }) => name)]);
     const unused = (await this.folder.list()).filter(
       ({ path, modifiedMs = 0 }) =>
         !used.has(path) && (this.isIndex || this.shelf.own.has(path) || Date.now() - modifiedMs > ORPHAN_MS),

@@ -39,8 +39,12 @@ export function mapReferences(view: View, change: Change, changeGroup = change):
   };
   const withBaseline = <Own extends ComparisonChoice>(own: Own): Own =>
     own.baseline === undefined ? own : { ...own, baseline: change(own.baseline) };
+  const withJob = <Own extends { job?: string }>(own: Own): Own =>
+    own.job === undefined ? own : { ...own, job: change(own.job) };
+  const { against } = view.profile;
   return {
     ...view,
+    profile: withJob(against ? { ...view.profile, against: withJob(against) } : view.profile),
     comparison: withBaseline(view.comparison),
     tables: view.tables.map(withBaseline),
     customCharts: view.customCharts.map((chart) => (chart.runs ? { ...chart, runs: list(chart.runs) } : chart)),

@@ -3,6 +3,7 @@ import { TAG_KINDS } from '../../format/decode/summary';
 import { groupingSchema } from '../../protocol/changes';
 import { xAxisSchema } from '../../protocol/charts';
 import { neighbourCount } from '../../protocol/embeddings';
+import { profileSide } from '../../protocol/profiles';
 
 const finite = v.pipe(v.number(), v.finite());
 const names = v.array(v.string());
@@ -160,9 +161,26 @@ const comparison = v.partial(
 /** A comparison on the dashboard keeps the runs and the groups that it was made with. */
 const table = v.object({ ...comparison.entries, id: v.string(), runFilter: text, grouping: groupingSchema });
 
+const profile = v.partial(
+  v.object({
+    ...profileSide.entries,
+    step: finite,
+    rankSort: sort,
+    /** The timeline's zoom, in microseconds from the start of the step. */
+    range,
+    /** The ranks whose lanes show every row. */
+    openRanks: v.array(finite),
+    table: v.picklist(['operators', 'kernels']),
+    /** What the table's other side differs in. */
+    against: v.partial(profileSide),
+    search: v.string(),
+    tableSort: sort,
+  }),
+);
+
 /** Everything that a link carries. Runs go by id. Every field has a default, and a link holds only those that differ from it. */
 export const viewSchema = v.object({
-  tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'files']), 'charts'),
+  tab: v.optional(v.picklist(['charts', 'ranks', 'runs', 'profile', 'files']), 'charts'),
   tagFilter: text,
   kind: v.optional(v.picklist(['all', ...TAG_KINDS]), 'all'),
   runFilter: text,
@@ -219,6 +237,7 @@ export const viewSchema = v.object({
   ),
   runsTab: v.optional(runsTab, {}),
   comparison: v.optional(comparison, {}),
+  profile: v.optional(profile, {}),
   /** Whether to follow running jobs; absent leaves it to each logdir's age. */
   isLive: v.optional(v.boolean()),
   /** By place, the names of the logdirs that the view was made on, where there were several. */

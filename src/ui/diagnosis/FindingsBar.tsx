@@ -1,13 +1,15 @@
 import { Bell, BellRing, ChartNoAxesGantt, CircleCheck, Info, LoaderCircle, TriangleAlert, X } from 'lucide-react';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import { lazy, type ReactElement, type ReactNode, Suspense, useState } from 'react';
 import { isNote } from '../../analysis/findings/finding';
 import { formatCount, plural } from '../../analysis/format-number';
 import type { RunFinding } from '../../protocol/changes';
 import { highlighting, setHighlight } from '../../store/hover';
 import { canNotify, markNewsSeen, setNotifies, useNews } from '../../store/news';
+import { pagePart } from '../../store/page-parts';
 import { selectAllClear, selectFindingRows } from '../../store/selectors/findings';
 import { selectActiveFindings } from '../../store/selectors/runs';
 import { selectScalarTags } from '../../store/selectors/sections';
+import { selectHasTraces } from '../../store/selectors/tabs';
 import { type State, updateView, useStore } from '../../store/store';
 import { showFinding } from '../../store/view/evidence';
 import { findingId } from '../../store/view/run-references';
@@ -16,6 +18,8 @@ import { Timeline } from './Timeline';
 import './diagnosis.css';
 
 const MAX_COMPANIONS = 2;
+
+const ProfileAgrees = lazy(pagePart(async () => ({ default: (await import('./ProfileAgrees')).ProfileAgrees })));
 
 /** Where there are scalars it always takes a line, so that the charts do not jump when the search ends. */
 export function FindingsBar(): ReactNode {
@@ -91,6 +95,7 @@ function AllClear({ children }: { children: ReactNode }): ReactElement {
 function FindingRow({ alike, children }: { alike: RunFinding[]; children?: ReactNode }): ReactElement {
   const [finding, ...others] = alike;
   const [isUnfolded, setIsUnfolded] = useState(false);
+  const hasTraces = useStore(selectHasTraces);
   const dismissing = isUnfolded ? [finding] : alike;
   const companions = finding.moved.slice(0, MAX_COMPANIONS).map(({ message }) => message);
   return (
@@ -104,6 +109,11 @@ function FindingRow({ alike, children }: { alike: RunFinding[]; children?: React
         <p className="grow">
           {finding.message}
           {companions.length > 0 && <span className="muted"> {companions.join(' ')}</span>}
+          {hasTraces && (
+            <Suspense>
+              <ProfileAgrees finding={finding} />
+            </Suspense>
+          )}
         </p>
         {others.length > 0 && (
           <button type="button" className="link" aria-expanded={isUnfolded} onClick={() => setIsUnfolded(!isUnfolded)}>

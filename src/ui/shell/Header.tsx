@@ -3,6 +3,7 @@ import { Tabs } from 'radix-ui';
 import type { ReactElement, ReactNode } from 'react';
 import { formatCount, plural } from '../../analysis/format-number';
 import { close } from '../../store/opening';
+import { selectHasOnlyTraces, selectHasTraces, selectTab } from '../../store/selectors/tabs';
 import { selectLogdirNames, updateView, useStore } from '../../store/store';
 import { BarButton, IconButton } from '../controls/Button';
 import { Popover, showDialog } from '../controls/overlays';
@@ -31,17 +32,22 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
   const names = useStore(selectLogdirNames);
   // Runs take the place of ranks there, so one run alone has nothing to compare. A link may still lead to it.
   const hasRanksTab = useStore(({ catalog, view }) => catalog.runs.length > 1 || view.tab === 'ranks');
+  const isProfile = useStore(selectTab) === 'profile';
+  const [hasTraces, hasOnlyTraces] = [useStore(selectHasTraces), useStore(selectHasOnlyTraces)];
+  const hasRunsTab = useStore(({ catalog, view }) => !hasOnlyTraces || catalog.runs.length > 0 || view.tab === 'runs');
   const count = useStore(({ logdirs }) => logdirs.length);
   return (
     <header className="header">
-      <IconButton
-        className="narrow-only"
-        icon={PanelLeft}
-        label="Runs and tags"
-        aria-expanded={isSidebarOpen}
-        aria-controls={SIDEBAR_ID}
-        onClick={onSidebar}
-      />
+      {!isProfile && (
+        <IconButton
+          className="narrow-only"
+          icon={PanelLeft}
+          label="Runs and tags"
+          aria-expanded={isSidebarOpen}
+          aria-controls={SIDEBAR_ID}
+          onClick={onSidebar}
+        />
+      )}
       <h1 className="row">
         <img src={icon} alt="" width={20} height={20} />
         <span>Rankboard</span>
@@ -50,9 +56,10 @@ export function Header({ isSidebarOpen, onSidebar }: { isSidebarOpen: boolean; o
         {count > MAX_NAMED ? <span title={names}>{plural(count, 'logdir')}</span> : <OpenLogdirs />}
       </div>
       <Tabs.List className="tabs" aria-label="Views of the logs">
-        <Tabs.Trigger {...tabProps('charts')}>Charts</Tabs.Trigger>
+        {!hasOnlyTraces && <Tabs.Trigger {...tabProps('charts')}>Charts</Tabs.Trigger>}
         {hasRanksTab && <Tabs.Trigger {...tabProps('ranks')}>Ranks</Tabs.Trigger>}
-        <Tabs.Trigger {...tabProps('runs')}>Runs</Tabs.Trigger>
+        {hasRunsTab && <Tabs.Trigger {...tabProps('runs')}>Runs</Tabs.Trigger>}
+        {(hasTraces || isProfile) && <Tabs.Trigger {...tabProps('profile')}>Profile</Tabs.Trigger>}
         <Tabs.Trigger {...tabProps('files')}>
           Files
           {troubled > 0 && (

@@ -1,6 +1,7 @@
 import { Tabs } from 'radix-ui';
 import { type ComponentType, lazy, type ReactElement, Suspense, useState } from 'react';
 import { pagePart } from '../../store/page-parts';
+import { selectTab } from '../../store/selectors/tabs';
 import { selectIsReading, selectShowsChartsAlone } from '../../store/selectors/write-up';
 import { updateView, useStore } from '../../store/store';
 import type { View } from '../../store/view/view';
@@ -45,6 +46,7 @@ const TABS: Record<View['tab'], ComponentType> = {
   charts: ChartsTab,
   ranks: RanksTab,
   runs: lazy(pagePart(async () => ({ default: (await import('../tabs/runs/RunsTab')).RunsTab }))),
+  profile: lazy(pagePart(async () => ({ default: (await import('../tabs/profile/ProfileTab')).ProfileTab }))),
   files: FilesTab,
 };
 
@@ -54,7 +56,7 @@ export function Workspace(): ReactElement {
 }
 
 function TabsAndSidebar(): ReactElement {
-  const tab = useStore(({ view }) => view.tab);
+  const tab = useStore(selectTab);
   const [isSidebarOpen, setIsSidebarOpen] = useState(false);
   const closeSidebar = (): void => setIsSidebarOpen(false);
   useShortcuts();
@@ -70,7 +72,7 @@ function TabsAndSidebar(): ReactElement {
     >
       <Header isSidebarOpen={isSidebarOpen} onSidebar={() => setIsSidebarOpen(!isSidebarOpen)} />
       <div className="workspace-body">
-        <Sidebar isOpen={isSidebarOpen} onClose={closeSidebar} />
+        {tab !== 'profile' && <Sidebar isOpen={isSidebarOpen} onClose={closeSidebar} />}
         <main onPointerDown={closeSidebar} onFocus={closeSidebar}>
           <div className="stack alerts">
             <LogdirAlerts />

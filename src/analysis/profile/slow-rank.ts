@@ -1,0 +1,118 @@
+import type { Finding } from '../findings/finding';
+import { roleOf } from '../findings/roles';
+import { median } from '../findings/statistics';
+import { listOf } from '../findings/wording';
+import { sumOf, type TraceSummary } from './summary';
+import { type Breakdown, breakdownOf, type RankSteps } from './waits';
+import { formatTime, formatTimes } from './wording';
+
+export interface Verdict {
+  /** Those that the rest wait for, the slowest first. Mostly none or one. */
+  slowRanks: number[];
+  sentence: string;
+}
+
+/** In a step, a rank is late if it waits less than this share of the usual, and less by this share of the step. */
+const MOST_OF_USUAL_WAIT = 0.5;
+const LEAST_OF_STEP = 0.05;
+/** It must be late in this share of the steps. */
+const LEAST_OF_STEPS = 0.75;
+/** A lead of less than this share of a step must also be so many standard errors of the steps' lengths. */
+const CLEAR_OF_STEP = 0.25;
+const LEAST_ERRORS = 3;
+/** A cause explains at least this share of the lead, and an operator that is named this share of its cause. */
+const LEAST_EXPLAINED = 0.4;
+const MAX_NAME_LENGTH = 60;
+
+/** The slow rank is the one that waits least in the collectives, by a clear margin and step after step. */
+export function verdictOn(all: readonly RankSteps[]): Verdict {
+  const ranks = all.filter(({ isPaired, trace }) => isPaired && !trace.summary.facts.isCut);
+  const steps = [...(ranks[0]?.steps.keys() ?? [])].filter((step) => ranks.every((rank) => rank.steps.has(step)));
+  if (ranks.length < 2 || steps.length === 0) return { slowRanks: [], sentence: whyNoVerdict(all) };
+  const waitsOf = (rank: RankSteps): number[] => steps.map((step) => rank.steps.get(step)?.waitedUs ?? 0);
+  const waits = ranks.map(waitsOf);
+  const [usual, stepUs] = [
+    steps.map((_, at) => waits.map((own) => own[at]).sort((a, b) => a - b)[Math.floor(ranks.length / 2)]),
+    steps.map((step) => median(ranks.map((rank) => rank.steps.get(step)?.total ?? 0))),
+  ];
+  const leadsOf = (rank: RankSteps): number[] => waitsOf(rank).map((waitUs, at) => usual[at] - waitUs);
+  const meanLeadOf = (rank: RankSteps): number => sumOf(leadsOf(rank), Number) / steps.length;
+  const meanStepUs = sumOf(stepUs, Number) / steps.length;
+  const variance = steps.length > 1 ? sumOf(stepUs, (own) => (own - meanStepUs) ** 2) / (steps.length - 1) : Infinity;
+  const leastLeadUs = Math.min(CLEAR_OF_STEP * meanStepUs, LEAST_ERRORS * Math.sqrt(variance / steps.length));
+  const isSlow = (rank: RankSteps): boolean => {
+    const late = leadsOf(rank).filter(
+      (leadUs, at) => leadUs > (1 - MOST_OF_USUAL_WAIT) * usual[at] && leadUs > LEAST_OF_STEP * stepUs[at],
+    );
+    return late.length >= LEAST_OF_STEPS * steps.length && meanLeadOf(rank) >= leastLeadUs;
+  };
+  const slow = ranks.filter(isSlow).sort((a, b) => meanLeadOf(b) - meanLeadOf(a));
+  const per = steps[0] === null ? '' : ' a step';
+  if (slow.length === 0) {
+    const waited = formatTimes(ranks.map((rank) => meansOf(rank).waiting));
+    return { slowRanks: [], sentence: `No rank stands out as slow: each waits ${waited}${per} for the others.` };
+  }
+  const slowRanks = slow.map(({ trace }) => trace.rank);
+  const others = ranks.filter((rank) => !slow.includes(rank));
+  const subject =
+    slow.length > 1
+      ? `Ranks ${listOf(slowRanks.map(String))} are slow, rank ${slowRanks[0]} most`
+      : `Rank ${slowRanks[0]} is slow`;
+  const waiters = others.length > 1 ? 'the others wait' : `rank ${others[0].trace.rank} waits`;
+  const wait = `${waiters} ${formatTime(meanLeadOf(slow[0]))}${per} for it`;
+  const cause = causeOf(slow[0], others, meanLeadOf(slow[0]), per);
+  const sentence = cause
+    ? `${subject}: ${cause}, and ${wait}.`
+    : `${subject}: ${wait}, and no one part of its time explains that.`;
+  return { slowRanks, sentence };
+}
+
+function whyNoVerdict(ranks: readonly RankSteps[]): string {
+  if (ranks.length < 2) return 'There is one rank’s trace, so no slow rank can be looked for.';
+  const hasCollectives = ranks.some(({ trace }) =>
+    trace.summary.steps.some(({ collectives }) => collectives.length > 0),
+  );
+  return `No slow rank can be told: ${hasCollectives ? 'no two whole traces have the same collectives' : 'these traces hold no collectives'}.`;
+}
+
+const meansOf = (rank: RankSteps): Breakdown => breakdownOf(rank) as Breakdown;
+
+/** The part of its step that is furthest above the others'. */
+function causeOf(slow: RankSteps, others: RankSteps[], leadUs: number, per: string): string | undefined {
+  const [own, theirs] = [meansOf(slow), others.map(meansOf)];
+  const [{ part, excessUs }] = (['data', 'compute', 'idle'] as const)
+    .map((part) => ({ part, excessUs: own[part] - median(theirs.map((each) => each[part])) }))
+    .sort((a, b) => b.excessUs - a.excessUs);
+  if (excessUs < LEAST_EXPLAINED * leadUs) return undefined;
+  const figures = `${formatTime(own[part])}${per} against ${formatTimes(theirs.map((each) => each[part]))}`;
+  if (part === 'data') return `its DataLoader takes ${figures}`;
+  const hasGpu = slow.trace.summary.gpu !== null;
+  const name = greatestExcess(slow, others, part === 'compute' && hasGpu ? 'kernels' : 'operators', excessUs);
+  const lead = part === 'compute' ? 'its compute takes' : hasGpu ? 'its GPU is idle for' : 'it runs no operator for';
+  return `${lead} ${figures}${name ? `, much of the excess in ${name}` : ''}`;
+}
+
+function greatestExcess(
+  slow: RankSteps,
+  others: RankSteps[],
+  table: 'operators' | 'kernels',
+  excessUs: number,
+): string | undefined {
+  const perStep = (summary: TraceSummary): Map<string, number> =>
+    new Map(summary[table].map(({ name, selfUs }) => [name, selfUs / summary.steps.length]));
+  const theirs = others.map(({ trace }) => perStep(trace.summary));
+  const [greatest] = [...perStep(slow.trace.summary)]
+    .filter(([, timeUs]) => timeUs >= LEAST_EXPLAINED * excessUs)
+    .map(([name, timeUs]) => ({ name, overUs: timeUs - median(theirs.map((each) => each.get(name) ?? 0)) }))
+    .sort((a, b) => b.overUs - a.overUs);
+  if (!greatest || greatest.overUs < LEAST_EXPLAINED * excessUs) return undefined;
+  return greatest.name.length > MAX_NAME_LENGTH ? `${greatest.name.slice(0, MAX_NAME_LENGTH)}…` : greatest.name;
+}
+
+/** Whether a finding in the scalars says that some ranks are slow. */
+export function blamesSlowness({ kind, ranks, tags }: Finding): boolean {
+  const isTiming = (tag: string): boolean => ['time', 'wait', 'throughput'].includes(roleOf(tag));
+  return (
+    ranks.length > 0 && ['outlier', 'intermittent', 'moving-straggler', 'drift'].includes(kind) && tags.some(isTiming)
+  );
+}
