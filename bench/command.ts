@@ -34,6 +34,16 @@ export async function runCommand(
   return { stdout, stderr, ms: performance.now() - start };
 }
 
+/** The same, with the process's peak resident size. */
+export async function runWithPeak(
+  args: string[],
+  cache?: string,
+): Promise<{ stdout: string; ms: number; peakMb: number }> {
+  const nodeArgs = ['--import', new URL('report-peak.js', import.meta.url).href];
+  const { stdout, stderr, ms } = await runCommand(args, { cache, nodeArgs });
+  return { stdout, ms, peakMb: Number(/^Peak: (\d+) bytes$/m.exec(stderr)[1]) / 1e6 };
+}
+
 /** Runs `rankboard serve` for the length of `use`. Its cache is empty, unless one is given. */
 export async function withServer<T>(args: string[], use: (served: Served) => Promise<T>, cache?: string): Promise<T> {
   if (!cache) return withFolder((empty) => withServer(args, use, empty));

@@ -21,6 +21,7 @@ import { benchPython } from './python';
 import { benchSecondLoad } from './second-load';
 import { benchBytesSent, benchServedLoads } from './served';
 import { benchSlowLink } from './slow-link';
+import { benchTraces } from './traces';
 import { SHAPES, workload, type Workload, type WorkloadName } from './workloads';
 
 const DROPPED: WorkloadName[] = [
@@ -53,6 +54,7 @@ const PARTS: Record<string, () => unknown> = {
   paths: () => benchOtherPaths(among(DROPPED), rounds),
   embeddings: () => withServer([], ({ url }) => benchEmbeddings(url, rounds)),
   graphs: () => benchGraphs(rounds),
+  traces: () => benchTraces(rounds, traceMb),
   export: () => benchExport(rounds),
   parquet: () => benchParquet(rounds),
   python: () => benchPython(rounds),
@@ -64,11 +66,12 @@ const choice = (flags: string, table: object): Option =>
 
 const command = new Command('npm run bench --')
   .option('--rounds <count>', 'rounds per figure', Number, 5)
+  .option('--trace-mb <size>', 'the size of the large trace', Number, 1000)
   .addOption(choice('--only <workloads...>', SHAPES))
   .addOption(choice('--parts <parts...>', PARTS))
   .addOption(choice('--leaks <cases...>', LEAK_CASES))
   .parse();
-const { rounds, only, parts, leaks } = command.opts();
+const { rounds, traceMb, only, parts, leaks } = command.opts();
 if (!LAUNCH_OPTIONS.executablePath) command.error(`The benchmark needs Chromium. ${HOW_TO_GET_CHROMIUM}`);
 
 function printScriptSizes(): void {

@@ -1,4 +1,5 @@
-// Runs the examples of each page in order, in a folder of its own where `runs/heat`, `runs/a` and `runs/b` are the demo:
+// Runs the examples of each page in order, in a folder of its own where `runs/heat`, `runs/a` and `runs/b` are the demo,
+// and `runs/traced` has profiler traces:
 // every `js`, `python` and `ipython` block, and every line of an `sh` block that starts with `rankboard`. A server is given a free
 // port, fetched from and stopped. A line that names a URL or ends in a comment `# needs ...` is not run, though its
 // command and flags must exist.
@@ -15,11 +16,12 @@ import { lacksPython, python } from '../support/python';
 import { unpackedPackage } from '../support/python-package';
 import { scratchFolders } from '../support/scratch';
 import { findProgram } from '../support/tools';
+import { writeTraces } from '../support/traces';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const PAGES = ['README.md', ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 const ENDING_COMMANDS =
-  /^rankboard (check|compare|inspect|export|publish|manifest|index|cache|help|--help|--version)\b/;
+  /^rankboard (check|compare|profile|inspect|export|publish|manifest|index|cache|help|--help|--version)\b/;
 /** All that an example may call besides `rankboard`, so that none can cancel a job or reach another machine. */
 const FILTERS = ['cat', 'grep', 'head', 'sort', 'tail', 'wc'];
 const newFolder = scratchFolders();
@@ -45,6 +47,7 @@ function examplesOf(page) {
 function prepareFolder() {
   const cwd = newFolder();
   for (const name of ['heat', 'a', 'b']) cpSync(DEMO, path.join(cwd, 'runs', name), { recursive: true });
+  writeTraces(path.join(cwd, 'runs/traced'), { slow: { rank: 2, dataUs: 160_000 } });
   const bin = path.join(cwd, 'node_modules/.bin');
   mkdirSync(bin, { recursive: true });
   symlinkSync(ROOT, path.join(cwd, 'node_modules/rankboard'));

@@ -30,7 +30,7 @@ export function addProfileCommand(program: Command): void {
   addCacheOptions(addLoadOptions(program.command('profile')))
     .description('say where each rank’s time goes in PyTorch’s profiler traces, and which rank is slow')
     .option('--json', 'print every rank of every cycle as JSON')
-    .addHelpText('after', '\nExample:\n  rankboard profile runs/heat')
+    .addHelpText('after', '\nExample:\n  rankboard profile runs/traced')
     .action((logdir: string, options: LoadOptions & { json?: boolean }) =>
       withLogdir(logdir, options, async (engine) => {
         const all = await profileAll(engine);

@@ -19,7 +19,7 @@ export interface LaneRow {
 
 export const BLOCK_FIELDS = 5;
 
-const MAX_ROWS = { folded: 7, open: 200 };
+const MAX_ROWS = { folded: 8, open: 200 };
 const FOLDED_MAIN_DEPTH = 3;
 /** An event shorter than this is joined with those that begin as close to it. */
 const LEAST_PX = 1.5;
@@ -42,7 +42,10 @@ export function laneOf(laidOut: Rows, zeroUs: number, [fromUs, toUs]: Range, wid
       blocks.push(startUs[at] - zeroUs, endUs - zeroUs, next - at, names.get(name[at]) ?? 0, activity[at]);
       at = next;
     }
-    return { label: depth === 0 ? tracks[track].label : '', blocks: Float64Array.from(blocks) };
+    return {
+      label: depth > 0 ? '' : track === laidOut.mainTrack ? 'main thread' : tracks[track].label,
+      blocks: Float64Array.from(blocks),
+    };
   });
   return {
     rows,

@@ -17,9 +17,9 @@ const MOST_OF_USUAL_WAIT = 0.5;
 const LEAST_OF_STEP = 0.05;
 /** It must be late in this share of the steps. */
 const LEAST_OF_STEPS = 0.75;
-/** A lead of less than this share of a step must also be so many standard errors of the steps' lengths. */
+/** A lead of less than this share of a step must also be so many standard errors of the ranks' leads, and of the steps. */
 const CLEAR_OF_STEP = 0.25;
-const LEAST_ERRORS = 3;
+const LEAST_ERRORS = 5;
 /** A cause explains at least this share of the lead, and an operator that is named this share of its cause. */
 const LEAST_EXPLAINED = 0.4;
 const MAX_NAME_LENGTH = 60;
@@ -38,8 +38,10 @@ export function verdictOn(all: readonly RankSteps[]): Verdict {
   const leadsOf = (rank: RankSteps): number[] => waitsOf(rank).map((waitUs, at) => usual[at] - waitUs);
   const meanLeadOf = (rank: RankSteps): number => sumOf(leadsOf(rank), Number) / steps.length;
   const meanStepUs = sumOf(stepUs, Number) / steps.length;
-  const variance = steps.length > 1 ? sumOf(stepUs, (own) => (own - meanStepUs) ** 2) / (steps.length - 1) : Infinity;
-  const leastLeadUs = Math.min(CLEAR_OF_STEP * meanStepUs, LEAST_ERRORS * Math.sqrt(variance / steps.length));
+  const scatterUs = Math.sqrt(
+    Math.max(varianceOf(stepUs), sumOf(ranks, (rank) => varianceOf(leadsOf(rank))) / ranks.length),
+  );
+  const leastLeadUs = Math.min(CLEAR_OF_STEP * meanStepUs, (LEAST_ERRORS * scatterUs) / Math.sqrt(steps.length));
   const isSlow = (rank: RankSteps): boolean => {
     const late = leadsOf(rank).filter(
       (leadUs, at) => leadUs > (1 - MOST_OF_USUAL_WAIT) * usual[at] && leadUs > LEAST_OF_STEP * stepUs[at],
@@ -65,6 +67,11 @@ export function verdictOn(all: readonly RankSteps[]): Verdict {
     ? `${subject}: ${cause}, and ${wait}.`
     : `${subject}: ${wait}, and no one part of its time explains that.`;
   return { slowRanks, sentence };
+}
+
+function varianceOf(values: number[]): number {
+  const mean = sumOf(values, Number) / values.length;
+  return values.length > 1 ? sumOf(values, (value) => (value - mean) ** 2) / (values.length - 1) : Infinity;
 }
 
 function whyNoVerdict(ranks: readonly RankSteps[]): string {

@@ -53,7 +53,9 @@ export function decodeStored(bytes: Uint8Array): StoredSummary[] {
   ];
   if (length > LIMITS.summariesBytes || checksum !== checksumOf(body)) throw new DamageError();
   try {
-    return decodeJson(inflateSync(body, { out: new Uint8Array(length) }), v.array(stored));
+    const json = inflateSync(body, { out: new Uint8Array(length) });
+    if (json.length !== length) throw new DamageError();
+    return decodeJson(json, v.array(stored));
   } catch {
     throw new DamageError();
   }

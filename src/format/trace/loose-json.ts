@@ -11,6 +11,7 @@ const codes = (text: string): number[] => Array.from(text, (char) => char.charCo
 const [QUOTE, BACKSLASH, COMMA, COLON, DOT, MINUS, ZERO, NEWLINE, SPACE] = codes('"\\,:.-0\n ');
 export const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = codes('{}[]');
 const VALUE_STARTS = codes('"[{-0123456789tfnNI');
+const PHASE_KEY = codes('"ph":');
 const MAX_DEPTH = 64;
 const MAX_PLAIN_KEY = 64;
 const REMEMBERED = 2 ** 14;
@@ -24,6 +25,7 @@ export class LooseJson {
   at = 0;
   /** Of the last `number`. A time since 1970 has no room for nanoseconds in one double. */
   fraction = 0;
+  private keyEnd = 0;
   /** By a hash of their bytes, since a trace says the same few things millions of times. */
   private readonly texts: ({ bytes: Uint8Array; text: string } | undefined)[] = Array.from({ length: REMEMBERED });
 
@@ -78,7 +80,7 @@ export class LooseJson {
     if (first === QUOTE) {
       this.skipString(isInList);
     } else if (first === OPEN_OBJECT) {
-      for (this.at++; this.pastKey() >= 0;) this.skip(false, depth + 1);
+      for (this.refuseEventAt(this.pastSpace(++this.at)); this.pastKey() >= 0;) this.skip(false, depth + 1);
     } else if (first === OPEN_LIST) {
       for (this.at++; this.peekItem() !== CLOSE_LIST; this.skip(true, depth + 1))
         if (this.bytes[this.at] === CLOSE_OBJECT) throw MALFORMED;
@@ -87,8 +89,6 @@ export class LooseJson {
       this.skipBare();
     }
   }
-
-  private keyEnd = 0;
 
   /** Gives where the key starts, or -1. */
   private pastKey(): number {
@@ -117,12 +117,13 @@ export class LooseJson {
       let byte = this.byteAt(at);
       while (byte > QUOTE && byte !== BACKSLASH) byte = this.byteAt(++at);
       // Zeros are what a crash leaves, and no name has them.
-      if (byte === 0) throw ((this.at = at), MALFORMED);
+      if (byte === 0) this.failAt(at);
       const isEnd =
         byte === BACKSLASH
           ? this.byteAt(++at) === QUOTE && this.followsPath(at + 1)
           : byte === QUOTE && this.followsString(at + 1, isInList);
       if (isEnd) return void (this.at = at + 1);
+      if (byte === QUOTE) this.refuseEventAt(at);
     }
   }
 
@@ -150,8 +151,22 @@ export class LooseJson {
 
   private endOfKey(from: number): number {
     let at = from;
-    for (let byte; (byte = this.byteAt(at)) !== QUOTE;) at += byte === BACKSLASH ? 2 : 1;
+    for (let byte; (byte = this.byteAt(at)) !== QUOTE; at += byte === BACKSLASH ? 2 : 1)
+      if (byte === 0) this.failAt(at);
     return at;
+  }
+
+  /** A string or a list whose end is lost must not swallow the events after it. */
+  private refuseEventAt(at: number): void {
+    if (!PHASE_KEY.every((byte, index) => this.byteAt(at + index) === byte)) return;
+    const value = this.pastSpace(at + PHASE_KEY.length);
+    if (this.bytes[value] === QUOTE && isLetter(this.byteAt(value + 1)) && this.byteAt(value + 2) === QUOTE)
+      this.failAt(at);
+  }
+
+  private failAt(at: number): never {
+    this.at = at;
+    throw MALFORMED;
   }
 
   private pastSpace(from: number): number {

@@ -16,6 +16,8 @@ const SOUGHT = {
 /** A pattern above fits in so many bytes, and so does the start of an event that a damaged one ran into. */
 const PATTERN_BYTES = 256;
 const SEARCH_BYTES = 2 ** 14;
+/** Put after the last byte, since a string's end is known only by what follows it. */
+const CLOSING = bytesOf('\n,');
 const MAX_AROUND_BYTES = 2 ** 24;
 /** Times past this, some centuries, would make every sum meaningless. */
 const MAX_US = 1e17;
@@ -51,6 +53,7 @@ export class TraceParser {
   private heldBytes = 0;
   /** An unfinished event is tried again once its bytes have doubled, which keeps the work linear. */
   private wantedBytes = 0;
+  private isClosed = false;
   private around = '';
   private originUs = NaN;
   private textBytes = 0;
@@ -68,8 +71,8 @@ export class TraceParser {
 
   /** Undefined if no list of events was met. */
   finish(): Trace | undefined {
-    // A string's end is known only by what follows it.
-    this.held.push(bytesOf('\n,'));
+    this.held.push(CLOSING);
+    this.isClosed = true;
     this.read();
     if (this.state === 'before') return undefined;
     const [{ builder, textBytes, damagedPlaces, leftOut }, rest] = [this, bytewise.decode(this.held[0])];
@@ -127,7 +130,8 @@ export class TraceParser {
       if (json.peek() !== CLOSE_LIST) throw MALFORMED;
       this.state = 'after';
     } catch (error) {
-      if (error === NEEDS_MORE) return ((json.at = start), false);
+      const isAtCut = this.isClosed && json.at >= json.bytes.length - CLOSING.length;
+      if (error === NEEDS_MORE || isAtCut) return ((json.at = start), false);
       if (error !== MALFORMED) throw error;
       this.loseTrack(Math.max(start + 1, json.at - PATTERN_BYTES));
     }
@@ -182,7 +186,7 @@ export class TraceParser {
             place,
             label:
               place === 'stream'
-                ? `GPU ${process} stream ${own}`
+                ? `stream ${own} (GPU ${process})`
                 : `${place === 'python' ? 'Python' : 'thread'} ${own}`,
           }))
         : undefined;

@@ -28,10 +28,10 @@ function nodeParser(): Parser {
       // A thread would not hear of an abort that came meanwhile.
       return (isInBlob(location) || signal.aborted ? local : thread).run({ ...job, location }, onProgress, signal);
     },
-async readTrace(job, ...rest) {
-const location = await withKnownCredentials(job.location);
-return (isInBlob(location) ? local : thread).readTrace({ ...job, location }, ...rest);
-},
+    async readTrace(job, ...rest) {
+      const location = await withKnownCredentials(job.location);
+      return (isInBlob(location) ? local : thread).readTrace({ ...job, location }, ...rest);
+    },
     close: () => thread.close(),
   };
 }

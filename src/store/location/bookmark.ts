@@ -20,8 +20,8 @@ const DASHBOARDS = new Map<string, Partial<View>>(
     graphs: { kind: 'graph' },
     mesh: { kind: 'mesh' },
     projector: { kind: 'embedding' },
-profile: { tab: 'profile' },
-pytorch_profiler: { tab: 'profile' },
+    profile: { tab: 'profile' },
+    pytorch_profiler: { tab: 'profile' },
   } satisfies Record<string, Partial<View>>),
 );
 

@@ -68,7 +68,7 @@ export function OperatorTable({ job, jobs, cycles, shown }: OperatorTableProps):
   return (
     <section className="stack">
       <div className="row wrap profile-head">
-        <h2>{hasGpu ? 'Time in a step' : 'Operators in a step'}</h2>
+        <h2>{hasGpu ? 'In a mean step' : 'Operators in a mean step'}</h2>
         {hasGpu && (
           <Segmented
             label="Table"
@@ -197,7 +197,7 @@ function columnsOf(
             width: 156,
             render: ({ mostUs, mostRank }: TableRow) => (
               <>
-                {formatTime(mostUs)} <span className="muted">on {mostRank}</span>
+                {formatTime(mostUs)} <span className="muted">rank {mostRank}</span>
               </>
             ),
           },

@@ -1,4 +1,4 @@
-import { CircleCheck, Info, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { Info, LoaderCircle, TriangleAlert } from 'lucide-react';
 import { type ReactElement, type ReactNode, useRef, useState } from 'react';
 import { plural } from '../../../analysis/format-number';
 import { blamesSlowness } from '../../../analysis/profile/slow-rank';
@@ -115,7 +115,7 @@ function Verdict({ cycle, job, canTell }: { cycle: CycleEntry; job: ProfileJob; 
     (finding) => blamesSlowness(finding) && job.runs.includes(finding.runs[0]) && finding.ranks.includes(slowRanks[0]),
   );
   if (!canTell) return null;
-  const Icon = slowRanks.length > 0 ? TriangleAlert : sentence.startsWith('No rank') ? CircleCheck : Info;
+  const Icon = slowRanks.length > 0 ? TriangleAlert : Info;
   return (
     <section className={slowRanks.length > 0 ? 'profile-verdict some' : 'profile-verdict'} aria-label="The slow rank">
       <Icon aria-hidden className={slowRanks.length > 0 ? 'warning' : 'muted'} />

@@ -129,5 +129,5 @@ function withSteps(lane: Lane, { steps }: ProfiledRank, zeroUs: number): Lane {
     return [startUs - zeroUs, endUs - zeroUs, 1, lane.names.length + at, ACTIVITY.step];
   });
   const names = [...lane.names, ...steps.map(({ step }) => `Step ${step}`)];
-  return { ...lane, names, rows: [{ label: 'Steps', blocks: Float64Array.from(blocks) }, ...lane.rows] };
+  return { ...lane, names, rows: [{ label: 'steps', blocks: Float64Array.from(blocks) }, ...lane.rows] };
 }
