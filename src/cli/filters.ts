@@ -28,12 +28,10 @@ export function filterOf({ runs, excludeRuns, tags, excludeTags }: LoadFilter): 
   return filter;
 }
 
+export type ListedLogdir = Listing & { name: string };
+
 /** The files of the chosen runs, for a command that passes them on unread. Throws if there are none. */
-export async function listFiles(
-  logdir: string,
-  flags: LoadFilter,
-  options: ListerOptions,
-): Promise<Listing & { name: string }> {
+export async function listFiles(logdir: string, flags: LoadFilter, options: ListerOptions): Promise<ListedLogdir> {
   const filter = filterOf(flags);
   const source = nodeSource(logdir, options);
   const listing = await source.list(new AbortController().signal);

@@ -27,7 +27,7 @@ type Chunk = ParquetWriter['row_groups'][number]['columns'][number];
 type PageHeader = Parameters<typeof writePageHeader>[1];
 type Bounds = NonNullable<NonNullable<Chunk['meta_data']>['statistics']>;
 
-/** The cells that are not empty. With a dictionary, `data` holds their places in it. */
+/** A column's cells that are not empty, encoded. With a dictionary, `data` holds their places in it. */
 interface Encoded {
   encoding: 'PLAIN' | 'RLE_DICTIONARY' | 'DELTA_BINARY_PACKED';
   dictionary?: { size: number; bytes: Uint8Array };

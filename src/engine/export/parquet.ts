@@ -4,7 +4,7 @@ import { areNumbers, type RowBlock, type Cells, type ExportColumn, type Encoder 
 
 /** A row group is held until it is written, so its size bounds the memory. */
 const GROUP_CELLS = 400_000;
-/** Each group adds an entry per column to the footer, which a table of thousands of tags must not drown in. */
+/** Each group adds an entry per column to the footer. With thousands of tags, smaller groups would make that huge. */
 const MIN_GROUP_ROWS = 256;
 
 export class ParquetEncoder implements Encoder {

@@ -65,6 +65,21 @@ describe('reading starts', () => {
   });
 });
 
+it('reads an image through a fresh file once the dropped one has grown, and asks for that only once', async () => {
+  const picture = Uint8Array.from({ length: 1000 }, (_, index) => index);
+  const log = valueLog([imageValue('image', { width: 1, height: 1 }, picture)]);
+  const first = dropped('tfevents', log);
+  const renew = vi.fn(async () => new File([log, LOG], 'tfevents'));
+  const { engine, loaded } = opening(droppedSource({ name: 'job', areLoose: false, list: async () => [first], renew }));
+  await loaded;
+  // As a browser does, once the file on disk has changed.
+  first.file.slice = () => new Blob();
+  const [{ id, contents }] = engine.files;
+  const handle = { ...contents.items.get('image').get('image')[0].files[0], fileId: id };
+  expect([await readMedia(engine, handle), await readMedia(engine, handle)]).toEqual([picture, picture]);
+  expect(renew).toHaveBeenCalledOnce();
+});
+
 describe('packed logs', () => {
   const picture = Uint8Array.from({ length: 300_000 }, (_, index) => index);
   const pictures = valueLog(span(0, 4).map(() => imageValue('image', { width: 1, height: 1 }, picture)));

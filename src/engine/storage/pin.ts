@@ -10,12 +10,13 @@ import { awaited, type Sliced } from '../slices';
 import { attemptsOf } from '../../model/history';
 import { logsOf, unreadEvidenceOf } from '../../model/inner-restarts';
 
-// A query pins the series that it needs, and gets copies of its runs that hold them. Analysis then runs as if nothing
-// were stored anywhere. Dropping the copies lets the series go.
+// Points lie in memory or in segments. A query pins the series that it needs: this reads them, and gives copies of the
+// runs that hold them in memory. Analysis works on those copies, and knows nothing of segments. There is no unpinning:
+// the points are freed with the copies.
 
 export interface Need {
   kind: SeriesKind;
-  /** As shown. */
+  /** By the names that the page shows. */
   tagsOf(run: Run): readonly string[];
   /** Without it, scalars from a segment have no wall times. */
   withTimes?: boolean;
@@ -24,7 +25,7 @@ export interface Need {
 export interface Pinned {
   runs: Run[];
   hasTimes: boolean;
-  /** What it keeps in memory of segments, as a share of what their reader may keep. */
+  /** The memory that it takes for series from segments, as a share of the segment reader's budget. */
   weight: number;
 }
 
@@ -83,7 +84,7 @@ export function* pinTag(runs: readonly Run[], kind: SeriesKind, tag: string, wit
 
 type Series = [raw: string, entries: SeriesEntry[]];
 
-/** By part. */
+/** For each part of the run, the series that are needed. */
 function seriesOf(run: Run, { kind, tagsOf }: Need): Series[][] {
   const tags = tagsOf(run);
   return run.parts.map((part) =>
@@ -94,7 +95,7 @@ function seriesOf(run: Run, { kind, tagsOf }: Need): Series[][] {
   );
 }
 
-/** Telling a copy of a file from a second writer takes every wall time. */
+/** Whether two files begin at the same wall time. Telling a copy from a second writer then takes every wall time. */
 function mayHoldCopies(parts: Series[][]): boolean {
   if (parts.length < 2) return false;
   const starts = parts.flatMap((series, part) =>
@@ -154,7 +155,10 @@ export async function itemsNear(file: EventFile, kind: ItemKind, raw: string, by
   }
 }
 
-/** Segments are in order of tag, and much work goes run by run. Reading many turns' series together saves requests. */
+/**
+ * Warms the segment reader's cache for work that goes run by run, in `turns`. Segments are in order of tag, so reading
+ * the series of many turns together takes far fewer requests.
+ */
 export class ReadAhead<Turn> {
   private readUpTo = 0;
 

@@ -35,7 +35,7 @@ export function isFromAllowedPage({ headers }: IncomingMessage, corsOrigins: rea
   return origin === undefined || parseUrl(origin)?.host === host || origin === headers[ORIGIN_HEADER.toLowerCase()];
 }
 
-/** Begins a first part of the path that holds the token. A frame on another site gets no cookie, but keeps its folder. */
+/** A path that starts `/~TOKEN/` carries the token. That is for a frame on another site, which is sent no cookie. */
 export const TOKEN_FOLDER = '~';
 
 /** True if the request may go on. Otherwise it has been answered. Only the engine's queries come by POST. */
@@ -48,8 +48,8 @@ export function admit(
   tokenInPath?: string,
 ): boolean {
   const { hostNames, corsOrigins, token } = rules;
-  // A site can point its own name at this machine, and then read from it as its own origin. A port proves nothing,
-  // and a tunnel changes it.
+  // Against DNS rebinding: a site can point its own name at this machine, and then read from it as its own origin. Only
+  // the name is checked, since a tunnel changes the port.
   const name = hostNameOf(request.headers.host ?? '') ?? '';
   if (!isLoopback(name) && !hostNames.includes(name) && !(token && (isIP(name) || hostNames.includes('*')))) {
     sendText(response, 403, `This server does not answer to that name. If it is yours, add --allow-host ${name}`);
