@@ -2,7 +2,10 @@ import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   test: {
-    include: ['src/**/*.test.{ts,tsx}', 'e2e/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['src/**/*.test.{ts,tsx}'], exclude: ['**/*.fuzz.test.ts'] } },
+      { extends: true, test: { name: 'slow', include: ['src/**/*.fuzz.test.ts', 'e2e/**/*.test.ts'] } },
+    ],
     globalSetup: ['e2e/support/temp-cache.ts', 'e2e/support/no-cloud.ts'],
     setupFiles: ['e2e/support/seed.ts', 'e2e/support/equal-buffers.ts'],
     // The default leaves a core idle, which on two is half the machine.

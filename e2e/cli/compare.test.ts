@@ -8,6 +8,7 @@ import { TRAINED, writeExperiments } from '../support/experiments';
 import { lacksPython, python } from '../support/python';
 import { scratchFolders } from '../support/scratch';
 import { serve } from '../support/serve';
+import { lacksRealLogs } from '../support/tools';
 
 const scratch = scratchFolders();
 const logs = writeExperiments(scratch());
@@ -21,7 +22,7 @@ async function compare(logdir: string, ...flags: string[]) {
 const near = (value: number, digits: number): unknown => expect.closeTo(value, digits);
 
 describe.concurrent('rankboard compare', () => {
-  it.skipIf(!TRAINED)('gives the known table of a real experiment', async () => {
+  it.skipIf(lacksRealLogs(TRAINED))('gives the known table of a real experiment', async () => {
     const table = await compare(TRAINED, '--baseline', '^baseline/');
     expect(table).toMatchObject({
       baseline: { isBaseline: true, n: 3, mean: near(0.6876, 4), sd: near(0.0057, 4), difference: null, p: null },

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { withLogdir } from '../../src/cli/load';
 import { reportOn } from '../../src/engine/findings/report';
+import { lacksRealLogs } from '../support/tools';
 
 // Logdirs with known answers, in `cases` beside RANKBOARD_CORPUS. `own-past.test.ts` has their like, built on the spot.
 
@@ -12,7 +13,7 @@ const rows = existsSync(TRUTH) ? readFileSync(TRUTH, 'utf8').trim().split('\n').
 const reportOf = (name) => withLogdir(path.join(CASES, name), {}, (engine) => reportOn(engine.dataset));
 const KINDS = { host: 'outlier', 'slow-from-start': 'outlier' };
 
-describe.skipIf(rows.length === 0)('the cases beside RANKBOARD_CORPUS', () => {
+describe.skipIf(lacksRealLogs(rows.length))('the cases beside RANKBOARD_CORPUS', () => {
   it.each(rows.map((row) => row.split('\t')))('%s is %s', async (job, fault, ranks, host, step, tolerance) => {
     const { findings, notes } = await reportOf(`jobs/${job}`);
     const found = [...findings, ...notes];

@@ -11,6 +11,7 @@ import { scalarLog, span, valueLog } from '../../src/format/testing/write-log';
 import { Budget } from '../../src/sources/archives/budget';
 import { scratchFolders } from '../support/scratch';
 import { capped } from './capped';
+import { noteSkip } from '../support/tools';
 
 const scratch = scratchFolders();
 const EVENTS = 'events.out.tfevents.1.node0';
@@ -49,6 +50,7 @@ it.each([
 
 /** These two build their limit at full size, which is slow. Quick tests of both sit beside their source. */
 const inCi = it.runIf(process.env.CI);
+if (!process.env.CI) noteSkip('CI=true, for the two slowest tests of limits.');
 
 inCi('refuses more than 100,000 event files (runs with CI=true)', async () => {
   const root = scratch();

@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { startVitest } from 'vitest/node';
 
 // Runs every fuzz file long, on fresh cases. Each test in such a file is one property, run FUZZ_RUNS times.
@@ -6,9 +7,17 @@ const seed = (process.env.FUZZ_SEED ??= String(randomInt(2 ** 31)));
 const runs = Number((process.env.FUZZ_RUNS ??= '50000'));
 console.log(`FUZZ_SEED=${seed} FUZZ_RUNS=${runs}`);
 
-const vitest = await startVitest('test', process.argv.slice(2), {
+const picks = process.argv.slice(2);
+const files = ['src', 'e2e']
+  .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`))
+  .filter(
+    (file) => file.endsWith('.fuzz.test.ts') && (picks.length === 0 || picks.some((pick) => file.includes(pick))),
+  );
+if (files.length === 0) throw new Error(`No fuzz test has ${picks.join(' or ')} in its path.`);
+
+const vitest = await startVitest('test', files, {
   watch: false,
-  include: ['{src,e2e}/**/*.fuzz.test.ts'],
+
   testTimeout: 0,
 });
 const rows = vitest.state.getTestModules().map((file) => {

@@ -1,4 +1,4 @@
-import { accessSync, constants } from 'node:fs';
+import { accessSync, appendFileSync, constants } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 
@@ -23,6 +23,19 @@ function isExecutable(file: string): boolean {
 export function lacks(what: string, found: unknown, howToGet: string): boolean {
   if (found) return false;
   if (process.env.CI === 'true') throw new Error(`${what} is missing, and CI skips nothing. ${howToGet}`);
-  process.stderr.write(`Skipping tests that need ${what}. ${howToGet}\n`);
+  noteSkip(`${what}. ${howToGet}`);
   return true;
+}
+
+/** The same for real logs, which the repository does not hold, so that CI may lack them too. */
+export function lacksRealLogs(found: unknown): boolean {
+  if (!found) noteSkip('real logs with known answers. Name their folder in RANKBOARD_CORPUS.');
+  return !found;
+}
+
+/** `npm test` lists these at its end. */
+export function noteSkip(lack: string): void {
+  const { RANKBOARD_SKIPS: list } = process.env;
+  if (list) appendFileSync(list, `${lack}\n`);
+  else process.stderr.write(`Skipping tests that need ${lack}\n`);
 }
