@@ -125,7 +125,7 @@ test(
       const live = await frameOf(page, 0);
       await expect(outputOf(page, 0)).toContainText('live does not exist yet');
       await expect(live.frame).toHaveAttribute('src', /^http:\/\/127\.0\.0\.1:/);
-      await expect(live.body.getByText(/no event files|waiting/i).first()).toBeVisible();
+      await expect(live.body.getByText(/^Waiting for event files/)).toBeVisible();
       cpSync(DEMO, path.join(folder, 'live'), { recursive: true });
       await expect.poll(() => inkIn(figure(live.body, 'memory_mb'))).toBeGreaterThan(100);
 

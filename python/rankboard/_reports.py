@@ -37,7 +37,9 @@ def runs(
     options += [f"--metric={tag}" for tag in named]
     with output_of(["python-runs", *options, *logdir_argument(logdir)]) as output:
         columns = json.load(output)
-    table: pandas.DataFrame = frames.DataFrame(dict(columns))
+    table: pandas.DataFrame = frames.DataFrame(
+        {title: frames.Series(cells, dtype=float if is_float else None) for title, cells, is_float in columns}
+    )
     return table
 
 

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 
-from ._engine import Engine, warn
+from ._engine import Engine, RankboardError, warn
 
 # Other users of the machine can reach a port, so there is always a token. With it, any host name is safe to answer to,
 # and Jupyter's proxy passes on one that a kernel cannot know.
@@ -34,8 +34,8 @@ def _start(arguments: list[str]) -> tuple[Engine, str]:
     try:
         url = engine.output.readline().decode().strip()
         if not url.startswith("http://"):
-            engine.output.read()
-            raise engine.failure()
+            printed = f"{url}\n{engine.output.read().decode()}".strip()
+            raise RankboardError(f"These flags start no server:\n{printed}") if printed else engine.failure()
         warn(engine.messages())
     except BaseException:
         engine.close()

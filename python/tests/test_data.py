@@ -102,3 +102,8 @@ def test_without_pandas_read_says_what_to_do(demo, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(ImportError, match=r"pip install pandas.*rankboard\.series"):
         rankboard.read(demo)
+
+
+def test_a_result_is_a_float_even_where_it_is_whole_or_not_finite(fixtures):
+    assert rankboard.runs(fixtures / "odd/tags", "loss")["loss (last)"].dtype == float
+    assert rankboard.runs(fixtures / "odd/values", "all nan")["all nan (last)"].isna().all()

@@ -55,7 +55,7 @@ function sendPoints(logdir: string, options: PointsOptions): Promise<void> {
   });
 }
 
-/** The Runs table, as a title and the cells for each column. Python's JSON has NaN and Infinity. */
+/** The Runs table, with `[title, cells, isFloat]` for each column. Python's JSON has NaN and Infinity. */
 async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): Promise<string> {
   const { runs } = dataset.catalog;
   if (runs.length === 0) throw new UserError('No record could be read, so there are no runs.');
@@ -67,13 +67,19 @@ async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): P
   const summaries = await inSlices(summariseRuns(dataset.runsWith(runs.map(({ id }) => id)), scalars));
   const all = tableColumns(rows, hparamColumns(rows), scalars, summaries, metric !== undefined);
   const taken = new Set(['Run', ...all.filter(({ source }) => source !== 'hparam').map(({ title }) => title)]);
-  const columns = [
-    { title: 'Run', cells: rows.map(({ name }) => name) },
-    ...all.map(({ source, title, cells }) => ({
-      title: source === 'hparam' && taken.has(title) ? `${title} (hparam)` : title,
-      cells,
-    })),
-  ];
   const textOf = (cell: Cell): string => (typeof cell === 'number' ? String(cell) : JSON.stringify(cell ?? null));
-  return `[${columns.map(({ title, cells }) => `[${textOf(title)},[${cells.map(textOf).join()}]]`).join()}]`;
+  const column = (title: string, cells: Cell[], isFloat = false): string =>
+    `[${textOf(title)},[${cells.map(textOf).join()}],${isFloat}]`;
+  const others = all.map(({ source, unit, title, cells }) =>
+    source === 'hparam'
+      ? column(taken.has(title) ? `${title} (hparam)` : title, cells)
+      : column(title, cells, unit !== 'count'),
+  );
+  return `[${[
+    column(
+      'Run',
+      rows.map(({ name }) => name),
+    ),
+    ...others,
+  ].join()}]`;
 }

@@ -1,7 +1,9 @@
 import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { selectHasFiles, selectIsLoading, useStore } from '../../store/store';
 import { ErrorBoundary } from '../controls/ErrorBoundary';
 import { Stallable } from '../controls/Stallable';
 import { useSize } from '../hooks/use-size';
+import { GAP } from '../panels/grid-rows';
 import { PanelGrid } from '../panels/PanelGrid';
 import { Tooltip } from '../plot/Tooltip';
 import { LoadProgress } from './open/LoadProgress';
@@ -15,11 +17,13 @@ const MESSAGE_HEIGHT = 200;
 export function ChartsAlone(): ReactElement {
   const head = useRef<HTMLDivElement>(null);
   const headHeight = useSize(head)?.height ?? 0;
+  // Until there are files, the alert says all.
+  const hasContent = useStore((state) => selectHasFiles(state) || selectIsLoading(state));
   const [gridHeight, setGridHeight] = useState(0);
   useEffect(() => {
     // A frame cannot size itself. Whoever holds it learns nothing else from this.
-    parent.postMessage({ rankboardHeight: headHeight + (gridHeight || MESSAGE_HEIGHT) }, '*');
-  }, [headHeight, gridHeight]);
+    parent.postMessage({ rankboardHeight: headHeight + (hasContent ? gridHeight || MESSAGE_HEIGHT : GAP) }, '*');
+  }, [headHeight, gridHeight, hasContent]);
   return (
     <div className="workspace reading">
       <main>
@@ -34,9 +38,7 @@ export function ChartsAlone(): ReactElement {
         <div className="tab-content">
           <h2 className="unseen">Charts</h2>
           <ErrorBoundary what="The charts">
-            <Stallable>
-              <PanelGrid onHeight={setGridHeight} />
-            </Stallable>
+            <Stallable>{hasContent && <PanelGrid onHeight={setGridHeight} />}</Stallable>
           </ErrorBoundary>
         </div>
       </main>
