@@ -33,10 +33,7 @@ export function rememberView(state: State): void {
   lastViews.write([...own, ...known.filter((last) => !isOwn(last))].slice(0, MAX_REMEMBERED));
 }
 
-/**
- * Waits until the logs that are opening are recognised, and then shows their last view, unless one has been set by
- * then.
- */
+/** Once the logs that are opening are recognised, shows their last view, unless one has been set by then. */
 export function restoreLastView(): void {
   stopWaiting?.();
   stopWaiting = undefined;

@@ -7,10 +7,12 @@ import { type ComparisonChoice, DEFAULT_VIEW, type PanelSettings, type View } fr
 // A view refers to runs and groups by id. In the page a logdir keeps its place while it is open, so places can have
 // gaps. In a link, a saved view or a snapshot they count from 0: hosted logdirs first, in the order of their addresses.
 
-/** Begins a reference by shown name, as version 1 had them, until a run with that name is there to take it over. */
+/**
+ * Marks a reference to a run by its name, as version 1 had them. It becomes an id once a run with that name is open.
+ */
 const BY_NAME = 'name:';
 
-/** A link can name any number of places, and matching them takes the square of it. */
+/** Matching places takes quadratic time, and a link can name any number of them. */
 const MAX_PLACES = 1000;
 
 export const byName = (name: string): string => BY_NAME + name;
@@ -86,7 +88,7 @@ function withPlaces(view: View, placeOf: (old: number) => number | undefined): V
   return { ...mapReferences(view, change), chosenDirs };
 }
 
-/** Without what it says of some logdirs. A choice of only their runs would hide every other, so it is given up. */
+/** Removes all references to some logdirs. If only their runs were ticked, all runs are ticked again. */
 export function withoutPlaces(view: View, isLeftOut: (place: number) => boolean): View {
   const { selection, ranksTab, ...rest } = withPlaces(view, (place) => (isLeftOut(place) ? undefined : place));
   const isEmptied = (runs: string[] | undefined, before: string[] = []): boolean =>
@@ -122,7 +124,7 @@ export interface PlacedLogdir {
   name: string;
 }
 
-/** For a link, a saved view or a snapshot, whose logdirs will be these, in this order. */
+/** Renumbers places from 0 for a link, a saved view or a snapshot, in the order of `logdirs`. */
 export function withSharedPlaces(view: View, logdirs: readonly PlacedLogdir[]): View {
   const ofRuns = placesOfRunsIn(view);
   const others = [...ofRuns, ...view.chosenDirs.map(({ logdir }) => logdir)].sort((a, b) => a - b);
@@ -134,8 +136,8 @@ export function withSharedPlaces(view: View, logdirs: readonly PlacedLogdir[]): 
 }
 
 /**
- * For the page, from a shared view. Its first logdirs are those at `fixedPlaces`. The rest go to the `open` ones, by
- * name and then in order, and what is left waits at a free place for a logdir to come.
+ * Renumbers a shared view's places to those of this page. Its first logdirs go to `fixedPlaces`. The others are matched
+ * to the `open` ones, by name and then in order. Any that remain get free places, for logdirs that open later.
  */
 export function withOwnPlaces(view: View, fixedPlaces: readonly number[], open: readonly PlacedLogdir[]): View {
   const wanted = [

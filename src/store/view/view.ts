@@ -57,7 +57,7 @@ const orbit = v.object({
   pitch: finite,
 });
 
-/** The least and the greatest at which a graph is drawn. */
+/** The least and the greatest scale at which a graph is drawn. */
 export const GRAPH_SCALES = [0.01, 3] as const;
 
 const panelSettings = v.partial(

@@ -91,7 +91,7 @@ function AllClear({ children }: { children: ReactNode }): ReactElement {
   );
 }
 
-/** The worst of some like findings speaks for them, until it is unfolded. */
+/** One row for similar findings. It shows the worst, and the others can be unfolded. */
 function FindingRow({ alike, children }: { alike: RunFinding[]; children?: ReactNode }): ReactElement {
   const [finding, ...others] = alike;
   const [isUnfolded, setIsUnfolded] = useState(false);
@@ -136,7 +136,7 @@ function FindingRow({ alike, children }: { alike: RunFinding[]; children?: React
           icon={X}
           label={dismissing.length > 1 ? `Dismiss these ${dismissing.length} findings` : 'Dismiss this finding'}
           onClick={() => {
-            // A row that is removed is never left, and its highlight would stay.
+            // A removed row gets no pointer-leave event, so its highlight would stay.
             setHighlight(undefined);
             updateView(({ dismissedFindings }) => ({
               dismissedFindings: [...new Set([...dismissedFindings, ...dismissing.map(findingId)])],

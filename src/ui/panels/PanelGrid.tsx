@@ -31,7 +31,7 @@ const MATRIX_TILE: TileSize = { width: 200, height: 170, maxRows: 1 };
 
 interface PanelGridProps {
   matrixRuns?: string[];
-  /** Hears the height that would show all of it. */
+  /** Called with the height that would show the whole grid. */
   onHeight?(pixels: number): void;
 }
 

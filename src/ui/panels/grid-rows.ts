@@ -63,9 +63,7 @@ export const tileColumns = (width: number, count: number, size: TileSize): numbe
 export const tileHeight = (width: number, { height, aspect }: TileSize): number =>
   aspect ? Math.round(Math.min(height, Math.max(MIN_TILE_HEIGHT, TILE_HEAD + width / aspect))) : height;
 
-/**
- * Whether a card shows a single number. A formula or a layout's chart never counts: it may draw more than its tag has.
- */
+/** Whether a card is one number. A formula or a layout's chart never is: it may draw more than its tag has. */
 const isNumber = ({ id, tags }: Panel): boolean =>
   tags.length === 1 && tags[0].isLone === true && id === panelIdOf(tags[0]);
 

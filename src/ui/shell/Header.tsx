@@ -22,7 +22,7 @@ const tabProps = (value: string): Tabs.TabsTriggerProps => ({
   value,
   id: `tab-${value}`,
   'aria-controls': TAB_PANEL_ID,
-  // Radix focuses a pressed tab by script, which a browser may take for the keyboard and ring.
+  // Radix focuses a clicked tab by script, which a browser may take for keyboard focus and draw a ring around.
   onMouseDown: ({ button, currentTarget }) =>
     button === 0 && currentTarget.focus({ focusVisible: false } as FocusOptions),
 });
@@ -122,7 +122,7 @@ function OpenMenu(): ReactElement {
   );
 }
 
-export function LiveSwitch(): ReactNode {
+function LiveSwitch(): ReactNode {
   const logdirs = useStore((state) => state.logdirs);
   const followable = logdirs.filter(({ canFollow }) => canFollow);
   const isCutOff = useStore(({ outage }) => outage !== undefined);
