@@ -15,7 +15,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { beforeAll, expect, it, vi } from 'vitest';
-import { writeIndex } from '../../src/cli/index-command';
+import { writeIndex } from '../../src/cli/write-index';
 import { bytesOf, joinBytes } from '../../src/format/bytes';
 import { floatTensor, scalarValue, summaryRecord, tensorValue, versionRecord } from '../../src/format/encode/events';
 import { histogramValue, hparamsValues, imageValue, textValue } from '../../src/format/encode/kinds';

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { writeIndex } from '../../src/cli/index-command';
+import { writeIndex } from '../../src/cli/write-index';
 import { WINDOW } from '../../src/engine/testing/charts';
 import { scalarLog, span } from '../../src/format/testing/write-log';
 import { PIECE_POINTS } from '../../src/segments/pieces';

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { beforeAll, expect, it, vi } from 'vitest';
-import { writeIndex } from '../../src/cli/index-command';
+import { writeIndex } from '../../src/cli/write-index';
 import { bytesOf, joinBytes, textOf } from '../../src/format/bytes';
 import type { Item } from '../../src/format/columns/batch';
 import { bytesIn, checksumOf, DamageError, joinParts, splitParts } from '../../src/segments/encoding';

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Finding, isNote } from '../analysis/findings/finding';
 import { FindingNews, silencesIn, watchedAfter } from '../analysis/jobs/watching';
-import type { Engine, Load } from '../engine/engine';
+import type { Engine } from '../engine/engine';
 import { publicFinding } from '../engine/findings/report';
 import { FindingsWatch } from '../engine/findings/watch';
+import type { Load } from '../engine/load';
 import { storageIn } from '../runtime/node/cache-storage';
 import { printable, UserError, warn } from '../runtime/node/terminal';
 import { nodeSource } from '../sources/node-source';

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import { Engine, type Load } from '../engine/engine';
+import { Engine } from '../engine/engine';
 import type { LogdirOptions } from '../engine/ingest/logdir';
+import type { Load } from '../engine/load';
 import { formatBytes } from '../format/bytes';
 import { describeProblem } from '../format/records/problems';
 import type { LoadFilter } from '../model/load-filter';

@@ -4,7 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { UserError, warn } from '../runtime/node/terminal';
 import { SourceError } from '../sources/source';
-import { addCacheCommand } from './cache';
+import { addCacheCommand } from './cache-command';
 import { addCheckCommand } from './check';
 import { addCompareCommand } from './compare';
 import { addExportCommand } from './export';
@@ -44,7 +44,7 @@ Examples:
 
 A LOGDIR is a directory, a file, an archive or a URL.`;
 
-/** The reader of a pipe, such as `head`, has all that it wants. */
+/** A broken pipe is no error: its reader, such as `head`, has all that it wants. */
 function endQuietly(error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') warn(`Could not write the output: ${error.message}`);
   process.exit(error.code === 'EPIPE' ? (process.exitCode ?? 0) : 2);
@@ -71,7 +71,7 @@ try {
   process.exitCode = exitStatusOf(error);
 }
 
-/** Whether the first word is such a folder, and the rest are only options of `serve`. */
+/** Whether the first word is one of `LATER_COMMANDS` and also a folder, with only options of `serve` after it. */
 function namesFolderToServe([word, ...rest]: string[]): boolean {
   if (!LATER_COMMANDS.includes(word) || !existsSync(word)) return false;
   const trial = new Command().exitOverride();
@@ -81,7 +81,7 @@ function namesFolderToServe([word, ...rest]: string[]): boolean {
 }
 
 /** With `serve` as the default, any first word passes for a logdir. This refuses one that is no file and nearly a command. */
-export function refuseMistypedCommand(program: Command, word = ''): void {
+function refuseMistypedCommand(program: Command, word = ''): void {
   if (!/^[a-z]+$/i.test(word) || existsSync(word)) return;
   // A program with no default command makes Commander's own suggestion.
   const strict = new Command().exitOverride().configureOutput({ outputError: () => {} });

@@ -16,10 +16,10 @@ import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { whyWithheld, worthReporting } from '../sources/log-content';
 import { type FileEntry, type Listing, SourceError } from '../sources/source';
 import type { ListedLogdir } from './filters';
-import { writeIndex } from './index-command';
 import { failIfUnread, isUnread, warnOfLeftOut } from './left-out';
 import { unfinishedPaths, writeSite } from './unfinished-site';
 import { replaceWhole } from './whole-file';
+import { writeIndex } from './write-index';
 
 // Writes a site for a static host: the page, and in `logs/` a copy of the logdir with its index and its manifest. Run
 // again on the same folder, it also removes its own copies of files that are no longer wanted, and nothing else.

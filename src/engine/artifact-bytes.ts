@@ -4,7 +4,6 @@ import { type Artifact, passedOn } from '../sources/artifacts/artifact';
 import { renewingBytes } from '../sources/local/renewing-bytes';
 import { whyWithheld } from '../sources/log-content';
 import { type OpenBytes, SourceError } from '../sources/source';
-import type { Dataset } from './dataset';
 import type { Logdir } from './ingest/logdir';
 
 /** An artifact of an open logdir. */
@@ -23,12 +22,12 @@ export function openerOf({ artifact, logdir }: OpenArtifact, open: OpenBytes): O
  * not send either.
  */
 export async function bytesOfArtifact(
-  dataset: Dataset,
+  artifacts: ReadonlyMap<string, OpenArtifact>,
   { id }: { id: string },
   openBytes: OpenBytes,
   signal: AbortSignal,
 ): Promise<AsyncIterable<Uint8Array>> {
-  const found = dataset.artifacts.get(id);
+  const found = artifacts.get(id);
   if (!found || passedOn([found.artifact]).length === 0) refuse('failed', 'That file is no longer in the logdir.');
   const open = openerOf(found, openBytes);
   const refusal = await whyWithheld(open, found.artifact, signal);

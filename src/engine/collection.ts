@@ -1,7 +1,7 @@
 import type { FileRow, LogdirStatus } from '../protocol/changes';
 import { Dataset } from './dataset';
-import type { Load } from './engine';
 import { fileRowsOf } from './file-rows';
+import type { Load } from './load';
 import { statusOf } from './status';
 
 /** A load as one client sees it. `key` names its logdir in requests, and `place` is its position among those open. */

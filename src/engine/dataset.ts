@@ -1,5 +1,5 @@
-import { buildRuns, type Job, type LogdirFiles } from '../model/build-runs';
 import { buildCatalog } from '../model/build-catalog';
+import { buildRuns, type Job, type LogdirFiles } from '../model/build-runs';
 import type { ArtifactEntry, Catalog, TagEntry } from '../model/catalog';
 import { joinResumed } from '../model/joined-runs';
 import type { Run } from '../model/run';

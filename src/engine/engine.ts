@@ -8,7 +8,8 @@ import { Follower } from './ingest/follower';
 import type { LogFile } from './ingest/log-file';
 import { type Change, Logdir, type LogdirOptions } from './ingest/logdir';
 import type { ParserPool } from './ingest/parser-pool';
-import { memoryLimitFailure, seriesLimitFailure } from './status';
+import { memoryLimitFailure, seriesLimitFailure } from './limit-failures';
+import type { Load } from './load';
 import { Keeper } from './storage/keeper';
 import { MemoryBudget } from './storage/memory-budget';
 
@@ -19,25 +20,17 @@ export interface EngineOptions {
   maxSeries?: number;
   /** Whether a logdir's index, and its `storage`, are used. Without it, every series is in memory. */
   usesSegments?: boolean;
-  /** Of more files of a hosted index than this, so many are checked, and speak for the rest. Absent means all. */
+  /**
+   * The most files of a hosted index to check against the host. If those are unchanged, the rest are trusted. Absent
+   * means all.
+   */
   maxHostedChecks?: number;
-  /** Hears, once each, of what was passed over in a cache or an index. */
+  /** Called with each new message about a cache or an index that could not be used. */
   onNotice?(text: string): void;
-  /** A segment was lost, so a load has begun that no client knows of. */
+  /** A segment turned out to be missing or damaged, so its event files are being read again, unasked by any client. */
   onReadAgain?(): void;
   /** Called for every batch, so it must be cheap. */
   onChange?(change: Change): void;
-}
-
-/** One reading of one logdir, under one filter. */
-export interface Load {
-  readonly logdir: Logdir;
-  readonly follower: Follower;
-  /** Present where the load has somewhere to write. */
-  readonly keeper: Keeper | undefined;
-  /** The engine's count of changes when its points last changed, and when its runs or tags last did. */
-  revision: number;
-  shapeRevision: number;
 }
 
 /** Owns all loads and their data, within the limits. The page, the server, the commands and the library each have one. */

@@ -32,7 +32,7 @@ export interface InspectedSeries {
 }
 
 /** One sample of a batch. */
-export interface InspectedMesh {
+interface InspectedMesh {
   dir: string;
   name: string;
   step: number;
@@ -57,7 +57,7 @@ export interface Inspection {
   embeddings: InspectedEmbedding[];
 }
 
-export interface Hash {
+interface Hash {
   update(bytes: Uint8Array): unknown;
   digest(encoding: 'hex'): string;
 }

@@ -1,10 +1,9 @@
-import { formatBytes } from '../format/bytes';
 import { isDamage } from '../format/records/problems';
 import type { LogdirStatus } from '../protocol/changes';
 import type { Failure } from '../sources/source';
-import type { Load } from './engine';
 import { totalBytesOf } from './file-rows';
 import type { Logdir } from './ingest/logdir';
+import type { Load } from './load';
 
 export function statusOf({ logdir, follower }: Load, key: string, name: string, isLive?: boolean): LogdirStatus {
   const { isLoading, wasCancelled, choices, syncedAtMs, listing } = logdir;
@@ -62,22 +61,4 @@ function emptinessOf(logdir: Logdir): Failure | undefined {
     cause: `“${name}” holds no event files. Rankboard looked in every folder, and inside .zip, .tar and .gz archives, for names that contain “tfevents”.`,
     cure: 'Choose the folder that you would give TensorBoard as --logdir.',
   };
-}
-
-function sizeLimitFailure(name: string, limit: string): Failure {
-  return {
-    kind: 'limit',
-    cause: `Loading “${name}” stopped at the limit of ${limit}.`,
-    cure: 'Load only some of it, with a run or tag filter.',
-    offersFilter: true,
-  };
-}
-
-export function memoryLimitFailure(name: string, limitBytes: number): Failure {
-  const limit = limitBytes % 2 ** 30 === 0 ? `${limitBytes / 2 ** 30} GiB` : formatBytes(limitBytes);
-  return { ...sizeLimitFailure(name, `${limit} of data in memory`), needsMemory: true };
-}
-
-export function seriesLimitFailure(name: string, limit: number): Failure {
-  return sizeLimitFailure(name, `${limit.toLocaleString('en-US')} series (runs times tags)`);
 }

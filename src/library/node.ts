@@ -1,6 +1,6 @@
-import { nodePool } from '../runtime/node/node-pool';
 import { openNodeBytes } from '../sources/local/open-node-bytes';
 import { nodeSource } from '../sources/node-source';
+import { libraryPool } from './library-pool';
 import { loadLogdirOn } from './load-logdir';
 import type { Platform } from './platform';
 import { readEventsOn } from './read-events';
@@ -21,7 +21,7 @@ export { EventReadingError } from './event-reading-error';
 export { Logger } from './logger';
 export type * from './types';
 
-const NODE: Platform = { sourceAt: nodeSource, openBytes: openNodeBytes, pool: nodePool };
+const NODE: Platform = { sourceAt: nodeSource, openBytes: openNodeBytes, pool: libraryPool };
 
 /** The events of one file or stream, in the order written. */
 export function readEvents(file: FileInput, options?: ReadOptions): AsyncGenerator<RawEvent, void> {

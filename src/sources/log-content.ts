@@ -1,6 +1,6 @@
 import { copyOf, joinBytes, textOf } from '../format/bytes';
-import { describeProblem } from '../format/records/problems';
 import { diagnoseHead, HEAD_BYTES } from '../format/records/diagnose-head';
+import { describeProblem } from '../format/records/problems';
 import { HEADER_BYTES, RecordScanner, type RecordSink } from '../format/records/records';
 import type { ArtifactRole } from './artifacts/artifact';
 import { whyNotATrace } from './artifacts/trace-content';

@@ -1,7 +1,7 @@
 import { directoryOf } from '../../model/file-names';
 import { gapsOfCopy } from '../../model/gaps';
-import type { ArgsOf } from '../../protocol/requests';
 import type { Run } from '../../model/run';
+import type { ArgsOf } from '../../protocol/requests';
 import { type Artifact, artifactsWhere } from '../../sources/artifacts/artifact';
 import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
 import type { Failure, OpenBytes } from '../../sources/source';

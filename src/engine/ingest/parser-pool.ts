@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { OpenBytes } from '../../sources/source';
 import type { TraceJob, TraceResult } from '../profile/read-trace';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
@@ -23,12 +24,12 @@ export function inThreadParser(openBytes: OpenBytes): Parser {
 /** Deals jobs to the least busy parser, in the order asked. */
 export class ParserPool {
   private readonly running: number[];
-  private waiting: ((parser: number) => void)[] = [];
-  private nextWaiting = 0;
+  private readonly limit: LimitFunction;
   private readonly signals = new WeakMap<AbortSignal, AbortSignal[]>();
 
   constructor(private readonly parsers: readonly Parser[]) {
     this.running = parsers.map(() => 0);
+    this.limit = pLimit(JOBS_PER_PARSER * parsers.length);
   }
 
   get size(): number {
@@ -36,20 +37,12 @@ export class ParserPool {
   }
 
   /** Undefined if the job was cancelled before its turn. */
-  async run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult | undefined> {
-    const index = await this.acquire();
-    try {
-      return signal.aborted ? undefined : await this.parsers[index].run(job, onProgress, this.signalFor(index, signal));
-    } finally {
-      this.release(index);
-    }
+  run(job: ParseJob, onProgress: OnProgress, signal: AbortSignal): Promise<ParseResult | undefined> {
+    return this.inTurn(signal, async (parser, own) => (signal.aborted ? undefined : parser.run(job, onProgress, own)));
   }
 
-  async readTrace(job: TraceJob, onProgress: OnProgress, signal: AbortSignal): Promise<TraceResult> {
-    const index = await this.acquire();
-    return this.parsers[index]
-      .readTrace(job, onProgress, this.signalFor(index, signal))
-      .finally(() => this.release(index));
+  readTrace(job: TraceJob, onProgress: OnProgress, signal: AbortSignal): Promise<TraceResult> {
+    return this.inTurn(signal, (parser, own) => parser.readTrace(job, onProgress, own));
   }
 
   close(): void {
@@ -63,17 +56,18 @@ export class ParserPool {
     return own[index];
   }
 
-  private acquire(): Promise<number> {
-    const index = this.running.indexOf(Math.min(...this.running));
-    if (this.running[index] >= JOBS_PER_PARSER) return new Promise((resolve) => this.waiting.push(resolve));
-    this.running[index]++;
-    return Promise.resolve(index);
-  }
-
-  private release(index: number): void {
-    if (this.nextWaiting < this.waiting.length) return this.waiting[this.nextWaiting++](index);
-    this.waiting = [];
-    this.nextWaiting = 0;
-    this.running[index]--;
+  private inTurn<Result>(
+    signal: AbortSignal,
+    work: (parser: Parser, own: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    return this.limit(async () => {
+      const index = this.running.indexOf(Math.min(...this.running));
+      this.running[index]++;
+      try {
+        return await work(this.parsers[index], this.signalFor(index, signal));
+      } finally {
+        this.running[index]--;
+      }
+    });
   }
 }

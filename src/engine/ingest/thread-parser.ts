@@ -5,10 +5,13 @@ import type { TraceJob, TraceResult } from '../profile/read-trace';
 import { type OnProgress, type ParseJob, type ParseResult, runParseJob } from './parse-job';
 import type { Parser } from './parser-pool';
 
+// Both ends of the messages between the engine and a parser's thread. The engine sends a job, and later orders for it:
+// to cancel, to wait while memory is short, or to go on. The thread sends progress, and then the result.
+
 type Task = { job: ParseJob } | { trace: TraceJob };
 export type ToParser = { id: number } & (Task | { order: 'cancel' | 'wait' | 'go-on' });
 /** A job's last progress travels with its result, so that a small file costs one message. */
-export interface FromParser {
+interface FromParser {
   id: number;
   progress?: Progress;
   result?: ParseResult | TraceResult;
@@ -19,7 +22,7 @@ interface Progress {
   batch?: Batch;
 }
 
-export interface ParserThread {
+interface ParserThread {
   post(message: ToParser): void;
   terminate(): void;
 }

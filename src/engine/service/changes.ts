@@ -2,9 +2,9 @@ import type { JobStatus } from '../../analysis/jobs/status';
 import type { Catalog } from '../../model/catalog';
 import type { Changes, ChangesQuery, Cursor } from '../../protocol/changes';
 import type { Collection } from '../collection';
-import type { Load } from '../engine';
 import type { FindingsWatch } from '../findings/watch';
 import { fingerprintOf } from '../fingerprint';
+import type { Load } from '../load';
 import { unlessAborted } from '../slices';
 import { hasWitnesses, witnessesOf } from './witnesses';
 

@@ -1,8 +1,9 @@
 import { EngineRefusal, refuse, type Scope } from '../../protocol/requests';
 import type { Source } from '../../sources/source';
 import type { Member } from '../collection';
-import type { Engine, Load } from '../engine';
+import type { Engine } from '../engine';
 import type { LogdirOptions } from '../ingest/logdir';
+import type { Load } from '../load';
 
 /** A logdir that clients may name. */
 export interface Mount {

@@ -75,7 +75,8 @@ export class EngineService {
       ...options,
       usesSegments: true,
       onChange: (change) => change === 'shape' && this.shapeListeners.forEach((listener) => listener()),
-      // The refusal makes a client poll, and so show the load, where its query would wait in silence.
+      // Queries would otherwise wait in silence for the logs to be read again. Refused, a client polls, and shows the
+      // progress.
       onReadAgain: () => {
         for (const query of this.queries)
           query.abort(new EngineRefusal({ kind: 'outdated', message: 'The logs are being read again.' }));
@@ -131,7 +132,7 @@ export class EngineService {
   ): Promise<AsyncIterable<Uint8Array>> {
     const { dataset } = this.derivedFor(request, 'query').collection;
     if (name === 'artifact')
-      return bytesOfArtifact(dataset, request.args as ArgsOf<'artifact'>, this.engine.openBytes, signal);
+      return bytesOfArtifact(dataset.artifacts, request.args as ArgsOf<'artifact'>, this.engine.openBytes, signal);
     if (name === 'table') {
       const { exportTable } = await import('../export/table');
       // An export names each folder's run, as the command does.

@@ -3,8 +3,9 @@ import { type FileSummary, MAX_SAMPLE_BYTES } from '../../segments/file-summary'
 import { readRange } from '../../sources/open-bytes';
 import type { FileEntry, Location, OpenBytes } from '../../sources/source';
 
-// Whether a summary is still true of its event file. Where the listing leaves a doubt that samples cannot settle, the
-// file is read again. docs/cache.md has the rules as a table.
+// Decides whether a saved summary is still true of its event file. The listing's size, times and inode come first. If
+// they leave a doubt, samples decide: checksums of a few ranges of the file, saved with the summary. docs/cache.md has
+// the rules as a table.
 
 export type Home = 'cache' | 'index';
 export type Verdict = 'same' | 'grown' | 'stale';
@@ -43,7 +44,8 @@ export function verdictByListing(
       : undefined;
   if (home === 'cache' && !isSameFile) return 'stale';
   if (size !== listed.size) return undefined;
-  // Only a copy that kept its time may have changed in nothing else. Some archives keep whole seconds.
+  // The size is the same, but the file was touched. It is trusted only as a copy that kept its modification time, and
+  // then only if the samples agree. Some archives keep whole seconds.
   const keptMs = [listedMs ?? NaN, 1000 * Math.floor((listedMs ?? NaN) / 1000)];
   return !isSameFile && keptMs.some((ms) => Math.abs(ms - (modifiedMs ?? NaN)) < 1) ? undefined : 'stale';
 }
@@ -68,8 +70,9 @@ export async function verdictBySamples(
 }
 
 /**
- * The cache has inodes to go by, and takes only the bytes that following compares too. An index travels, so it also
- * takes the first bytes, and the middle or, of a small file, all. `lastBytes` are those that the parser saw.
+ * The samples to save, the file's end first. The cache can go by inodes, and needs only that one. An index is copied to
+ * other machines, so it also takes the start, and the middle or all of a small file. `lastBytes` are the end as the
+ * parser saw it.
  */
 export async function samplesOf(
   entry: FileEntry,

@@ -14,23 +14,33 @@ import { readOrRecover } from './pin';
 import type { Shelf } from './shelf';
 import { draftsOf, writeDrafts } from './store-series';
 
-/** While a job is followed. */
+// The keeper is the writing half of the cache and the index, and the shelf is the reading half. Each load that has a
+// folder to write to has one. It writes
+// - segments, which hold points. A spill writes only these, to free memory;
+// - the summaries file, which says what each event file holds and in which segments. A save writes this too, and only
+//   then can another process use the segments.
+// Segments never change, so merging small ones means writing a new one. There are no locks: any process may remove any
+// file, and the others then read the event files again.
+
+/** The least time between two saves while a job is followed. */
 const SAVE_EVERY_MS = 300_000;
 /** Small segments are merged into the next, up to this size. */
 const MAX_MERGED_BYTES = 2 ** 24;
-/** A file that no summaries name may be one that another process is about to name. */
+/**
+ * A segment that the summaries do not name is removed only at this age, since another process may be about to name it.
+ */
 const ORPHAN_MS = 3_600_000;
+/** Past this many lost segments, the folder is taken to be unreliable, and nothing more is written. */
 const MAX_LOSSES = 3;
 const VERIFY_BYTES = 2 ** 25;
 const PARALLEL_SAMPLES = 8;
 
-/** Writes one load's data to its folder: when memory runs short, and for the next start. */
 export class Keeper {
   /** Why nothing more is written. */
   failure: unknown;
   private readonly inTurn = pLimit(1);
   private readonly writtenHere = new Set<string>();
-  /** Written here and in no summaries, so that no other process knows of them. */
+  /** Segments that this process wrote and no summaries file names yet, so that no other process can be using them. */
   private readonly unnamed = new Set<string>();
   private savedAtMs = -Infinity;
   private losses = 0;
@@ -55,7 +65,7 @@ export class Keeper {
     return [...this.logdir.files.values()];
   }
 
-  /** Of event files, what a next start would have to parse, and a save would spare it. */
+  /** The bytes of event files that were parsed but not saved, which the next start would have to parse again. */
   private get newBytes(): number {
     return this.files.reduce(
       (bytes, file) =>
@@ -99,7 +109,7 @@ export class Keeper {
     await this.remove([...this.unnamed]);
   }
 
-  /** A segment that fails is passed over here, and not when a user opens the index. */
+  /** Reads every block of the old index, so that damage is found and mended now, and not when a user opens it. */
   private async verify(): Promise<void> {
     const pieces = this.files
       .flatMap(({ contents }) => contents.pieces)
@@ -112,10 +122,10 @@ export class Keeper {
       if (!(await readOrRecover(batch, true))) return this.verify();
   }
 
-  /** Gives whether it went through. */
+  /** Writes the segments and then the summaries. False if that failed. */
   private async save(rewritten: ReadonlySet<Segment>): Promise<boolean> {
     const { shelf, folder } = this;
-    // Taken at the moment when the drafts are, so that each summary ends where its pieces do.
+    // No `await` may come between this and `draftsOf` in `store`, so that each summary covers just the points written.
     const states = this.files.flatMap((file) =>
       file.isReusable ? [{ file, contents: file.contents, state: file.summary() }] : [],
     );
@@ -152,7 +162,10 @@ export class Keeper {
     }
   }
 
-  /** Gives the bytes freed, or undefined if it did not go through. */
+  /**
+   * Writes the files' points that are in memory, and those in `rewritten`, to new segments. Gives the bytes freed, or
+   * undefined if it failed.
+   */
   private async store(files: LogFile[], rewritten: ReadonlySet<Segment>): Promise<number | undefined> {
     if (this.failure) return undefined;
     const { shelf, folder } = this;
@@ -189,6 +202,7 @@ export class Keeper {
     return freedBytes;
   }
 
+  /** The saved summaries of files that this load's run filter leaves out, which must survive a save. */
   private keptSummaries(): FileSummary[] {
     const { logdir, shelf } = this;
     return logdir.listedPaths
@@ -201,8 +215,9 @@ export class Keeper {
   }
 
   /**
-   * Those that are mostly unused, and the smallest as long as each is no larger than all before it. Following then
-   * leaves a few segments of doubling sizes, and no point is written again more than a few times.
+   * The segments worth merging: those that are mostly unused, and the smallest ones, for as long as each is at most
+   * twice the size of all before it. Following a job then leaves a few segments of growing sizes, and rewrites no point
+   * more than a few times.
    */
   private smallSegments(): Set<Segment> {
     const mayMerge = this.isIndex ? this.writtenHere : this.shelf.own;

@@ -2,13 +2,13 @@ import type { Item, ScalarColumns } from '../../format/columns/batch';
 import type { SeriesKind } from '../../format/decode/summary';
 import { sliceColumns } from '../../model/columns';
 import type { ItemKind, SeriesEntry } from '../../model/file-contents';
+import { attemptsOf } from '../../model/history';
+import { logsOf, unreadEvidenceOf } from '../../model/inner-restarts';
 import { type EventFile, rawTagOf, type Run, type RunPart } from '../../model/run';
 import { type Chunk, columnsIn } from '../../model/scalar-chunks';
 import { type Block, isStored, type StoredPiece, unpackedBytesOf } from '../../segments/pieces';
 import { LostSegmentError } from '../../segments/segment-reader';
 import { awaited, type Sliced } from '../slices';
-import { attemptsOf } from '../../model/history';
-import { logsOf, unreadEvidenceOf } from '../../model/inner-restarts';
 
 // Points lie in memory or in segments. A query pins the series that it needs: this reads them, and gives copies of the
 // runs that hold them in memory. Analysis works on those copies, and knows nothing of segments. There is no unpinning:

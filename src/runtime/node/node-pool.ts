@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { inThreadParser, type Parser, ParserPool } from '../../engine/ingest/parser-pool';
@@ -8,12 +7,15 @@ import { withKnownCredentials } from '../../sources/node/node-network';
 import type { Location } from '../../sources/source';
 
 const MAX_PARSERS = 8;
-/** The build puts the thread's entry beside whichever file this module ends up in. */
+/**
+ * The build puts the thread's entry beside whichever file this module ends up in. The name is a constant of its own,
+ * since a bundler would take a literal in `new URL` for a file to bundle.
+ */
 const ENTRY_NAME = 'node-parser.worker.js';
-const ENTRY = new URL(ENTRY_NAME, import.meta.url);
+export const PARSER_ENTRY = new URL(ENTRY_NAME, import.meta.url);
 
 const startThread: StartThread = (onMessage, onDeath) => {
-  const worker = new Worker(ENTRY, { execArgv: [] });
+  const worker = new Worker(PARSER_ENTRY, { execArgv: [] });
   worker.on('message', onMessage).on('error', (error) => onDeath(error.message));
   return { post: (message) => worker.postMessage(message), terminate: () => void worker.terminate() };
 };
@@ -40,8 +42,6 @@ function isInBlob(location: Location): boolean {
   return location.kind === 'gzip' ? isInBlob(location.packed) : location.kind === 'blob';
 }
 
-/** Parses in the calling thread where the entry is absent: when run from source, or bundled by someone else. */
 export function nodePool(threads = Math.min(MAX_PARSERS, availableParallelism())): ParserPool {
-  if (!existsSync(ENTRY)) return new ParserPool([inThreadParser(openNodeBytes)]);
   return new ParserPool(Array.from({ length: threads }, nodeParser));
 }

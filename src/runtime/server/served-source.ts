@@ -1,5 +1,5 @@
-import type { ListerOptions } from '../../sources/listing';
 import { RefusalError } from '../../sources/http/request';
+import type { ListerOptions } from '../../sources/listing';
 import { localPath, nodeSource } from '../../sources/node-source';
 import { failureOf, type Listing, type Source } from '../../sources/source';
 import { warn } from '../node/terminal';
