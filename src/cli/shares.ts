@@ -1,7 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { sizeOf } from '../engine/ingest/logdir';
 import { compareText } from '../model/natural-order';
-import type { FileEntry } from '../sources/source';
+import { type FileEntry, sizeOf } from '../sources/source';
 
 /** One process's part of the work. `index` counts from 0. */
 export interface Share {

@@ -1,9 +1,9 @@
 import { copyOf } from '../format/bytes';
 import { refuse } from '../protocol/requests';
-import { type Artifact, passedOn } from '../sources/artifacts/artifact';
+import { passedOn } from '../sources/artifacts/artifact';
 import { renewingBytes } from '../sources/local/renewing-bytes';
 import { whyWithheld } from '../sources/log-content';
-import { type OpenBytes, SourceError } from '../sources/source';
+import { type Artifact, type OpenBytes, SourceError } from '../sources/source';
 import type { Logdir } from './ingest/logdir';
 
 /** An artifact of an open logdir. */

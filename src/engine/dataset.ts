@@ -4,9 +4,9 @@ import type { ArtifactEntry, Catalog, TagEntry } from '../model/catalog';
 import { joinResumed } from '../model/joined-runs';
 import type { Run } from '../model/run';
 import { idAt } from '../model/run-id';
-import { stampOf } from '../sources/source';
+import { sizeOf, stampOf } from '../sources/source';
 import type { OpenArtifact } from './artifact-bytes';
-import { type Logdir, sizeOf } from './ingest/logdir';
+import type { Logdir } from './ingest/logdir';
 
 export interface NamedLogdir {
   logdir: Logdir;

@@ -1,9 +1,10 @@
 import { compareNatural } from '../model/natural-order';
 import type { FileRow } from '../protocol/changes';
-import { type Artifact, filesOfEmbedding } from '../sources/artifacts/artifact';
+import { filesOfEmbedding } from '../sources/artifacts/artifact';
 import { isProjectorConfig } from '../sources/event-files';
+import { type Artifact, sizeOf } from '../sources/source';
 import type { LogFile } from './ingest/log-file';
-import { type Logdir, sizeOf } from './ingest/logdir';
+import type { Logdir } from './ingest/logdir';
 
 // The rows of the Files tab: a logdir's event files, its artifacts, and the parts that could not be listed.
 

@@ -1,5 +1,6 @@
 import { spellsRank } from '../sources/rank-names';
-import type { SettingsFile } from '../sources/source';
+import type { Artifact, SettingsFile } from '../sources/source';
+import { runFolderOf, standInsFor } from './embeddings';
 import { directoryOf, joinPath, rankOfFile } from './file-names';
 import { addScalarsOrigin, loneScalarTag } from './folding';
 import { sortLooseFiles } from './loose-files';
@@ -11,8 +12,6 @@ import { idAt, partsOfId } from './run-id';
 import { splitSharedFolder } from './shared-folder';
 import { splitByTagRank, tagsHoldRanks } from './tag-ranks';
 import type { Share } from './writers';
-import { runFolderOf, standInsFor } from './embeddings';
-import type { Artifact } from '../sources/artifacts/artifact';
 
 // Decides which event files make a run, and which runs are the ranks of one job:
 //

@@ -1,5 +1,5 @@
 import type { LayoutCategory, TagKind } from '../format/decode/summary';
-import type { Artifact } from '../sources/artifacts/artifact';
+import type { Artifact } from '../sources/source';
 import type { Job } from './build-runs';
 import { hostOfFile } from './file-names';
 import type { DroppedHparam, Hparam } from './hparams';

@@ -1,4 +1,4 @@
-import type { Artifact, Embedding } from '../sources/artifacts/artifact';
+import type { Artifact, Embedding } from '../sources/source';
 import { FileContents } from './file-contents';
 import { directoryOf } from './file-names';
 import type { EventFile, Run } from './run';

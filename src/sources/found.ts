@@ -1,5 +1,5 @@
-import type { ArtifactRole, LookUp } from './artifacts/artifact';
-import type { FileEntry, Gaps, Listing } from './source';
+import type { LookUp } from './artifacts/artifact';
+import type { ArtifactRole, FileEntry, Gaps, Listing } from './source';
 
 export interface FoundFile extends FileEntry {
   /** The source knows it for an event file, whatever its name. */

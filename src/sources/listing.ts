@@ -1,6 +1,6 @@
 import { LIMITS } from '../format/limits';
 import { OpenedArchives } from './archives/opened-archives';
-import type { Artifact, LookUp } from './artifacts/artifact';
+import type { LookUp } from './artifacts/artifact';
 import type { ArtifactFinder } from './artifacts/artifact-finder';
 import {
   baseName,
@@ -22,6 +22,7 @@ import { joinGaps, NotedGaps } from './noted-gaps';
 import { readRange } from './open-bytes';
 import { settingsBeside, SettingsReader } from './settings-files';
 import {
+  type Artifact,
   checkFileCount,
   failureOf,
   type FileEntry,

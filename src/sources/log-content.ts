@@ -2,11 +2,18 @@ import { copyOf, joinBytes, textOf } from '../format/bytes';
 import { diagnoseHead, HEAD_BYTES } from '../format/records/diagnose-head';
 import { describeProblem } from '../format/records/problems';
 import { HEADER_BYTES, RecordScanner, type RecordSink } from '../format/records/records';
-import type { ArtifactRole } from './artifacts/artifact';
 import { whyNotATrace } from './artifacts/trace-content';
 import { isGzip, isNamedAsTrace, looksPacked, startsWithRecord } from './event-files';
 import { openGzipped } from './open-bytes';
-import { type ByteRange, type Failure, type Listing, type Location, type OpenBytes, SourceError } from './source';
+import {
+  type ArtifactRole,
+  type ByteRange,
+  type Failure,
+  type Listing,
+  type Location,
+  type OpenBytes,
+  SourceError,
+} from './source';
 
 // Any file can have `tfevents` in its name, a link to a private one too. So a file is judged by its content before its
 // bytes go to anyone else. A log counts however damaged it is, as long as something in it shows that it is one.

@@ -1,8 +1,8 @@
+import type { EmbeddingConfig } from '../format/decode/projector-config';
 import type { SettingValues } from '../format/decode/settings';
 import { messageOf } from '../format/error-message';
 import { LIMITS } from '../format/limits';
 import type { S3Keys } from './address';
-import type { Artifact } from './artifacts/artifact';
 
 // What every source gives: a listing of files, a way to their bytes, and failures in words.
 
@@ -99,6 +99,31 @@ export interface SettingsFile {
   problem?: string;
 }
 
+/** `projected` is a file that a projector's config names. What is `undrawn` is only listed: never read or passed on. */
+export const ARTIFACT_ROLES = ['trace', 'projector', 'projected', 'undrawn'] as const;
+export type ArtifactRole = (typeof ARTIFACT_ROLES)[number];
+
+/** A path in a config: that of an artifact, or why it leads to none, as sentences. */
+export type NamedFile = { path: string; problem?: undefined } | { path?: undefined; problem: string };
+
+export interface Embedding extends Pick<EmbeddingConfig, 'name' | 'shape' | 'spriteCell'> {
+  /** Absent where the tensor is a variable of a checkpoint. */
+  tensor?: NamedFile;
+  metadata?: NamedFile;
+  sprite?: NamedFile;
+}
+
+/** A file beside the event files that a panel decodes when it is shown. */
+export interface Artifact extends FileEntry {
+  role: ArtifactRole;
+  /** Of a `projector`, in the order written. Entries may repeat. */
+  embeddings?: Embedding[];
+  /** Of a `projector`, as written. It is never followed. */
+  checkpoint?: string;
+  /** Why a `projector` could not be read whole, as sentences that name no place outside the logdir. */
+  problem?: string;
+}
+
 export interface Listing extends Gaps {
   /** Event files only, with archives opened. */
   files: FileEntry[];
@@ -144,6 +169,11 @@ export interface Source {
  */
 export function stampOf({ size, sizeHint, modifiedMs, version }: FileEntry): string {
   return [size ?? sizeHint, modifiedMs, version].join();
+}
+
+/** For progress and for ordering: it may be a guess, and is 0 if there is none. */
+export function sizeOf({ size, sizeHint }: FileEntry): number {
+  return size ?? sizeHint ?? 0;
 }
 
 export interface ByteRange {

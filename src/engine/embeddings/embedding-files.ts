@@ -6,14 +6,12 @@ import { LIMITS } from '../../format/limits';
 import type { Projector } from '../../model/embeddings';
 import { idAt } from '../../model/run-id';
 import type { Sprite } from '../../protocol/embeddings';
-import type { Embedding, NamedFile } from '../../sources/artifacts/artifact';
 import { readRange } from '../../sources/open-bytes';
-import { type OpenBytes, stampOf } from '../../sources/source';
+import { type Embedding, type NamedFile, type OpenBytes, sizeOf, stampOf } from '../../sources/source';
 import { type OpenArtifact, openerOf } from '../artifact-bytes';
 import type { Dataset } from '../dataset';
-import { sizeOf } from '../ingest/logdir';
-import type { Asker } from '../shared-work';
 import { spareTurn } from '../query-priority';
+import type { Asker } from '../shared-work';
 
 /** Parsing this much takes a few milliseconds, after which other queries get a turn. */
 const PIECE_BYTES = 2 ** 19;

@@ -2,9 +2,9 @@ import { directoryOf } from '../../model/file-names';
 import { gapsOfCopy } from '../../model/gaps';
 import type { Run } from '../../model/run';
 import type { ArgsOf } from '../../protocol/requests';
-import { type Artifact, artifactsWhere } from '../../sources/artifacts/artifact';
+import { artifactsWhere } from '../../sources/artifacts/artifact';
 import { packSnapshot, type SnapshotLogdir } from '../../sources/local/pack-snapshot';
-import type { Failure, OpenBytes } from '../../sources/source';
+import type { Artifact, Failure, OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
 
 const GONE: Failure = { kind: 'not-found', cause: 'The file is no longer there.', cure: 'Tick other runs.' };

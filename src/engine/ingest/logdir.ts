@@ -8,16 +8,18 @@ import { haveSeveralWriters } from '../../model/shared-folder';
 import { refuse } from '../../protocol/requests';
 import type { Segment, StoredPiece } from '../../segments/pieces';
 import type { SegmentReader } from '../../segments/segment-reader';
-import { type Artifact, artifactsWhere } from '../../sources/artifacts/artifact';
+import { artifactsWhere } from '../../sources/artifacts/artifact';
 import { withoutArchiveEnding } from '../../sources/event-files';
 import { isRankOnlyByTime, spellsRank } from '../../sources/rank-names';
 import {
+  type Artifact,
   type Failure,
   failureOf,
   type FileEntry,
   type Listing,
   type ListingWatcher,
   type OpenBytes,
+  sizeOf,
   type Source,
   stampOf,
 } from '../../sources/source';
@@ -91,7 +93,6 @@ interface Sync {
 /** Below this, splitting a file among parsers costs more than it saves. */
 const MIN_RANGE_BYTES = 16 * 2 ** 20;
 
-export const sizeOf = (entry: FileEntry): number => entry.size ?? entry.sizeHint ?? 0;
 const totalSizeOf = (entries: FileEntry[]): number => entries.reduce((bytes, entry) => bytes + sizeOf(entry), 0);
 
 export class Logdir {

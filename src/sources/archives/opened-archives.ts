@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { formatBytes } from '../../format/bytes';
-import { type FileEntry, type OpenBytes, stampOf } from '../source';
+import { type FileEntry, type OpenBytes, sizeOf, stampOf } from '../source';
 import type { Expansion } from './expand';
 
 const PARALLEL_ARCHIVES = 4;
@@ -86,10 +86,6 @@ export class OpenedArchives {
     this.heldBytes -= this.opened.get(path)?.heldBytes ?? 0;
     this.opened.delete(path);
   }
-}
-
-function sizeOf({ size, sizeHint }: FileEntry): number {
-  return size ?? sizeHint ?? 0;
 }
 
 function isLargeHostedTar(file: FileEntry): boolean {

@@ -3,8 +3,8 @@ import { LIMITS } from '../../format/limits';
 import { baseName, isNamedAsTrace, isProjectorConfig, isUndrawnProfile, mayBeTrace } from '../event-files';
 import type { FoundFile } from '../found';
 import { readRange } from '../open-bytes';
-import { failureOf, type FileEntry, type OpenBytes, stampOf } from '../source';
-import type { Artifact, LookUp } from './artifact';
+import { type Artifact, failureOf, type FileEntry, type OpenBytes, stampOf } from '../source';
+import type { LookUp } from './artifact';
 import { configIn, findProjected, type ReadConfig } from './projector-files';
 import { whyNotATrace } from './trace-content';
 

@@ -1,31 +1,4 @@
-import type { EmbeddingConfig } from '../../format/decode/projector-config';
-import type { FileEntry } from '../source';
-
-// An artifact is a file beside the event files that a panel decodes when it is shown.
-
-/** `projected` is a file that a projector's config names. What is `undrawn` is only listed: never read or passed on. */
-export const ARTIFACT_ROLES = ['trace', 'projector', 'projected', 'undrawn'] as const;
-export type ArtifactRole = (typeof ARTIFACT_ROLES)[number];
-
-/** A path in a config: that of an artifact, or why it leads to none, as sentences. */
-export type NamedFile = { path: string; problem?: undefined } | { path?: undefined; problem: string };
-
-export interface Embedding extends Pick<EmbeddingConfig, 'name' | 'shape' | 'spriteCell'> {
-  /** Absent where the tensor is a variable of a checkpoint. */
-  tensor?: NamedFile;
-  metadata?: NamedFile;
-  sprite?: NamedFile;
-}
-
-export interface Artifact extends FileEntry {
-  role: ArtifactRole;
-  /** Of a `projector`, in the order written. Entries may repeat. */
-  embeddings?: Embedding[];
-  /** Of a `projector`, as written. It is never followed. */
-  checkpoint?: string;
-  /** Why a `projector` could not be read whole, as sentences that name no place outside the logdir. */
-  problem?: string;
-}
+import type { Artifact, Embedding, FileEntry, NamedFile } from '../source';
 
 /** The entry of a file that the listing passed by, if it is there. `folder` is that of the config that names it. */
 export type LookUp = (path: string, folder: string) => Promise<FileEntry | undefined>;

@@ -2,8 +2,7 @@ import { formatBytes, textOf } from '../../format/bytes';
 import { parseProjectorConfig, type ProjectorConfig } from '../../format/decode/projector-config';
 import { LIMITS } from '../../format/limits';
 import { baseName } from '../event-files';
-import type { FileEntry } from '../source';
-import type { Embedding, NamedFile } from './artifact';
+import type { Embedding, FileEntry, NamedFile } from '../source';
 
 /** Hidden files and checkpoints, which no config can have passed on. */
 const NEVER_FOLLOWED = /(^|\/)\.|\.(pth?|ckpt|safetensors|h5|keras|pkl|index|data-\d+-of-\d+)$/i;

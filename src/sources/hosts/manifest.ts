@@ -1,13 +1,12 @@
 import * as v from 'valibot';
 import { parseJson } from '../../format/bytes';
 import { isInside } from '../address';
-import { ARTIFACT_ROLES } from '../artifacts/artifact';
 import { isArchive, isEventFile, MANIFEST_NAME } from '../event-files';
 import type { Found, FoundFile } from '../found';
 import { joinGaps } from '../noted-gaps';
 import { settingsBeside } from '../settings-files';
 import { settingsFilesSchema } from '../settings-schema';
-import { type FileEntry, type Listing, type Location, SourceError } from '../source';
+import { ARTIFACT_ROLES, type FileEntry, type Listing, type Location, SourceError } from '../source';
 
 // The manifest, `rankboard.json`, lists a logdir's files for a host that cannot list folders. `rankboard serve` also
 // answers with one, which is marked `live`.

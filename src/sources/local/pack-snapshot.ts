@@ -1,13 +1,15 @@
 import pLimit from 'p-limit';
 import { bytesOf, copyOf, formatBytes } from '../../format/bytes';
 import { LIMITS } from '../../format/limits';
-import { type Artifact, type ArtifactRole, passedOn } from '../artifacts/artifact';
+import { passedOn } from '../artifacts/artifact';
 import { baseName, isEventFile, mayBeTrace } from '../event-files';
 import { whyWithheld, worthReporting } from '../log-content';
 import { settingsBeside } from '../settings-files';
 import {
-  failureOf,
+  type Artifact,
+  type ArtifactRole,
   type FailureKind,
+  failureOf,
   type FileEntry,
   type Gaps,
   limitError,
