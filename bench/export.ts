@@ -33,20 +33,22 @@ export async function benchExport(rounds: number): Promise<void> {
   );
 }
 
-/** The load is that of `inspect`, which reads and checks every record, and writes no cache. */
+/** The load is that of `inspect`, which writes no cache, so the ratio is of an export that writes none. */
 export async function benchParquet(rounds: number): Promise<void> {
   const long = workload('long');
-  const [loads, exports] = [[], []];
+  const timeExport = async (...flags: string[]): Promise<number> =>
+    (await withFolder((dir) => runCommand(['export', long.dir, '--out', path.join(dir, 'all.parquet'), ...flags]))).ms;
+  const [loads, exports, caching] = [[], [], []];
   for (let round = 0; round < rounds; round++) {
     warmCache(long);
     loads.push((await runCommand(['inspect', long.dir])).ms);
-    exports.push(
-      (await withFolder((dir) => runCommand(['export', long.dir, '--out', path.join(dir, 'all.parquet')]))).ms,
-    );
+    exports.push(await timeExport('--no-cache'));
+    caching.push(await timeExport());
   }
+  const ratio = `${(median(exports) / median(loads)).toFixed(1)} (target 3)`;
   printTable(
     'Parquet export of long',
-    ['The load', 'The export, with its load', 'Ratio'],
-    [[spread(loads, 'ms'), spread(exports, 'ms'), `${(median(exports) / median(loads)).toFixed(1)} (target 3)`]],
+    ['The load', 'The export, with its load', 'Ratio', 'Also filling an empty cache'],
+    [[spread(loads, 'ms'), spread(exports, 'ms'), ratio, spread(caching, 'ms')]],
   );
 }

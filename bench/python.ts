@@ -22,7 +22,7 @@ export async function benchPython(rounds: number): Promise<void> {
   if (!existsSync(PYTHON)) return console.log('Python is not installed, so rankboard.read is not timed.');
   const ours = [];
   for (let round = 0; round < rounds; round++) ours.push(await timeReading('rankboard', workload('long')));
-  // Once, and on a tenth of the points, since all would take ten minutes.
+  // Once, and on a tenth of the points, since all would take minutes.
   const theirs = await timeReading('tensorboard', workload('long-tenth'));
   printTable(
     'Into a DataFrame, per point',
