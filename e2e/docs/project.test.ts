@@ -45,3 +45,22 @@ it('every source path that the guide for contributors names exists', () => {
 it('the README lists every page of the manual', () => {
   expect(TOPICS.filter((name) => !read('README.md').includes(`(docs/${name})`))).toEqual([]);
 });
+
+it('no source file imports itself through others, even for a type', () => {
+  const files = readdirSync(path.join(ROOT, 'src'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => /(?<!\.test)\.tsx?$/.test(name))
+    .map((name) => path.join('src', name));
+  const byStem = new Map(files.map((file) => [file.replace(/\.tsx?$/, ''), file]));
+  const importsOf = (file: string) =>
+    [...read(file).matchAll(/ from '(\.[^']*)';$/gm)].flatMap(([, to]) => byStem.get(path.join(file, '..', to)) ?? []);
+  const [seen, cycles] = [new Set<string>(), []];
+  function walk(file: string, trail: string[]): void {
+    if (trail.includes(file)) cycles.push([...trail.slice(trail.indexOf(file)), file].join(' > '));
+    if (seen.has(file)) return;
+    seen.add(file);
+    for (const next of importsOf(file)) walk(next, [...trail, file]);
+  }
+  for (const file of files) walk(file, []);
+  expect(importsOf('src/ui/main.tsx')).not.toEqual([]);
+  expect(cycles).toEqual([]);
+});

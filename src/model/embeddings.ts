@@ -1,14 +1,7 @@
 import type { Artifact, Embedding } from '../sources/source';
 import { FileContents } from './file-contents';
 import { directoryOf } from './file-names';
-import type { EventFile, Run } from './run';
-
-/** A projector's config, as a run has it. */
-export interface Projector {
-  /** Of its logdir. */
-  place: number;
-  config: Artifact;
-}
+import type { EventFile, Projector, Run } from './run';
 
 export interface RunEmbedding {
   tag: string;

@@ -30,7 +30,6 @@ import {
   joinExtents,
   type StoredPiece,
 } from '../segments/pieces';
-import { slotOf } from './graphs';
 import { listAt } from './multimap';
 import { type Chunk, CHUNK_BYTES, columnsIn, joinSmallChunks, release, soleValueIn } from './scalar-chunks';
 
@@ -421,3 +420,6 @@ function insertInOrder<T extends { byteOffset: number }>(list: T[], entry: T): v
   if (at === list.length) list.push(entry);
   else list.splice(at, 0, entry);
 }
+
+/** A later graph with the same slot takes the place of an earlier one. */
+export const slotOf = ({ source, tag }: Pick<ItemOf<'graph'>, 'source' | 'tag'>): string => `${source}:${tag}`;

@@ -1,5 +1,5 @@
 import { GRAPH_SOURCES } from '../format/decode/summary';
-import type { ItemOf } from './file-contents';
+import { type ItemOf, slotOf } from './file-contents';
 import type { EventFile } from './run';
 
 /** All graphs of all runs share one panel, which has this for a tag. */
@@ -9,9 +9,6 @@ export interface WrittenGraph {
   file: EventFile;
   item: ItemOf<'graph'>;
 }
-
-/** A later graph with the same slot takes the place of an earlier one. */
-export const slotOf = ({ source, tag }: Pick<ItemOf<'graph'>, 'source' | 'tag'>): string => `${source}:${tag}`;
 
 /** The same for graphs that look alike, in any logdir. */
 export const idOfGraph = ({ item }: WrittenGraph): string => `${item.source}-${(item.checksum >>> 0).toString(36)}`;

@@ -1,11 +1,10 @@
 import type { Item, ScalarColumns } from '../format/columns/batch';
 import { SERIES_KINDS, type SeriesKind } from '../format/decode/summary';
 import type { Extent } from '../segments/pieces';
-import type { SettingsFile } from '../sources/source';
+import type { Artifact, SettingsFile } from '../sources/source';
 import { withoutCopiedExtents, withoutCopiedItems, withoutCopiedPoints } from './copies';
 import type { FileContents, ItemKind, ItemOf } from './file-contents';
 import { joinMeshParts } from './mesh-parts';
-import type { Projector } from './embeddings';
 
 // A run is a list of event files, each a `RunPart`. A "raw" tag is spelled as the file has it, which may differ from
 // the tag shown: `loss` in the folder `loss_train` is shown as `loss/train`.
@@ -44,6 +43,13 @@ export interface Run {
   projectors?: Projector[];
   /** In order of path. */
   parts: RunPart[];
+}
+
+/** A projector's config, as a run has it. */
+export interface Projector {
+  /** Its logdir's place among those open. */
+  place: number;
+  config: Artifact;
 }
 
 /** One file's share of a series. */

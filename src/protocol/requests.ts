@@ -163,7 +163,7 @@ export function refusalOf(error: unknown): Refusal {
 /** How far a download is: its share where the engine can tell, and otherwise its bytes. */
 export type Progress = { share: number } | { bytes: number };
 
-/** The way to an engine, wherever that runs. Each call rejects with a `EngineRefusal`, or with its signal's reason. */
+/** The way to an engine, wherever that runs. Each call rejects with an `EngineRefusal`, or with its signal's reason. */
 export interface Transport {
   ask<Name extends QueryName>(name: Name, request: EngineRequest<Name>, signal: AbortSignal): Promise<ReplyOf<Name>>;
   download<Name extends DownloadName>(

@@ -3,7 +3,7 @@ import { type EmbeddingMetadata, NO_METADATA, parseMetadata } from '../../format
 import { BadTensor, type EmbeddingTensor, TensorReader } from '../../format/decode/embedding-tensor';
 import { messageOf } from '../../format/error-message';
 import { LIMITS } from '../../format/limits';
-import type { Projector } from '../../model/embeddings';
+import type { Projector } from '../../model/run';
 import { idAt } from '../../model/run-id';
 import type { Sprite } from '../../protocol/embeddings';
 import { readRange } from '../../sources/open-bytes';

@@ -4,8 +4,9 @@ const FIRST_WAIT_MS = 3000;
 const MAX_STARTS = 4;
 
 /**
- * Holds messages back until a worker has answered. Firefox now and then starts one that never runs, so after a wait
- * another is started beside it, and the first to answer is kept. None is started before `canLoad` resolves.
+ * Holds messages back until a worker has answered. On a busy machine, about one in twenty that Firefox starts never
+ * runs. So after a wait another is started beside it, and the first to answer is kept. None is started before `canLoad`
+ * resolves.
  */
 export function connectToEngine(
   start: () => Worker,

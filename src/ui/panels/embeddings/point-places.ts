@@ -10,7 +10,7 @@ export interface Viewed {
 }
 
 /** In CSS pixels from the top left corner. Undefined for a point that is not in the picture. */
-export function placeOf({ positions, matrix: m, size }: Viewed, point: number): [number, number] | undefined {
+function placeOf({ positions, matrix: m, size }: Viewed, point: number): [number, number] | undefined {
   const [x, y, z] = [positions[3 * point], positions[3 * point + 1], positions[3 * point + 2]];
   const w = m[3] * x + m[7] * y + m[11] * z + m[15];
   const right = (m[0] * x + m[4] * y + m[8] * z + m[12]) / w;
@@ -38,7 +38,7 @@ export function pointAt(
   return nearest;
 }
 
-export interface PlacedName {
+interface PlacedName {
   point: number;
   text: string;
   left: number;

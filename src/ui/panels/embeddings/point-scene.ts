@@ -112,7 +112,7 @@ export function pointScene(gl: OGLRenderingContext, points: number, sheet: Sprit
   return new Mesh(gl, { geometry, program, mode: gl.POINTS });
 }
 
-export interface Drawn {
+interface Drawn {
   positions: Float32Array;
   looks: Uint8Array;
   sizes: PointSizes;

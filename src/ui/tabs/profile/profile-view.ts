@@ -1,3 +1,4 @@
+import { lruMemoize } from 'reselect';
 import { useState } from 'react';
 import type { Part } from '../../../analysis/profile/waits';
 import { plural } from '../../../analysis/format-number';
@@ -5,7 +6,6 @@ import { formatBytes } from '../../../format/bytes';
 import type { Catalog } from '../../../model/catalog';
 import { type ProfileJob, profileJobsOf } from '../../../model/profile-jobs';
 import type { OnceRead, TraceProgress } from '../../../protocol/profiles';
-import { memoLast } from '../../../store/selectors/memo';
 import { type State, updateView } from '../../../store/store';
 import type { Theme } from '../../../store/theme';
 import type { View } from '../../../store/view/view';
@@ -16,7 +16,9 @@ export function setProfile(change: View['profile'], gesture?: string): void {
   updateView(({ profile }) => ({ profile: { ...profile, ...change } }), gesture);
 }
 
-const jobsOf = memoLast((artifacts: Catalog['artifacts'], runs: Catalog['runs']) => profileJobsOf({ artifacts, runs }));
+const jobsOf = lruMemoize((artifacts: Catalog['artifacts'], runs: Catalog['runs']) =>
+  profileJobsOf({ artifacts, runs }),
+);
 
 export const selectProfileJobs = ({ catalog }: State): ProfileJob[] => jobsOf(catalog.artifacts, catalog.runs);
 
