@@ -30,7 +30,7 @@ test('a finding leads to the profile that bears it out, and a link brings back i
   const dir = path.join(folder, 'job');
   cpSync(DEMO, dir, { recursive: true });
   writeTraces(path.join(dir, 'profile'), { gpu: 'cuda', operators: 1600 });
-  writeTraces(path.join(dir, 'profile'), { gpu: 'cuda', operators: 1600, ...SLOW });
+  writeTraces(path.join(dir, 'profile'), { gpu: 'cuda', ...SLOW });
   await open(page, dir);
   await expect(page.getByRole('region', { name: 'Findings' })).toContainText(`steps 600 to 602 agrees. ${SENTENCE}`);
   await button(page, 'See the profile').click();
