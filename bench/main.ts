@@ -83,7 +83,7 @@ function printScriptSizes(): void {
     );
   const [first, threads] = [
     scripts.filter((name) => html.includes(name)),
-    scripts.filter((name) => name.includes('.worker')),
+    scripts.filter((name) => name.includes('worker')),
   ];
   console.log(
     `JavaScript, gzipped: ${kilobytes(first)} kB for the start page (target 250), ${kilobytes(threads)} kB for its workers, ${kilobytes(scripts)} kB in all.`,
