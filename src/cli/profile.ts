@@ -119,7 +119,7 @@ function timesOf({ ranks, slowRanks }: JudgedCycle): string {
       typeof gpu?.overlapPercent === 'number' ? `${gpu.overlapPercent}%` : '-',
     ];
     return [
-      `${own.trace.rank}`,
+      `${own.trace.summary.facts.isCut ? '(cut) ' : ''}${own.trace.rank}`,
       ...['total' as const, ...PARTS].map((part) => formatTime(time?.[part] ?? 0)),
       ...(hasGpu ? ofGpu : []),
     ];

@@ -41,7 +41,7 @@ export function troublesOf({ facts, steps }: TraceSummary): string[] {
   const collectives = sumOf(steps, (step) => sumOf(step.collectives, ({ lengthUs }) => lengthUs.length));
   return [
     isCut &&
-      `It is cut after ${formatBytes(textBytes)}, as when a job is killed or still writing. Its ${plural(events, 'whole event')} are used, so its times are too low.`,
+      `It is cut after ${formatBytes(textBytes)}, as when a job is killed or still writing. It gave ${plural(events, 'whole event')}, and what it lacks counts as idle.`,
     damagedPlaces > 0 &&
       `It is damaged in ${plural(damagedPlaces, 'place')}, and the events around them are used. Copy it again from where it was written.`,
     leftOut > 0 &&

@@ -4,7 +4,7 @@ import { agreementIn } from '../../analysis/profile/wording';
 import type { RunFinding } from '../../protocol/changes';
 import { ask } from '../../store/connection';
 import { updateView } from '../../store/store';
-import { useQuery } from '../hooks/use-query';
+import { useTraceQuery } from '../hooks/use-trace-query';
 
 /** Follows a finding's sentence, where the profiler's traces blame the same rank. */
 export function ProfileAgrees({ finding }: { finding: RunFinding }): ReactNode {
@@ -13,8 +13,8 @@ export function ProfileAgrees({ finding }: { finding: RunFinding }): ReactNode {
     ranks,
   } = finding;
   const asked = run !== undefined && blamesSlowness(finding) ? { run, ranks } : undefined;
-  const { reply, isOutdated } = useQuery(asked, (args, signal) => ask('profileAgrees', args, signal));
-  if (!reply || isOutdated) return null;
+  const { args, reply } = useTraceQuery(asked, (args, signal) => ask('profileAgrees', args, signal));
+  if (!reply || JSON.stringify(args) !== JSON.stringify(asked)) return null;
   return (
     <span className="muted">
       {' '}

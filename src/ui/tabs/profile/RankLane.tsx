@@ -11,7 +11,7 @@ import { useStore } from '../../../store/store';
 import { useTheme } from '../../../store/theme';
 import { Button } from '../../controls/Button';
 import { showDialog } from '../../controls/overlays';
-import { useQuery } from '../../hooks/use-query';
+import { useTraceQuery } from '../../hooks/use-trace-query';
 import { showTooltip } from '../../plot/Tooltip';
 import { blockAt, paintLane, ROW_PX } from './paint-lane';
 import { PerfettoDialog } from './PerfettoDialog';
@@ -41,7 +41,7 @@ export function RankLane({ rank, isSlow, step, range, widthPx }: RankLaneProps):
   const isOpen = useStore(({ view }) => view.profile.openRanks?.includes(rank.rank) ?? false);
   const zeroUs = rank.steps.find((each) => each.step === step)?.startUs;
   const asked = zeroUs === undefined ? undefined : { trace: rank.trace, zeroUs, isOpen, ...askedFor(range, widthPx) };
-  const { args, reply, error } = useQuery(asked, (args, signal) => ask('profileLane', args, signal));
+  const { args, reply, error } = useTraceQuery(asked, (args, signal) => ask('profileLane', args, signal));
   const isOfStep = zeroUs !== undefined && args?.zeroUs === zeroUs;
   const lane = useMemo(
     () => (reply && isOfStep ? withSteps(reply, rank, zeroUs) : undefined),

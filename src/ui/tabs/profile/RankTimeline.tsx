@@ -14,6 +14,7 @@ import { useTimeZoom } from './use-time-zoom';
 
 const FITTING_LANES = 4;
 const TICK_PX = 110;
+const LABEL_PX = 48;
 
 /** A lane for each rank, all lined up on the start of one step. Only the lanes in view exist, and are read. */
 export function RankTimeline({ shown, step }: { shown: ShownCycle; step: number | null }): ReactElement {
@@ -33,7 +34,10 @@ export function RankTimeline({ shown, step }: { shown: ShownCycle; step: number 
   });
   const [unitUs, unit] =
     range[1] - range[0] > 5e6 ? [1e6, 's'] : Math.max(-range[0], range[1]) > 2e3 ? [1e3, 'ms'] : [1, 'µs'];
-  const ticks = ticksOn({ range: [range[0] / unitUs, range[1] / unitUs], isLog: false }, (widthPx ?? 0) / TICK_PX);
+  const ticks = ticksOn(
+    { range: [range[0] / unitUs, range[1] / unitUs], isLog: false },
+    (widthPx ?? 0) / TICK_PX,
+  ).filter(({ at }) => (1 - at) * (widthPx ?? 0) > LABEL_PX);
   return (
     <section className="stack">
       <div className="row wrap profile-head">

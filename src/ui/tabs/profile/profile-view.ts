@@ -9,7 +9,8 @@ import type { OnceRead, TraceProgress } from '../../../protocol/profiles';
 import { type State, updateView } from '../../../store/store';
 import type { Theme } from '../../../store/theme';
 import type { View } from '../../../store/view/view';
-import { type Answer, useQuery } from '../../hooks/use-query';
+import type { Answer } from '../../hooks/use-query';
+import { useTraceQuery } from '../../hooks/use-trace-query';
 import { INKS, paletteColor } from '../../plot/colors';
 
 export function setProfile(change: View['profile'], gesture?: string): void {
@@ -36,7 +37,7 @@ export function useOnceRead<Args, Value>(
   ask: (args: Args, signal: AbortSignal) => Promise<OnceRead<Value>>,
 ): Answer<Args, Value> & { progress?: string } {
   const [progress, setProgress] = useState<TraceProgress>();
-  const answer = useQuery(args, async (asked, signal) => {
+  const answer = useTraceQuery(args, async (asked, signal) => {
     for (;;) {
       const reply = await ask(asked, signal);
       setProgress(reply.progress);
