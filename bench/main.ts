@@ -4,6 +4,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Command, Option } from 'commander';
 import { HOW_TO_GET_CHROMIUM, LAUNCH_OPTIONS } from '../e2e/support/browser';
+import { realLogs } from '../e2e/support/corpus';
 import keepFromClouds from '../e2e/support/no-cloud';
 import { benchBeyondMemory } from './beyond-memory';
 import { DIST, inBrowser } from './browser';
@@ -21,6 +22,7 @@ import { benchPython } from './python';
 import { benchSecondLoad } from './second-load';
 import { benchBytesSent, benchServedLoads } from './served';
 import { benchSlowLink } from './slow-link';
+import { benchSmallLogdir } from './small-logdir';
 import { benchTraces } from './traces';
 import { SHAPES, workload, type Workload, type WorkloadName } from './workloads';
 
@@ -45,6 +47,7 @@ const PARTS: Record<string, () => unknown> = {
   load: () => parts.includes('use') || loads(false),
   use: () => loads(true),
   serve: () => benchServedLoads(among(['long', '4096-ranks']), rounds),
+  small: () => benchSmallLogdir(smallLogdir, rounds),
   bytes: () => benchBytesSent(among(['long', 'many-ranks', 'media']), rounds),
   follow: () => benchFollowing(),
   link: () => benchSlowLink(rounds),
@@ -67,6 +70,11 @@ const choice = (flags: string, table: object): Option =>
 const command = new Command('npm run bench --')
   .option('--rounds <count>', 'rounds per figure', Number, 5)
   .option('--trace-mb <size>', 'the size of the large trace', Number, 1000)
+  .option(
+    '--small-logdir <dir>',
+    'the real logs of the part small',
+    realLogs('../cases/public/tensorpong-8-workers', 'written/melissa-torch'),
+  )
   .addOption(choice('--only <workloads...>', SHAPES))
   .addOption(choice('--parts <parts...>', PARTS))
   .addOption(choice('--leaks <cases...>', LEAK_CASES))

@@ -17,7 +17,7 @@ const PLOT = 'scalar-card line-chart-interactive-view';
 export const hasTensorBoard = existsSync(PROGRAM);
 
 /** Runs the whole of TensorBoard with its defaults. `use` begins once it has read the logs. */
-export async function withTensorBoard<T>({ dir }: Workload, use: (url: string) => Promise<T>): Promise<T> {
+export async function withTensorBoard<T>({ dir }: Pick<Workload, 'dir'>, use: (url: string) => Promise<T>): Promise<T> {
   const args = ['--logdir', dir, '--host', '127.0.0.1', '--port', '0', '--load_fast', 'true'];
   const server = spawn(PROGRAM, args, { env: { ...process.env, RUST_LOG: 'rustboard_core=info' } });
   const closed = once(server, 'close');
