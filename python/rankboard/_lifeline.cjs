@@ -1,5 +1,5 @@
 // Python holds the other end of standard input, and the system closes it however Python ends.
-/* global process */
+/* global process, setTimeout */
 const GRACE_MS = 3000;
 
 process.stdin.on('error', () => {});
