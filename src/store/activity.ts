@@ -3,6 +3,8 @@
 
 let unfinished = 0;
 
+export const hasUnfinishedWork = (): boolean => unfinished > 0;
+
 /** Call when something on screen starts to wait for its data. Call the returned function once it shows that data. */
 export function beginWork(): () => void {
   unfinished++;

@@ -7,6 +7,7 @@ import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
 import { abandonRequests, type Connection, isTransient, setConnection } from './connection';
 import { engineForOpened, serverEngine } from './engines';
+import { hasUnfinishedWork } from './activity';
 import { RedrawPace } from './redraw-pace';
 import { NOT_BY_USER, notify, type Outage, selectIsServed, type State, useStore } from './store';
 import { withIdsForNames } from './view/run-references';
@@ -165,7 +166,7 @@ export class Poller {
       isLive: view.isLive,
       isPageHidden: document.hidden,
       looksAt: this.looksAt,
-      skipsData: this.isRecovering || !this.pace.isDue(logdirs, performance.now()),
+      skipsData: this.isRecovering || !this.pace.isDue(logdirs, performance.now(), hasUnfinishedWork()),
       witnesses: this.isRecovering ? this.witnesses : undefined,
     };
     const changes = await target.transport.ask('changes', { epoch: this.epoch, scope: target.scope, args }, signal);

@@ -2,12 +2,12 @@ import { expect, it } from 'vitest';
 import { RedrawPace } from './redraw-pace';
 
 /** The times of the redraws during a load, which is polled every 200 ms. `shareAt` gives its progress. */
-function redrawsOfLoad(shareAt: (ms: number) => number) {
+function redrawsOfLoad(shareAt: (ms: number) => number, drawingMs = 0) {
   const pace = new RedrawPace();
   const times = [];
   for (let ms = 0; shareAt(ms) < 1; ms += 200) {
     const logdirs = [{ bytes: 1000, bytesRead: 1000 * shareAt(ms) }];
-    if (!pace.isDue(logdirs, ms)) continue;
+    if (!pace.isDue(logdirs, ms, ms <= times.at(-1) + drawingMs)) continue;
     pace.noteRedraw(logdirs, ms);
     times.push(ms);
   }
@@ -24,4 +24,9 @@ it('fills the charts in during a long load, ever less often', () => {
 
 it('does not wait for an end that seemed near and does not come', () => {
   expect(redrawsOfLoad((ms) => (ms < 30_000 ? Math.min(0.99, ms / 500) : 1))[1]).toBeLessThan(4000);
+});
+
+it('redraws less often where that is slow, but does not stop', () => {
+  expect(redrawsOfLoad((ms) => ms / 20_000, 1000)).toEqual([0, 5000, 10_000, 16_000]);
+  expect(redrawsOfLoad((ms) => ms / 30_000, Infinity)).toEqual([0, 12_000, 24_000]);
 });

@@ -5,6 +5,9 @@ const LONGEST_WAIT_MS = 12_000;
 /** A redraw this close to the end of a load would only delay the final one. */
 const NEAR_END_MS = 1200;
 
+/** The most of a load's time that its redraws should take. */
+const DRAWING_SHARE = 0.2;
+
 type Extent = Pick<LogdirStatus, 'bytes' | 'bytesRead'>;
 
 const sumOf = (logdirs: readonly Extent[], field: keyof Extent): number =>
@@ -12,16 +15,19 @@ const sumOf = (logdirs: readonly Extent[], field: keyof Extent): number =>
 
 /** During one load, says when the charts are worth drawing again: at the first data, and then ever less often. */
 export class RedrawPace {
-  private drawn: { atMs: number; bytesRead: number; waitMs: number } | undefined;
+  private drawn: { atMs: number; bytesRead: number; waitMs: number; tookMs: number } | undefined;
 
   noteRedraw(logdirs: readonly Extent[], atMs: number): void {
     const waitMs = this.drawn ? Math.min(LONGEST_WAIT_MS, 2 * this.drawn.waitMs) : FIRST_WAIT_MS;
-    this.drawn = { atMs, waitMs, bytesRead: sumOf(logdirs, 'bytesRead') };
+    this.drawn = { atMs, waitMs, tookMs: 0, bytesRead: sumOf(logdirs, 'bytesRead') };
   }
 
-  isDue(logdirs: readonly Extent[], nowMs: number): boolean {
+  /** A redraw of thousands of runs takes seconds from the reading, so the wait grows with the time that the last took. */
+  isDue(logdirs: readonly Extent[], nowMs: number, isDrawing = false): boolean {
     if (!this.drawn) return true;
-    const { atMs, waitMs, bytesRead } = this.drawn;
+    if (isDrawing) this.drawn.tookMs = nowMs - this.drawn.atMs;
+    const { atMs, bytesRead, tookMs } = this.drawn;
+    const waitMs = Math.min(LONGEST_WAIT_MS, Math.max(this.drawn.waitMs, tookMs / DRAWING_SHARE));
     // The time left is estimated from the speed since the last redraw. An unknown or exceeded size gives no estimate.
     const [read, all] = [sumOf(logdirs, 'bytesRead'), sumOf(logdirs, 'bytes')];
     const leftMs = ((nowMs - atMs) * (all - read)) / (read - bytesRead);
