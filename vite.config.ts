@@ -17,6 +17,9 @@ const BARE_ENTRY: Rolldown.OutputOptions = {
   codeSplitting: { groups: [{ name: 'worker-core', tags: ['$initial'], test: (id) => !id.includes('.worker.ts') }] },
 };
 
+/** Chromium then compiles a script as it arrives, and not piece by piece during the first load. */
+const EAGER = { postBanner: '//# allFunctionsCalledOnLoad' };
+
 /** The least versions, as `docs/browsers.md` states them. */
 const BROWSERS = ['chrome117', 'edge117', 'firefox124', 'safari17.4'];
 
@@ -25,12 +28,15 @@ const [pageNotices, snapshotNotices] = [notices('beside'), notices('in-page')];
 const page: UserConfig = {
   base: './',
   plugins: [react(), pageNotices.main, contentSecurityPolicy(false)],
-  worker: { format: 'es', plugins: pageNotices.worker, rolldownOptions: { ...SHARED_LAZY_IMPORT, output: BARE_ENTRY } },
+  worker: {
+    format: 'es',
+    plugins: pageNotices.worker,
+    rolldownOptions: { ...SHARED_LAZY_IMPORT, output: { ...BARE_ENTRY, ...EAGER } },
+  },
   build: {
     target: BROWSERS,
     chunkSizeWarningLimit: 800,
-    // Chromium then compiles a script off the page's thread as it arrives, and not piece by piece during the first load.
-    rolldownOptions: { output: { postBanner: '//# allFunctionsCalledOnLoad' } },
+    rolldownOptions: { output: EAGER },
   },
 };
 

@@ -79,7 +79,7 @@ const command = new Command('npm run bench --')
   .addOption(choice('--parts <parts...>', PARTS))
   .addOption(choice('--leaks <cases...>', LEAK_CASES))
   .parse();
-const { rounds, traceMb, only, parts, leaks } = command.opts();
+const { rounds, smallLogdir, traceMb, only, parts, leaks } = command.opts();
 if (!LAUNCH_OPTIONS.executablePath) command.error(`The benchmark needs Chromium. ${HOW_TO_GET_CHROMIUM}`);
 
 function printScriptSizes(): void {

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, type Platform } from 'esbuild';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
+import { serve } from '../support/serve';
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 
@@ -42,4 +43,13 @@ it('has no chunk that imports from a worker’s entry, which WebKit would run ag
   const chunks = filesIn('dist/assets', /\.js$/);
   expect(chunks.filter((name) => name.includes('.worker-')).length).toBeGreaterThan(1);
   expect(chunks.filter((name) => /(from|import)\s*\(?["'`]\.\/[\w-]+\.worker-/.test(read(name)))).toEqual([]);
+});
+
+it('has gzipped scripts for the server to send', async () => {
+  const server = await serve();
+  onTestFinished(() => server.stop());
+  const [script] = /assets\/[\w-]+\.js/.exec(read('dist/index.html'));
+  const reply = await fetch(new URL(script, server.url));
+  expect(Object.fromEntries(reply.headers)).toMatchObject({ 'content-encoding': 'gzip', 'content-type': 'text/javascript' });
+  expect(await reply.text()).toBe(read(`dist/${script}`));
 });

@@ -128,7 +128,8 @@ async function finishFolder(
     }),
   };
   await replaceWhole(path.join(logs, MANIFEST_NAME), manifestText(manifest));
-  await cp(page, out, { recursive: true, filter: (from) => !path.relative(page, from).startsWith('demo') });
+  // The gzipped copies are for `serve`.
+  await cp(page, out, { recursive: true, filter: (from) => !/^demo|\.gz$/.test(path.relative(page, from)) });
   const html = await readFile(path.join(page, 'index.html'), 'utf8');
   await replaceWhole(path.join(out, 'index.html'), html.replace('</head>', `  ${OPENING_TAG}\n  </head>`));
   // Jekyll would leave out names that start with an underscore or a dot.

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { join } from 'node:path';
-import compression from '@polka/compression';
 import sirv from 'sirv';
 import type { EngineService } from '../../engine/service/service';
 import { ENGINE_FOLDER, ENGINE_META, LOGS_FOLDER, PROTOCOL_VERSION, TITLE_META } from '../../protocol/requests';
@@ -91,11 +90,12 @@ function createPageRoutes(
   const sendAsset = sirv(directory, {
     dev: true,
     etag: true,
+    // The build puts a gzipped copy beside each script.
+    gzip: true,
     // The names of assets hold a hash of their content.
     setHeaders: (response, path) =>
       path.startsWith('/assets/') && response.setHeader('Cache-Control', 'private, max-age=31536000, immutable'),
   });
-  const compress = compression({ level: 4 });
   const tags =
     `<meta name="${ENGINE_META}" content="${PROTOCOL_VERSION}" />` +
     (windowTitle && `<meta name="${TITLE_META}" content="${encodeURIComponent(windowTitle)}" />`);
@@ -105,9 +105,6 @@ function createPageRoutes(
       return sendText(response, 200, html.replace('</head>', () => `  ${tags}\n  </head>`).trimEnd(), 'text/html');
     }
     request.url = path;
-    response.appendHeader('Vary', 'Accept-Encoding');
-    const send = (): void => sendAsset(request, response, () => sendText(response, 404, 'Not found.'));
-    if (request.headers.range === undefined) compress(request, response, send);
-    else send();
+    sendAsset(request, response, () => sendText(response, 404, 'Not found.'));
   };
 }
