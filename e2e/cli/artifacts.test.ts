@@ -40,6 +40,11 @@ it('serve passes on only the files that the panels need', async () => {
   }
 });
 
+it('inspect gives the sizes of traces and of profiles that are not drawn', async () => {
+  const { stdout } = await rankboard(['inspect', logdirWithoutEvents()]);
+  expect(stdout).toMatch(/1 profiler trace, 19 bytes[^]*not drawn: profile \(7 bytes\)/);
+});
+
 it('publish copies only those, and the copy lists the rest with its size', async () => {
   const out = scratch();
   expect(await rankboard(['publish', logdirWithoutEvents(), '--out', out])).toMatchObject({ status: 0 });

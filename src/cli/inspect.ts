@@ -51,10 +51,17 @@ function report(engine: Engine, inspection: Inspection): string {
     ...(series.length > 0 ? ['', ...table(series)] : []),
     ...(undrawn.length > 0 ? ['', ...undrawn] : []),
     ...(inspection.graphs.length > 0 ? ['', ...graphLines(inspection)] : []),
+    ...traceLines(engine),
     ...(present.length > 0 ? ['', `Present, but not drawn: ${present.join(', ')}`] : []),
     '',
     ...(troubles.length > 0 ? troubles : ['Every record passed both checksums.']),
   ].join('\n');
+}
+
+function traceLines({ dataset }: Engine): string[] {
+  const traces = dataset.catalog.artifacts.filter(({ role }) => role === 'trace');
+  const size = formatBytes(traces.reduce((sum, { bytes }) => sum + bytes, 0));
+  return traces.length > 0 ? ['', `${plural(traces.length, 'profiler trace')}, ${size}, for "rankboard profile"`] : [];
 }
 
 function graphLines({ graphs }: Inspection): string[] {

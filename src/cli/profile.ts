@@ -47,7 +47,7 @@ export function addProfileCommand(program: Command): void {
 function whyNoTraces(engine: Engine): string {
   const hasOthers = engine.logdirs[0].listing.artifacts?.some(({ path }) => isUndrawnProfile(path));
   const others = hasOthers ? ' TensorFlow’s and JAX’s own profiles, which it has, are not read.' : '';
-  return `${engine.status()[0].name} holds no traces of PyTorch’s profiler.${others} Their names end in .pt.trace.json or .pt.trace.json.gz; give any other by its own path.`;
+  return `${engine.status()[0].name} holds no traces of PyTorch’s profiler. Their names end in .pt.trace.json or .pt.trace.json.gz; give any other by its own path.${others}`;
 }
 
 async function profileAll(engine: Engine): Promise<Profiled[]> {

@@ -44,7 +44,7 @@ function rowOf(artifact: Artifact): Pick<FileRow, 'path' | 'bytes' | 'state' | '
   const { path, role, problem, embeddings = [] } = artifact;
   const row = { path, bytes: sizeOf(artifact), state: 'listed' } as const;
   if (role === 'undrawn')
-    return { ...row, present: [{ what: isProjectorConfig(path) ? 'embeddings' : 'profile', bytes: 0 }] };
+    return { ...row, present: [{ what: isProjectorConfig(path) ? 'embeddings' : 'profile', bytes: row.bytes }] };
   const lacks = embeddings.flatMap(filesOfEmbedding).flatMap((file) => file.problem ?? []);
   return {
     ...row,
