@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Legend } from '../analysis/embeddings/coloring';
 import type { Metric, Neighbour } from '../analysis/embeddings/neighbours';
-import type { Frame } from './items';
+import type { Frame, OwnFrame } from './items';
 
 /** How far the stage under way is. */
 export interface WorkProgress {
@@ -20,6 +20,7 @@ export interface EmbeddingRef {
 }
 
 export interface EmbeddingOutline extends EmbeddingRef {
+  frame: OwnFrame;
   hasStep: boolean;
   /** Changes when any of its files does. */
   stamp: string;

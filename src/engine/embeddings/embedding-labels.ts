@@ -41,7 +41,10 @@ export function labelsOf(all: EmbeddingMetadata[], anchor: EmbeddingMetadata, wa
   const likeliest = (): string | undefined =>
     [anchor, ...all].map(likeliestColumn).find((one) => columns.includes(one));
   const column = (isKnown ? wanted : likeliest()) ?? '';
-  const cells = all.map((metadata) => cellsOfColumn(metadata, column));
+  // The points of a run that lacks the column are counted as without a value.
+  const cells = all.map((metadata) =>
+    metadata.columns.includes(column) ? cellsOfColumn(metadata, column) : metadata.lines.map(() => ''),
+  );
   const coloring = column === '' ? undefined : coloringOf(cells.flat(), cellsOfColumn(anchor, column));
   let start = 0;
   const each = all.map((metadata, at) => {

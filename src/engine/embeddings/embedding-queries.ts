@@ -5,6 +5,8 @@ import { type ArgsOf, refuse, type ReplyOf } from '../../protocol/requests';
 import type { OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
 import { type Asker, eventually } from '../shared-work';
+import { inSlices } from '../slices';
+import { pinHistory } from '../storage/pin';
 import type { EmbeddingFiles } from './embedding-files';
 import { labelsOf, matchesIn } from './embedding-labels';
 import { layoutOf } from './embedding-layout';
@@ -38,8 +40,10 @@ export function embeddingAnswers(open: OpenBytes): EmbeddingAnswers {
   }
 
   return {
-    embeddingOutlines: ({ runs, ...ref }, dataset) =>
-      runs.flatMap((run) => findEmbedding(dataset, open, { ...ref, run })?.outline ?? []),
+    async embeddingOutlines({ runs, ...ref }, dataset, signal) {
+      await inSlices(pinHistory(dataset.runsWith(runs)), signal);
+      return runs.flatMap((run) => findEmbedding(dataset, open, { ...ref, run })?.outline ?? []);
+    },
 
     embeddingLayout: ({ of, anchor, projection }, dataset, signal) =>
       eventually(signal, (asker) => layoutOf(store, filesOf(dataset, of), filesOf(dataset, anchor), projection, asker)),

@@ -120,6 +120,17 @@ it('colours by the classes, names by the names, and finds a whole cell first', a
   expect([await search('BLUE-2'), await search('#7'), (await search('7'))[0]]).toEqual([[2, 20, 23, 26, 29], [7], 28]);
 });
 
+it('counts the points of a run that lacks the colours’ column', async () => {
+  const rows = clusters(9, 4);
+  const { client, result } = await opened({
+    ...below('a', embeddingFiles([{ tag: 'e', step: 0, rows, metadata: metadataOf(9) }])),
+    ...below('b', embeddingFiles([{ tag: 'e', step: 0, rows, metadata: metadataOf(9).replace('kind', 'sort') }])),
+  });
+  const of = [at(0, 'e', '0:a'), at(0, 'e', '0:b')];
+  const { column, legend } = await result(() => client.ask('embeddingLabels', { of, anchor: of[0] }));
+  expect([column, legend.missing]).toEqual(['kind', 9]);
+});
+
 it('says what is wrong with each file, and draws what is sound', async () => {
   const rows = clusters(9, 4).with(1, [NaN, 0, 0, 0]);
   const files = embeddingFiles([{ tag: 'e', step: 0, rows, metadata: 'a\nb\n' }]);

@@ -1,7 +1,10 @@
-import { embeddingFramesOf, entriesOf, runFolderOf } from '../../model/embeddings';
+import { type EmbeddingFrame, framesWithHistory } from '../../model/embedding-history';
+import { entriesOf, runFolderOf } from '../../model/embeddings';
+import type { Run } from '../../model/run';
+import { idAt } from '../../model/run-id';
 import { messageOf } from '../../format/error-message';
 import type { EmbeddingOutline, EmbeddingRef } from '../../protocol/embeddings';
-import { nearestFrame } from '../../protocol/items';
+import { nearestStanding } from '../../protocol/items';
 import type { OpenBytes } from '../../sources/source';
 import type { Dataset } from '../dataset';
 import { EmbeddingFiles } from './embedding-files';
@@ -11,13 +14,21 @@ export interface FoundEmbedding {
   files: EmbeddingFiles;
 }
 
+export function embeddingFramesIn({ artifacts }: Dataset, run: Run, tag: string): EmbeddingFrame[] {
+  return framesWithHistory(run, tag, ({ projector, entry: { tensor } }) => {
+    const file = artifacts.get(idAt(projector.place, tensor?.path ?? ''));
+    return (file?.artifact.modifiedMs ?? NaN) / 1000;
+  });
+}
+
 /** Undefined where the run lacks the tag. */
 export function findEmbedding(dataset: Dataset, open: OpenBytes, ref: EmbeddingRef): FoundEmbedding | undefined {
-  const frames = dataset.runsWith([ref.run]).flatMap((run) => embeddingFramesOf(run, ref.tag));
+  const frames = dataset.runsWith([ref.run]).flatMap((run) => embeddingFramesIn(dataset, run, ref.tag));
   if (frames.length === 0) return undefined;
-  const { step, nth, hasStep, projector, entry } = frames[nearestFrame(frames, ref.frame)];
+  const { step, nth, hasStep, isReplaced, projector, entry } = frames[nearestStanding(frames, ref.frame)];
   const files = new EmbeddingFiles(dataset, open, projector, entry);
-  return { files, outline: { tag: ref.tag, run: ref.run, frame: { step, nth }, hasStep, stamp: files.stamp } };
+  const frame = { step, nth, ...(isReplaced && { isReplaced }) };
+  return { files, outline: { tag: ref.tag, run: ref.run, frame, hasStep, stamp: files.stamp } };
 }
 
 export interface InspectedEmbedding {

@@ -1,4 +1,3 @@
-import { embeddingFramesOf } from '../../model/embeddings';
 import type { ItemKind } from '../../model/file-contents';
 import { listAt } from '../../model/multimap';
 import type { Run } from '../../model/run';
@@ -14,9 +13,11 @@ import {
   type OwnFrame,
   type SentKind,
 } from '../../protocol/items';
+import type { Dataset } from '../dataset';
+import { embeddingFramesIn } from '../embeddings/outlines';
 import type { MediaIndex } from '../media-bytes';
 import { mapSliced, type Sliced } from '../slices';
-import { pinTag } from '../storage/pin';
+import { pinHistory, pinTag } from '../storage/pin';
 
 // A frame is one stop of a panel's slider: a step, and which of the items logged at that step (`nth`).
 
@@ -28,11 +29,14 @@ const SPREAD_FRAMES = 500;
 const NEIGHBOURS = 50;
 
 /** The frames that any of the runs has, in order. A long list is thinned, but keeps its first and last. */
-export function* framesOf(runs: readonly Run[], { kind, tag, around }: FramesQuery): Sliced<ListedFrame[]> {
+export function* framesOf(dataset: Dataset, { kind, tag, runs: ids, around }: FramesQuery): Sliced<ListedFrame[]> {
+  const runs = dataset.runsWith(ids);
+  if (kind === 'embedding') yield* pinHistory(runs);
   /** By step and `nth`: whether a restart replaced that item in every run that has it. */
   const areReplaced = new Map<number, boolean[]>();
   for (const run of kind === 'embedding' ? runs : yield* pinTag(runs, kind, tag)) {
-    const own: OwnFrame[] = kind === 'embedding' ? embeddingFramesOf(run, tag) : itemsOf(run, kind, tag).map(frameOf);
+    const own: OwnFrame[] =
+      kind === 'embedding' ? embeddingFramesIn(dataset, run, tag) : itemsOf(run, kind, tag).map(frameOf);
     for (const { step, nth, isReplaced = false } of own) {
       const ofStep = listAt(areReplaced, step);
       ofStep[nth] = isReplaced && (ofStep[nth] ?? true);

@@ -139,7 +139,9 @@ it('reaches every image, those that share a step too, and names the step that ea
     );
   const { engine } = await chartsOf(asRanks([logOf([-1, -1, 10]), logOf([3])]));
   const [{ runs }, media] = [engine.dataset, new MediaIndex(engine, 'epoch')];
-  const frames = atOnce(framesOf(runs, { kind: 'image', tag: 'i', around: [] }));
+  const frames = atOnce(
+    framesOf(engine.dataset, { kind: 'image', tag: 'i', runs: runs.map(({ id }) => id), around: [] }),
+  );
   expect(frames.map(({ step, nth }) => [step, nth])).toEqual([
     [-1, 0],
     [-1, 1],
@@ -157,10 +159,13 @@ it('reaches every image, those that share a step too, and names the step that ea
 describe('of 20,000 histograms', async () => {
   const ODD_STEP = 12_345;
   const log = valueLog(span(0, 20_000).map((step) => histogramValue('w', [0, step === ODD_STEP ? 99 : 1], 2)));
-  const { runs } = (await chartsOf({ tfevents: log })).engine.dataset;
+  const { dataset } = (await chartsOf({ tfevents: log })).engine;
+  const { runs } = dataset;
 
   it('a slider gets both ends, and every step near its own, but not all', () => {
-    const frames = atOnce(framesOf(runs, { kind: 'histogram', tag: 'w', around: [{ step: 7777, nth: 0 }] }));
+    const frames = atOnce(
+      framesOf(dataset, { kind: 'histogram', tag: 'w', runs: [runs[0].id], around: [{ step: 7777, nth: 0 }] }),
+    );
     expect(frames.length).toBeLessThan(700);
     expect(frames.map(({ step }) => step)).toEqual(expect.arrayContaining([0, ...span(7750, 7800), 19_999]));
     expect(frames.every(({ step, index }) => step === index)).toBe(true);

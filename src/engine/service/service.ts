@@ -164,8 +164,7 @@ export class EngineService {
       inSlices(summariseRuns(dataset.runsWith(runs), columns, steps), signal),
     histograms: (query, { collection: { dataset } }, signal) =>
       inSlices(drawHistograms(dataset.runsWith(query.runs), dataset.runsWith(query.axisRuns), query), signal),
-    frames: (query, { collection: { dataset } }, signal) =>
-      inSlices(framesOf(dataset.runsWith(query.runs), query), signal),
+    frames: (query, { collection: { dataset } }, signal) => inSlices(framesOf(dataset, query), signal),
     items: (query, { collection: { dataset } }, signal) =>
       inSlices(itemsAt(dataset.runsWith(query.runs), query, this.media), signal),
     texts: (query, { collection: { dataset } }, signal) => textsAt(dataset, query, signal),
