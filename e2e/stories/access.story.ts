@@ -80,9 +80,15 @@ test('the keyboard skips the sidebar, and keeps its place when a control or a di
   await expect(page.getByLabel('Filter tags')).toBeFocused();
 });
 
-test('at 390 px wide, the tables begin with what matters most', async ({ page }) => {
-  await page.setViewportSize({ width: 390, height: 800 });
+test('a narrow toolbar hides no choice, and at 390 px the tables begin with what matters most', async ({ page }) => {
+  await page.setViewportSize({ width: 780, height: 800 });
   await open(page, DEMO);
+  await button(page, 'Show me').click();
+  await expect(button(page, 'Clear the spotlight')).toBeInViewport({ ratio: 1 });
+  await page.getByRole('combobox', { name: 'Kind' }).selectOption('Images');
+  await page.setViewportSize({ width: 390, height: 800 });
+  await expect(button(page, 'Images')).toHaveAttribute('aria-pressed', 'true');
+  await page.getByLabel('Filter tags').clear();
   for (const [tab, name] of [['Ranks', 'get_time']]) {
     await page.getByRole('tab', { name: tab }).click();
     await expect(page.getByRole('columnheader', { name })).toBeInViewport({ ratio: 0.9 });

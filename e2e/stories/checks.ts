@@ -26,7 +26,7 @@ export async function expectAccessible(page: Page): Promise<void> {
   }
   await page.setViewportSize({ width: 390, height: 800 });
   const overflowing = () =>
-    [...document.querySelectorAll('html, .panel, .tab-page, .toolbar')]
+    [...document.querySelectorAll('html, .panel, .tab-page, .toolbar, .segmented')]
       .filter((box) => box.scrollWidth > box.clientWidth + 1)
       .map((box) => box.className || box.tagName);
   await expect.poll(() => page.evaluate(overflowing)).toEqual([]);

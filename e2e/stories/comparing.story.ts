@@ -19,6 +19,10 @@ test('one click says which variant won, and its seeds and its resumed run can be
   ).toHaveText('hidden 32 → 128');
   await expect(comparison).toContainText('Unfinished, and left out: wide_high_lr/seed_0');
   await expectNoViolations(page, 'comparison');
+  const wide = page.viewportSize();
+  await page.setViewportSize({ width: 900, height: 800 });
+  await expect(comparison.getByText('better', { exact: true })).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize(wide);
 
   await page.getByRole('tab', { name: 'Charts' }).click();
   await page.getByLabel('Filter runs').fill('wide/seed_[01]');

@@ -2,7 +2,7 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { type ComponentProps, type CSSProperties, type ReactElement, type ReactNode, useMemo, useRef } from 'react';
 import { compareValues } from '../../model/natural-order';
 import type { Sort } from '../../store/view/view';
-import { useIsNarrow } from '../hooks/use-size';
+import { useIsNarrow, useSize } from '../hooks/use-size';
 import { useVirtualRows } from '../hooks/use-virtual-rows';
 
 export type Cell = string | number | boolean | null | undefined;
@@ -20,7 +20,7 @@ export interface Column<Row> {
   style?(row: Row): CSSProperties | undefined;
   isNumeric?: boolean;
   wraps?: boolean;
-  /** On a narrow screen it comes last. */
+  /** On a narrow screen or in a narrow box it comes last. */
   isMinor?: boolean;
 }
 
@@ -35,6 +35,7 @@ interface DataTableProps<Row> {
 }
 
 const ROW_HEIGHT = 30;
+const NARROW_PX = 760;
 const isBlank = (cell: Cell): cell is null | undefined => cell === null || cell === undefined || Number.isNaN(cell);
 
 /** Numbers come before text, and blanks last in either direction. */
@@ -67,7 +68,10 @@ export function DataTable<Row>({
   className = '',
 }: DataTableProps<Row>): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
-  const columns = useIsNarrow() ? given.toSorted((a, b) => Number(!!a.isMinor) - Number(!!b.isMinor)) : given;
+  const minWidth = given.reduce((sum, { width }) => sum + width, 0);
+  const room = useSize(scroller)?.width ?? Infinity;
+  const isNarrow = useIsNarrow() || room < Math.min(minWidth, NARROW_PX);
+  const columns = isNarrow ? given.toSorted((a, b) => Number(!!a.isMinor) - Number(!!b.isMinor)) : given;
   const { id, value } = columns.find(({ id }) => id === sort?.column) ?? {};
   const sorted = useMemo(() => sortRows(rows, id && value ? [{ id, value }] : [], sort), [rows, id, value, sort]);
   const { virtualizer, items } = useVirtualRows(scroller, {
@@ -78,12 +82,7 @@ export function DataTable<Row>({
   const spacer = (height: number): ReactNode => height > 0 && <tr aria-hidden style={{ height }} />;
   return (
     <div ref={scroller} className={`table-scroll ${className}`} role="group" aria-label={label} tabIndex={0}>
-      <table
-        className="table"
-        aria-label={label}
-        aria-rowcount={rows.length + 1}
-        style={{ minWidth: columns.reduce((sum, { width }) => sum + width, 0) }}
-      >
+      <table className="table" aria-label={label} aria-rowcount={rows.length + 1} style={{ minWidth }}>
         <thead>
           <tr aria-rowindex={1}>
             {columns.map((column) => (

@@ -25,8 +25,8 @@ export function Space(props: SpaceProps): ReactElement {
   if (renderer) return <Picture key={losses} {...props} renderer={renderer} />;
   return (
     <p className="message small">
-      {props.label}. Drawing it takes WebGL 2, which this browser lacks or has turned off. Turn on graphics acceleration
-      in its settings, or use another browser.
+      {props.label.replace(/\.$/, '')}. Drawing it takes WebGL 2, which this browser lacks or has turned off. Turn on
+      graphics acceleration in its settings, or use another browser.
     </p>
   );
 }

@@ -7,6 +7,7 @@ import { updateView, useStore } from '../../../store/store';
 import { setPageSettings, setTagFilter } from '../../../store/view/view-actions';
 import { BarButton, Button, IconButton } from '../../controls/Button';
 import { Check, type Options, Segmented, Select } from '../../controls/fields';
+import { FittedChoice } from '../../controls/FittedChoice';
 import { Popover } from '../../controls/overlays';
 import { PatternInput } from '../../controls/PatternInput';
 import { HISTOGRAM_VIEWS } from '../../panels/histograms/HistogramPanel';
@@ -63,7 +64,7 @@ export function Toolbar({ hasModes }: { hasModes: boolean }): ReactElement {
           isAllowed={(text) => catalog.tags.some(({ name }) => name.includes(text))}
         />
         {(kinds.length > 1 || kind !== 'all') && (
-          <Segmented
+          <FittedChoice
             label="Kind"
             value={kind}
             options={[['all', 'All'], ...kinds.map((each) => [each, PANEL_KINDS[each].label] as const)]}
