@@ -54,7 +54,7 @@ describe.concurrent('rankboard compare', () => {
   });
 
   it('says that it cannot tell with one run a side', async () => {
-    const { stdout } = await rankboard(['compare', logs, '--metric', 'val/loss', '--runs', 'seed_0']);
+    const { stdout } = await rankboard(['compare', logs, '--runs', 'seed_0']);
     expect(stdout).toMatch(/^With one run a side, the test cannot tell/);
   });
 

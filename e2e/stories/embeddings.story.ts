@@ -95,8 +95,10 @@ test('what is published draws from a host and as one file, and says what it cann
   const files = embeddingFiles([{ ...features(1), metadata: 'a\nb\n' }]);
   const config = `${Buffer.from(files['projector_config.pbtxt'])}embeddings { tensor_name: "words" }`;
   write(path.join(folder, 'logs'), { ...files, 'projector_config.pbtxt': config });
-  for (const out of ['site', 'report.html'])
-    await rankboard(['publish', path.join(folder, 'logs'), '--out', path.join(folder, out)]);
+  for (const out of ['site', 'report.html']) {
+    const { stderr } = await rankboard(['publish', path.join(folder, 'logs'), '--out', path.join(folder, out)]);
+    expect(stderr).toContain('4 files of traces and embeddings');
+  }
   const published = readFolder(folder);
   const host = await startStandIn((asked) => ranged(asked, published[asked.path.slice(1)]));
   const manifest = Object.keys(published).find((name) => name.endsWith('rankboard.json'));

@@ -15,7 +15,7 @@ import { addCacheOptions } from './cache';
 import { addLoadOptions, type LoadOptions, warnOfFileTroubles, withLogdir } from './load';
 
 interface CompareOptions extends LoadOptions {
-  metric: string;
+  metric?: string;
   baseline?: string;
   at: ComparisonOptions['at'] | 'best';
   unfinished?: boolean;
@@ -27,7 +27,7 @@ const MAX_LISTED = 8;
 export function addCompareCommand(program: Command): void {
   addCacheOptions(addLoadOptions(program.command('compare')))
     .description('say which variant of an experiment won, over its seeds')
-    .requiredOption('--metric <tag>', 'the scalar to compare by')
+    .option('--metric <tag>', 'the scalar to compare by (default: the one that the page would take)')
     .option('--baseline <pattern>', 'the variant whose runs match this regular expression')
     .addOption(
       new Option('--at <value>', 'which value of a run counts; common is at the last step that all have reached')
@@ -48,12 +48,14 @@ export function addCompareCommand(program: Command): void {
 }
 
 async function compare(dataset: Dataset, options: CompareOptions): Promise<Comparison> {
-  const { metric, at, unfinished } = options;
   const { runs, runSets } = dataset.catalog;
+  const likely = likeliestMetric(runs, [...dataset.scalarTags.keys()]);
+  const { metric = likely, at, unfinished } = options;
+  const filtered = options.tags || options.excludeTags ? ' that the tag filter leaves' : '';
+  if (metric === undefined)
+    throw new UserError(`No scalar tag${filtered} looks like a result. Name one with --metric.`);
   const tag = dataset.scalarTags.get(metric);
   if (!tag) {
-    const likely = likeliestMetric(runs, [...dataset.scalarTags.keys()]);
-    const filtered = options.tags || options.excludeTags ? ' that the tag filter leaves' : '';
     const such = likely ? `, such as ${likely}` : '';
     throw new UserError(`“${metric}” is no scalar tag${filtered}. "rankboard inspect" lists the tags${such}.`);
   }

@@ -88,10 +88,14 @@ async function publishFile(
     { name: logdir.name, files: logdir.files, artifacts: logdir.artifacts, settings: logdir.settings, gaps },
   ];
   const { signal } = new AbortController();
-  const { chunks, files, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, signal);
+  const { chunks, files, artifacts, leftOut } = await packSnapshot(template, logdirs, view, openNodeBytes, signal);
   leftOut.forEach(warnOfLeftOut);
   const bytes = await replaceWhole(out, chunks);
+  const held = [
+    files > 0 && plural(files, 'event file'),
+    artifacts > 0 && `${plural(artifacts, 'file')} of traces and embeddings`,
+  ].filter(Boolean);
   if (!isQuiet)
-    warn(`Wrote ${formatBytes(bytes)}${files > 0 ? `, with ${plural(files, 'event file')}` : ''}. It opens from disk.`);
+    warn(`Wrote ${formatBytes(bytes)}${held.length > 0 ? `, with ${held.join(' and ')}` : ''}. It opens from disk.`);
   failIfUnread(leftOut);
 }

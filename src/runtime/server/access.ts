@@ -76,6 +76,10 @@ export function admit(
   return token === undefined || isToken(tokenInPath, token) || admitByToken(request, response, url, token);
 }
 
+const NEEDS_TOKEN =
+  'This server needs its token. Open the whole URL that "rankboard serve" printed.\n' +
+  'If you were sent this link, ask for the token, and add &token=TOKEN to the address, before any #.';
+
 function admitByToken(request: IncomingMessage, response: ServerResponse, url: URL, token: string): boolean {
   const matches = (given: string | null | undefined): boolean => isToken(given, token);
   // Cookies ignore ports, so two servers on one machine need two names.
@@ -96,7 +100,7 @@ function admitByToken(request: IncomingMessage, response: ServerResponse, url: U
   if (offered.some((part) => matches(part.slice(cookie.length + 1)))) return true;
   if (matches(/^Bearer (.+)$/i.exec(request.headers.authorization ?? '')?.[1])) return true;
   response.setHeader('WWW-Authenticate', 'Bearer');
-  sendText(response, 401, 'This server needs its token. Open the whole URL that "rankboard serve" printed.');
+  sendText(response, 401, NEEDS_TOKEN);
   return false;
 }
 

@@ -43,6 +43,8 @@ interface PackedSnapshot {
   chunks: Uint8Array<ArrayBuffer>[];
   /** The count of event files. */
   files: number;
+  /** The count of the other files, which are of traces and embeddings. */
+  artifacts: number;
   leftOut: Listing['failures'];
 }
 
@@ -109,7 +111,8 @@ export async function packSnapshot(
     room -= lengthOf(own);
   }
   if (named.every(({ paths }) => paths.length === 0)) throw nothingLeft(leftOut);
-  const files = named.flatMap(({ paths }) => paths).filter(isEventFile).length;
+  const packed = named.flatMap(({ paths }) => paths);
+  const files = packed.filter(isEventFile).length;
   const described = logdirs.map(({ files: own, failures = [], areLoose, settings, gaps }, logdir) => {
     const paths = named[logdir].paths.filter(isEventFile);
     const isPacked = new Set(paths);
@@ -127,7 +130,7 @@ export async function packSnapshot(
     bytesOf(block({ pieces: pieces.length, leftOut: summaryOf(leftOut) }) + template.slice(at + MARKER.length)),
   ];
   if (lengthOf(chunks) > LIMITS.snapshotBytes) throw tooLarge();
-  return { chunks, files, leftOut };
+  return { chunks, files, artifacts: packed.length - files, leftOut };
 }
 
 function candidatesIn(logdirs: SnapshotLogdir[], openBytes: OpenBytes): Candidate[] {
