@@ -64,7 +64,7 @@ def check(
 
 def compare(
     logdir: Path,
-    metric: str,
+    metric: str | None = None,
     *,
     baseline: str | None = None,
     at: Literal["last", "best", "min", "max", "common"] = "last",

@@ -72,6 +72,7 @@ def test_check_and_compare_give_the_commands_json(command, demo, fixtures):
     flags = ["--metric=loss", "--at=min", "--json"]
     printed = subprocess.run([command, "compare", sweep, *flags], capture_output=True, check=True)
     assert rankboard.compare(sweep, "loss", at="min") == json.loads(printed.stdout)
+    assert rankboard.compare(sweep)["variants"]
 
 
 def test_damage_is_a_warning_at_the_callers_line(fixtures):
