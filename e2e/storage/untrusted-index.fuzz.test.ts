@@ -13,6 +13,7 @@ import { decodeSummaries, encodeSummaries } from '../../src/segments/summaries-f
 import { fixture } from '../support/corpus';
 import { scratchFolders } from '../support/scratch';
 import { answersOf, freshAnswersOf, opened } from './answers';
+import { SERIES_KINDS } from '../../src/format/decode/summary';
 
 // Whoever writes an index can write its checksums too, so these changes come with checksums that hold.
 
@@ -72,7 +73,7 @@ const anySummaries = fc.array(fc.tuple(fc.nat(3), anyEdit), { minLength: 1, maxL
 
 it('writes what it has read so that it reads the same', () => {
   const { files, findings } = decode(summaries);
-  expect(new Set(files.flatMap(({ pieces }) => pieces.map(({ kind }) => kind))).size).toBe(6);
+  expect(new Set(files.flatMap(({ pieces }) => pieces.map(({ kind }) => kind)))).toEqual(new Set(SERIES_KINDS));
   expect(decode(encodeSummaries(files, findings))).toEqual(decode(summaries));
 });
 
