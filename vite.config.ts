@@ -6,8 +6,11 @@ import { declarations } from './scripts/declarations.ts';
 import { findingsCode } from './scripts/findings-code.ts';
 import { notices } from './scripts/notices.ts';
 
-/** The parser loads its pattern engine lazily, which gains nothing in a bundle that also holds the engine. */
-const SHARED_LAZY_IMPORT = { checks: { ineffectiveDynamicImport: false } };
+/**
+ * Two warnings that say nothing here. The parser loads its pattern engine lazily, which gains nothing in a bundle that
+ * also holds the engine; and a worker is built inside a plugin, which then seems slow.
+ */
+const QUIET = { checks: { ineffectiveDynamicImport: false, bundlerTimings: false } };
 
 /**
  * WebKit runs a worker's entry a second time when a lazy chunk imports from it, which starts a second engine. So what
@@ -31,12 +34,12 @@ const page: UserConfig = {
   worker: {
     format: 'es',
     plugins: pageNotices.worker,
-    rolldownOptions: { ...SHARED_LAZY_IMPORT, output: { ...BARE_ENTRY, ...EAGER } },
+    rolldownOptions: { ...QUIET, output: { ...BARE_ENTRY, ...EAGER } },
   },
   build: {
     target: BROWSERS,
     chunkSizeWarningLimit: 800,
-    rolldownOptions: { output: EAGER },
+    rolldownOptions: { ...QUIET, output: EAGER },
   },
 };
 
@@ -45,8 +48,8 @@ const snapshot: UserConfig = {
   plugins: [react(), snapshotNotices.main, viteSingleFile(), contentSecurityPolicy(true)],
   publicDir: false,
   resolve: { alias: { '../../runtime/browser/start-engine': '../../runtime/browser/start-inline-engine' } },
-  worker: { format: 'iife', plugins: snapshotNotices.worker, rolldownOptions: SHARED_LAZY_IMPORT },
-  build: { target: BROWSERS, emptyOutDir: false },
+  worker: { format: 'iife', plugins: snapshotNotices.worker, rolldownOptions: QUIET },
+  build: { target: BROWSERS, emptyOutDir: false, rolldownOptions: QUIET },
 };
 
 /** The command and the library, with every dependency bundled in. */
@@ -59,7 +62,7 @@ const node: UserConfig = {
     target: 'node20',
     outDir: 'lib',
     rolldownOptions: {
-      ...SHARED_LAZY_IMPORT,
+      ...QUIET,
       input: {
         cli: 'src/cli/main.ts',
         library: 'src/library/node.ts',
@@ -79,7 +82,7 @@ const browser: UserConfig = {
     outDir: 'lib/browser',
     minify: false,
     lib: { entry: { library: 'src/library/browser.ts' }, formats: ['es'] },
-    rolldownOptions: SHARED_LAZY_IMPORT,
+    rolldownOptions: QUIET,
   },
 };
 

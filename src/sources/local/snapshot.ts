@@ -16,8 +16,7 @@ export const SNAPSHOT_SELECTOR = 'script[data-rankboard-snapshot]';
 export const MARKER = '<!--rankboard-snapshot-->';
 export const VERSION = 1;
 export const PIECE_BYTES = 2 ** 22;
-/** In parts, since this code is in every snapshot too, where a search for the blocks must not find it. */
-const BLOCK_START = ['<script', 'type="application/json"', 'data-rankboard-snapshot>'].join(' ');
+const BLOCK_START = '<script type="application/json" data-rankboard-snapshot>';
 /** The end block and the rest of the page lie within this much of the file's end. */
 const TAIL_BYTES = 2 ** 17;
 

@@ -78,7 +78,9 @@ export async function failureFrom(work: () => unknown): Promise<Failure> {
 }
 
 export function snapshotBlocks(html: string): string[] {
-  return [...html.matchAll(/<script type="application\/json" data-rankboard-snapshot>(.*?)<\/script>/gs)].map(
+  // The page's own code, in its head, has the same words.
+  const body = html.slice(html.lastIndexOf('</head>') + 1);
+  return [...body.matchAll(/<script type="application\/json" data-rankboard-snapshot>(.*?)<\/script>/gs)].map(
     (match) => match[1],
   );
 }
