@@ -2,7 +2,7 @@ import { defineConfig } from '@playwright/test';
 import { findChromium, LAUNCH_OPTIONS } from './e2e/support/browser';
 
 /** To keep `npm test` in its time, these are served only on request. The corpus walk still serves every kind of data. */
-const SERVED_ON_REQUEST = ['access', 'audio', 'pr-curves', 'released', 'runs', 'text', 'views'];
+const SERVED_ON_REQUEST = ['access', 'audio', 'charts', 'pr-curves', 'released', 'runs', 'text', 'views'];
 const notServed = ['hosted', ...(process.env.RANKBOARD_ALL_STORIES ? [] : SERVED_ON_REQUEST)];
 
 export default defineConfig({

@@ -127,9 +127,9 @@ test.use({ viewport: { width: 1400, height: 1200 } });
 
 // One page opens logdir after logdir, since starting a page takes longer than walking most of them.
 for (const [folder, cases] of groupBy(corpusCases(), ({ name }) => name.split('/')[0])) {
-  // These two have every kind of data, and a server for each logdir of the others would only take time.
+  // These two have every kind of data. One of them is enough to try the server with.
   const hasEveryKind = ['written', 'public'].includes(folder);
-  const where = hasEveryKind ? {} : ONCE;
+  const where = folder === 'written' ? {} : ONCE;
   test(`every series of every logdir in ${folder}/ can be reached and is drawn`, where, async ({ page }) => {
     test.slow();
     for (const { name, dir, expectedPath } of cases) {

@@ -22,7 +22,7 @@ test(
     await open(page, ...filesOf('healthy-4', [0, 1]), ...filesOf('leak', [3]));
     await expect(runList(page).getByRole('checkbox', { name: /^job_\d\/rank_\*$/ })).toHaveCount(2);
     await expect(findings(page)).toContainText('No rank stands out');
-    await expect(page.getByText('Drop their folder')).toBeVisible();
+    await expect(page.getByText('Drop the folder to see')).toBeVisible();
     await button(page, 'Close files').click();
 
     const zips = ramp(4).map((rank) => path.join(folder, `gpu_${rank}.zip`));
@@ -31,7 +31,7 @@ test(
     await open(page, ...zips);
     await expect(runList(page)).toContainText('4 ranks');
     await expect(findings(page)).toContainText(/^gpu_1: Loss\/train spikes/);
-    await expect(page.getByText('Drop their folder')).toHaveCount(0);
+    await expect(page.getByText('Drop the folder to see')).toHaveCount(0);
   },
 );
 
