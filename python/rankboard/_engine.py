@@ -37,6 +37,7 @@ class Engine:
             raise RankboardError('This copy of the package has no engine. Install the wheel from "npm run wheel".')
         # A file, since a pipe that nobody reads would fill up and stall the engine.
         self._said = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._heard = 0
         # A group of its own, or interrupting a notebook's cell would end every server.
         self.process = subprocess.Popen(
             [NODE, "--require", LIFELINE, CLI, *arguments],
@@ -51,8 +52,11 @@ class Engine:
         _running.add(self)
 
     def messages(self) -> list[str]:
-        self._said.seek(0)
-        parts = re.split(r"^(?:rankboard|error): ", self._said.read().decode(errors="replace"), flags=re.MULTILINE)
+        """What it has said since the last call."""
+        self._said.seek(self._heard)
+        said = self._said.read()
+        self._heard += len(said)
+        parts = re.split(r"^(?:rankboard|error): ", said.decode(errors="replace"), flags=re.MULTILINE)
         return [part.strip() for part in parts if part.strip()]
 
     def failure(self) -> RankboardError:
@@ -82,21 +86,42 @@ class Engine:
 
 
 _running: set[Engine] = set()
+# Those that have given their whole answer, and are writing the cache.
+_finishing: list[Engine] = []
 
 
 @contextlib.contextmanager
-def output_of(arguments: list[str], statuses: tuple[int, ...] = (0,)) -> Iterator[IO[bytes]]:
-    """The command's standard output, to be read to its end. Raises if the command fails."""
-    with contextlib.closing(Engine(arguments)) as engine:
+def output_of(
+    arguments: list[str], statuses: tuple[int, ...] = (0,), marks_its_end: bool = False
+) -> Iterator[IO[bytes]]:
+    """The command's standard output, to be read to its end. Raises if the command fails.
+
+    Where the output `marks_its_end`, the caller goes on while the engine writes its cache.
+    """
+    _await_finishing()
+    engine = Engine(arguments)
+    with contextlib.ExitStack() as stack:
+        stack.callback(engine.close)
         try:
             yield engine.output
         except (EOFError, ValueError):
             # The output is cut short or absent, and the engine knows why.
             engine.output.close()
             raise engine.failure() from None
-        if engine.process.wait() not in statuses:
+        if marks_its_end:
+            stack.pop_all()
+            _finishing.append(engine)
+        elif engine.process.wait() not in statuses:
             raise engine.failure()
         warn(engine.messages())
+
+
+def _await_finishing() -> None:
+    with contextlib.suppress(IndexError):
+        while True:
+            with contextlib.closing(_finishing.pop()) as engine:
+                engine.process.wait()
+                warn(engine.messages())
 
 
 def warn(messages: list[str]) -> None:
@@ -112,6 +137,7 @@ def warn(messages: list[str]) -> None:
 
 @atexit.register
 def _close_all() -> None:
+    _await_finishing()
     for engine in list(_running):
         # Another thread may be reading from it, which would hold up closing its output.
         engine.process.terminate()
@@ -120,6 +146,7 @@ def _close_all() -> None:
 
 
 def _disown_all() -> None:
+    _finishing.clear()
     while _running:
         _running.pop().disown()
 

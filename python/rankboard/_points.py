@@ -52,7 +52,7 @@ def read(
     frames = import_pandas("read")
     filters = patterns(runs=runs, exclude_runs=exclude_runs, tags=tags, exclude_tags=exclude_tags)
     options = flags(**filters, rank=_ranks(rank), latest=latest, wide=wide, max_memory=max_memory, cache=cache)
-    with output_of(["python-points", *options, *logdir_argument(logdir)]) as output:
+    with output_of(["python-points", *options, *logdir_argument(logdir)], marks_its_end=True) as output:
         columns = [_Column(each) for each in json.loads(output.readline())["columns"]]
         for rows, cells in _blocks(output):
             for column, cell in zip(columns, cells):
@@ -77,7 +77,7 @@ def series(
     filters = patterns(runs=runs, exclude_runs=exclude_runs, tags=tags, exclude_tags=exclude_tags)
     options = flags(**filters, rank=_ranks(rank), latest=latest, max_memory=max_memory, cache=cache)
     found: list[Series] = []
-    with output_of(["python-points", *options, *logdir_argument(logdir)]) as output:
+    with output_of(["python-points", *options, *logdir_argument(logdir)], marks_its_end=True) as output:
         json.loads(output.readline())
         for _, (run, its_rank, wall_time, name, step, value) in _blocks(output):
             if not found or (found[-1].run, found[-1].name) != (run, name):
@@ -103,8 +103,8 @@ def _blocks(output: IO[bytes]) -> Iterator[tuple[int, list[Any]]]:
             raise EOFError
         return data
 
-    for line in output:
-        rows, cells = json.loads(line)
+    while block := json.loads(output.readline()):
+        rows, cells = block
         yield rows, [numbers(rows) if cell == [] else cell for cell in cells]
 
 

@@ -2,6 +2,7 @@
  * A table as the Python package takes it in: lines of JSON, and between them numbers as they lie in memory.
  * The first line is `{version, columns}`. Each block is a line `[rows, cells]`, where a cell is what all the block's rows
  * hold, or `[]` for a column whose 8-byte, little-endian numbers follow, in the columns' order. NaN stands for no point.
+ * The last line is `null`, so that the reader need not wait for the command to end.
  */
 import { bytesOf, joinBytes } from '../../format/bytes';
 import { wordBytesOf } from './number-columns';
@@ -22,4 +23,5 @@ export async function* rawColumnsOf({ columns, blocks }: Table): AsyncGenerator<
     });
     yield joinBytes([lineOf([rows, cells.map((cell) => (areNumbers(cell) ? [] : cell))]), ...numbers]);
   }
+  yield lineOf(null);
 }
