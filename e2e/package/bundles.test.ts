@@ -50,6 +50,9 @@ it('has gzipped scripts for the server to send', async () => {
   onTestFinished(() => server.stop());
   const [script] = /assets\/[\w-]+\.js/.exec(read('dist/index.html'));
   const reply = await fetch(new URL(script, server.url));
-  expect(Object.fromEntries(reply.headers)).toMatchObject({ 'content-encoding': 'gzip', 'content-type': 'text/javascript' });
+  expect(Object.fromEntries(reply.headers)).toMatchObject({
+    'content-encoding': 'gzip',
+    'content-type': 'text/javascript',
+  });
   expect(await reply.text()).toBe(read(`dist/${script}`));
 });
