@@ -1,7 +1,7 @@
 import type { HparamValue } from '../../format/decode/summary';
+import { isHigherBetter, isLowerBetter } from '../../model/tag-meaning';
 import { formatCount, formatNumber, plural } from '../format-number';
 import type { ComparedVariant, Comparison } from './comparison';
-import { isHigherBetter, isLowerBetter } from '../../model/tag-meaning';
 
 // A comparison as text: the same cells and sentences for the page, the terminal, Markdown and LaTeX.
 
@@ -20,10 +20,13 @@ function listOf(words: readonly string[]): string {
   return words.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
 }
 
-/** 1 where higher is better, -1 where lower is, and 0 where nothing tells. */
+/**
+ * 1 where higher is better, -1 where lower is, and 0 where nothing tells. The name comes first: the greatest loss is a
+ * run's worst, and less of it is still better.
+ */
 function directionOf({ metric, at }: Comparison): number {
-  if (at === 'min' || at === 'max') return at === 'max' ? 1 : -1;
-  return Number(isHigherBetter(metric)) - Number(isLowerBetter(metric));
+  const byName = Number(isHigherBetter(metric)) - Number(isLowerBetter(metric));
+  return byName || Number(at === 'max') - Number(at === 'min');
 }
 
 export function subjectOf({ metric, at, commonStep }: Comparison): string {

@@ -6,7 +6,11 @@ import { latexTable, markdownTable } from './comparison-tables';
 import { headlineOf, remarksOn } from './comparison-words';
 import { unfinishedAmong } from './unfinished';
 
-function compare(values: Record<string, number[]>, metric = 'loss'): Promise<Comparison> {
+function compare(
+  values: Record<string, number[]>,
+  metric = 'loss',
+  at: Comparison['at'] = 'last',
+): Promise<Comparison> {
   const byRun = new Map(
     Object.entries(values).flatMap(([name, own]) => own.map((value, seed) => [`${name}/seed_${seed}`, value])),
   );
@@ -19,7 +23,7 @@ function compare(values: Record<string, number[]>, metric = 'loss'): Promise<Com
     hparams: [],
   }));
   const figures = { firstWallTime: 0, lastWallTime: 1, lastStep: 100, stepsPerSecond: 1 };
-  return compareVariants(findVariants(trialsOf(runs)), { metric, at: 'last' }, async () =>
+  return compareVariants(findVariants(trialsOf(runs)), { metric, at }, async () =>
     [...byRun].map(([run, value]) => ({ run, ...figures, values: [value] })),
   );
 }
@@ -35,6 +39,19 @@ it('says who won only where the name tells what is better', async () => {
     'a is lower than base by 1 in last norm (p < 0.001).',
   ]);
 });
+
+it.each([
+  ['loss', 'max', 'low beats base by 1 in greatest loss'],
+  ['acc', 'min', 'high beats base by 2 in least acc'],
+  ['norm', 'min', 'low beats base by 1 in least norm'],
+  ['norm', 'max', 'high beats base by 2 in greatest norm'],
+] as const)(
+  'judges %s at its %s by the name, and by the choice only where the name is mute',
+  async (tag, at, words) => {
+    const values = { base: [2, 2.1, 2.2], low: [1, 1.1, 1.2], high: [4, 4.1, 4.2] };
+    expect(headlineOf(await compare(values, tag, at))).toContain(words);
+  },
+);
 
 it('does not flatter a variant by passing over a NaN, nor test values without a spread', async () => {
   const comparison = await compare({ base: [0.1, 0.1, 0.1], a: [0, 0, NaN], b: [0.7, 0.7, 0.7] });
