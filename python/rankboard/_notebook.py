@@ -64,9 +64,10 @@ def show_served(
         page = _snapshot_of(logdirs[0], filters, fragment).replace("&", "&amp;").replace('"', "&quot;")
         # Without an origin, what the logs hold cannot reach the notebook's.
         source = f'sandbox="allow-scripts allow-downloads allow-popups" srcdoc="{page}"'
-        _display(_frame_of(source, pixels, fits), f"Rankboard: a snapshot of {logdirs[0]}")
+        # The text is saved with the notebook, so it does not name the logdir, whose address may hold a password.
+        _display(_frame_of(source, pixels, fits), "Rankboard: a snapshot")
         return
-    url = _framed(url_of(logdirs, server_flags), filters) + fragment
+    url = _framed(url_of(logdirs, server_flags, flags(**filters)), filters) + fragment
     if _has_cells():
         # Lazy, so that the script can choose another way to the server before the browser tries this one.
         _display(_frame_of(f'loading="lazy" src="{html.escape(url)}"', pixels, fits), url)
@@ -90,10 +91,13 @@ def _fragment_of(tags: Names | None, smoothing: float | None) -> str:
 
 
 def _framed(printed_url: str, filters: dict[str, str]) -> str:
-    """With the token in the path: a frame may get no cookie, and Jupyter's proxy takes `?token=` for its own."""
+    """With this cell's run filters, in place of those of the cell that started the server.
+
+    The token goes in the path: a frame may get no cookie, and Jupyter's proxy takes `?token=` for its own.
+    """
     url = urlsplit(printed_url)
     query = parse_qsl(url.query)
-    kept = [(name, value) for name, value in query if name != "token"]
+    kept = [(name, value) for name, value in query if name not in ("token", "runs", "exclude-runs")]
     kept += [(name.replace("_", "-"), pattern) for name, pattern in filters.items()]
     return url._replace(path=f"{url.path}~{dict(query)['token']}/", query=urlencode(kept, safe="/")).geturl()
 

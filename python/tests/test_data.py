@@ -1,7 +1,10 @@
+import functools
 import io
 import json
 import subprocess
 import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas
 import pytest
@@ -108,3 +111,14 @@ def test_without_pandas_read_says_what_to_do(demo, monkeypatch):
 def test_a_result_is_a_float_even_where_it_is_whole_or_not_finite(fixtures):
     assert rankboard.runs(fixtures / "odd/tags", "loss")["loss (last)"].dtype == float
     assert rankboard.runs(fixtures / "odd/values", "all nan")["all nan (last)"].isna().all()
+
+
+def test_a_saved_notebook_holds_no_password(demo, monkeypatch):
+    outputs = []
+    monkeypatch.setattr("rankboard._notebook._has_cells", lambda: True)
+    monkeypatch.setattr("rankboard._notebook._display", lambda *parts: outputs.extend(parts))
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(SimpleHTTPRequestHandler, directory=demo)) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        rankboard.show(f"http://ann:hunter2@127.0.0.1:{host.server_port}/", runs="gpu_0", static=True)
+        host.shutdown()
+    assert ["hunter2" in output for output in outputs] == [False, False]

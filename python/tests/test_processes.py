@@ -1,11 +1,12 @@
 import contextlib
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
@@ -76,11 +77,42 @@ def test_a_killed_engine_is_an_error_and_no_short_table():
             assert "RankboardError: The engine ended with signal 9." in python.communicate()[1]
 
 
-def test_the_same_logs_share_a_server_until_it_ends(demo, capsys, monkeypatch):
-    def shown(logdir, **options):
+def fetch(url):
+    return build_opener(ProxyHandler({})).open(url)
+
+
+@pytest.fixture
+def url_of(capsys):
+    def printed_by_show(logdir, **options):
         rankboard.show(logdir, **options)
-        url = capsys.readouterr().out.strip()
-        assert b"<title>" in build_opener(ProxyHandler({})).open(url).read()
+        return capsys.readouterr().out.strip()
+
+    return printed_by_show
+
+
+def test_a_server_reads_only_the_runs_that_are_asked_for(demo, url_of):
+    assert sorted(json.load(fetch(urljoin(url_of(demo, runs="gpu_[01]"), "data/runs")))) == ["gpu_0", "gpu_1"]
+    later = parse_qs(urlsplit(fetch(url_of(demo, exclude_runs="gpu_0")).url).query)
+    assert (later.get("runs"), later["exclude-runs"]) == (None, ["gpu_0"])
+
+
+def test_credentials_that_are_set_after_a_refusal_reach_a_server(demo, url_of, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as host:
+        host.settimeout(60)
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{host.getsockname()[1]}")
+        local, hosted = url_of(demo), url_of("hf://acme/tiny")
+        with host.accept()[0]:
+            monkeypatch.setenv("HF_TOKEN", "fresh")
+            assert url_of(demo) == local
+            assert url_of("hf://acme/tiny") != hosted
+            with host.accept()[0] as signed_in:
+                assert b"Bearer fresh" in signed_in.recv(65536)
+
+
+def test_the_same_logs_share_a_server_until_it_ends(demo, url_of, monkeypatch):
+    def shown(logdir, **options):
+        url = url_of(logdir, **options)
+        assert b"<title>" in fetch(url).read()
         return urlsplit(url).path
 
     before = set(psutil.Process().children())
