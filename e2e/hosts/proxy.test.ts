@@ -11,6 +11,7 @@ import { eventBytes, EVENTS, removeTempFolders, tempFolder } from '../../src/sou
 import { rankboard } from '../support/cli';
 import { findProgram, lacks } from '../support/tools';
 import { startGcs } from './services';
+import { startStandIn } from './stand-in';
 
 /** On loopback, and yet none of the names that always go direct. Only Linux has it from the start. */
 const FAR = '127.0.0.2';
@@ -68,5 +69,20 @@ describe.skipIf(isSkipped)('a bucket on https, behind a proxy with a password', 
     expect(refused.stderr).toMatch(/through the proxy 127\.0\.0\.1:\d+: check HTTPS_PROXY/);
     expect(refused.stderr).not.toContain('hunter2');
     expect(untrusted.stderr).toContain('NODE_EXTRA_CA_CERTS');
+  });
+
+  it('names the same cure where the certificate is a token service’s', async () => {
+    const bucket = await startStandIn(() => ({ status: 403 }));
+    const login = { type: 'authorized_user', client_id: 'c', client_secret: 's', refresh_token: 'r' };
+    const key = path.join(tempFolder({ key: Buffer.from(JSON.stringify(login)) }), 'key');
+    const variables = {
+      ...{ NODE_EXTRA_CA_CERTS: '', NO_PROXY: '*', STORAGE_EMULATOR_HOST: bucket.url, AWS_ENDPOINT_URL: bucket.url },
+      ...{ CLOUDSDK_AUTH_TOKEN_HOST: env.STORAGE_EMULATOR_HOST, GOOGLE_APPLICATION_CREDENTIALS: key },
+      ...{ AWS_ENDPOINT_URL_STS: env.STORAGE_EMULATOR_HOST, AWS_WEB_IDENTITY_TOKEN_FILE: key, AWS_ROLE_ARN: 'role' },
+    };
+    const outcomes = await Promise.all(
+      ['gs', 's3'].map((scheme) => rankboard(['export', `${scheme}://bucket/logs`], { env: variables })),
+    ).finally(bucket.stop);
+    for (const { stderr } of outcomes) expect(stderr).toMatch(/service.*could not be reached.*NODE_EXTRA_CA_CERTS/);
   });
 });

@@ -5,6 +5,8 @@ const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 const PRIVATE = /^((10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+|.+\.local)$/;
 const PROBE_MS = 5000;
 const USE_SERVE = 'run "rankboard serve" beside the logs';
+export const TRUST_IT =
+  "If its certificate is your organisation's own, name the authority's file in NODE_EXTRA_CA_CERTS.";
 
 export function explainSilence(target: Target): Failure {
   const cause = `${hostName(target)} stopped answering.`;
@@ -43,10 +45,8 @@ export async function explainNoReply(target: Target, error: unknown, signal: Abo
   }
   const code = (error as { cause?: { code?: unknown } } | undefined)?.cause?.code;
   const cause = `${host} could not be reached${typeof code === 'string' ? ` (${code})` : ''}.`;
-  if (typeof code === 'string' && /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code)) {
-    const cure = "If its certificate is your organisation's own, name the authority's file in NODE_EXTRA_CA_CERTS.";
-    return { kind: 'unreachable', cause, cure };
-  }
+  if (typeof code === 'string' && /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code))
+    return { kind: 'unreachable', cause, cure: TRUST_IT };
   const cure = target.advice?.cures?.unreachable ?? 'Check the address, and that the host and any tunnel to it are up.';
   return { kind: 'unreachable', cause, cure };
 }

@@ -1,6 +1,7 @@
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { FetchHttpHandler } from '@smithy/fetch-http-handler';
 import { messageOf } from '../../format/error-message';
+import { TRUST_IT } from '../http/no-reply';
 import type { SourceError } from '../source';
 import { type Account, accountError, fetchForLibrary, SET_THE_CLOCK } from './account';
 
@@ -40,7 +41,7 @@ function explain({ name, message }: Error, profile: string | undefined): SourceE
     return accountError('AWS gave no credentials, since the time of the request was wrong.', SET_THE_CLOCK);
   if (/fetch failed|^TimeoutError/.test(said)) {
     const cause = 'The service that gives AWS credentials could not be reached.';
-    return accountError(cause, 'Check the connection, HTTPS_PROXY and AWS_ENDPOINT_URL.');
+    return accountError(cause, `Check the connection, HTTPS_PROXY and AWS_ENDPOINT_URL. ${TRUST_IT}`);
   }
   if (login) return accountError('The AWS session has expired, or was never begun.', `Run "${login}${ofProfile}".`);
   if (/multi-factor/.test(said)) {

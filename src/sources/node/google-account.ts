@@ -1,5 +1,6 @@
 import { GoogleAuth } from 'google-auth-library';
 import { messageOf } from '../../format/error-message';
+import { TRUST_IT } from '../http/no-reply';
 import type { SourceError } from '../source';
 import { type Account, accountError, fetchForLibrary, SET_THE_CLOCK } from './account';
 
@@ -47,7 +48,10 @@ function explain(error: unknown, cure: string): SourceError {
   if (/invalid_(grant|client|request)|unauthorized_client/.test(said))
     return accountError('Google refused the credentials: they are wrong, or were deleted.', cure);
   if (config && !response)
-    return accountError("Google's token service could not be reached.", 'Check the connection and HTTPS_PROXY.');
+    return accountError(
+      "Google's token service could not be reached.",
+      `Check the connection and HTTPS_PROXY. ${TRUST_IT}`,
+    );
   const cause = response
     ? 'Google gave no access token for the credentials.'
     : 'The file of Google credentials is missing, or holds no usable key.';
