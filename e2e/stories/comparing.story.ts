@@ -23,6 +23,9 @@ test('one click says which variant won, and its seeds and its resumed run can be
   await page.setViewportSize({ width: 900, height: 800 });
   await expect(comparison.getByText('better', { exact: true })).toBeInViewport({ ratio: 1 });
   await page.setViewportSize(wide);
+  await comparison.getByLabel('Baseline').selectOption('wide');
+  await page.getByLabel('Filter runs').fill('seed_[12]');
+  await expect(comparison.getByRole('row').nth(1)).toHaveAccessibleName(/^wide 2 .* baseline/);
 
   await page.getByRole('tab', { name: 'Charts' }).click();
   await page.getByLabel('Filter runs').fill('wide/seed_[01]');

@@ -1,15 +1,14 @@
 import { Pin } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Variant } from '../../../model/variants';
 import { updateView, useStore } from '../../../store/store';
 import { saveTable } from '../../../store/view/write-up';
 import { ComparisonFields } from '../../comparison/ComparisonFields';
 import { ComparisonTable, CopyTable } from '../../comparison/ComparisonTable';
-import { useComparison } from '../../comparison/use-comparison';
+import { type ListedVariant, useComparison } from '../../comparison/use-comparison';
 import { Button } from '../../controls/Button';
 import { revealPanel } from '../../panels/reveal';
 
-export function RunsComparison({ variants }: { variants: Variant[] }): ReactNode {
+export function RunsComparison({ variants }: { variants: ListedVariant[] }): ReactNode {
   const choice = useStore(({ view }) => view.comparison);
   const comparison = useComparison(variants, choice);
   if (!comparison) return null;

@@ -1,7 +1,6 @@
 import { type ReactElement, useMemo } from 'react';
-import type { Variant } from '../../../model/variants';
 import { selectIsLoading, useStore } from '../../../store/store';
-import { useVariants } from '../../comparison/use-comparison';
+import { type ListedVariant, useVariants } from '../../comparison/use-comparison';
 import { Button } from '../../controls/Button';
 import { NoRunMatches } from '../../shell/sidebar/NoRunMatches';
 import { RowCount } from './RowCount';
@@ -38,7 +37,7 @@ export function RunsTab(): ReactElement {
   );
 }
 
-function Body({ table, variants }: { table: RunsTable; variants: Variant[] | undefined }): ReactElement {
+function Body({ table, variants }: { table: RunsTable; variants: ListedVariant[] | undefined }): ReactElement {
   const { allRows, rows, columns } = table;
   const hidesPlots = useStore(selectHidesPlots);
   const grid = useInTurn(useMemo(() => ({ allRows, rows, columns }), [allRows, rows, columns]));
