@@ -33,6 +33,11 @@ test(
     await panel.getByLabel('Search the graph').fill('block[3] mul');
     await panel.getByRole('list', { name: 'Matches' }).getByRole('button').click();
     await expect(button(picture, 'mul').last()).toBeInViewport();
+    await button(picture, 'Block 0').scrollIntoViewIfNeeded();
+    await expect(button(picture, 'mul').last()).not.toBeInViewport();
+    await panel.getByLabel('Search the graph').click();
+    await panel.getByRole('list', { name: 'Matches' }).getByRole('button').click();
+    await expect(button(picture, 'mul').last()).toBeInViewport();
 
     await reopen(page, folder);
     await expect(panel.getByRole('region', { name: 'Details' })).toContainText(/aten::mul.*Net\/Block\[3\]\/4.*2×8/);
@@ -60,6 +65,13 @@ test('a published site and its snapshot draw the graph and the mesh', ONCE, asyn
   await withStaticHost(site, async (url) => {
     await page.goto(url);
     await loaded(page);
+    await showTag(page, 'none');
+    await page.context().route(/tfevents/, (route) => route.fulfill({ status: 403 }));
+    const refused = await showTag(page, 'shape');
+    await expect(refused).toContainText('This mesh could not be read.');
+    await page.context().unrouteAll();
+    await button(refused, 'Try again').click();
+    await expect.poll(() => inkIn(refused)).toBeGreaterThan(100);
     await expectBoth();
     await openOffline(page, await saveSnapshot(page, folder));
   });

@@ -4,7 +4,7 @@ import { formatCount } from '../../analysis/format-number';
 import { highlighting, useHover } from '../../store/hover';
 import { selectDrawnOver, selectFlaggedRuns, selectLabelOf } from '../../store/selectors/runs';
 import { useStore } from '../../store/store';
-import { IconButton } from '../controls/Button';
+import { Button, IconButton } from '../controls/Button';
 import { PathText, Swatch } from '../controls/labels';
 import { useInTurn } from '../hooks/turns';
 import { useSize } from '../hooks/use-size';
@@ -126,3 +126,13 @@ function Tile({ run, note, isAlone, hidesColor, children }: TileProps): ReactEle
 }
 
 export const NOT_LOGGED: ReactElement = <p className="message small">Not logged by this run.</p>;
+
+/** For a tile whose data could not be read. */
+export function TryAgain({ problems, onTry }: { problems: string[]; onTry(): void }): ReactElement {
+  return (
+    <div className="message small">
+      <p>{problems.join(' ')}</p>
+      <Button onClick={onTry}>Try again</Button>
+    </div>
+  );
+}

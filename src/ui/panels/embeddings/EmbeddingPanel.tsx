@@ -9,7 +9,7 @@ import { limitedTo } from '../../controls/mistakes';
 import { frameAt, FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
 import { LagNote, READING } from '../LagNote';
 import type { PanelProps } from '../panel-kind';
-import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
+import { NOT_LOGGED, Pager, Tiles, TryAgain, useTilePage } from '../Tiles';
 import { ColorLegend } from './ColorLegend';
 import { EMBEDDING_TILE, projectionOf } from './embedding-kind';
 import './embeddings.css';
@@ -53,12 +53,7 @@ export function EmbeddingPanel(props: PanelProps): ReactElement {
     const { layout, problems } = picture;
     if (layout)
       return <EmbeddingTile {...{ shown, picture, layout, settings, set }} labels={shown.labels.each[indexOf(run)]} />;
-    return (
-      <div className="message small">
-        <p>{problems.join(' ')}</p>
-        <Button onClick={pictures.startAgain}>Try again</Button>
-      </div>
-    );
+    return <TryAgain problems={problems} onTry={pictures.startAgain} />;
   }
 
   return (

@@ -97,6 +97,7 @@ function OneGraph({ panelId, graph, name, settings, children }: OneGraphProps): 
     const open = new Set(picture?.boxes.filter(({ look }) => look === 'open').map((box) => box.id));
     const opened = within.filter((scope) => !open.has(scope)).map((scope) => [scope, true]);
     setIsSearching(false);
+    viewport.revealAgain();
     change({ node: id, scopes: opened.length > 0 ? { ...scopes, ...Object.fromEntries(opened) } : settings.scopes });
   }
 

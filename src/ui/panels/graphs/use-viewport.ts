@@ -21,6 +21,8 @@ interface Viewport {
   fit(): void;
   /** Keeps a scope's heading where it is on the screen, in the next picture. */
   holdStill(box: PictureBox): void;
+  /** Brings the selected box into view at the next render, although it was the last to be brought there. */
+  revealAgain(): void;
   gestures: ComponentProps<'div'>;
 }
 
@@ -81,14 +83,15 @@ export function useViewport(
   }, [scroller, picture, scale, room, graphId]);
 
   useLayoutEffect(() => {
+    if (placed.current.selected === selected) return;
     const [element, head] = [scroller.current, picture && headOf(boxIn(picture, selected))];
-    if (!element || !head || !room || placed.current.selected === selected) return;
+    if (!element || !head || !room) return;
     placed.current.selected = selected;
     const [[x, y], [middleX, middleY]] = [toWindow(element, scale, head), middleOf(element)];
     const isInView =
       Math.abs(x - middleX) < element.clientWidth / 2 - 60 && Math.abs(y - middleY) < element.clientHeight / 2 - 40;
     if (!isInView) element.scrollBy(x - middleX, y - middleY);
-  }, [scroller, picture, scale, room, selected]);
+  });
 
   function zoomTo(wanted: number, about = scroller.current && middleOf(scroller.current)): void {
     const [left, top] = toWindow(scroller.current, scale, [0, 0]);
@@ -140,6 +143,7 @@ export function useViewport(
       const inWindow = toWindow(scroller.current, scale, headOf(box) ?? [0, 0]);
       anchor.current = { find: (next) => headOf(boxIn(next, box.id)), inWindow };
     },
+    revealAgain: () => void (placed.current.selected = undefined),
     gestures,
   };
 }

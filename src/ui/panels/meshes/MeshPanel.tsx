@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight, RotateCcw } from 'lucide-react';
-import { type ReactElement, type ReactNode, useCallback, useMemo } from 'react';
+import { type ReactElement, type ReactNode, useCallback, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../analysis/format-number';
 import type { MeshGeometry } from '../../../format/decode/mesh-geometry';
 import { messageOf } from '../../../format/error-message';
@@ -17,7 +17,7 @@ import type { BuildScene } from '../../space/stage';
 import { FrameSlider, noteOnFrame, useFrameChoice } from '../frames';
 import { LagNote, READING } from '../LagNote';
 import type { PanelProps } from '../panel-kind';
-import { NOT_LOGGED, Pager, Tiles, useTilePage } from '../Tiles';
+import { NOT_LOGGED, Pager, Tiles, TryAgain, useTilePage } from '../Tiles';
 import { parseMeshConfig } from './mesh-config';
 import { MESH_TILE } from './mesh-kind';
 import { meshScene, sphereAround } from './mesh-scene';
@@ -30,10 +30,11 @@ async function readMesh(
   { run, step, nth }: MeshOutline,
   sample: number,
   signal: AbortSignal,
-): Promise<MeshGeometry> {
+): Promise<MeshGeometry & { isUnread?: boolean }> {
   return ask('mesh', { tag, run, frame: { step, nth }, sample }, signal).catch((error: unknown) => {
     if (signal.aborted || isTransient(error)) throw error;
-    return { positions: new Float32Array(0), problems: [`This mesh could not be read. ${messageOf(error)}`] };
+    const problems = [`This mesh could not be read. ${messageOf(error)}`];
+    return { positions: new Float32Array(0), problems, isUnread: true };
   });
 }
 
@@ -47,9 +48,10 @@ export function MeshPanel(props: PanelProps): ReactElement {
   );
   const samples = Math.max(1, ...(listed.reply ?? []).map(samplesIn));
   const sample = Math.min(settings.sample ?? 0, samples - 1);
+  const [tries, setTries] = useState(0);
   // The outlines name numbers that never change, so a running job does not send those again with each poll.
   const { args: shown, reply: meshes } = useQuery(
-    listed.args && listed.reply && { ...listed.args, outlines: listed.reply, sample },
+    listed.args && listed.reply && { ...listed.args, outlines: listed.reply, sample, tries },
     ({ tag, outlines, sample }, signal) => Promise.all(outlines.map((each) => readMesh(tag, each, sample, signal))),
     { isFixed: true },
   );
@@ -87,6 +89,7 @@ export function MeshPanel(props: PanelProps): ReactElement {
       <Tiles page={page} noteOf={(run) => noteOnFrame(shown?.outlines[indexOf(run)], shown?.frame)}>
         {(run) => {
           const mesh = meshes?.[indexOf(run)];
+          if (mesh?.isUnread) return <TryAgain problems={mesh.problems} onTry={() => setTries(tries + 1)} />;
           if (mesh) return <MeshTile run={run} mesh={mesh} look={look} color={material?.color} orbiting={orbiting} />;
           return shown?.runs.includes(run) ? place === 'matrix' && NOT_LOGGED : READING;
         }}
