@@ -40,6 +40,9 @@ test('a finding leads to the profile that bears it out, and a link brings back i
       name: /^Data loading 20 ms, Compute 60 ms, Communication 10 ms, Waiting for others 140 ms/,
     }),
   ).toHaveCount(3);
+  await page.setViewportSize({ width: 900, height: 900 });
+  await expect(page.getByRole('columnheader', { name: 'Overlap' })).toBeInViewport({ ratio: 1 });
+  await page.setViewportSize({ width: 1440, height: 900 });
   await expectInMiddle(page, 2, 'enumerate(DataLoader)');
 
   await page.getByLabel('Rank', { exact: true }).selectOption('0');

@@ -114,7 +114,9 @@ export function OperatorTable({ job, jobs, cycles, shown }: OperatorTableProps):
         )}
       </div>
       {error && <p className="warning">{error}</p>}
-      {reply && rows.length === 0 && <p className="muted">No name has “{search}” in it.</p>}
+      {reply && rows.length === 0 && (
+        <p className="muted">{reply.length > 0 ? `No name has “${search}” in it.` : `These traces hold no ${kind}.`}</p>
+      )}
       {rows.length > 0 && (
         <DataTable
           className="profile-totals"

@@ -27,6 +27,24 @@ export function RankName({ rank, isSlow }: { rank: ProfiledRank; isSlow: boolean
 }
 
 const FITTING_RANKS = 8;
+/** Short enough that every column fits a window of 900 pixels. The key above the table has the whole names. */
+const PART_TITLES = { ...PART_NAMES, data: 'Loading', waiting: 'Waiting' };
+
+function figureColumn(
+  id: string,
+  title: string,
+  format: (figure: number) => string,
+  value: (row: ProfiledRank) => number | null | undefined,
+): Column<ProfiledRank> {
+  const render = (row: ProfiledRank): string => (Number.isFinite(value(row)) ? format(value(row) ?? 0) : '');
+  return { id, title, value, render, width: Math.max(76, 30 + 6.5 * title.length), isNumeric: true };
+}
+
+const percent = (value: number): string => `${value.toFixed(1)}%`;
+
+const GPU_IDLE = figureColumn('gpuIdle', 'GPU idle', percent, ({ gpu }) =>
+  gpu ? (100 * gpu.idleUs) / (gpu.idleUs + gpu.computeUs + gpu.nonComputeUs) : undefined,
+);
 
 export function RankBars({ shown }: { shown: ShownCycle }): ReactElement {
   const { ranks, slowRanks, notes } = shown;
@@ -35,19 +53,7 @@ export function RankBars({ shown }: { shown: ShownCycle }): ReactElement {
   const longestUs = ranks.reduce((most, { time }) => Math.max(most, time?.total ?? 0), 0);
   const parts = PARTS.filter((part) => ranks.some(({ time }) => time?.[part]));
   const hasGpu = ranks.some(({ gpu }) => gpu);
-  const timeColumn = (
-    id: string,
-    title: string,
-    width: number,
-    value: (row: ProfiledRank) => number | undefined,
-  ): Column<ProfiledRank> => ({
-    id,
-    title,
-    width,
-    value,
-    isNumeric: true,
-    render: (row) => (value(row) === undefined ? '' : formatTime(value(row) ?? 0)),
-  });
+  const hasOverlap = ranks.some(({ gpu }) => typeof gpu?.overlapPercent === 'number');
   const barOf = (time: Breakdown): ReactElement => (
     <div
       className="profile-bar"
@@ -67,54 +73,31 @@ export function RankBars({ shown }: { shown: ShownCycle }): ReactElement {
     {
       id: 'rank',
       title: 'Rank',
-      width: ranks.some(({ isCut }) => isCut) ? 130 : 104,
+      width: ranks.some(({ isCut }) => isCut) ? 126 : 96,
       value: ({ rank }) => rank,
       render: (row) => <RankName rank={row} isSlow={slowRanks.includes(row.rank)} />,
     },
     {
       id: 'bar',
       title: 'A step',
-      width: isNarrow ? 250 : 200,
+      width: isNarrow ? 250 : 100,
       wraps: true,
       value: ({ time }) => time?.total,
       render: ({ time }) => (time ? barOf(time) : <span className="muted">Its trace lacks this step.</span>),
     },
-    timeColumn('total', 'Total', 84, ({ time }) => time?.total),
-    ...parts.map((part) =>
-      timeColumn(part, PART_NAMES[part], Math.max(84, 44 + 6 * PART_NAMES[part].length), ({ time }) => time?.[part]),
-    ),
+    figureColumn('total', 'Total', formatTime, ({ time }) => time?.total),
+    ...parts.map((part) => figureColumn(part, PART_TITLES[part], formatTime, ({ time }) => time?.[part])),
   ];
   if (hasGpu) {
-    const idleShareOf = ({ gpu }: ProfiledRank): number | undefined =>
-      gpu ? (100 * gpu.idleUs) / (gpu.idleUs + gpu.computeUs + gpu.nonComputeUs) : undefined;
-    const percent = (value: number | null | undefined): string =>
-      Number.isFinite(value) ? `${value?.toFixed(1)}%` : '';
-    columns.push({
-      id: 'gpuIdle',
-      title: 'GPU idle',
-      width: 92,
-      isNumeric: true,
-      value: idleShareOf,
-      render: (row) => (
-        <span title={row.gpu ? `${formatTime(row.gpu.idleUs)} in the whole trace` : undefined}>
-          {percent(idleShareOf(row))}
-        </span>
-      ),
-    });
-    if (ranks.some(({ gpu }) => typeof gpu?.overlapPercent === 'number'))
-      columns.push({
-        id: 'overlap',
-        title: 'Overlap',
-        width: 88,
-        isNumeric: true,
-        value: ({ gpu }) => gpu?.overlapPercent,
-        render: ({ gpu }) => percent(gpu?.overlapPercent),
-      });
+    const render = (row: ProfiledRank): ReactElement => (
+      <span title={row.gpu ? `${formatTime(row.gpu.idleUs)} in the whole trace` : undefined}>
+        {GPU_IDLE.render?.(row)}
+      </span>
+    );
+    columns.push({ ...GPU_IDLE, render });
   }
-  const ofGpu =
-    columns.at(-1)?.id === 'overlap'
-      ? 'GPU idle, and the share of communication that overlaps compute, are'
-      : 'GPU idle is';
+  if (hasOverlap) columns.push(figureColumn('overlap', 'Overlap', percent, ({ gpu }) => gpu?.overlapPercent));
+  const ofGpu = hasOverlap ? 'GPU idle, and the share of communication that overlaps compute, are' : 'GPU idle is';
   return (
     <section className="stack">
       <div className="row wrap profile-head">
