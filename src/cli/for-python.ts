@@ -55,7 +55,10 @@ function sendPoints(logdir: string, options: PointsOptions): Promise<void> {
   });
 }
 
-/** The Runs table, with `[title, cells, isFloat]` for each column. Python's JSON has NaN and Infinity. */
+/**
+ * The Runs table, with `[title, cells, isFloat]` for each column. It is written by hand because Python reads NaN and
+ * Infinity in JSON, which `JSON.stringify` would turn into null.
+ */
 async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): Promise<string> {
   const { runs } = dataset.catalog;
   if (runs.length === 0) throw new UserError('No record could be read, so there are no runs.');
@@ -75,11 +78,6 @@ async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): P
       ? column(taken.has(title) ? `${title} (hparam)` : title, cells)
       : column(title, cells, unit !== 'count'),
   );
-  return `[${[
-    column(
-      'Run',
-      rows.map(({ name }) => name),
-    ),
-    ...others,
-  ].join()}]`;
+  const names = rows.map(({ name }) => name);
+  return `[${[column('Run', names), ...others].join()}]`;
 }

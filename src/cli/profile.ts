@@ -14,9 +14,9 @@ import type { Reading } from '../engine/profile/trace-store';
 import { formatBytes } from '../format/bytes';
 import type { ProfileJob } from '../model/profile-jobs';
 import { printable, showProgress, UserError, warn } from '../runtime/node/terminal';
+import { isUndrawnProfile } from '../sources/event-files';
 import { addCacheOptions } from './cache';
 import { addLoadOptions, type LoadOptions, withLogdir } from './load';
-import { isUndrawnProfile } from '../sources/event-files';
 
 const MAX_RANKS = 16;
 const MAX_NAMES = 5;

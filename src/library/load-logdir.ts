@@ -2,7 +2,7 @@ import { Engine } from '../engine/engine';
 import { pointsOf, runsAsUnfiltered, tagPatternToLoad } from '../engine/export/selection';
 import { publicFinding, publicJobs, type Report, reportOn } from '../engine/findings/report';
 import type { LogdirOptions } from '../engine/ingest/logdir';
-import type { Values } from '../format/columns/batch';
+import { joinArrays } from '../model/columns';
 import { compareNatural } from '../model/natural-order';
 import { type Run, tagsOf } from '../model/run';
 import type { RunFinding } from '../protocol/changes';
@@ -72,23 +72,13 @@ function loadedRun(run: Run, tagFilter: CompiledFilter): LoadedRun {
     tags: tagsOf(run, 'scalar').filter(tagFilter.test).sort(compareNatural),
     scalars(tag, { latest = false } = {}) {
       const pieces = tagFilter.test(tag) ? pointsOf(run, tag, latest) : [];
-      const [step, wallTime, value] = (['step', 'wallTime', 'value'] as const).map((column) =>
-        copyAsDoubles(pieces.map((piece) => piece[column])),
+      // The empty array makes each column a copy, and of doubles: the loader shares its own between series.
+      const [step, wallTime, value] = (['step', 'wallTime', 'value'] as const).map(
+        (column) => joinArrays([new Float64Array(), ...pieces.map((piece) => piece[column])]) as Float64Array,
       );
       return { step, wallTime, value };
     },
   };
-}
-
-/** Always a copy, since the loader shares its columns between series. */
-function copyAsDoubles(arrays: readonly Values[]): Float64Array {
-  const joined = new Float64Array(arrays.reduce((length, array) => length + array.length, 0));
-  let at = 0;
-  for (const array of arrays) {
-    joined.set(array, at);
-    at += array.length;
-  }
-  return joined;
 }
 
 /** The loader may take in more runs and tags than the filters name. Findings that are only about those are left out. */

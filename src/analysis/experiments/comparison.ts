@@ -41,7 +41,7 @@ export interface Comparison extends ComparisonOptions {
   commonStep?: number;
 }
 
-export type Summarise = (query: { runs: string[]; columns: TagStatistic[]; steps?: Range }) => Promise<RunSummary[]>;
+type Summarise = (query: { runs: string[]; columns: TagStatistic[]; steps?: Range }) => Promise<RunSummary[]>;
 
 const NAMES_A_BASELINE = /(^|\/)(baseline|base|control|default|ref|reference|vanilla)($|\/)/i;
 const HOLDS_BASELINE = /baseline/i;

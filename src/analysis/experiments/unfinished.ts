@@ -10,7 +10,7 @@ const PLAN = /(^|\/)(max_steps|train_iters|total_timesteps|(num_|total_)?train(i
 const SETS_LENGTH =
   /(max|num|total|train|n)\w*(steps|iter)|^(steps|iters|iterations)$|epochs|batch|^bs$|accum|world_size|devices|num_nodes|env(_id|_name)?$/i;
 
-export interface Reached {
+interface Reached {
   /** NaN where the log does not tell. */
   lastStep: number;
   settings: Settings;

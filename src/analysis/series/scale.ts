@@ -1,5 +1,7 @@
 export type Range = readonly [min: number, max: number];
 
+export const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
+
 export interface Scale {
   range: Range;
   isLog: boolean;

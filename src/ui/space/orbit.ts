@@ -1,6 +1,10 @@
 import { Camera, Vec3 } from 'ogl';
+import { clamp } from '../../analysis/series/scale';
 import type { Orbit } from '../../store/view/view';
 import type { Size } from '../hooks/use-size';
+
+// An orbit is a camera as a link holds it: the sphere that fills the picture, and the two angles that it is seen from.
+// Each gesture makes a new one, and `cameraOf` turns it into matrices for a picture of any size.
 
 /** What a picture has to show. */
 export type Sphere = Pick<Orbit, 'center' | 'radius'>;
@@ -17,8 +21,6 @@ const FIELD_OF_VIEW = 40;
 const MAX_PITCH = Math.PI / 2 - 0.001;
 /** Beyond this share of the whole, either way, 32-bit coordinates have nothing more to show. */
 const MAX_ZOOM = 10_000;
-
-const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 /** All of the sphere, from a little above and aside, which shows depth best. */
 export const orbitAround = (sphere: Sphere): Orbit => ({ ...sphere, yaw: 0.5, pitch: 0.4 });

@@ -1,5 +1,6 @@
 import { type ComponentProps, type RefObject, useEffect, useRef } from 'react';
 import type { Orbit } from '../../store/view/view';
+import { useWheel, zoomOf } from '../hooks/use-wheel';
 import { type Lens, panned, type Sphere, turned, zoomed } from './orbit';
 
 export interface Orbiting extends Lens {
@@ -13,8 +14,6 @@ export interface Orbiting extends Lens {
 
 const KEY_MOVE = 0.1;
 const KEY_ZOOM = 1.25;
-const WHEEL_PIXELS_PER_DOUBLING = 400;
-const WHEEL_LINE_PIXELS = 30;
 const CLICK_PIXELS = 4;
 const ARROWS: Partial<Record<string, [right: number, up: number]>> = {
   ArrowLeft: [-1, 0],
@@ -49,17 +48,12 @@ export function useOrbiting(picture: RefObject<HTMLElement | null>, props: Orbit
   const zoom = (factor: number, at: number[] = []): void =>
     change((now) => zoomed(now.orbit, now, now.whole, factor, ...at));
 
-  useEffect(() => {
+  useWheel(picture, (event) => {
     const element = picture.current;
-    const onWheel = (event: WheelEvent): void => {
-      // The page scrolls past a picture until that has been clicked.
-      if (!element || !(event.ctrlKey || event.metaKey || document.activeElement === element)) return;
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS);
-      zoom(2 ** (-pixels / WHEEL_PIXELS_PER_DOUBLING), placeOf(event, element));
-    };
-    element?.addEventListener('wheel', onWheel, { passive: false });
-    return () => element?.removeEventListener('wheel', onWheel);
+    // The page scrolls past a picture until that has been clicked.
+    if (!element || !(event.ctrlKey || event.metaKey || document.activeElement === element)) return;
+    event.preventDefault();
+    zoom(zoomOf(event), placeOf(event, element));
   });
 
   return {

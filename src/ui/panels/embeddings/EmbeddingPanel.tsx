@@ -30,7 +30,7 @@ export function EmbeddingPanel(props: PanelProps): ReactElement {
   const tag = panel.tags[0].name;
   const choice = useFrameChoice('embedding', props);
   const page = useTilePage(props, EMBEDDING_TILE);
-  // It stays as a running job adds steps, or the picture could turn with each.
+  // Every layout is turned to lie like this frame's. If it followed a running job, each new step would turn them all.
   const [anchorFrame, setAnchorFrame] = useState<Frame>();
   if (!anchorFrame && choice.frame) setAnchorFrame(frameAt(choice.frames, choice.frames.length - 1));
   const projection = projectionOf(settings);

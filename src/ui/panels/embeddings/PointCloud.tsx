@@ -35,6 +35,7 @@ interface PointCloudProps {
   tooltipOf(point: number): ReactNode;
 }
 
+/** The points in WebGL, under a layer of HTML that has their names and finds the one under the pointer. */
 export function PointCloud(props: PointCloudProps): ReactElement {
   const { label, looks, marks, labels, sheet, isFlat, orbit = FIRST_ORBIT, onOrbit, onChoose, tooltipOf } = props;
   const positions = useGlide(props.positions);

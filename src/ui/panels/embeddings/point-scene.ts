@@ -1,4 +1,5 @@
 import { Color, Geometry, Mesh, type OGLRenderingContext, Program, Texture, type Transform } from 'ogl';
+import { clamp } from '../../../analysis/series/scale';
 import type { Size } from '../../hooks/use-size';
 import type { SpriteSheet } from './sprite-sheet';
 
@@ -75,7 +76,6 @@ export interface PointSizes {
 }
 
 const MIN_PICTURE_PIXELS = 9;
-const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 /** Points grow with the room that each has, and so on zooming in. */
 export function sizesOf(points: number, { width, height }: Size, zoom: number): PointSizes {

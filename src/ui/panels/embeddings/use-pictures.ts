@@ -13,8 +13,11 @@ import type {
 import type { Frame } from '../../../protocol/items';
 import { ask, isTransient } from '../../../store/connection';
 import { useQuery } from '../../hooks/use-query';
-
 import { sheetOf, type SpriteSheet } from './sprite-sheet';
+
+// Fetches what an embedding's panel shows, in three queries that each wait for the one before: which files each run has
+// at the step, their layouts and sprites, and the labels. Only the first is repeated as a job runs, and another column
+// to colour by repeats only the last.
 
 /** One run's embedding at one step. */
 export interface Picture {

@@ -1,7 +1,9 @@
-import { type ComponentProps, type RefObject, useEffect, useLayoutEffect, useRef } from 'react';
+import { type ComponentProps, type RefObject, useLayoutEffect, useRef } from 'react';
 import { BOX_HEIGHT, type GraphPicture, type PictureBox } from '../../../analysis/graph/picture-types';
+import { clamp } from '../../../analysis/series/scale';
 import { GRAPH_SCALES } from '../../../store/view/view';
 import { useSize } from '../../hooks/use-size';
+import { useWheel, zoomOf } from '../../hooks/use-wheel';
 
 // The picture is in a box that scrolls, which gives wheels, fingers and scroll bars their usual work. This adds zooming
 // and dragging, and keeps the reader's place when the picture changes.
@@ -36,14 +38,12 @@ interface Anchor {
 
 export const ZOOM_STEP = 1.25;
 const LEAST_READABLE = 0.8;
-const WHEEL_PIXELS_PER_DOUBLING = 400;
 const CLICK_PIXELS = 4;
 
 const headOf = (box: PictureBox | undefined): Point | undefined =>
   box && [box.x + box.width / 2, box.y + BOX_HEIGHT / 2];
 const boxIn = ({ boxes }: GraphPicture, id: string | undefined): PictureBox | undefined =>
   boxes.find((box) => box.id === id);
-const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));
 
 function toWindow(scroller: Element | null, scale: number, [x, y]: Point): Point {
   const { left = 0, top = 0 } = scroller?.querySelector('svg')?.getBoundingClientRect() ?? {};
@@ -101,16 +101,11 @@ export function useViewport(
     onScale(next);
   }
 
-  useEffect(() => {
-    const element = scroller.current;
-    // A pinch on a touchpad comes as the wheel with Ctrl.
-    const onWheel = (event: WheelEvent): void => {
-      if (!event.ctrlKey && !event.metaKey) return;
-      event.preventDefault();
-      zoomTo(scale * 2 ** (-event.deltaY / WHEEL_PIXELS_PER_DOUBLING), [event.clientX, event.clientY]);
-    };
-    element?.addEventListener('wheel', onWheel, { passive: false });
-    return () => element?.removeEventListener('wheel', onWheel);
+  // A pinch on a touchpad comes as the wheel with Ctrl.
+  useWheel(scroller, (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    zoomTo(scale * zoomOf(event), [event.clientX, event.clientY]);
   });
 
   const press = useRef<{ at: Point; isDrag: boolean }>(undefined);

@@ -49,7 +49,7 @@ export function MeshPanel(props: PanelProps): ReactElement {
   const samples = Math.max(1, ...(listed.reply ?? []).map(samplesIn));
   const sample = Math.min(settings.sample ?? 0, samples - 1);
   const [tries, setTries] = useState(0);
-  // The outlines name numbers that never change, so a running job does not send those again with each poll.
+  // A logged mesh never changes, so a running job's polls fetch none again unless the outlines differ.
   const { args: shown, reply: meshes } = useQuery(
     listed.args && listed.reply && { ...listed.args, outlines: listed.reply, sample, tries },
     ({ tag, outlines, sample }, signal) => Promise.all(outlines.map((each) => readMesh(tag, each, sample, signal))),

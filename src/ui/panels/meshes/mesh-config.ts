@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { parseJson } from '../../../format/bytes';
 
-// A log's config names classes of three.js. What is used of it is what changes the picture's meaning, and not its gloss.
+// A log's config is written for three.js. Its camera, colour and wireframe are used, and its lights and shading are not.
 
 /** A bad value is passed over, and the rest still holds. */
 const lenient = <Output>(schema: v.GenericSchema<unknown, Output>): v.GenericSchema<unknown, Output | undefined> =>

@@ -34,7 +34,7 @@ export function OperatorTable({ job, jobs, cycles, shown }: OperatorTableProps):
   const kind = hasGpu ? (wantedKind ?? 'kernels') : 'operators';
   const rank = shown.ranks.find((each) => each.rank === wantedRank)?.rank;
   const hasRanks = shown.ranks.length > 1;
-  // Each says only what differs from the table's own side.
+  // What the table can be set against. Each names one of a rank, a cycle and a job, and takes the rest from the table.
   const others: [Partial<ProfileSide>, string][] = [
     ...shown.ranks
       .filter((each) => hasRanks && each.rank !== rank)

@@ -122,6 +122,7 @@ export function RankLane({ rank, isSlow, step, range, widthPx }: RankLaneProps):
   );
 }
 
+/** Adds a first row with the trace's steps, if it marks any. */
 function withSteps(lane: Lane, { steps }: ProfiledRank, zeroUs: number): Lane {
   if (steps[0].step === null) return lane;
   const blocks = steps.flatMap(({ startUs, spanUs }, at) => {

@@ -1,10 +1,12 @@
-import { type HTMLAttributes, type PointerEvent, type RefObject, useEffect, useState } from 'react';
-import type { Range } from '../../../analysis/series/scale';
+import { type HTMLAttributes, type PointerEvent, type RefObject, useState } from 'react';
+import { clamp, type Range } from '../../../analysis/series/scale';
 import { useStore } from '../../../store/store';
+import { useWheel } from '../../hooks/use-wheel';
 import { setProfile } from './profile-view';
 
 const LEAST_SPAN_US = 0.05;
 const LEAST_DRAG_PX = 5;
+/** For each key, the part of the present range to show next, in shares of it. */
 const KEYS: Record<string, Range> = {
   ArrowLeft: [-0.2, 0.8],
   ArrowRight: [0.2, 1.2],
@@ -13,7 +15,7 @@ const KEYS: Record<string, Range> = {
   '-': [-0.5, 1.5],
 };
 
-export interface TimeZoom {
+interface TimeZoom {
   range: Range;
   /** Shows these shares of what is shown now. */
   zoomTo(shares: Range, gesture?: string): void;
@@ -38,25 +40,19 @@ export function useTimeZoom(
   const zoomTo: TimeZoom['zoomTo'] = ([from, to], gesture) => {
     // Wheel events come faster than renders.
     const [start, end] = useStore.getState().view.profile.range ?? usual;
-    const span = Math.min(bounds[1] - bounds[0], Math.max(LEAST_SPAN_US, (to - from) * (end - start)));
-    const first = Math.max(bounds[0], Math.min(bounds[1] - span, start + from * (end - start)));
+    const span = clamp((to - from) * (end - start), LEAST_SPAN_US, bounds[1] - bounds[0]);
+    const first = clamp(start + from * (end - start), bounds[0], bounds[1] - span);
     if (first + span > first) setProfile({ range: [first, first + span] }, gesture);
   };
-  useEffect(() => {
-    const element = area.current;
-    const onWheel = (event: WheelEvent): void => {
-      const { deltaX, deltaY, shiftKey } = event;
-      const sideways = shiftKey ? deltaX || deltaY : Math.abs(deltaX) > Math.abs(deltaY) ? deltaX : 0;
-      const isZoom = event.ctrlKey || event.metaKey;
-      if (!isZoom && !sideways) return;
-      event.preventDefault();
-      const [share, factor] = [shareAt(event), Math.exp(Math.max(-0.4, Math.min(0.4, deltaY / 120)))];
-      const shift = sideways / (axis.current?.clientWidth ?? 1);
-      zoomTo(isZoom ? [share * (1 - factor), share + (1 - share) * factor] : [shift, 1 + shift], 'profile wheel');
-    };
-    // React's own wheel listener is passive, and could not keep the page from zooming.
-    element?.addEventListener('wheel', onWheel, { passive: false });
-    return () => element?.removeEventListener('wheel', onWheel);
+  useWheel(area, (event) => {
+    const { deltaX, deltaY, shiftKey } = event;
+    const sideways = shiftKey ? deltaX || deltaY : Math.abs(deltaX) > Math.abs(deltaY) ? deltaX : 0;
+    const isZoom = event.ctrlKey || event.metaKey;
+    if (!isZoom && !sideways) return;
+    event.preventDefault();
+    const [share, factor] = [shareAt(event), Math.exp(clamp(deltaY / 120, -0.4, 0.4))];
+    const shift = sideways / (axis.current?.clientWidth ?? 1);
+    zoomTo(isZoom ? [share * (1 - factor), share + (1 - share) * factor] : [shift, 1 + shift], 'profile wheel');
   });
   const isDrag = ({ from, to }: { from: number; to: number }): boolean =>
     Math.abs(to - from) * (axis.current?.clientWidth ?? 0) >= LEAST_DRAG_PX;
@@ -74,7 +70,7 @@ export function useTimeZoom(
       if (!press) return;
       const to = shareAt(event);
       if (press.pans) zoomTo([press.to - to, 1 + press.to - to], 'profile pan');
-      setPress({ ...press, to: press.pans ? to : Math.max(0, Math.min(1, to)) });
+      setPress({ ...press, to: press.pans ? to : clamp(to, 0, 1) });
     },
     onPointerUp: () => {
       if (press && dragged && isDrag(press)) zoomTo(dragged);
