@@ -64,8 +64,12 @@ test('a folder of embeddings alone is drawn, searched and stepped through, and a
   await expect(page.getByRole('tooltip')).toContainText(/red-\d+.*kind red/);
   await page.mouse.down();
   await page.mouse.up();
+  // The step's sprite is not fetched and decoded again for another projection.
+  await page.evaluate(() => (window.createImageBitmap = () => Promise.reject()));
   await button(panel, 'UMAP').click();
   await button(panel, '3D').click();
+  await expect(pictureIn(panel)).toHaveAccessibleName(/UMAP\.$/);
+  await expect(panel).not.toContainText('cannot be decoded');
   await panel.getByLabel('Colour by').selectOption('score');
   const neighbours = await nearest.allTextContents();
   await reopen(page, folder);

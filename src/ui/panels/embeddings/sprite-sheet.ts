@@ -6,6 +6,7 @@ import { sharedRenderer } from '../../space/stage';
 
 /** A picture for each point, row by row. */
 export interface SpriteSheet {
+  path: string;
   image: ImageBitmap;
   /** A cell's width and height, in the image's pixels. */
   cell: [number, number];
@@ -38,5 +39,5 @@ export async function sheetOf({ path, bytes, cell }: Sprite): Promise<SpriteShee
     (cellWidth * image.width) / size.width,
     (cellHeight * image.height) / size.height,
   ];
-  return { image, cell: scaled, columns, cells: columns * rows };
+  return { path, image, cell: scaled, columns, cells: columns * rows };
 }

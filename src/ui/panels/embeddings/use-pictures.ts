@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { formatCount } from '../../../analysis/format-number';
 import { messageOf } from '../../../format/error-message';
 import type {
@@ -59,9 +59,21 @@ export async function resultOf<Result>(
   }
 }
 
+/** A sprite can be many megabytes, so one that is on screen serves again for another projection. */
+async function sheetFor(
+  outline: EmbeddingOutline,
+  onScreen: Picture[],
+  signal: AbortSignal,
+): Promise<SpriteSheet | undefined> {
+  const known = onScreen.find((each) => JSON.stringify(each.outline) === JSON.stringify(outline))?.sheet;
+  if (known) return known;
+  const sprite = await ask('embeddingSprite', outline, signal);
+  return sprite ? sheetOf(sprite) : undefined;
+}
+
 async function pictureOf(
   outline: EmbeddingOutline,
-  { anchor, projection }: { anchor: EmbeddingRef; projection: Projection },
+  { anchor, projection, onScreen }: { anchor: EmbeddingRef; projection: Projection; onScreen: Picture[] },
   signal: AbortSignal,
   onProgress: (progress: WorkProgress) => void,
 ): Promise<Picture> {
@@ -71,11 +83,9 @@ async function pictureOf(
       ask('embeddingLayout', { of: outline, anchor, projection }, signal);
     const { points, problems } = (picture.layout = await resultOf(askLayout, onProgress));
     picture.problems.push(...problems);
-    const sprite = await ask('embeddingSprite', outline, signal);
-    if (!sprite) return picture;
-    const { cells } = (picture.sheet = await sheetOf(sprite));
-    if (cells < points)
-      picture.problems.push(`${sprite.path} has pictures for only the first ${formatCount(cells)} points.`);
+    const sheet = (picture.sheet = await sheetFor(outline, onScreen, signal));
+    if (sheet && sheet.cells < points)
+      picture.problems.push(`${sheet.path} has pictures for only the first ${formatCount(sheet.cells)} points.`);
   } catch (error) {
     if (signal.aborted || isTransient(error)) throw error;
     picture.problems.push(messageOf(error));
@@ -99,6 +109,7 @@ export function usePictures(
   const isCancelled = cancelled !== undefined && cancelled === JSON.stringify(asked);
   if (cancelled !== undefined && !isCancelled) setCancelled(undefined);
 
+  const onScreen = useRef<Picture[]>([]);
   const laidOut = useQuery(
     isCancelled ? undefined : asked,
     async ({ tag, runs, frame, anchorFrame, outlines, projection }, signal) => {
@@ -109,9 +120,10 @@ export function usePictures(
       for (const outline of outlines) {
         const which = outlines.length > 1 ? `, run ${pictures.length + 1} of ${outlines.length}` : '';
         const report = ({ doing, share }: WorkProgress): void => setProgress({ doing: doing + which, share });
-        pictures.push(await pictureOf(outline, { anchor, projection }, signal, report));
+        pictures.push(await pictureOf(outline, { anchor, projection, onScreen: onScreen.current }, signal, report));
       }
       setProgress(undefined);
+      onScreen.current = pictures;
       return { runs, frame, projection, pictures, anchor };
     },
     { isFixed: true },
