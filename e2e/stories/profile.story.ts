@@ -71,6 +71,8 @@ test(
     await open(page, dir);
     await expect(verdictIn(page)).toContainText(SENTENCE);
     await expectAccessible(page);
+    await page.setViewportSize({ width: 900, height: 1600 });
+    await expect(page.getByRole('columnheader', { name: 'Spread' })).toBeInViewport({ ratio: 1 });
 
     // An empty frame stands in for the site, which is never opened.
     const heard = await page.evaluateHandle(() => {

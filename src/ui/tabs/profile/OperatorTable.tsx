@@ -10,7 +10,6 @@ import { useStore } from '../../../store/store';
 import { type Column, DataTable } from '../../controls/DataTable';
 import { type Options, Segmented, Select } from '../../controls/fields';
 import { limitedTo } from '../../controls/mistakes';
-import { useIsNarrow } from '../../hooks/use-size';
 import { capitalised, setProfile, useOnceRead } from './profile-view';
 
 interface OperatorTableProps {
@@ -57,7 +56,6 @@ export function OperatorTable({ job, jobs, cycles, shown }: OperatorTableProps):
   }, [reply, search, isCompared]);
   const columns = columnsOf(
     kind === 'kernels',
-    useIsNarrow(),
     isCompared ? (otherName ?? 'Other') : undefined,
     hasRanks && args?.of.rank === undefined,
   );
@@ -131,24 +129,19 @@ export function OperatorTable({ job, jobs, cycles, shown }: OperatorTableProps):
   );
 }
 
-function columnsOf(
-  areKernels: boolean,
-  isNarrow: boolean,
-  otherName: string | undefined,
-  hasSpread: boolean,
-): Column<TableRow>[] {
+function columnsOf(areKernels: boolean, otherName: string | undefined, hasSpread: boolean): Column<TableRow>[] {
   const time = (id: string, title: string, value: (row: TableRow) => number): Column<TableRow> => ({
     id,
     title,
     value,
-    width: 116,
+    width: Math.max(92, 30 + 6.5 * title.length),
     isNumeric: true,
     render: (row) => formatTime(value(row)),
   });
   const name: Column<TableRow> = {
     id: 'name',
     title: 'Name',
-    width: isNarrow ? 200 : 260,
+    width: 200,
     wraps: true,
     value: (row) => row.name,
     render: (row) => (
@@ -165,6 +158,7 @@ function columnsOf(
       name,
       {
         ...time('difference', 'Difference', differenceOf),
+        width: 116,
         render: (row) => (differenceOf(row) > 0 ? '+' : '') + formatTime(differenceOf(row)),
       },
       own,
@@ -186,7 +180,7 @@ function columnsOf(
     {
       id: 'calls',
       title: 'Calls',
-      width: 84,
+      width: 72,
       isNumeric: true,
       value: ({ calls }) => calls,
       render: ({ calls }) => formatNumber(calls, 3),
