@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable
 from typing import Union
 
+from ._engine import warn
+
 Path = Union[str, "os.PathLike[str]"]
 #: A regular expression that may match anywhere in a name, or several exact names.
 Names = Union[str, Iterable[str]]
@@ -41,11 +43,19 @@ def patterns(**filters: Names | None) -> dict[str, str]:
             found[what] = names
         elif names is not None:
             listed = exact_names(what, names)
+            if what.endswith("runs"):
+                _warn_of_joined(listed)
             if listed:
                 found[what] = f"^(?:{'|'.join(map(re.escape, listed))})$"
             elif not what.startswith("exclude"):
                 raise ValueError(f"{what} is an empty list, which leaves nothing. Give None for all.")
     return found
+
+
+def _warn_of_joined(names: list[str]) -> None:
+    """The Runs table calls a job `gpu_*` and a resumed run `version_0 → version_1`. A filter knows neither name."""
+    cure = "which a filter does not match. Give its Folders from rankboard.runs()."
+    warn([f"“{name}” looks like a job or a resumed run, {cure}" for name in names if "*" in name or " → " in name])
 
 
 def logdir_argument(logdir: Path) -> list[str]:

@@ -68,6 +68,14 @@ def test_runs_has_results_and_hyperparameters(fixtures):
     assert {"lr", "Start", "Duration", "Last step"} <= set(table)
 
 
+def test_a_row_of_several_folders_names_them(demo):
+    [(name, folders)] = rankboard.runs(demo)[["Run", "Folders"]].to_numpy()
+    assert list(rankboard.read(demo, runs=folders)["run"].unique()) == ["gpu_0", "gpu_1", "gpu_2", "gpu_3"]
+    for row in (name, "version_0 → version_1"):
+        with pytest.warns(rankboard.RankboardWarning, match="Folders"):
+            rankboard.series(demo, runs=[row, "gpu_1"])
+
+
 def test_check_and_compare_give_the_commands_json(command, demo, fixtures):
     assert [2] in [finding["ranks"] for finding in rankboard.check(demo)["findings"]]
     assert rankboard.check(demo, tags=["memory_mb"])["findings"] == []

@@ -10,6 +10,7 @@ import { tagPatternToLoad } from '../engine/export/selection';
 import { wideTable } from '../engine/export/wide';
 import { summariseRuns } from '../engine/queries/statistics';
 import { inSlices } from '../engine/slices';
+import { stagesOf } from '../model/catalog';
 import { UserError } from '../runtime/node/terminal';
 import { addCacheOptions } from './cache';
 import { parseRanks, type RankRanges, select } from './export-selection';
@@ -69,9 +70,14 @@ async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): P
   const rows = runRows(runs);
   const summaries = await inSlices(summariseRuns(dataset.runsWith(runs.map(({ id }) => id)), scalars));
   const all = tableColumns(rows, hparamColumns(rows), scalars, summaries, metric !== undefined);
-  const taken = new Set(['Run', ...all.filter(({ source }) => source !== 'hparam').map(({ title }) => title)]);
-  const textOf = (cell: Cell): string => (typeof cell === 'number' ? String(cell) : JSON.stringify(cell ?? null));
-  const column = (title: string, cells: Cell[], isFloat = false): string =>
+  const taken = new Set([
+    'Run',
+    'Folders',
+    ...all.filter(({ source }) => source !== 'hparam').map(({ title }) => title),
+  ]);
+  const textOf = (cell: Cell | string[]): string =>
+    typeof cell === 'number' ? String(cell) : JSON.stringify(cell ?? null);
+  const column = (title: string, cells: (Cell | string[])[], isFloat = false): string =>
     `[${textOf(title)},[${cells.map(textOf).join()}],${isFloat}]`;
   const others = all.map(({ source, unit, title, cells }) =>
     source === 'hparam'
@@ -79,5 +85,6 @@ async function runsJson(dataset: Dataset, { metric, statistic }: RunsOptions): P
       : column(title, cells, unit !== 'count'),
   );
   const names = rows.map(({ name }) => name);
-  return `[${[column('Run', names), ...others].join()}]`;
+  const folders = rows.map((row) => row.runs.flatMap(stagesOf).map(({ name }) => name));
+  return `[${[column('Run', names), ...others, column('Folders', folders)].join()}]`;
 }
