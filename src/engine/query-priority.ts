@@ -1,9 +1,10 @@
 import { nextTurn } from './slices';
 
-/** Background work skips at most this many turns in a row, so that a stream of queries cannot starve it. */
-const MOST_TURNS_GIVEN = 10;
+/** Background work waits at most this long for a turn, so that a stream of queries cannot starve it. */
+const LONGEST_WAIT_MS = 200;
 
 let queriesUnderWay = 0;
+const waiting = new Set<() => void>();
 
 /** Runs a query that someone is waiting to see. Background work, such as findings, gives way meanwhile. */
 export async function withPriority<Result>(query: () => Result | Promise<Result>): Promise<Result> {
@@ -11,12 +12,23 @@ export async function withPriority<Result>(query: () => Result | Promise<Result>
   try {
     return await query();
   } finally {
-    queriesUnderWay--;
+    if (--queriesUnderWay === 0) for (const goOn of waiting) goOn();
   }
 }
 
 /** Like `nextTurn`, for background work. */
 export async function spareTurn(): Promise<void> {
   await nextTurn();
-  for (let given = 0; queriesUnderWay > 0 && given < MOST_TURNS_GIVEN; given++) await nextTurn();
+  if (queriesUnderWay === 0) return;
+  await new Promise<void>((resolve) => {
+    const timer = setTimeout(goOn, LONGEST_WAIT_MS);
+    function goOn(): void {
+      clearTimeout(timer);
+      waiting.delete(goOn);
+      resolve();
+    }
+    waiting.add(goOn);
+  });
+  // The last query's reply is sent first.
+  await nextTurn();
 }

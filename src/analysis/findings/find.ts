@@ -38,6 +38,8 @@ const DETECTORS: DetectorFactory[] = [
 /** Work is counted in points read, with a fixed charge for each line. A slice is a few milliseconds of it. */
 const SLICE_POINTS = 100_000;
 const POINTS_PER_LINE = 200;
+/** Fetching this many lines, or showing them to one detector, is a slice by itself. */
+const MANY_LINES = 256;
 
 /** The likeliest root cause comes first. Yields between slices of work, so that the caller can do other things. */
 export function* findFindings(groups: Iterable<GroupData>): Waiting<Finding[]> {
@@ -69,7 +71,10 @@ function* searchGroup(group: GroupData): Generator<number | void | Promise<void>
   for (const tag of group.tags) {
     yield* group.open?.(tag) ?? [];
     const data = yield* readTag(group, tag);
-    for (const detector of detectors) detector.inspect?.(data);
+    for (const detector of detectors) {
+      detector.inspect?.(data);
+      if (data.lines.length >= MANY_LINES) yield;
+    }
     noteTag(jobs, data);
   }
   const evidence: Evidence[][] = [];
@@ -94,6 +99,7 @@ function* readTag(group: GroupData, tag: string): Generator<number, TagData> {
   const lines: MemberCurve[] = [];
   let points = 0;
   for (let member = 0; member < group.members.length; member++) {
+    if (member % MANY_LINES === MANY_LINES - 1) yield SLICE_POINTS;
     const curve = group.curve(tag, member);
     if (!curve || curve.x.length === 0) continue;
     lines.push({ x: curve.x, y: curve.y, passes: curve.passes, member });
