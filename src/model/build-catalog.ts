@@ -11,6 +11,7 @@ import { listAt } from './multimap';
 import { compareNatural } from './natural-order';
 import { findResumes } from './resumes';
 import { extentsOf, type Run, tagsOf } from './run';
+import { isBookkeeping, meaningOf } from './tag-meaning';
 import { tagsHoldRanks } from './tag-ranks';
 import { ownAxesOf } from './twin-tags';
 
@@ -43,6 +44,8 @@ export function buildCatalog(
         entry.isConstant = true;
         if (own.length === 1 && totalCountOf(extentsOf(own[0], kind, name)) === 1) entry.isLone = true;
       }
+      // A final score is logged only once too, but it is a result.
+      if (kind === 'scalar' && (isBookkeeping(name) || (entry.isConstant && !meaningOf(name)))) entry.isMinor = true;
       if (kind === 'image') entry.aspect = aspectOf(runs[indices[0]], name);
       return entry;
     });

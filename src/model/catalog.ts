@@ -41,6 +41,8 @@ export interface TagEntry {
   ownAxis?: OwnAxis;
   /** Set on a scalar of which each run has only one value, however often. */
   isConstant?: boolean;
+  /** Set on a constant or a counter, whose chart goes last. */
+  isMinor?: boolean;
   /** Set on a scalar that has a single point, in a single run. */
   isLone?: boolean;
   /** Set on a key metric: the place of its chart among theirs. Tags with the same place share it. */

@@ -55,24 +55,31 @@ function wordsOf(text: string): string[] {
 const leafOf = (tag: string): string => tag.slice(tag.lastIndexOf('/') + 1);
 const meaningOfWord = (word: string): Meaning | undefined => MEANINGS.find(([, pattern]) => pattern.test(word))?.[0];
 
-/**
- * A load builds the catalog many times with the same names. Entries are wrapped, since the cache cannot hold undefined.
- */
-const known = new LRUCache<string, [TagMeaning | undefined]>({ max: 50_000, memoMethod: (tag) => [guess(tag)] });
+/** A load builds the catalog many times with the same names. */
+const known = new LRUCache<string, { meaning: TagMeaning | undefined; isBookkeeping: boolean }>({
+  max: 50_000,
+  memoMethod(tag) {
+    const leaf = wordsOf(leafOf(tag));
+    const isCounter = COUNTER.test(leaf.join(' ')) && !/time\b|loss|acc/i.test(tag.slice(0, -leafOf(tag).length));
+    return { meaning: guess(wordsOf(tag), leaf), isBookkeeping: isCounter };
+  },
+});
 
-export const meaningOf = (tag: string): TagMeaning | undefined => known.memo(tag)[0];
+export const meaningOf = (tag: string): TagMeaning | undefined => known.memo(tag).meaning;
 
-function guess(tag: string): TagMeaning | undefined {
-  const words = wordsOf(tag);
+/** Counts progress, as `epoch` does, or stands in for a metric, as Lightning's `hp_metric` does. */
+export const isBookkeeping = (tag: string): boolean => known.memo(tag).isBookkeeping;
+
+/** `leaf` has the words after the last slash. */
+function guess(words: string[], leaf: string[]): TagMeaning | undefined {
   // `loss/accuracy` is a score, and `reward_loss` and `loss_dice` are losses.
-  const inLeaf = wordsOf(leafOf(tag)).map(meaningOfWord);
+  const inLeaf = leaf.map(meaningOfWord);
   const meaning = inLeaf.includes('loss') ? 'loss' : words.map(meaningOfWord).findLast(Boolean);
-  if (!meaning || (meaning !== 'throughput' && wordsOf(leafOf(tag)).some((word) => DERIVED_WORD.test(word))))
-    return undefined;
+  if (!meaning || (meaning !== 'throughput' && leaf.some((word) => DERIVED_WORD.test(word)))) return undefined;
   const own = [...new Set(words.filter((word) => !HELD_OUT.test(word) && !PLAIN.test(word)))];
   const others = own.filter((word) => meaningOfWord(word) !== meaning);
   // `Losses/Entropy` is a loss only by its folder.
-  const isByFolder = others.length > 0 && !wordsOf(leafOf(tag)).some((word) => meaningOfWord(word) || word === 'total');
+  const isByFolder = others.length > 0 && !inLeaf.some(Boolean) && !leaf.includes('total');
   return {
     meaning,
     isHeldOut: words.some((word) => HELD_OUT.test(word)),
@@ -80,10 +87,6 @@ function guess(tag: string): TagMeaning | undefined {
     detail: others.length + Number(isByFolder) / 2,
   };
 }
-
-/** Counts progress, as `epoch` does, or stands in for a metric, as Lightning's `hp_metric` does. */
-export const isBookkeeping = (tag: string): boolean =>
-  COUNTER.test(wordsOf(leafOf(tag)).join(' ')) && !/time\b|loss|acc/i.test(tag.slice(0, -leafOf(tag).length));
 
 /** Like `meaningOf`, but `best_acc` counts too: it makes a dull chart, yet a good column in a table. */
 export const resultMeaningOf = (tag: string): TagMeaning | undefined => meaningOf(tag.replace(/best/gi, ''));

@@ -1,6 +1,7 @@
 import { silencesIn, watchedAfter } from '../analysis/jobs/watching';
 import { messageOf } from '../format/error-message';
-import { EMPTY_CATALOG } from '../model/catalog';
+import { nextTask } from '../format/next-task';
+import { type Catalog, EMPTY_CATALOG } from '../model/catalog';
 import { groupingForFindings } from '../model/grouping';
 import { type Changes, type ChangesQuery, type Cursor, jobsAfter, type Witness } from '../protocol/changes';
 import { type Refusal, refusalOf } from '../protocol/requests';
@@ -9,6 +10,10 @@ import { abandonRequests, type Connection, isTransient, setConnection } from './
 import { engineForOpened, serverEngine } from './engines';
 import { hasUnfinishedWork } from './activity';
 import { RedrawPace } from './redraw-pace';
+import { selectJobEntries } from './selectors/findings';
+import { selectHosts } from './selectors/hosts';
+import { selectComparedGroups } from './selectors/runs';
+import { selectSections } from './selectors/sections';
 import { NOT_BY_USER, notify, type Outage, selectIsServed, type State, useStore } from './store';
 import { withIdsForNames } from './view/run-references';
 import { DEFAULT_VIEW } from './view/view';
@@ -170,6 +175,7 @@ export class Poller {
       witnesses: this.isRecovering ? this.witnesses : undefined,
     };
     const changes = await target.transport.ask('changes', { epoch: this.epoch, scope: target.scope, args }, signal);
+    const catalog = changes.catalog && (await prepared({ ...useStore.getState().catalog, ...changes.catalog }));
     signal.throwIfAborted();
     const hasNewData = changes.cursor.revision !== this.cursor.revision;
     [this.epoch, this.cursor, this.looksAt] = [changes.epoch, changes.cursor, undefined];
@@ -184,7 +190,7 @@ export class Poller {
     setConnection({ ...target, epoch: changes.epoch });
     const isRedraw = hasNewData || this.owesRevision;
     this.owesRevision = false;
-    applyChanges(changes, isRedraw);
+    applyChanges(changes, catalog, isRedraw);
     if (hasNewData && useStore.getState().catalog.tags.length > 0)
       this.pace.noteRedraw(changes.logdirs, performance.now());
     return changes.nextPollMs ?? Infinity;
@@ -207,8 +213,21 @@ export class Poller {
   }
 }
 
-function applyChanges(changes: Changes, isRedraw: boolean): void {
-  const { logdirs, catalog: parts, findings, hasWitnesses } = changes;
+/**
+ * Works out what the page derives from a new catalog, each part in a task of its own. With thousands of runs or tags,
+ * doing all of it in the render would freeze the page. The selectors remember their results.
+ */
+async function prepared(catalog: Catalog): Promise<Catalog> {
+  for (const select of [selectComparedGroups, selectHosts, selectJobEntries, selectSections]) {
+    await nextTask();
+    select({ ...useStore.getState(), catalog });
+  }
+  await nextTask();
+  return catalog;
+}
+
+function applyChanges(changes: Changes, newCatalog: Catalog | undefined, isRedraw: boolean): void {
+  const { logdirs, findings, hasWitnesses } = changes;
   if (hasWitnesses === false) {
     const { freshStarts, view } = useStore.getState();
     const fresh = {
@@ -233,8 +252,8 @@ function applyChanges(changes: Changes, isRedraw: boolean): void {
   if (!selectIsServed(useStore.getState()))
     for (const notice of logdirs.flatMap(({ notices }) => notices)) if (!known.has(notice)) notify('info', notice);
   useStore.setState((state) => {
-    const catalog = parts ? { ...state.catalog, ...parts } : state.catalog;
-    const view = parts ? withIdsForNames(state.view, catalog) : state.view;
+    const catalog = newCatalog ?? state.catalog;
+    const view = newCatalog ? withIdsForNames(state.view, catalog) : state.view;
     return {
       logdirs,
       catalog,

@@ -1,6 +1,6 @@
 import type { TagEntry } from '../../model/catalog';
 import { groupBy } from '../../model/multimap';
-import { isBookkeeping, meaningOf } from '../../model/tag-meaning';
+import { meaningOf } from '../../model/tag-meaning';
 import { type Panel, panelIdOf, type Section } from './panels';
 
 /** One chart for a metric's training and validation tags, with the training tag first. */
@@ -11,9 +11,7 @@ function pairPanel(tags: TagEntry[]): Panel {
   return { id: `pair:${title}`, kind: 'scalar', title, tags, series: names.map((tag) => ({ tag })), problems: [] };
 }
 
-/** Constants and counters. A final score is logged only once too, but it is a result, and so is not minor. */
-const isMinor = ({ kind, tags }: Panel): boolean =>
-  kind === 'scalar' && tags.every(({ name, isConstant }) => (isConstant && !meaningOf(name)) || isBookkeeping(name));
+const isMinor = ({ kind, tags }: Panel): boolean => kind === 'scalar' && tags.every((tag) => tag.isMinor);
 
 const hasScalars = ({ panels }: Section): boolean => panels.some(({ kind }) => kind === 'scalar');
 
