@@ -45,10 +45,9 @@ export function formatExact(value: number): string {
   return formatNumber(value, 17);
 }
 
-const WHOLE = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
-
+/** `12,345`. The first use of `Intl` takes a thread 20 ms, and would fall within every load. */
 export function formatCount(count: number): string {
-  return WHOLE.format(count);
+  return Number.isFinite(count) ? String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',') : formatNumber(count);
 }
 
 /** `1 rank`, `4 ranks`. */

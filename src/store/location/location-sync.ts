@@ -1,9 +1,8 @@
 import * as v from 'valibot';
 import { create } from 'zustand';
-import type { LoadFilter } from '../../model/load-filter';
+import { type LoadFilter, problemWithFilter } from '../../model/load-filter';
 import { cleanAddress, splitLogin } from '../../sources/address';
 import { close, isAt, markOpen, openAddress, setFilter } from '../opening';
-import { pagePart } from '../page-parts';
 import { NOT_BY_USER, notify, selectIsServed, selectPlacedLogdirs, type State, useStore } from '../store';
 import { rememberView, restoreLastView } from '../view/last-views';
 import { withIdsForNames, withOwnPlaces, withSharedPlaces } from '../view/run-references';
@@ -113,7 +112,7 @@ function applyLocation(search: string, hash: string, localNames: string[]): void
   );
   if (fields.some(([field]) => (filter[field] ?? '') !== (useStore.getState().filter[field] ?? ''))) {
     setFilter(filter);
-    void reportBadPatterns(filter);
+    reportBadPatterns(filter);
   }
   const missing = bare.filter((address) => !useStore.getState().opened.some((each) => isAt(each, address)));
   if (missing.length > 0) markOpen();
@@ -131,13 +130,10 @@ function localNamesIn({ opened }: State): string[] {
   return opened.flatMap(({ dropName }) => dropName ?? []);
 }
 
-// Loaded on demand, since it includes the regular expression engine, which few links need.
-const loadPatterns = pagePart(() => import('../../model/load-filter'));
-
-async function reportBadPatterns(filter: LoadFilter): Promise<void> {
+function reportBadPatterns(filter: LoadFilter): void {
   for (const [field, name] of Object.entries(FILTER_PARAMETERS)) {
     const pattern = filter[field as keyof LoadFilter];
-    const problem = pattern && (await loadPatterns().catch(() => undefined))?.problemWithFilter({ [field]: pattern });
+    const problem = pattern && problemWithFilter({ [field]: pattern });
     if (problem)
       notify(
         'warning',

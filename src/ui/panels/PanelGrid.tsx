@@ -1,4 +1,5 @@
-import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { type ReactElement, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { whenSettled } from '../../store/activity';
 import type { Panel, Section } from '../../store/selectors/panels';
 import {
   selectListedRuns,
@@ -76,7 +77,7 @@ export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElemen
     );
   }, [sections, room, width, evidenceHeight, chosenColumns, matrixRuns, ownSettings, pageSettings, runsOf]);
 
-  const hasSettled = useStore((state) => state.findings !== undefined);
+  const hasSettled = useHasSettled();
   const { virtualizer, items } = useRowsIn(scroller, size, {
     count: rows.length,
     estimateSize: (index) => rows[index].height,
@@ -154,6 +155,15 @@ export function PanelGrid({ matrixRuns, onHeight }: PanelGridProps): ReactElemen
       )}
     </div>
   );
+}
+
+/** True once the findings have come, and all that is on screen has been drawn. */
+function useHasSettled(): boolean {
+  const hasFindings = useStore((state) => state.findings !== undefined);
+  const [isDrawn, setIsDrawn] = useState(false);
+  if (isDrawn && !hasFindings) setIsDrawn(false);
+  useEffect(() => (hasFindings ? whenSettled(() => setIsDrawn(true)) : undefined), [hasFindings]);
+  return isDrawn;
 }
 
 /** Says why there is nothing to draw, with the way out. */

@@ -48,7 +48,8 @@ function draw(context: Context, shape: Shape, ratio: number): void {
   const { points } = shape;
   context.beginPath();
   for (let at = 0, isOpen = false; at < points.length; at += 2) {
-    const [x, y] = [points[at], points[at + 1]];
+    const x = points[at];
+    const y = points[at + 1];
     if (shape.kind === 'dots') {
       context.moveTo(x + shape.radius, y);
       context.arc(x, y, shape.radius, 0, 2 * Math.PI);
@@ -80,10 +81,12 @@ function fillColumns(context: Context, { points, width }: Of<'line'>, ratio: num
     const previousY = points[at - 1];
     if (Number.isNaN(y) || !Number.isFinite(previousY)) {
       close();
-      [column, low, high] = [own, y, y];
+      column = own;
+      low = high = y;
       continue;
     }
-    const [from, slope] = [column, (y - previousY) / (own - column)];
+    const from = column;
+    const slope = (y - previousY) / (own - column);
     for (let edge = Math.max(column + 1, -1); edge <= Math.min(own, last); edge++) {
       const crossing = previousY + slope * (edge - from - 0.5);
       low = Math.min(low, crossing);
@@ -92,7 +95,10 @@ function fillColumns(context: Context, { points, width }: Of<'line'>, ratio: num
       column = edge;
       low = high = crossing;
     }
-    if (own < -1) [column, low, high] = [own, y, y];
+    if (own < -1) {
+      column = own;
+      low = high = y;
+    }
     low = Math.min(low, y);
     high = Math.max(high, y);
   }

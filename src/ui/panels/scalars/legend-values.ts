@@ -24,7 +24,8 @@ function figuresOf({ vertices, xRange }: ChartReply, line: DrawnLine): { last: n
   for (let at = line.start; at < line.end; at += 2) {
     if (vertices[at] < xRange[0] || vertices[at] > xRange[1] || Number.isNaN(vertices[at + 1])) continue;
     last = vertices[at + 1];
-    [min, max] = [Math.min(min, last), Math.max(max, last)];
+    if (last < min) min = last;
+    if (last > max) max = last;
   }
   return { last: line.undrawnLast ?? last, min, max };
 }
