@@ -19,8 +19,9 @@ export interface GivenFiles {
   loose: LooseFile[];
 }
 
-/** The browser handles all waiting answers in one task, so each call waits its turn, and few are under way. */
+/** The browser handles all waiting answers in one task. So few calls are under way, and they pause now and then. */
 const CALLS_IN_FLIGHT = 16;
+const LONGEST_TURN_MS = 5;
 /** Few enough that the first files are found, and can be read, long before the last folder is entered. */
 const PARALLEL_FOLDERS = 16;
 
@@ -44,7 +45,13 @@ function folderOf(root: FileSystemDirectoryEntry): Drop {
   const entries = new Map<string, FileSystemEntry>();
   const limited = pLimit(CALLS_IN_FLIGHT);
   const inFolder = pLimit(PARALLEL_FOLDERS);
-  const ask = <T>(call: () => Promise<T>): Promise<T> => limited(() => nextTask().then(call));
+  let turn = { startMs: 0, hasCome: Promise.resolve() };
+  const ask = <T>(call: () => Promise<T>): Promise<T> =>
+    limited(() => {
+      const nowMs = performance.now();
+      if (nowMs - turn.startMs > LONGEST_TURN_MS) turn = { startMs: nowMs, hasCome: nextTask() };
+      return turn.hasCome.then(call);
+    });
   let lastListed: DroppedFile[] = [];
   let lastFailures: Listing['failures'] = [];
 
