@@ -5,6 +5,7 @@ import { contentSecurityPolicy } from './scripts/content-security-policy.ts';
 import { declarations } from './scripts/declarations.ts';
 import { findingsCode } from './scripts/findings-code.ts';
 import { notices } from './scripts/notices.ts';
+import { workspacePreloads } from './scripts/workspace-preloads.ts';
 
 /**
  * Two warnings that say nothing here. The parser loads its pattern engine lazily, which gains nothing in a bundle that
@@ -30,7 +31,7 @@ const [pageNotices, snapshotNotices] = [notices('beside'), notices('in-page')];
 
 const page: UserConfig = {
   base: './',
-  plugins: [react(), pageNotices.main, contentSecurityPolicy(false)],
+  plugins: [react(), pageNotices.main, workspacePreloads(), contentSecurityPolicy(false)],
   worker: {
     format: 'es',
     plugins: pageNotices.worker,

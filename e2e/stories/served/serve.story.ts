@@ -28,6 +28,7 @@ test('the page is a thin client: it starts no engine and fetches no event file',
   expect(paths).toContain('/engine/media');
   expect(paths.filter((each) => each.startsWith('/logs/'))).toEqual([]);
   expect(page.workers()).toEqual([]);
+  await expect(page.locator('link[rel="modulepreload"][href^="./assets/Workspace-"]')).toHaveCount(1);
 });
 
 test('serve waits for a logdir that does not exist yet, and follows a file that is replaced', async ({

@@ -101,7 +101,8 @@ function createPageRoutes(
     (windowTitle && `<meta name="${TITLE_META}" content="${encodeURIComponent(windowTitle)}" />`);
   return async (request, response, path) => {
     if (/^\/(index(\.html)?)?$/.test(path)) {
-      const html = await readFile(join(directory, 'index.html'), 'utf8');
+      // The build lists the workspace's files as `data-rel` links, for a page that is sure to need them.
+      const html = (await readFile(join(directory, 'index.html'), 'utf8')).replaceAll('<link data-rel=', '<link rel=');
       return sendText(response, 200, html.replace('</head>', () => `  ${tags}\n  </head>`).trimEnd(), 'text/html');
     }
     request.url = path;
