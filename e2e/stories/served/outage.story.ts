@@ -303,3 +303,11 @@ for (const [kind, words] of [
     await expectNoTrouble(page);
   });
 }
+
+test('a table whose query fails says why, and is not left empty', async ({ page, site }) => {
+  await visit(page, await site.start(DEMO));
+  const json = { kind: 'failed', message: 'Its own words.' };
+  await page.route('**/engine/runSummaries', (route) => route.fulfill({ status: 500, json }));
+  await page.getByRole('tab', { name: 'Ranks' }).click();
+  await expect(page.getByRole('tabpanel')).toContainText('This table could not be made: Its own words.');
+});

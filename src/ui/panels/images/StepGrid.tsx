@@ -31,9 +31,12 @@ export function StepGrid({
   const frames = Array.from({ length: count }, (_, column) =>
     listedNearest(choice.frames, Math.round((column * last) / (count - 1 || 1))),
   ).flatMap((index) => frameAt(choice.frames, index) ?? []);
-  const { args, reply: columns = [] } = useQuery({ kind: 'image' as const, tag, runs, frames }, (args, signal) =>
-    ask('items', args, signal),
-  );
+  const {
+    args,
+    reply: columns = [],
+    error,
+  } = useQuery({ kind: 'image' as const, tag, runs, frames }, (args, signal) => ask('items', args, signal));
+  if (error) throw new Error(error);
   const template = `20px repeat(${runs.length || 1}, minmax(0, 1fr)) / ${NAME_WIDTH}px repeat(${Math.min(fitting, choice.frames.length) || 1}, minmax(0, 1fr))`;
   return (
     <div

@@ -26,7 +26,7 @@ export function StatisticsTable({
   axis: XAxis;
   look: ChartLook;
 }): ReactElement {
-  const { reply: rows = NO_ROWS } = useQuery({ data, range }, (args, signal) =>
+  const { reply: rows = NO_ROWS, error } = useQuery({ data, range }, (args, signal) =>
     askOfChart('lineStatistics', args, signal),
   );
   const [sort, setSort] = useState<Sort>();
@@ -59,6 +59,7 @@ export function StatisticsTable({
       figure('count', 'Points', formatCount),
     ];
   }, [axis, look]);
+  if (error) return <p className="message warning">This table could not be made: {error}</p>;
   return (
     <DataTable
       className="statistics"

@@ -1,9 +1,10 @@
-import { type HTMLAttributes, type KeyboardEvent, type PointerEvent, type RefObject, useEffect, useRef } from 'react';
+import { type HTMLAttributes, type KeyboardEvent, type PointerEvent, type RefObject, useRef } from 'react';
 import { fractionOn, type Range, type Scale, valueOn } from '../../../analysis/series/scale';
 import type { Reading } from '../../../protocol/charts';
 import { useHover } from '../../../store/hover';
 import { useStore } from '../../../store/store';
 import { isolateRuns, pinStep, setZoom } from '../../../store/view/view-actions';
+import { useWheel } from '../../hooks/use-wheel';
 import type { Probe, ShownChart } from './use-probe';
 import { ownAxisOf } from './x-axis';
 
@@ -65,27 +66,22 @@ export function useGestures(
   const press = useRef<Press>(undefined);
   const click = useRef<ReturnType<typeof setTimeout>>(undefined);
 
-  useEffect(() => {
+  useWheel(plot, (event) => {
     const element = plot.current;
     if (!element || !chart) return;
-    const onWheel = (event: WheelEvent): void => {
-      const { left, width } = chart.geometry.plot;
-      const isZoom = event.ctrlKey || event.metaKey;
-      const sideways = event.shiftKey
-        ? event.deltaX || event.deltaY
-        : Math.abs(event.deltaX) > Math.abs(event.deltaY)
-          ? event.deltaX
-          : 0;
-      if (!isZoom && !(sideways && chart.link.range)) return;
-      event.preventDefault();
-      const share = (event.clientX - element.getBoundingClientRect().left - left) / width;
-      if (isZoom) zoomAround(chart, share, Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 120))), 'wheel');
-      else zoomTo(chart, scaleOf(chart), sideways / width, 1 + sideways / width, 'wheel');
-    };
-    // React's own wheel listener is passive, and could not keep the page from zooming.
-    element.addEventListener('wheel', onWheel, { passive: false });
-    return () => element.removeEventListener('wheel', onWheel);
-  }, [plot, chart]);
+    const { left, width } = chart.geometry.plot;
+    const isZoom = event.ctrlKey || event.metaKey;
+    const sideways = event.shiftKey
+      ? event.deltaX || event.deltaY
+      : Math.abs(event.deltaX) > Math.abs(event.deltaY)
+        ? event.deltaX
+        : 0;
+    if (!isZoom && !(sideways && chart.link.range)) return;
+    event.preventDefault();
+    const share = (event.clientX - element.getBoundingClientRect().left - left) / width;
+    if (isZoom) zoomAround(chart, share, Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 120))), 'wheel');
+    else zoomTo(chart, scaleOf(chart), sideways / width, 1 + sideways / width, 'wheel');
+  });
 
   if (!chart) return {};
   const { left, top, width, height } = chart.geometry.plot;

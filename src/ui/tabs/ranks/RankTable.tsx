@@ -67,9 +67,11 @@ export function RankTable({
   const sort = useStore(({ view }) => view.ranksTab.sort);
   const steps = useStore(({ view }) => (view.zoom?.axis === 'step' ? view.zoom.range : undefined));
   const [theme, colors, isNarrow] = [useTheme(), useColors(), useIsNarrow()];
-  const { args, reply: rows = NO_ROWS } = useQuery({ runs: [...visible], columns: wanted, steps }, (args, signal) =>
-    ask('runSummaries', args, signal),
-  );
+  const {
+    args,
+    reply: rows = NO_ROWS,
+    error,
+  } = useQuery({ runs: [...visible], columns: wanted, steps }, (args, signal) => ask('runSummaries', args, signal));
   const shown = args?.columns ?? NO_COLUMNS;
 
   const columns = useMemo((): Column<RunSummary>[] => {
@@ -183,6 +185,7 @@ export function RankTable({
         : rows,
     [rows, flagged, isNarrow],
   );
+  if (error) return <p className="message warning">This table could not be made: {error}</p>;
   return (
     <DataTable
       className="rank-table"
