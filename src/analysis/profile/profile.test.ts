@@ -122,6 +122,59 @@ it('names all the ranks of a slow host, and is not misled by a cut trace', () =>
   expect([others, verdictOn(rankStepsOf(cycle)).slowRanks]).toEqual([[], [2]]);
 });
 
+describe('with several process groups', () => {
+  type Event = [name: string, startMs: number, lengthMs: number, thread?: number];
+  /** Each rank does the same in three steps. */
+  function verdictAmong(ranks: Event[][], worldSize = ranks.length): Verdict {
+    const traces = ranks.map((events, rank) => {
+      const stepMs = Math.max(...events.map(([, startMs, lengthMs]) => startMs + lengthMs));
+      const texts = [0, 1, 2].flatMap((step) =>
+        [[`ProfilerStep#${step}`, 0, stepMs] as Event, ...events].map(([name, startMs, lengthMs, thread = 1]) =>
+          eventText('cpu_op', name, thread, 1000 * (step * stepMs + startMs), 1000 * lengthMs),
+        ),
+      );
+      const info = JSON.stringify({ rank, world_size: worldSize });
+      return traceOf(`{"distributedInfo": ${info}, "traceEvents": ${listOf(...texts)}}`);
+    });
+    return verdictOn(rankStepsOf(cyclesOf(traces)[0]));
+  }
+  const work = (lengthMs: number): Event => ['aten::mm', 0, lengthMs];
+  const reduce = (startMs: number, endMs: number, thread = 2): Event => [
+    'gloo:all_reduce',
+    startMs,
+    endMs - startMs,
+    thread,
+  ];
+
+  it('spares the slow rank’s partner, and counts buckets that wait together once', () => {
+    const buckets = (startMs: number): Event[] => [3, 4, 5].map((thread) => reduce(startMs, 160, thread));
+    const elsewhere = [work(50), reduce(50, 55), ...buckets(55)];
+    const slow = [work(150), reduce(150, 155), ...buckets(155)];
+    const partner = [work(50), reduce(50, 155), ...buckets(155)];
+    expect(verdictAmong([elsewhere, elsewhere, slow, partner])).toEqual({
+      slowRanks: [2],
+      sentence: expect.stringContaining('the others wait 100 ms a step'),
+    });
+  });
+
+  it('spares a rank that waits in a collective which few others have', () => {
+    const usual = [work(50), reduce(50, 160)];
+    const partner: Event[] = [work(50), ['gloo:broadcast', 50, 105, 2], reduce(155, 160)];
+    const slow: Event[] = [work(150), ['gloo:send', 150, 5, 2], reduce(155, 160)];
+    expect(verdictAmong([usual, usual, slow, partner]).slowRanks).toEqual([2]);
+  });
+
+  it('spares a group with a faster link', () => {
+    const [near, far] = [55, 150].map((endMs) => [work(50), reduce(50, endMs)]);
+    expect(verdictAmong([near, near, far, far]).slowRanks).toEqual([]);
+  });
+
+  it('spares the slowest traced rank if it waits for one that is not traced', () => {
+    const ranks = [50, 50, 100].map((workMs) => [work(workMs), reduce(workMs, 400)]);
+    expect([3, 4].map((worldSize) => verdictAmong(ranks, worldSize).slowRanks)).toEqual([[2], []]);
+  });
+});
+
 it('tells cycles apart, also with a trace missing, after a restart, and where no trace has a rank', () => {
   const shapeOf = (traces: ReadTrace[]): string[] =>
     cyclesOf(traces).map(({ id, traces }) => `${id}: ${traces.map(({ rank }) => rank).join('')}`);

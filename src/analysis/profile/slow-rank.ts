@@ -6,52 +6,86 @@ import { sumOf, type TraceSummary } from './summary';
 import { type Breakdown, breakdownOf, type RankSteps } from './waits';
 import { formatTime, formatTimes } from './wording';
 
+// Ranks that meet in collectives keep one pace, so what one spends longer on its own work, the others spend longer in
+// collectives. That holds in any process groups, and needs no call to be paired with another: a rank that is late only
+// because it waited in another group has spent that time in a collective too.
+
 export interface Verdict {
   /** Those that the rest wait for, the slowest first. Mostly none or one. */
   slowRanks: number[];
   sentence: string;
 }
 
-/** In a step, a rank is late if it waits less than this share of the usual, and less by this share of the step. */
-const MOST_OF_USUAL_WAIT = 0.5;
+/** In a step, a rank is late if its lead is over this share of the usual wait, and over this share of the step. */
+const LEAST_OF_USUAL_WAIT = 0.5;
 const LEAST_OF_STEP = 0.05;
 /** It must be late in this share of the steps. */
 const LEAST_OF_STEPS = 0.75;
 /** A lead of less than this share of a step must also be so many standard errors of the ranks' leads, and of the steps. */
 const CLEAR_OF_STEP = 0.25;
 const LEAST_ERRORS = 5;
+/** Its own work must be longer by this share of its lead. Otherwise it only has a faster link, or a group of its own. */
+const LEAST_OWN_EXCESS = 0.5;
 /** A cause explains at least this share of the lead, and an operator that is named this share of its cause. */
 const LEAST_EXPLAINED = 0.4;
 const MAX_NAME_LENGTH = 60;
 
-/** The slow rank is the one that waits least in the collectives, by a clear margin and step after step. */
+/** Time in collectives that no compute hides. Calls that overlap count once. */
+const heldUsIn = ({ communication, waiting }: Breakdown): number => communication + waiting;
+const ownUsIn = (time: Breakdown): number => time.total - heldUsIn(time);
+const meanOf = (values: readonly number[]): number => sumOf(values, Number) / values.length;
+/** Of two middle values it is the greater, so that up to half the ranks can be slow. */
+const upperMedian = (values: number[]): number => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export const hasCollectives = ({ trace }: RankSteps): boolean =>
+  trace.summary.steps.some(({ collectives }) => collectives.length > 0);
+
+/** Collectives that match no other rank's are a stage's own, unless some may have been lost. */
+function isComparable(rank: RankSteps): boolean {
+  const { isCut, damagedPlaces, leftOut } = rank.trace.summary.facts;
+  return !isCut && (rank.isPaired || (hasCollectives(rank) && damagedPlaces + leftOut === 0));
+}
+
+/** The slow rank is the one that collectives hold up least, by a clear margin (its lead) and step after step. */
 export function verdictOn(all: readonly RankSteps[]): Verdict {
-  const ranks = all.filter(({ isPaired, trace }) => isPaired && !trace.summary.facts.isCut);
+  const ranks = all.filter(isComparable);
+  const paired = ranks.filter(({ isPaired }) => isPaired);
   const steps = [...(ranks[0]?.steps.keys() ?? [])].filter((step) => ranks.every((rank) => rank.steps.has(step)));
-  if (ranks.length < 2 || steps.length === 0) return { slowRanks: [], sentence: whyNoVerdict(all) };
-  const waitsOf = (rank: RankSteps): number[] => steps.map((step) => rank.steps.get(step)?.waitedUs ?? 0);
-  const waits = ranks.map(waitsOf);
-  const [usual, stepUs] = [
-    steps.map((_, at) => waits.map((own) => own[at]).sort((a, b) => a - b)[Math.floor(ranks.length / 2)]),
-    steps.map((step) => median(ranks.map((rank) => rank.steps.get(step)?.total ?? 0))),
-  ];
-  const leadsOf = (rank: RankSteps): number[] => waitsOf(rank).map((waitUs, at) => usual[at] - waitUs);
-  const meanLeadOf = (rank: RankSteps): number => sumOf(leadsOf(rank), Number) / steps.length;
-  const meanStepUs = sumOf(stepUs, Number) / steps.length;
-  const scatterUs = Math.sqrt(
-    Math.max(varianceOf(stepUs), sumOf(ranks, (rank) => varianceOf(leadsOf(rank))) / ranks.length),
-  );
-  const leastLeadUs = Math.min(CLEAR_OF_STEP * meanStepUs, (LEAST_ERRORS * scatterUs) / Math.sqrt(steps.length));
+  if (paired.length < 2 || steps.length === 0) return { slowRanks: [], sentence: whyNoVerdict(all) };
+  const timesOf = (rank: RankSteps): Breakdown[] => steps.map((step) => rank.steps.get(step) as Breakdown);
+  const lacksRanks = ranks.length < Math.max(all.length, worldSizeOf(all));
+  const usual = steps.map((step) => {
+    const times = ranks.map((rank) => rank.steps.get(step) as Breakdown);
+    const heldUs = upperMedian(times.map(heldUsIn));
+    const leastHeldUs = times.reduce((least, time) => Math.min(least, heldUsIn(time)), Infinity);
+    return {
+      heldUs,
+      // What looks like transfer may be a wait for a rank that is not seen.
+      waitUs: lacksRanks ? heldUs : Math.max(heldUs - leastHeldUs, upperMedian(times.map(({ waiting }) => waiting))),
+      ownUs: -upperMedian(times.map((time) => -ownUsIn(time))),
+      stepUs: median(times.map(({ total }) => total)),
+    };
+  });
+  const leadsOf = (rank: RankSteps): number[] => timesOf(rank).map((time, at) => usual[at].heldUs - heldUsIn(time));
+  const meanLeadOf = (rank: RankSteps): number => meanOf(leadsOf(rank));
+  const stepsUs = usual.map(({ stepUs }) => stepUs);
+  const scatterUs = Math.sqrt(Math.max(varianceOf(stepsUs), meanOf(ranks.map((rank) => varianceOf(leadsOf(rank))))));
+  const leastLeadUs = Math.min(CLEAR_OF_STEP * meanOf(stepsUs), (LEAST_ERRORS * scatterUs) / Math.sqrt(steps.length));
   const isSlow = (rank: RankSteps): boolean => {
     const late = leadsOf(rank).filter(
-      (leadUs, at) => leadUs > (1 - MOST_OF_USUAL_WAIT) * usual[at] && leadUs > LEAST_OF_STEP * stepUs[at],
+      (leadUs, at) => leadUs > LEAST_OF_USUAL_WAIT * usual[at].waitUs && leadUs > LEAST_OF_STEP * usual[at].stepUs,
     );
-    return late.length >= LEAST_OF_STEPS * steps.length && meanLeadOf(rank) >= leastLeadUs;
+    const ownExcessUs = meanOf(timesOf(rank).map((time, at) => ownUsIn(time) - usual[at].ownUs));
+    return (
+      late.length >= LEAST_OF_STEPS * steps.length &&
+      meanLeadOf(rank) >= leastLeadUs &&
+      ownExcessUs >= LEAST_OWN_EXCESS * meanLeadOf(rank)
+    );
   };
   const slow = ranks.filter(isSlow).sort((a, b) => meanLeadOf(b) - meanLeadOf(a));
   const per = steps[0] === null ? '' : ' a step';
   if (slow.length === 0) {
-    const waited = formatTimes(ranks.map((rank) => meansOf(rank).waiting));
+    const waited = formatTimes(paired.map((rank) => meansOf(rank).waiting));
     return { slowRanks: [], sentence: `No rank stands out as slow: each waits ${waited}${per} for the others.` };
   }
   const slowRanks = slow.map(({ trace }) => trace.rank);
@@ -69,17 +103,19 @@ export function verdictOn(all: readonly RankSteps[]): Verdict {
   return { slowRanks, sentence };
 }
 
+/** The most ranks that a trace says its job has, or 0. */
+export function worldSizeOf(ranks: readonly RankSteps[]): number {
+  return ranks.reduce((most, { trace }) => Math.max(most, trace.summary.facts.worldSize ?? 0), 0);
+}
+
 function varianceOf(values: number[]): number {
-  const mean = sumOf(values, Number) / values.length;
+  const mean = meanOf(values);
   return values.length > 1 ? sumOf(values, (value) => (value - mean) ** 2) / (values.length - 1) : Infinity;
 }
 
 function whyNoVerdict(ranks: readonly RankSteps[]): string {
   if (ranks.length < 2) return 'There is one rank’s trace, so no slow rank can be looked for.';
-  const hasCollectives = ranks.some(({ trace }) =>
-    trace.summary.steps.some(({ collectives }) => collectives.length > 0),
-  );
-  return `No slow rank can be told: ${hasCollectives ? 'no two whole traces have the same collectives' : 'these traces hold no collectives'}.`;
+  return `No slow rank can be told: ${ranks.some(hasCollectives) ? 'no two whole traces have the same collectives' : 'these traces hold no collectives'}.`;
 }
 
 const meansOf = (rank: RankSteps): Breakdown => breakdownOf(rank) as Breakdown;
@@ -99,6 +135,7 @@ function causeOf(slow: RankSteps, others: RankSteps[], leadUs: number, per: stri
   return `${lead} ${figures}${name ? `, much of the excess in ${name}` : ''}`;
 }
 
+/** The operator or kernel that holds much of that part's excess, if one does. */
 function greatestExcess(
   slow: RankSteps,
   others: RankSteps[],

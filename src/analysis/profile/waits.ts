@@ -3,7 +3,8 @@ import type { Cycle, RankTrace } from './cycles';
 import { type StepSummary, sumOf } from './summary';
 
 // A collective ends on all ranks together. So of each rank's nth, the shortest is the transfer, and whatever another
-// rank's is longer by, that rank waited. No clock has to agree with another.
+// rank's is longer by, that rank waited. No clock has to agree with another. Sibling process groups are taken
+// together, as they move the same amounts, and gloo's events do not name their group.
 
 export const PARTS = ['data', 'compute', 'communication', 'waiting', 'idle'] as const;
 export type Part = (typeof PARTS)[number];
@@ -15,8 +16,7 @@ export interface RankSteps {
   trace: RankTrace;
   /** False where its collectives match no other rank's. Its waiting then counts as communication. */
   isPaired: boolean;
-  /** `waitedUs` also has the waiting that compute hid. */
-  steps: Map<number | null, Breakdown & { waitedUs: number }>;
+  steps: Map<number | null, Breakdown>;
 }
 
 type Calls = StepSummary['collectives'][number];
@@ -40,20 +40,19 @@ export function rankStepsOf({ traces }: Cycle): RankSteps[] {
   return traces.map((trace) => {
     let [pairedUs, allUs] = [0, 0];
     const steps = trace.summary.steps.map(({ step, collectives, ...own }) => {
-      let [waitedUs, exposedWaitUs] = [0, 0];
+      let exposedWaitUs = 0;
       for (const calls of collectives) {
         const [transfer, lengthUs] = [transfers.get(keyOf(step, calls)), sumOf(calls.lengthUs, Number)];
         allUs += lengthUs;
         if (transfer) pairedUs += lengthUs;
         transfer?.forEach((transferUs, nth) => {
-          waitedUs += calls.lengthUs[nth] - transferUs;
           // The transfer comes last, when compute is least likely to hide it.
           exposedWaitUs += Math.max(0, calls.exposedUs[nth] - transferUs);
         });
       }
       const waiting = Math.min(exposedWaitUs, own.communicationUs);
       const parts = { data: own.dataUs, compute: own.computeUs, communication: own.communicationUs - waiting, waiting };
-      return [step, { ...parts, idle: own.idleUs, total: own.spanUs, waitedUs }] as const;
+      return [step, { ...parts, idle: own.idleUs, total: own.spanUs }] as const;
     });
     return { trace, isPaired: pairedUs > allUs / 2, steps: new Map(steps) };
   });

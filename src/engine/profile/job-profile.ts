@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../../analysis/format-number';
 import { listOf } from '../../analysis/findings/wording';
 import { type Cycle, cyclesOf } from '../../analysis/profile/cycles';
-import { type Verdict, verdictOn } from '../../analysis/profile/slow-rank';
+import { hasCollectives, type Verdict, verdictOn, worldSizeOf } from '../../analysis/profile/slow-rank';
 import { breakdownOf, type RankSteps, rankStepsOf } from '../../analysis/profile/waits';
 import { troublesOf } from '../../analysis/profile/wording';
 import type { CycleEntry, ProfileOverview } from '../../protocol/profiles';
@@ -71,10 +71,8 @@ export function overviewOf(
 
 /** What the figures leave out. */
 export function notesOn({ traces, ranks, steps }: JudgedCycle): string[] {
-  const worldSize = traces.reduce((most, { summary }) => Math.max(most, summary.facts.worldSize ?? 0), 0);
-  const unpaired = ranks.filter(
-    ({ isPaired, trace }) => !isPaired && trace.summary.steps.some(({ collectives }) => collectives.length > 0),
-  );
+  const worldSize = worldSizeOf(ranks);
+  const unpaired = ranks.filter((rank) => !rank.isPaired && hasCollectives(rank));
   const whose = `${unpaired.length > 1 ? 'ranks' : 'rank'} ${listOf(unpaired.map(({ trace }) => `${trace.rank}`))}`;
   return [
     worldSize > traces.length &&
