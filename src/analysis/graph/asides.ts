@@ -7,7 +7,12 @@ import type { LinkedGraph } from './linked';
 
 const ASIDE_OPS = new Set([
   ...['prim::Constant', 'prim::GetAttr', 'aten::size', 'onnx::Constant', 'Parameter', 'Constant'],
-  ...['Const', 'VarHandleOp', 'ReadVariableOp', 'VarIsInitializedOp', 'IsVariableInitialized', 'NoOp'],
+  ...['Const', 'VarHandleOp', 'ReadVariableOp', 'VarIsInitializedOp', 'IsVariableInitialized', 'NoOp', 'Shape'],
+]);
+/** With these, TensorFlow and ONNX copy values and work out sizes. */
+const PASSING_OPS = new Set([
+  ...['Identity', 'Argument', 'Cast', 'StridedSlice', 'Pack'],
+  ...['Gather', 'Slice', 'Squeeze', 'Unsqueeze', 'Concat'],
 ]);
 const BOOKKEEPING_SCOPE = /^(save|report_uninitialized_(variables|resources))(_\d+)?\//;
 
@@ -20,7 +25,7 @@ const isAsideItself = ({ name, op, isHandle }: GraphNode): boolean =>
 
 /** Whether it makes nothing of weight from inputs that are all set aside: a list of sizes, say, or a copy. */
 function onlyPassesOn({ op, shapes, inputs }: GraphNode, writer: WrittenNodes['writer']): boolean {
-  if (writer !== 'pytorch') return inputs.length > 0 && (op === 'Identity' || op === 'Argument');
+  if (writer !== 'pytorch') return inputs.length > 0 && PASSING_OPS.has(op);
   return (
     op !== 'IO Node' && (inputs.length > 0 || op.startsWith('prim::')) && shapes.every((shape) => shape === 'scalar')
   );

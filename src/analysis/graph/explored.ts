@@ -4,6 +4,7 @@ import type { Pausing, WrittenNodes } from '../../format/graph/graph';
 import { asidesOf } from './asides';
 import { withCallsInlined } from './inline-calls';
 import { type LinkedGraph, linkNodes } from './linked';
+import { withLaterOutputsNamed } from './onnx-outputs';
 import { type ScopeTree, scopeTreeOf } from './scope-tree';
 
 /** A graph that is ready for pictures, searches and details. */
@@ -14,7 +15,7 @@ export interface ExploredGraph extends LinkedGraph, ScopeTree, Pick<WrittenNodes
 
 export function* exploreGraph(source: GraphSource, bytes: Uint8Array, showsAll: boolean): Pausing<ExploredGraph> {
   const { nodes, writer, problems } = yield* withCallsInlined(yield* decodeGraph(source, bytes));
-  const graph = yield* linkNodes(nodes);
+  const graph = yield* linkNodes(yield* withLaterOutputsNamed(nodes));
   const asides = yield* asidesOf(graph, writer);
   // Constants come first in a trace, whichever call they belong to.
   const splitsCalls = writer === 'pytorch' && !showsAll;

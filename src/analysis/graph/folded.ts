@@ -5,6 +5,8 @@ import type { ExploredGraph } from './explored';
 import { shapeOn } from './linked';
 import { type Box, scopesAround } from './scope-tree';
 
+// Reduces a graph to what is on screen: a closed scope stands for all its nodes, and edges between two boxes become one.
+
 /** All the edges from one box on screen to another. */
 export interface Bundle {
   from: Box;
@@ -73,6 +75,7 @@ export function* fold(graph: ExploredGraph, toggles: Readonly<Record<string, boo
   return folded;
 }
 
+/** Sorts each scope's children by a depth-first search, and marks the bundles that then run backwards. */
 function breakCycles({ open, bundles }: Folded): void {
   const siblings = bundles.map(({ from, to }) => waysDown(from, to).map(([outermost]) => outermost));
   const successors = new Map<Box, Box[]>();

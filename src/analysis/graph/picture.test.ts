@@ -58,6 +58,28 @@ it('finds scopes first and hidden nodes last, and names the scopes to open', () 
   expect(detailsOf(graph, 'absent')).toBeNull();
 });
 
+it('links an ONNX operator’s later outputs, and sets its sums of sizes aside', () => {
+  const bytes = graphDef([
+    ['x', 'Variable'],
+    ['/qkv/Split_output_0', 'Split', ['x']],
+    ['/Shape_output_0', 'Shape', ['x']],
+    ['/Gather_output_0', 'Gather', ['/Shape_output_0']],
+    ['onnx::Concat_7', 'Unsqueeze', ['/Gather_output_0']],
+    ['/Slice_1_output_0', 'Slice', ['/qkv/Split_output_2', 'onnx::Concat_7']],
+  ]);
+  expect(edgesIn(drawn(bytes))).toEqual(['Variable x > Split qkv', 'Split qkv > Slice']);
+});
+
+it('sets aside the variables that a traced function takes', () => {
+  const bytes = graphDef([
+    ['x', '_Arg', [], { type: 1 }],
+    ['kernel_resource', '_Arg', [], { type: 20 }],
+    ['kernel', 'ReadVariableOp', ['kernel_resource']],
+    ['y', 'MatMul', ['x', 'kernel']],
+  ]);
+  expect(namesIn(drawn(bytes))).toEqual(['_Arg x', 'MatMul y']);
+});
+
 it('draws a cycle, a control edge, and a node that has a scope’s name', () => {
   const bytes = graphDef([
     ['a', 'Merge', ['c:1', 'a', 'nobody']],

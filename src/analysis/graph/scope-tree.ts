@@ -1,5 +1,8 @@
 import type { GraphNode, Pausing, WrittenNodes } from '../../format/graph/graph';
 import { formatCount } from '../format-number';
+import { FIRST_OUTPUT } from './onnx-outputs';
+
+// Turns nodes' names into the tree of scopes that is drawn, labels its boxes, and chooses which scopes are open at first.
 
 /** A node or a scope, as it is drawn. */
 export interface Box {
@@ -49,6 +52,8 @@ function nodeLabel({ name, op }: GraphNode, ownName: string, writer: Writer): Pi
   if (op === 'IO Node') return { title: name.slice(0, Math.max(0, slash)) || op, detail: name.slice(slash + 1) };
   // PyTorch's own names are mostly serial numbers.
   if (writer === 'pytorch') return { title: op.replace(/^\w+::_?/, ''), detail: op === 'prim::GetAttr' ? ownName : '' };
+  // So are ONNX's, beside the op's name.
+  if (FIRST_OUTPUT.test(ownName) && op !== '' && ownName.startsWith(`${op}_`)) return { title: op, detail: '' };
   const saysMore = op !== '' && ownName.replace(/_\d+$/, '').toLowerCase() !== op.toLowerCase();
   return writer === 'keras' || saysMore ? { title: op, detail: ownName } : { title: ownName || op, detail: '' };
 }
@@ -134,7 +139,7 @@ function mergedLabel(scope: Box, node: Box, writer: Writer): Pick<Box, 'title' |
   return { title: node.title, detail: [scope.title, node.detail].filter(Boolean).join('/') };
 }
 
-/** In the order written, in hundreds, thousands and so on. */
+/** Puts too many boxes into numbered parts, in the order written: fifties, hundreds, thousands and so on. */
 function inParts(parent: Box, scopeId: string, boxes: Box[], first: number, byId: Map<string, Box>): Box[] {
   if (boxes.length <= MAX_CHILDREN) return boxes.map((box) => Object.assign(box, { parent }));
   let size = MAX_CHILDREN / 2;

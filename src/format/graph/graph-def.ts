@@ -15,6 +15,9 @@ import {
   type WrittenNodes,
 } from './graph';
 
+// Reads TensorFlow's `GraphDef`, which PyTorch and ONNX graphs are logged as too. Each node is decoded by itself, so that
+// a damaged one costs no other, and the work can pause between them.
+
 const FUNCTION_PATH = [2, 1];
 const FUNCTION_NODE_FIELD = 3;
 
@@ -46,7 +49,8 @@ function nodeOf(encoded: Uint8Array, readInput: (text: string) => NodeInput): Gr
     if (list?.shape?.length && nameIn(key) === SHAPES_ATTRIBUTE) node.shapes = list.shape.map(textOfShape);
     if (shape && node.op === 'Placeholder' && node.shapes.length === 0 && shape.dim?.length)
       node.shapes = [textOfShape(shape)];
-    if (type && node.op === 'Placeholder' && typeText(type) === 'resource') node.isHandle = true;
+    if (type && (node.op === 'Placeholder' || node.op === '_Arg') && typeText(type) === 'resource')
+      node.isHandle = true;
     for (const called of func ? [func] : (list?.func ?? []))
       (node.calls ??= []).push([nameIn(key), nameIn(called.name)]);
   }

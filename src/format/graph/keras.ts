@@ -77,7 +77,7 @@ function outputOf({ entries, exits }: Ends, output: number): { node: GraphNode; 
   return exits ? exits[output] : { node: entries[0], output };
 }
 
-/** `from` has an input for each argument. A nested model's input layers take one each, in order. */
+/** `from` has an input for each argument of each call. A nested model's input layers take one each, in order. */
 function connect(from: (NodeInput | undefined)[], { entries }: Ends): void {
   from.forEach((input, at) => input && entries[at % entries.length]?.inputs.push(input));
 }

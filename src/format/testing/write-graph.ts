@@ -11,6 +11,8 @@ export interface NodeExtras {
   device?: string;
   /** The function that it calls. */
   calls?: string;
+  /** TensorFlow's number for its type. */
+  type?: number;
 }
 
 export type NodePlan = [name: string, op: string, inputs?: string[], extras?: NodeExtras];
@@ -18,10 +20,11 @@ export type NodePlan = [name: string, op: string, inputs?: string[], extras?: No
 /** It has one argument, `x`, and gives the first output of its last node. */
 export type FunctionPlans = Record<string, NodePlan[]>;
 
-function nodeBytes([name, op, inputs = [], { shape, device = '', calls } = {}]: NodePlan): Uint8Array {
+function nodeBytes([name, op, inputs = [], { shape, device = '', calls, type } = {}]: NodePlan): Uint8Array {
   const shapes = shape && { list: { shape: [{ dim: shape.map((size) => ({ size })) }] } };
   const attr = [
     ...(shapes ? [{ key: bytesOf(SHAPES_ATTRIBUTE), value: shapes }] : []),
+    ...(type ? [{ key: bytesOf('T'), value: { type } }] : []),
     ...(calls ? [{ key: bytesOf('f'), value: { func: { name: bytesOf(calls) } } }] : []),
   ];
   const texts = { name: bytesOf(name), op: bytesOf(op), input: inputs.map(bytesOf), device: bytesOf(device) };
