@@ -45,6 +45,12 @@ it('inspect gives the sizes of traces and of profiles that are not drawn', async
   expect(stdout).toMatch(/1 profiler trace, 19 bytes[^]*not drawn: profile \(7 bytes\)/);
 });
 
+it('inspect names a projector’s config that cannot be read', async () => {
+  const logdir = logdirWithoutEvents();
+  writeFileSync(path.join(logdir, 'run/projector_config.pbtxt'), 'embeddings = {}');
+  expect((await rankboard(['inspect', logdir])).stdout).toContain('run/projector_config.pbtxt: Line 1 is not valid');
+});
+
 it('publish copies only those, and the copy lists the rest with its size', async () => {
   const out = scratch();
   expect(await rankboard(['publish', logdirWithoutEvents(), '--out', out])).toMatchObject({ status: 0 });

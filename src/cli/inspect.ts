@@ -44,6 +44,9 @@ function report(engine: Engine, inspection: Inspection): string {
   const troubles = fileTroubles(engine);
   const undrawn = [
     ...new Set(inspection.embeddings.flatMap(({ name, problem }) => (problem ? `${name}: ${problem}` : []))),
+    ...engine.logdirs
+      .flatMap(({ listing }) => [...(listing.artifacts ?? []), ...(listing.settings ?? [])])
+      .flatMap(({ path, problem }) => (problem ? `${path}: ${problem}` : [])),
   ];
   return [
     `${name}: ${plural(files, 'file')}, ${formatBytes(bytes)}, ${plural(runs.length, 'run')}, ${plural(scalarPoints, 'scalar point')}`,

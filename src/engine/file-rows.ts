@@ -34,6 +34,7 @@ export function fileRowsOf({ files, listing }: Logdir, logdirKey: string, name: 
 
 const ONLY_CHECKPOINT =
   'It names only a checkpoint, which is not read. Export a tensor from that with numpy.savetxt, and name the file in an entry’s tensor_path.';
+const NO_ENTRIES = 'It lists no embeddings. If it should, copy it again from where it was written.';
 const HOLDINGS = {
   trace: 'A profiler’s trace, read when it is shown.',
   projector: 'It lists embeddings.',
@@ -50,7 +51,12 @@ function rowOf(artifact: Artifact): Pick<FileRow, 'path' | 'bytes' | 'state' | '
     ...row,
     present: [],
     notes: [
-      problem ?? (artifact.checkpoint && embeddings.length === 0 ? ONLY_CHECKPOINT : HOLDINGS[role]),
+      problem ??
+        (role !== 'projector' || embeddings.length > 0
+          ? HOLDINGS[role]
+          : artifact.checkpoint
+            ? ONLY_CHECKPOINT
+            : NO_ENTRIES),
       ...lacks.slice(0, 1),
     ],
   };

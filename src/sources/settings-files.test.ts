@@ -31,6 +31,19 @@ it('reads what Lightning writes beside a log, without secrets', async () => {
   ]);
 });
 
+it('follows merge keys, and takes an empty file for no settings', async () => {
+  const read = async (yaml: string): Promise<unknown> =>
+    (await settingsIn({ tfevents: LOG, 'hparams.yaml': yaml }))?.[0];
+  expect(await read('a: &a {lr: 1}\nb: {<<: *a}')).toMatchObject({
+    values: [
+      ['a/lr', 1],
+      ['b/lr', 1],
+    ],
+  });
+  for (const yaml of ['', '{}\n', '---\n', 'null\n...\n'])
+    expect(await read(yaml)).toEqual({ path: 'hparams.yaml', values: [] });
+});
+
 it('finds them in an archive', async () => {
   const zip = zipSync({ 'a/tfevents': LOG, 'a/hparams.yaml': bytesOf('lr: 1') });
   expect(await settingsIn({ 'old.zip': zip })).toEqual([{ path: 'old/a/hparams.yaml', values: [['lr', 1]] }]);
@@ -38,6 +51,9 @@ it('finds them in an archive', async () => {
 
 it.each([
   ['a: 1\nb: [', /^Line 2 is not valid YAML/],
+  ['a:\n\tb: 1', /^Line 2 .* not tabs/],
+  ['lr=0.1\nseed=1', /^It has no lines such as/],
+  ['- <<: ', /^It has no lines such as/],
   ['a: &a [*a]', /without end/],
   ['#'.repeat(2 ** 20 + 1), /^It is over/],
 ])('says what is wrong with a bad one: case %#', async (yaml, problem) => {

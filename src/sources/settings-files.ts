@@ -57,12 +57,20 @@ export class SettingsReader {
 async function parse(bytes: Uint8Array): Promise<Omit<SettingsFile, 'path'>> {
   if (bytes.length > MAX_SETTINGS_BYTES)
     return { values: [], problem: `It is over ${formatBytes(MAX_SETTINGS_BYTES)}. Keep large objects out of it.` };
-  const { parseDocument } = await import('yaml');
+  const { isMap, isScalar, parseDocument } = await import('yaml');
   // Python's own tags are unknown here, so what they mark is read as plain data.
-  const document = parseDocument(textOf(bytes), { logLevel: 'silent', uniqueKeys: false });
-  const line = document.errors[0]?.linePos?.[0].line;
-  if (line !== undefined)
-    return { values: [], problem: `Line ${line} is not valid YAML. Correct it, or remove the file.` };
+  const document = parseDocument(textOf(bytes), { logLevel: 'silent', uniqueKeys: false, merge: true });
+  const [error] = document.errors;
+  const line = error?.linePos?.[0].line;
+  if (line !== undefined) {
+    const cure =
+      error.code === 'TAB_AS_INDENT' ? 'Indent it with spaces, not tabs.' : 'Correct it, or remove the file.';
+    return { values: [], problem: `Line ${line} is not valid YAML. ${cure}` };
+  }
+  const { contents } = document;
+  const isEmpty = contents === null || (isScalar(contents) && contents.value === null);
+  if (!isEmpty && !isMap(contents))
+    return { values: [], problem: 'It has no lines such as “lr: 0.1”. Write it so, and save it as UTF-8.' };
   try {
     const values = flatSettings(document.toJS());
     return { values: values.filter(([name, value]) => typeof value !== 'string' || !SECRET.test(name)) };

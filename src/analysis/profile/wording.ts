@@ -45,10 +45,12 @@ export function troublesOf({ facts, steps }: TraceSummary): string[] {
     damagedPlaces > 0 &&
       `It is damaged in ${plural(damagedPlaces, 'place')}, and the events around them are used. Copy it again from where it was written.`,
     leftOut > 0 &&
-      `It has ${plural(leftOut, 'event')} with no valid time, or past the limit of ${formatCount(LIMITS.traceEvents)} events on ${formatCount(LIMITS.traceTracks)} threads, which are left out.`,
+      `It has ${plural(leftOut, 'event')} with no valid time, or past the limit of ${formatCount(LIMITS.traceEvents)} events on ${formatCount(LIMITS.traceTracks)} threads. Those are left out. Use the file as the profiler wrote it, or profile fewer steps.`,
     steps.length >= LIMITS.traceSteps && `Only its first ${plural(steps.length, 'step')} are used. Profile fewer.`,
     collectives >= LIMITS.traceCollectives &&
       `Waiting is known only for its first ${plural(collectives, 'collective')}. Profile fewer steps.`,
-    events === 0 && !isCut && 'It has no events. Check that the profiler’s schedule reached its active steps.',
+    events + leftOut === 0 &&
+      !isCut &&
+      'It has no events. Check that the profiler’s schedule reached its active steps.',
   ].filter((sentence) => sentence !== false);
 }

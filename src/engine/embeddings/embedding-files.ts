@@ -107,7 +107,8 @@ export class EmbeddingFiles {
     return (
       `This tensor lives in a TensorFlow checkpoint, which is not read. Export it with ` +
       `numpy.savetxt("tensors.tsv", ${load}, delimiter="\\t"), put that file beside ${path}, ` +
-      `and add tensor_path: "tensors.tsv" to its entry there.`
+      `and add tensor_path: "tensors.tsv" to its entry there. ` +
+      `Keras 3 saves .h5 files instead: there, export the layer’s get_weights()[0].`
     );
   }
 }

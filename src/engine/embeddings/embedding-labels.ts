@@ -13,7 +13,7 @@ export function cellsOfColumn({ columns, lines }: EmbeddingMetadata, column: str
 }
 
 /** What the columns hold, judged by some of the lines. The golden ratio picks them, so that no period hides a class. */
-function kindsOf({ columns, lines }: EmbeddingMetadata): ('classes' | 'numbers' | 'names')[] {
+function kindsOf({ columns, lines }: EmbeddingMetadata): ('constant' | 'classes' | 'numbers' | 'names')[] {
   const some =
     lines.length <= SAMPLED_LINES
       ? lines
@@ -21,7 +21,8 @@ function kindsOf({ columns, lines }: EmbeddingMetadata): ('classes' | 'numbers' 
   const rows = some.map((line) => cellsIn(line));
   return columns.map((_, at) => {
     const cells = rows.map((row) => row[at] ?? '');
-    if (holdsClasses(cells) || new Set(cells).size < 2) return 'classes';
+    if (new Set(cells).size < 2) return 'constant';
+    if (holdsClasses(cells)) return 'classes';
     return cells.some((cell) => Number.isNaN(Number(cell))) ? 'names' : 'numbers';
   });
 }
@@ -30,7 +31,7 @@ function kindsOf({ columns, lines }: EmbeddingMetadata): ('classes' | 'numbers' 
 export function likeliestColumn(metadata: EmbeddingMetadata): string {
   const [{ columns }, kinds] = [metadata, kindsOf(metadata)];
   const classes = columns.filter((_, at) => kinds[at] === 'classes');
-  const lone = columns.length === 1 && kinds[0] === 'numbers' ? columns[0] : '';
+  const lone = columns.length === 1 && kinds[0] !== 'names' ? columns[0] : '';
   return classes.find((column) => CLASS_COLUMN.test(column)) ?? classes[0] ?? lone;
 }
 

@@ -15,6 +15,7 @@ import { below, eventBytes, EVENTS, NEVER, readFolder } from '../../sources/test
 import { inThreadParser, ParserPool } from '../ingest/parser-pool';
 import { inspect } from '../inspect';
 import { memoryService, TestClient } from '../testing/memory-service';
+import { likeliestColumn } from './embedding-labels';
 
 const PCA: Projection = { method: 'pca', axes: 2, isSphereized: false, metric: 'cosine', neighbours: 10 };
 
@@ -172,4 +173,9 @@ it.runIf(existsSync(CASES)).each(['embedding-bytes', 'embedding-clusters'])('agr
       }
     }
   }
+});
+
+it('does not colour by a column that is the same for all points', () => {
+  const lines = ['a', 'b', 'a', 'b'].map((species) => `val\t${species}`);
+  expect(likeliestColumn({ columns: ['split', 'species'], lines, problems: [] })).toBe('species');
 });

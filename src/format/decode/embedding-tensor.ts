@@ -58,7 +58,7 @@ export class TensorReader {
     const leaveOut = (count: number, why: string): unknown =>
       count > 0 && tensor.problems.push(`${counted(count)} of its points ${count > 1 ? 'are' : 'is'} left out${why}`);
     leaveOut(leftOut.notFinite, ' for holding NaN or infinity.');
-    leaveOut(leftOut.malformed, `. ${this.firstMalformed}`);
+    leaveOut(leftOut.malformed, `. ${this.firstMalformed} ${TEXT_CURE}`);
     leaveOut(leftOut.pastLimit, `, past the limit of ${counted(this.maxRows)} of this size.`);
     if (tensor.points < shape[0])
       tensor.problems.push(`It ends after ${counted(tensor.points)} of the ${counted(shape[0])} points in its shape.`);
@@ -122,7 +122,8 @@ export class TensorReader {
     const cells = cellsOf(textOf(line));
     if (cells.length === 0) return;
     const odd = cells.find((cell) => !DECIMAL.test(cell) && !NOT_FINITE.test(cell));
-    const fault = odd === undefined ? undefined : `Line ${this.line} has “${odd.slice(0, 24)}”, which is not a number.`;
+    const what = odd ? `“${odd.slice(0, 24)}”, which is not a number` : 'an empty cell';
+    const fault = odd === undefined ? undefined : `Line ${this.line} has ${what}.`;
     if (!row && fault) throw new BadTensor(`${fault} ${TEXT_CURE}`);
     if (!row) this.setDimensions(cells.length);
     if (fault || cells.length !== tensor.dimensions) {

@@ -72,10 +72,11 @@ it('keeps each point’s number when others are left out', () => {
     pointOfRow: [0, 4],
     problems: [
       '1 of its points is left out for holding NaN or infinity.',
-      '2 of its points are left out. Line 3 has a length of 1, not 2.',
+      '2 of its points are left out. Line 3 has a length of 1, not 2. Write a point per line, as numbers with tabs between them, and no header.',
     ],
   });
   expect(() => read('x\ty\n1\t2\n')).toThrow('Line 1 has “x”, which is not a number.');
+  expect(() => read('1\t\t2\n')).toThrow('Line 1 has an empty cell.');
   expect(() => read(new Uint8Array(64), [2, 4])).toThrow('longer than 2 × 4 numbers');
   expect(() => read('1\t'.repeat(70_000))).toThrow('70,000 dimensions, past the limit');
 });
@@ -88,12 +89,18 @@ it.each([
   ['1\t2\n3\t4\n', ['column 1', 'column 2'], ['1\t2', '3\t4'], 1],
   ['\ta\ta\n0\t1\t2\n1\t3\t4\n', ['column 1', 'a', 'a (3)'], ['0\t1\t2', '1\t3\t4'], 0],
   ['x\n', ['label'], ['x'], 1],
+  ['x\t\ny\t\n', ['label'], ['x', 'y'], 0],
+  ['"a"\t"b"\n"x ""y"" z"\t1\n"w"\t2\n', ['a', 'b'], ['x "y" z\t1', 'w\t2'], 0],
+  ['"x"\n"y"\n', ['label'], ['x', 'y'], 0],
+  ['"x"\n"\n', ['label'], ['"x"', '"'], 0],
+  ['a\tb\n1\t2\t3\n4\t5\n', ['a', 'b'], ['1\t2\t3', '4\t5'], 1],
+  ['x\ncaf\uFFFD\n', ['label'], ['x', 'caf\uFFFD'], 1],
 ])('reads the metadata %j of two points', (text, columns, lines, problems) => {
   expect(parseMetadata(text, 2)).toMatchObject({ columns, lines, problems: { length: problems } });
 });
 
 it('gives any metadata distinct columns, and a line for each point or a problem', () => {
-  const text = fc.string({ unit: fc.constantFrom(...'ab \t\n\r', ' (2)'), size: 'medium' });
+  const text = fc.string({ unit: fc.constantFrom(...'ab "\t\n\r', ' (2)'), size: 'medium' });
   fc.assert(
     fc.property(text, fc.integer({ min: 1, max: 12 }), (content, points) => {
       const { columns, lines, problems } = parseMetadata(content, points);
