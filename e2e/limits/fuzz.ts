@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { startVitest } from 'vitest/node';
 
-// Runs every fuzz file long, on fresh cases. Each test in such a file is one property, run FUZZ_RUNS times.
+// Runs every fuzz file long, on fresh cases. The cases are counted as they run, so a plain example counts for none.
 const seed = (process.env.FUZZ_SEED ??= String(randomInt(2 ** 31)));
 const runs = Number((process.env.FUZZ_RUNS ??= '50000'));
 console.log(`FUZZ_SEED=${seed} FUZZ_RUNS=${runs}`);
@@ -17,12 +17,11 @@ if (files.length === 0) throw new Error(`No fuzz test has ${picks.join(' or ')} 
 
 const vitest = await startVitest('test', files, {
   watch: false,
-
   testTimeout: 0,
 });
 const rows = vitest.state.getTestModules().map((file) => {
-  const properties = [...file.children.allTests('passed')].length;
-  return { target: file.relativeModuleId, properties, cases: properties * runs };
+  const counts = [...file.children.allTests('passed')].map((test) => test.meta().cases ?? 0).filter(Boolean);
+  return { target: file.relativeModuleId, properties: counts.length, cases: counts.reduce((a, b) => a + b, 0) };
 });
 console.table(rows.sort((a, b) => a.target.localeCompare(b.target)));
 console.log(`${rows.reduce((cases, row) => cases + row.cases, 0).toLocaleString('en-US')} cases passed.`);

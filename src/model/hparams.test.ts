@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { summaryRecord } from '../format/encode/events';
 import { textValue } from '../format/encode/kinds';
 import { joinBytes } from '../format/bytes';
+import { hparamsInPath } from './hparams';
 import { namingSettingsOf } from './setting-roles';
 import { modelOf } from './testing/model-of';
 
@@ -43,4 +44,8 @@ it('knows the settings that only name a run', () => {
     hparams: [...naming, ...real].map((name) => ({ name, value: name === 'note' ? `at 2025-01-0${day}` : day })),
   }));
   expect([...namingSettingsOf(runs)]).toEqual(naming);
+});
+
+it('keeps as text a hash that only looks like a huge number', () => {
+  expect(hparamsInPath('commit=12e4567')).toEqual([{ name: 'commit', value: '12e4567' }]);
 });

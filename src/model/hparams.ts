@@ -129,5 +129,6 @@ function parseValue(text: string): HparamValue {
   if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   const number = NUMBER.exec(text)?.[0];
   // Ray Tune ends a trial's name with `_` and the date.
-  return number !== undefined && /^(_\d{4}-\d\d-\d\d.*)?$/.test(text.slice(number.length)) ? Number(number) : text;
+  const isWhole = number !== undefined && /^(_\d{4}-\d\d-\d\d.*)?$/.test(text.slice(number.length));
+  return isWhole && Number.isFinite(Number(number)) ? Number(number) : text;
 }

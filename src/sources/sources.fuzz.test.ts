@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { packTar } from 'modern-tar';
 import { expect, it } from 'vitest';
+import { madeOf } from '../format/testing/made-of';
 import { decodePath, encodePath, isInside, withoutSecrets } from './address';
 import { hostedSource } from './hosts/hosted';
 import { parseIndexPage } from './hosts/index-page';
@@ -14,10 +15,6 @@ import { eventBytes, EVENTS, readSource } from './testing/logdirs';
 
 const FOLDER = 'http://logs.test/a%20b/';
 const anyText = fc.string({ unit: 'binary' });
-const madeOf = (...tokens: string[]) =>
-  fc
-    .array(fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...tokens) }, anyText), { maxLength: 20 })
-    .map((parts) => parts.join(''));
 const anyPath = madeOf(
   '/',
   '..',
