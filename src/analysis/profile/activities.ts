@@ -10,7 +10,7 @@ export const ACTIVITY = {
   wrapper: 3,
   /** It lasts from when its rank arrives until all ranks are done. */
   collective: 4,
-  /** The call that starts one. */
+  /** The call that starts a collective. */
   enqueuing: 5,
   memory: 6,
   other: 7,

@@ -5,6 +5,9 @@ import { lastRankIn } from '../../sources/rank-names';
 import { formatCount } from '../format-number';
 import { sumOf, type TraceSummary } from './summary';
 
+// Sorts a job's traces into cycles. Ranks are matched by the steps that they recorded, since names say little and hosts'
+// clocks need not agree. Clocks only place a trace that is cut, or one of a rank that lacks some.
+
 export interface ReadTrace {
   id: string;
   path: string;
@@ -83,6 +86,7 @@ function repeatsIn(traces: RankTrace[]): RankTrace[][] {
   return groups;
 }
 
+/** Adds it to the nearest group that lacks its rank and shares a step or some time with it, or else as a new one. */
 function join(trace: RankTrace, groups: RankTrace[][], isOneOfThem = false): void {
   const steps = new Set(trace.summary.steps.map(({ step }) => step));
   const fits = (own: RankTrace[]): boolean =>

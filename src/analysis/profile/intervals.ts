@@ -43,6 +43,7 @@ export function firstAbove(values: ArrayLike<number>, bound: number, from = 0, t
   return low;
 }
 
+/** How much of them lies between two times. */
 export function lengthOf(intervals: Intervals, from = -Infinity, to = Infinity): number {
   let length = 0;
   for (let at = firstAbove(intervals, from) & ~1; at < intervals.length && intervals[at] < to; at += 2)

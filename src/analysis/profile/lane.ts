@@ -25,7 +25,7 @@ const FOLDED_MAIN_DEPTH = 3;
 const LEAST_PX = 1.5;
 const MAX_NAME_LENGTH = 400;
 
-/** Its size goes with the pixels, and not with the events. */
+/** The blocks within a range of time. Their number is bounded by the pixels, however many events there are. */
 export function laneOf(laidOut: Rows, zeroUs: number, [fromUs, toUs]: Range, widthPx: number, isOpen: boolean): Lane {
   const { startUs, lengthUs, name, activity, tracks } = laidOut;
   const leastUs = (LEAST_PX * (toUs - fromUs)) / widthPx;

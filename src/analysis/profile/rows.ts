@@ -10,7 +10,7 @@ export interface Row {
   busyUs: number;
 }
 
-/** A trace's events but its steps, laid out for a timeline. */
+/** A trace's events, apart from its steps, laid out for a timeline. */
 export interface Rows {
   rows: Row[];
   startUs: Float64Array;
@@ -60,6 +60,7 @@ export function rowsOf(events: SortedEvents, depth: Uint8Array): Rows {
     row.busyUs += lengthUs[at];
   }
   const rows = byTrack.flat();
+  // So far `to` is a row's count. It now becomes the place for the row's next event.
   let taken = 0;
   for (const row of rows) [taken, row.from, row.to] = [taken + row.to, taken, taken];
   const placed = new Uint32Array(shown.length);

@@ -15,7 +15,7 @@ export function stepsOf(events: SortedEvents): StepSummary[] {
   const starts = windows.map((window) => window.startUs);
   const ownEnds = windows.map((window) => window.endUs);
   const launchedAtUs = launchesIn(events);
-  // A kernel belongs to the step that launched it. Until the next begins, so does all else.
+  // A kernel belongs to the step that launched it, and any other event to the last step that began before it.
   const stepOf = (at: number): number => {
     const index = firstAbove(starts, launchedAtUs(at)) - 1;
     return index === windows.length - 1 && launchedAtUs(at) > ownEnds[index] ? -1 : index;
@@ -23,6 +23,7 @@ export function stepsOf(events: SortedEvents): StepSummary[] {
   const hasGpu = kind.includes(KIND.kernel);
   const { data, compute, communication } = partsOf(events, hasGpu, track);
   const collectives = windows.map(() => new Map<number, StepSummary['collectives'][number]>());
+  // Where collectives overlap, the time up to `coveredUs` has gone to an earlier one.
   let [coveredUs, kept] = [-Infinity, 0];
   for (const at of order) {
     const isCollective = activity[at] === ACTIVITY.collective;
@@ -88,6 +89,7 @@ function launchesIn({ kind, correlation, startUs }: SortedEvents): (at: number) 
   };
 }
 
+/** When each part is under way. No two of them overlap. */
 function partsOf(
   { order, activity, kind, track, startUs, lengthUs }: SortedEvents,
   hasGpu: boolean,

@@ -31,8 +31,8 @@ const step = v.object({
   step: v.nullable(count),
   /** As written. */
   durationUs: us,
-  /** With the GPU work that it launched. The four parts add up to the span. */
   startUs: us,
+  /** Up to the end of the GPU work that it launched. The four parts add up to it. */
   spanUs: us,
   dataUs: us,
   computeUs: us,

@@ -95,7 +95,7 @@ export class Profiles {
     return laneOf(await unlessAborted(this.store.rowsOf(file), signal), zeroUs, range, widthPx, isOpen);
   }
 
-  /** Null also where it would take long to find out. */
+  /** The cycle in which a run's traces blame the same ranks as a finding. Null also if too much would have to be read. */
   async agreement(dataset: Dataset, { run, ranks }: ProfileArgs<'profileAgrees'>): Promise<Agreement | null> {
     for (const job of this.jobsIn(dataset).filter(({ runs }) => runs.includes(run))) {
       const files = filesOf(dataset, job);
@@ -108,6 +108,7 @@ export class Profiles {
     return null;
   }
 
+  /** The job's profile if its traces are read within `HOLD_MS`, and otherwise how far they are. */
   private async soon(
     dataset: Dataset,
     id: string,

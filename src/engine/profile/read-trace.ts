@@ -6,7 +6,7 @@ import { TraceParser } from '../../format/trace/trace-parser';
 import { failureOf, type Location, type OpenBytes } from '../../sources/source';
 
 export interface TraceJob {
-  /** Of the text. */
+  /** Where the unpacked text is. */
   location: Location;
   wantsRows: boolean;
 }

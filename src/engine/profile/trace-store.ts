@@ -17,7 +17,7 @@ export interface Reading {
   file: Artifact;
   /** Unpacked. */
   bytesRead: number;
-  /** It has no rows. Undefined while it is under way. */
+  /** Undefined while it is under way. Its rows are taken out, and kept apart. */
   result?: TraceResult;
   /** Resolves also if the reading was given up, since nobody asked for it any more. */
   done: Promise<void>;
@@ -29,7 +29,7 @@ interface Held {
   unsavedBytes: number;
 }
 
-/** Each holds all the events of its trace. */
+/** Traces that are read at one time. Each holds all its events in memory meanwhile. */
 const MAX_AT_ONCE = 4;
 /** A client that waits asks again well within this. */
 const ABANDONED_MS = 20_000;

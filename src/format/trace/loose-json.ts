@@ -127,6 +127,7 @@ export class LooseJson {
     }
   }
 
+  /** Whether the bytes from here could come after a string's closing quote. */
   private followsString(from: number, isInList: boolean): boolean {
     const at = this.pastSpace(from);
     const byte = this.bytes[at];

@@ -7,6 +7,7 @@ import { type EventKind, EventsBuilder, KIND, type Trace } from './trace';
 // raw log lines, so the few facts there are found by pattern, as is the next event after damage.
 
 const BARE_LIST_START = /^(\xef\xbb\xbf)?\s*\[/;
+/** What ends each state but `events`: before the list, lost in damage within it, and after it. */
 const SOUGHT = {
   before: /"traceEvents"\s*:\s*\[/,
   lost: /\{\s*"(ph|name|cat|args|pid|ts|dur)"\s*:/,

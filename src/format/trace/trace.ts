@@ -30,7 +30,7 @@ export interface TraceFacts {
   /** Since the Unix epoch, on its host's clock. */
   originUs: number;
   events: number;
-  /** Unpacked. */
+  /** The size of its text, once unpacked. */
   textBytes: number;
   /** It ends among its events. */
   isCut: boolean;
