@@ -56,7 +56,9 @@ test('a folder of embeddings alone is drawn, searched and stepped through, and a
   const nearest = panel.getByRole('list', { name: 'Nearest, by cosine distance' }).getByRole('listitem');
   await expect(nearest).toHaveText(Array(15).fill(/^red-\d+ 0\.0\d+$/));
   await expect(panel).toContainText('step 1');
-  expect(await redIn(panel)).toEqual(red.map((share) => expect.closeTo(share, 1)));
+  // The points glide to the other step's places, which are near the first's.
+  await expect.poll(() => redIn(panel)).not.toEqual(red);
+  await expect.poll(() => redIn(panel)).toEqual(red.map((share) => expect.closeTo(share, 1)));
 
   await panel.getByLabel('Search the points').clear();
   const { width, height } = await pictureIn(panel).boundingBox();
