@@ -1,7 +1,6 @@
 import { type ComponentProps, type ReactElement, type RefObject, useEffect, useLayoutEffect, useRef } from 'react';
 import { beginWork, markFirstChart } from '../../store/activity';
 import { type Highlight, useHover } from '../../store/hover';
-import { useInTurn } from '../hooks/turns';
 import { type FigureSource, figureSources } from './figure-source';
 import { paint } from './paint';
 import { PlotAxes } from './PlotAxes';
@@ -22,10 +21,8 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
   const base = useRef<HTMLCanvasElement>(null);
   const lifted = useRef<HTMLCanvasElement>(null);
 
-  // Making a canvas's context costs as much as the first axes, so the first paint has a turn of its own.
-  const mayPaint = useInTurn(scene !== undefined);
   useLayoutEffect(() => {
-    if (!scene || !base.current || !mayPaint) return;
+    if (!scene || !base.current) return;
     let endWork: (() => void) | undefined = beginWork();
     const finish = (): void => void (endWork = void endWork?.());
     const stop = paint(base.current, scene.geometry, scene.shapes, finish);
@@ -34,7 +31,7 @@ export function Plot({ ref, scene, description, error, figure, children, ...rest
       stop();
       finish();
     };
-  }, [scene, mayPaint]);
+  }, [scene]);
 
   useEffect(() => {
     const [under, over] = [base.current, lifted.current];
