@@ -83,7 +83,8 @@ const { rounds, smallLogdir, traceMb, only, parts, leaks } = command.opts();
 if (!LAUNCH_OPTIONS.executablePath) command.error(`The benchmark needs Chromium. ${HOW_TO_GET_CHROMIUM}`);
 
 function printScriptSizes(): void {
-  const html = readFileSync(path.join(DIST, 'index.html'), 'utf8');
+  // A static host leaves the `data-rel` links unused.
+  const html = readFileSync(path.join(DIST, 'index.html'), 'utf8').replace(/<link data-rel.*/g, '');
   const scripts = readdirSync(path.join(DIST, 'assets')).filter((name) => name.endsWith('.js'));
   const kilobytes = (names) =>
     Math.round(

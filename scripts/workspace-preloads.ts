@@ -2,7 +2,7 @@ import type { HtmlTagDescriptor, Plugin } from 'vite';
 
 /**
  * Lists the workspace's files in the page's HTML, as links that do nothing. `rankboard serve` turns their `data-rel`
- * into `rel`, since its page always has logs to show. A browser then compiles that code beside the start page's.
+ * into `rel`, since its page goes straight to the logs. A browser then compiles that code beside the start page's.
  */
 export function workspacePreloads(): Plugin {
   return {

@@ -14,6 +14,7 @@ import { openerOf, rankOfFile } from '../../src/model/file-names';
 import { hparamsInPath } from '../../src/model/hparams';
 import { parseMediaHandle, parseRequest } from '../../src/protocol/request-schemas';
 import { EngineRefusal } from '../../src/protocol/requests';
+import { explainRefusal } from '../../src/sources/http/refusal';
 import { proxyFor } from '../../src/sources/node/proxy';
 import { lastRankIn } from '../../src/sources/rank-names';
 import { SourceError } from '../../src/sources/source';
@@ -138,5 +139,41 @@ it('a mesh’s config', () => {
       expect(camera?.fov ?? 1).toBeGreaterThanOrEqual(1);
       expect(material?.color ?? '#000000').toMatch(/^#[\da-f]{6}$/i);
     }),
+  );
+});
+
+it('a host’s refusal, whatever its headers and its body say', () => {
+  const SECRET = 'se/cr+et';
+  const body = madeOf(
+    '<Code>',
+    '<Region>',
+    '<ServerTime>',
+    '<',
+    'RequestTimeTooSkewed',
+    'ExpiredToken',
+    '2026',
+    SECRET,
+  );
+  const value = fc
+    .array(
+      fc.constantFrom('0', '120', '9'.repeat(400), '-', '"api"', ';r=0', ';t=', ',', 'Basic', 'Jan 1 2026', SECRET),
+    )
+    .map((parts) => parts.join(''));
+  const names = ['retry-after', 'ratelimit', 'x-ratelimit-remaining', 'x-ratelimit-reset', 'x-error-code', 'date'];
+  const headers = fc.dictionary(fc.constantFrom(...names, 'x-amz-bucket-region', 'www-authenticate'), value);
+  const keys = fc.option(fc.constant({ accessKeyId: 'id', secretAccessKey: SECRET }), { nil: undefined });
+  fc.assert(
+    fc.property(
+      fc.constantFrom(301, 400, 401, 403, 404, 429, 503),
+      headers,
+      body,
+      keys,
+      (status, headers, body, keys) => {
+        const response = new Response(null, { status, headers });
+        const { cause, cure, retryAtMs = 0 } = explainRefusal({ url: 'http://127.0.0.1/logs', keys }, response, body);
+        expect(`${cause} ${cure}`).not.toMatch(/NaN|Infinity|undefined|se\/cr\+et/);
+        expect(Number.isFinite(retryAtMs)).toBe(true);
+      },
+    ),
   );
 });

@@ -101,7 +101,7 @@ function createPageRoutes(
     (windowTitle && `<meta name="${TITLE_META}" content="${encodeURIComponent(windowTitle)}" />`);
   return async (request, response, path) => {
     if (/^\/(index(\.html)?)?$/.test(path)) {
-      // The build lists the workspace's files as `data-rel` links, for a page that is sure to need them.
+      // The build lists the workspace's files as `data-rel` links, for a page that goes straight to the logs.
       const html = (await readFile(join(directory, 'index.html'), 'utf8')).replaceAll('<link data-rel=', '<link rel=');
       return sendText(response, 200, html.replace('</head>', () => `  ${tags}\n  </head>`).trimEnd(), 'text/html');
     }
