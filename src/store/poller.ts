@@ -8,7 +8,7 @@ import { type Refusal, refusalOf } from '../protocol/requests';
 import { pause } from '../sources/http/patience';
 import { abandonRequests, type Connection, isTransient, setConnection } from './connection';
 import { engineForOpened, serverEngine } from './engines';
-import { hasUnfinishedWork } from './activity';
+import { hasUnfinishedWork, whenSettled } from './activity';
 import { RedrawPace } from './redraw-pace';
 import { selectJobEntries } from './selectors/findings';
 import { selectHosts } from './selectors/hosts';
@@ -30,6 +30,8 @@ const FIRST_RETRY_MS = 500;
 const SLOWEST_RETRY_MS = 3000;
 /** Requests that keep failing while polls succeed are made again no faster than this. */
 const RECHECK_MS = 500;
+/** After a load, polling waits no longer than this for the charts. */
+const LONGEST_DRAWING_MS = 2000;
 
 const NO_CURSOR: Cursor = { revision: -1, stamps: {}, wantedMs: 0, isLoading: true };
 
@@ -178,6 +180,7 @@ export class Poller {
     const catalog = changes.catalog && (await prepared({ ...useStore.getState().catalog, ...changes.catalog }));
     signal.throwIfAborted();
     const hasNewData = changes.cursor.revision !== this.cursor.revision;
+    const endsLongLoad = this.cursor.isLoading && !changes.cursor.isLoading && this.pace.isLong(performance.now());
     [this.epoch, this.cursor, this.looksAt] = [changes.epoch, changes.cursor, undefined];
     this.expectsNews = changes.nextPollMs !== undefined;
     // Until the new engine has read everything, the page keeps what the old one gave it.
@@ -193,6 +196,8 @@ export class Poller {
     applyChanges(changes, catalog, isRedraw);
     if (hasNewData && useStore.getState().catalog.tags.length > 0)
       this.pace.noteRedraw(changes.logdirs, performance.now());
+    // The next poll starts the search for findings, which would take processor time from the charts.
+    if (endsLongLoad) await untilDrawn();
     return changes.nextPollMs ?? Infinity;
   }
 
@@ -211,6 +216,13 @@ export class Poller {
   private setOutage(outage: Outage): void {
     if (JSON.stringify(outage) !== JSON.stringify(useStore.getState().outage)) useStore.setState({ outage });
   }
+}
+
+function untilDrawn(): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = whenSettled(resolve);
+    setTimeout(() => (cancel(), resolve()), LONGEST_DRAWING_MS);
+  });
 }
 
 /**

@@ -30,3 +30,11 @@ it('redraws less often where that is slow, but does not stop', () => {
   expect(redrawsOfLoad((ms) => ms / 20_000, 1000)).toEqual([0, 5000, 10_000, 16_000]);
   expect(redrawsOfLoad((ms) => ms / 30_000, Infinity)).toEqual([0, 12_000, 24_000]);
 });
+
+it('takes a load as long only well after its first charts', () => {
+  const pace = new RedrawPace();
+  expect(pace.isLong(5000)).toBe(false);
+  pace.noteRedraw([], 5000);
+  pace.noteRedraw([], 5400);
+  expect([5450, 5600].map((nowMs) => pace.isLong(nowMs))).toEqual([false, true]);
+});

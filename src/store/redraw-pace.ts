@@ -4,6 +4,7 @@ const FIRST_WAIT_MS = 1500;
 const LONGEST_WAIT_MS = 12_000;
 /** A redraw this close to the end of a load would only delay the final one. */
 const NEAR_END_MS = 1200;
+const LONG_LOAD_MS = 500;
 
 /** The most of a load's time that its redraws should take. */
 const DRAWING_SHARE = 0.2;
@@ -16,8 +17,15 @@ const sumOf = (logdirs: readonly Extent[], field: keyof Extent): number =>
 /** During one load, says when the charts are worth drawing again: at the first data, and then ever less often. */
 export class RedrawPace {
   private drawn: { atMs: number; bytesRead: number; waitMs: number; tookMs: number } | undefined;
+  private firstDrawnMs: number | undefined;
+
+  /** Whether the load has gone on well past its first charts, so that the last ones are much work too. */
+  isLong(nowMs: number): boolean {
+    return this.firstDrawnMs !== undefined && nowMs - this.firstDrawnMs > LONG_LOAD_MS;
+  }
 
   noteRedraw(logdirs: readonly Extent[], atMs: number): void {
+    this.firstDrawnMs ??= atMs;
     const waitMs = this.drawn ? Math.min(LONGEST_WAIT_MS, 2 * this.drawn.waitMs) : FIRST_WAIT_MS;
     this.drawn = { atMs, waitMs, tookMs: 0, bytesRead: sumOf(logdirs, 'bytesRead') };
   }

@@ -71,8 +71,9 @@ export async function changesSince(
     await until(looked, LONGEST_HOLD_MS);
     if (!isLoading()) await until(findings.update(), LONGEST_HOLD_MS);
   }
-  // A client that waited for a load gets its end first, and the findings with its next poll.
-  if (!isLoading()) void findings.update();
+  // A client that waited for a load gets its end first, and the findings with its next poll. If it has been skipping
+  // data, it now has every chart to draw, and the search waits for that poll too.
+  if (!isLoading() && !(cursor?.isLoading && query.skipsData)) void findings.update();
 
   const next: Cursor = {
     revision: cursor?.revision ?? -1,
