@@ -5,6 +5,7 @@ import { findingsOfJob } from '../../analysis/jobs/job-findings';
 import type { JobFacts } from '../../analysis/jobs/status';
 import { curveOf } from '../../analysis/series/curve';
 import { hostOf, offStepsIn } from '../../model/catalog';
+import { joinArrays } from '../../model/columns';
 import { type Grouping, groupRuns, type RunGroup } from '../../model/grouping';
 import { buildLine, mainStretchOf } from '../../model/line';
 import { type Run, tagsOf, wallTimesOf } from '../../model/run';
@@ -133,6 +134,7 @@ export function findOnce(
 /** Gives the detectors the group's points. Only the tag that was opened last is held in memory. */
 function withPoints({ data, members }: Pick<Search, 'data' | 'members'>): GroupData {
   const pinned = new Map<number, Run>();
+  const stepJoiners = members.map(stepJoiner);
   return {
     ...data,
     *open(tag, wanted = [...members.keys()]) {
@@ -144,7 +146,7 @@ function withPoints({ data, members }: Pick<Search, 'data' | 'members'>): GroupD
       );
       runs.forEach((run, at) => pinned.set(wanted[at], run));
     },
-    curve: (tag, member) => passCurveOf(pinned.get(member) ?? members[member], tag),
+    curve: (tag, member) => passCurveOf(pinned.get(member) ?? members[member], tag, stepJoiners[member]),
     *wallTimes(tag, member) {
       const [run] = yield* pinTag([members[member]], 'scalar', tag, true);
       const line = buildLine(run, tag);
@@ -180,11 +182,26 @@ function groupDataOf(
   return { data, runOfRank, members: members.map(({ run }) => run) };
 }
 
-function passCurveOf(run: Run, tag: string): PassCurve | undefined {
+type JoinSteps = (columns: Float64Array[]) => Float64Array;
+
+/** Tags that are logged together share their columns of steps, so the last join usually serves the next tag too. */
+function stepJoiner(): JoinSteps {
+  let last: { columns: Float64Array[]; joined: Float64Array } | undefined;
+  return (columns) => {
+    if (last?.columns.length !== columns.length || last.columns.some((column, at) => column !== columns[at]))
+      last = { columns, joined: joinArrays(columns) };
+    return last.joined;
+  };
+}
+
+function passCurveOf(run: Run, tag: string, joinSteps: JoinSteps): PassCurve | undefined {
   const line = buildLine(run, tag);
   const main = line && !line.isOrdinal ? mainStretchOf(line) : undefined;
   if (!line || !main) return undefined;
-  const passes = line.solid.map(({ pieces }) => curveOf(pieces));
+  const passes = line.solid.map(({ pieces }) => ({
+    x: joinSteps(pieces.map(({ step }) => step)),
+    y: joinArrays(pieces.map(({ value }) => value)),
+  }));
   const curve = passes[line.solid.indexOf(main)];
   return line.passes && passes.length > 1 ? { ...curve, passes } : curve;
 }
