@@ -33,20 +33,23 @@ const CORRECTED: Record<string, Recorded> = {
   [LATEST]: { ...commands[LATEST], sha256: 'e2e34f2b9753d7f74b67551715997882087acaab39cf7b61e331a4f022c9f768' },
 };
 
-it.each(Object.entries<Recorded>({ ...commands, ...CORRECTED }))('rankboard %s answers as released', async (command, recorded) => {
-  const { status, stdout } = await rankboard(command.split(' '), { cwd: fixture('.') });
-  const lines = stdout.split('\n');
-  if ('json' in recorded) {
-    // An object may gain fields, at any depth. A list keeps its length and its order.
-    const json = JSON.parse(stdout);
-    expect(json).toMatchObject(recorded.json);
-    // Its keys are files, so one more is a changed answer and not a new field.
-    if ('unreadBytes' in recorded.json) expect(json.unreadBytes).toEqual(recorded.json.unreadBytes);
-  } else if ('lines' in recorded) {
-    expect(lines).toEqual(recorded.lines);
-  } else {
-    expect(lines.slice(0, recorded.firstLines.length)).toEqual(recorded.firstLines);
-    expect(createHash('sha256').update(stdout).digest('hex')).toBe(recorded.sha256);
-  }
-  expect(status).toBe(recorded.status);
-});
+it.each(Object.entries<Recorded>({ ...commands, ...CORRECTED }))(
+  'rankboard %s answers as released',
+  async (command, recorded) => {
+    const { status, stdout } = await rankboard(command.split(' '), { cwd: fixture('.') });
+    const lines = stdout.split('\n');
+    if ('json' in recorded) {
+      // An object may gain fields, at any depth. A list keeps its length and its order.
+      const json = JSON.parse(stdout);
+      expect(json).toMatchObject(recorded.json);
+      // Its keys are files, so one more is a changed answer and not a new field.
+      if ('unreadBytes' in recorded.json) expect(json.unreadBytes).toEqual(recorded.json.unreadBytes);
+    } else if ('lines' in recorded) {
+      expect(lines).toEqual(recorded.lines);
+    } else {
+      expect(lines.slice(0, recorded.firstLines.length)).toEqual(recorded.firstLines);
+      expect(createHash('sha256').update(stdout).digest('hex')).toBe(recorded.sha256);
+    }
+    expect(status).toBe(recorded.status);
+  },
+);
