@@ -1,6 +1,6 @@
 import type { Finding } from '../findings/finding';
 import { roleOf } from '../findings/roles';
-import { median } from '../findings/statistics';
+import { lowerMedian, median, upperMedian } from '../findings/statistics';
 import { listOf } from '../findings/wording';
 import { sumOf, type TraceSummary } from './summary';
 import { type Breakdown, breakdownOf, type RankSteps } from './waits';
@@ -34,8 +34,6 @@ const MAX_NAME_LENGTH = 60;
 const heldUsIn = ({ communication, waiting }: Breakdown): number => communication + waiting;
 const ownUsIn = (time: Breakdown): number => time.total - heldUsIn(time);
 const meanOf = (values: readonly number[]): number => sumOf(values, Number) / values.length;
-/** Of two middle values it is the greater, so that up to half the ranks can be slow. */
-const upperMedian = (values: number[]): number => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
 export const hasCollectives = ({ trace }: RankSteps): boolean =>
   trace.summary.steps.some(({ collectives }) => collectives.length > 0);
@@ -56,13 +54,14 @@ export function verdictOn(all: readonly RankSteps[]): Verdict {
   const lacksRanks = ranks.length < Math.max(all.length, worldSizeOf(all));
   const usual = steps.map((step) => {
     const times = ranks.map((rank) => rank.steps.get(step) as Breakdown);
+    // Of two middle values, each median takes the healthier, so that up to half the ranks can be slow.
     const heldUs = upperMedian(times.map(heldUsIn));
     const leastHeldUs = times.reduce((least, time) => Math.min(least, heldUsIn(time)), Infinity);
     return {
       heldUs,
       // What looks like transfer may be a wait for a rank that is not seen.
       waitUs: lacksRanks ? heldUs : Math.max(heldUs - leastHeldUs, upperMedian(times.map(({ waiting }) => waiting))),
-      ownUs: -upperMedian(times.map((time) => -ownUsIn(time))),
+      ownUs: lowerMedian(times.map(ownUsIn)),
       stepUs: median(times.map(({ total }) => total)),
     };
   });
