@@ -4,7 +4,7 @@ import type { Reading } from '../../../protocol/charts';
 import { useHover } from '../../../store/hover';
 import { useStore } from '../../../store/store';
 import { isolateRuns, pinStep, setZoom } from '../../../store/view/view-actions';
-import { useWheel } from '../../hooks/use-wheel';
+import { sidewaysOf, stretchOf, useWheel } from '../../hooks/use-wheel';
 import type { Probe, ShownChart } from './use-probe';
 import { ownAxisOf } from './x-axis';
 
@@ -71,15 +71,11 @@ export function useGestures(
     if (!element || !chart) return;
     const { left, width } = chart.geometry.plot;
     const isZoom = event.ctrlKey || event.metaKey;
-    const sideways = event.shiftKey
-      ? event.deltaX || event.deltaY
-      : Math.abs(event.deltaX) > Math.abs(event.deltaY)
-        ? event.deltaX
-        : 0;
+    const sideways = sidewaysOf(event);
     if (!isZoom && !(sideways && chart.link.range)) return;
     event.preventDefault();
     const share = (event.clientX - element.getBoundingClientRect().left - left) / width;
-    if (isZoom) zoomAround(chart, share, Math.exp(Math.max(-0.4, Math.min(0.4, event.deltaY / 120))), 'wheel');
+    if (isZoom) zoomAround(chart, share, stretchOf(event), 'wheel');
     else zoomTo(chart, scaleOf(chart), sideways / width, 1 + sideways / width, 'wheel');
   });
 

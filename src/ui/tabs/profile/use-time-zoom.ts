@@ -1,7 +1,7 @@
 import { type HTMLAttributes, type PointerEvent, type RefObject, useState } from 'react';
 import { clamp, type Range } from '../../../analysis/series/scale';
 import { useStore } from '../../../store/store';
-import { useWheel } from '../../hooks/use-wheel';
+import { sidewaysOf, stretchOf, useWheel } from '../../hooks/use-wheel';
 import { setProfile } from './profile-view';
 
 const LEAST_SPAN_US = 0.05;
@@ -45,12 +45,11 @@ export function useTimeZoom(
     if (first + span > first) setProfile({ range: [first, first + span] }, gesture);
   };
   useWheel(area, (event) => {
-    const { deltaX, deltaY, shiftKey } = event;
-    const sideways = shiftKey ? deltaX || deltaY : Math.abs(deltaX) > Math.abs(deltaY) ? deltaX : 0;
+    const sideways = sidewaysOf(event);
     const isZoom = event.ctrlKey || event.metaKey;
     if (!isZoom && !sideways) return;
     event.preventDefault();
-    const [share, factor] = [shareAt(event), Math.exp(clamp(deltaY / 120, -0.4, 0.4))];
+    const [share, factor] = [shareAt(event), stretchOf(event)];
     const shift = sideways / (axis.current?.clientWidth ?? 1);
     zoomTo(isZoom ? [share * (1 - factor), share + (1 - share) * factor] : [shift, 1 + shift], 'profile wheel');
   });
